@@ -1,0 +1,116 @@
+//! Opens the input as UTF-8 bytes.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::args::Repair;
+use crate::status::Trouble;
+
+pub struct Input {
+    pub name: String,
+    reader: BufReader<Box<dyn Read>>,
+}
+
+impl Input {
+    pub fn open(args: &Repair) -> Result<Self, Trouble> {
+        if args.file.is_none() && io::stdin().is_terminal() {
+            let usage = "no input; give a file or pipe text in, as in `jmend reply.txt`. See `jmend --help`";
+            return Err(Trouble::Usage(usage.to_owned()));
+        }
+        Self::of(args.path(), args.held_limit())
+    }
+
+    /// A whole file of text, without its byte-order mark.
+    pub fn read_text(path: &Path, limit: u64) -> Result<String, Trouble> {
+        let mut input = Self::of(Some(path), limit)?;
+        let bytes = input.read_all(limit)?;
+        if bytes.len() as u64 > limit {
+            return Err(input.trouble(too_large(limit)));
+        }
+        let not_text = |error| {
+            input.trouble(io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("it is not UTF-8 text ({error})"),
+            ))
+        };
+        let text = String::from_utf8(bytes).map_err(not_text)?;
+        Ok(text.trim_start_matches('\u{FEFF}').to_owned())
+    }
+
+    fn of(path: Option<&Path>, limit: u64) -> Result<Self, Trouble> {
+        let name = path.map_or("standard input".into(), |path| path.display().to_string());
+        let raw: io::Result<Box<dyn Read>> = match path {
+            Some(path) => File::open(path).map(|file| Box::new(file) as _),
+            None => Ok(Box::new(io::stdin().lock())),
+        };
+        match raw.and_then(|raw| as_utf8(raw, limit)) {
+            Ok(reader) => Ok(Self { name, reader: BufReader::with_capacity(64 << 10, reader) }),
+            Err(source) => Err(Trouble::Read { name, source }),
+        }
+    }
+
+    /// Up to one byte more than `limit`, which is enough to see that the limit is passed.
+    pub fn read_all(&mut self, limit: u64) -> Result<Vec<u8>, Trouble> {
+        let mut bytes = Vec::new();
+        let read = self.reader.by_ref().take(limit.saturating_add(1)).read_to_end(&mut bytes);
+        read.map(|_| bytes).map_err(|source| self.trouble(source))
+    }
+
+    /// The next chunk, which is empty at the end.
+    pub fn read_chunk(&mut self, chunk: &mut Vec<u8>) -> Result<(), Trouble> {
+        chunk.clear();
+        let read = self.reader.by_ref().take(256 << 10).read_to_end(chunk);
+        read.map(drop).map_err(|source| self.trouble(source))
+    }
+
+    /// The next line without its ending, cut short just past `limit`. Returns `false` at the end.
+    pub fn read_line(&mut self, limit: u64, line: &mut Vec<u8>) -> Result<bool, Trouble> {
+        line.clear();
+        let mut read = self.reader.by_ref().take(limit.saturating_add(2)).read_until(b'\n', line);
+        if line.pop_if(|last| *last == b'\n').is_some() {
+            line.pop_if(|last| *last == b'\r');
+        } else if line.len() as u64 > limit {
+            read = read.and_then(|len| self.reader.skip_until(b'\n').map(|_| len));
+        }
+        read.map(|len| len > 0).map_err(|source| self.trouble(source))
+    }
+
+    /// Whether the next line can be read without waiting.
+    pub fn has_line(&self) -> bool {
+        self.reader.buffer().contains(&b'\n')
+    }
+
+    fn trouble(&self, source: io::Error) -> Trouble {
+        Trouble::Read { name: self.name.clone(), source }
+    }
+}
+
+/// Decodes UTF-16 strictly, since a replacement character would pass the gate unrecorded. UTF-8
+/// goes through as it is: the engine records its mark and any damage, at the file's own offsets.
+fn as_utf8(mut raw: Box<dyn Read>, limit: u64) -> io::Result<Box<dyn Read>> {
+    let mut bytes = Vec::new();
+    raw.by_ref().take(2).read_to_end(&mut bytes)?;
+    let Some((encoding, mark)) =
+        Encoding::for_bom(&bytes).filter(|(encoding, _)| *encoding != UTF_8)
+    else {
+        return Ok(Box::new(Cursor::new(bytes).chain(raw)));
+    };
+    raw.take(limit.saturating_mul(2).saturating_add(2)).read_to_end(&mut bytes)?;
+    if (bytes.len() - mark) as u64 / 2 > limit {
+        return Err(too_large(limit));
+    }
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+    let invalid = || {
+        io::Error::new(io::ErrorKind::InvalidData, format!("it is not valid {}", encoding.name()))
+    };
+    Ok(Box::new(Cursor::new(text.ok_or_else(invalid)?.into_owned())))
+}
+
+fn too_large(limit: u64) -> io::Error {
+    let message =
+        format!("it is longer than the limit of {limit} bytes; raise it with --max-bytes");
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
+}

@@ -1,0 +1,45 @@
+//! The `jmend` command. It only translates arguments, files and results; the library does the work.
+
+mod args;
+mod diagnostics;
+mod input;
+mod output;
+mod repair;
+mod rules;
+mod settings;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Cli, Command};
+use output::Output;
+use status::{Status, Trouble};
+
+fn main() -> ExitCode {
+    let status = run(Cli::parse()).unwrap_or_else(|trouble| {
+        // Quiet, but not exit 0: the reader did not get the whole result.
+        if !trouble.is_closed_pipe() {
+            diagnostics::say(&trouble.to_string());
+        }
+        trouble.status()
+    });
+    status.into()
+}
+
+fn run(cli: Cli) -> Result<Status, Trouble> {
+    let text = match cli.command {
+        None => return repair::run(&cli.repair),
+        Some(Command::Rules { markdown: true, .. }) => rules::markdown(),
+        Some(Command::Rules { rule, .. }) => rule.map_or_else(rules::list, rules::explain),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "jmend", &mut script);
+            String::from_utf8_lossy(&script).into_owned()
+        }
+    };
+    let mut output = Output::stdout();
+    output.write(&text)?;
+    output.commit().map(|()| Status::Done)
+}

@@ -1,0 +1,103 @@
+//! Where data goes: standard output, or a file that is replaced all at once or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, NamedTempFile};
+
+use crate::status::Trouble;
+
+pub struct Output {
+    name: String,
+    writer: BufWriter<Box<dyn Write>>,
+    /// The temporary file being written, and the path it will take.
+    replacing: Option<(NamedTempFile, PathBuf)>,
+    ends_line: bool,
+    pub is_terminal: bool,
+}
+
+impl Output {
+    pub fn stdout() -> Self {
+        let is_terminal = io::stdout().is_terminal();
+        Self {
+            is_terminal,
+            ..Self::new("standard output".to_owned(), Box::new(io::stdout().lock()), None)
+        }
+    }
+
+    pub fn file(path: &Path) -> Result<Self, Trouble> {
+        let name = path.display().to_string();
+        let open = || -> io::Result<Self> {
+            let existing = fs::metadata(path).ok();
+            // A device or a pipe cannot be replaced, only written to.
+            if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+                return Ok(Self::new(
+                    name.clone(),
+                    Box::new(File::options().write(true).open(path)?),
+                    None,
+                ));
+            }
+            // Replace what a link points to, not the link.
+            let target = if existing.is_some() {
+                fs::canonicalize(path)?
+            } else {
+                std::path::absolute(path)?
+            };
+            let create = |path: &Path| File::create_new(path);
+            let temporary = Builder::new()
+                .prefix(".jmend-")
+                .make_in(target.parent().unwrap_or(&target), create)?;
+            if let Some(existing) = existing {
+                temporary.as_file().set_permissions(existing.permissions())?;
+            }
+            Ok(Self::new(
+                name.clone(),
+                Box::new(temporary.as_file().try_clone()?),
+                Some((temporary, target)),
+            ))
+        };
+        open().map_err(|source| Trouble::Write { name, source })
+    }
+
+    fn new(
+        name: String,
+        writer: Box<dyn Write>,
+        replacing: Option<(NamedTempFile, PathBuf)>,
+    ) -> Self {
+        Self {
+            name,
+            writer: BufWriter::with_capacity(64 << 10, writer),
+            replacing,
+            ends_line: true,
+            is_terminal: false,
+        }
+    }
+
+    pub fn write(&mut self, text: &str) -> Result<(), Trouble> {
+        self.ends_line = text.bytes().last().map_or(self.ends_line, |last| last == b'\n');
+        self.writer.write_all(text.as_bytes()).map_err(|source| self.trouble(source))
+    }
+
+    /// Ends the last line, if it is not ended.
+    pub fn end_line(&mut self) -> Result<(), Trouble> {
+        self.write(if self.ends_line { "" } else { "\n" })
+    }
+
+    pub fn flush(&mut self) -> Result<(), Trouble> {
+        self.writer.flush().map_err(|source| self.trouble(source))
+    }
+
+    /// Puts the file in place. If this is never called, the old file stays.
+    pub fn commit(mut self) -> Result<(), Trouble> {
+        self.flush()?;
+        let Some((temporary, target)) = self.replacing.take() else { return Ok(()) };
+        let persisted =
+            temporary.as_file().sync_all().and_then(|()| Ok(temporary.persist(target)?));
+        persisted.map(drop).map_err(|source| self.trouble(source))
+    }
+
+    fn trouble(&self, source: io::Error) -> Trouble {
+        Trouble::Write { name: self.name.clone(), source }
+    }
+}

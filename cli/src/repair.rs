@@ -1,0 +1,218 @@
+//! The main command: repairs a stream, a held document, or one document a line.
+
+use jmend::{ErrorKind, Formatter, Options, Outcome, Report, Rule, Settled, Stream};
+
+use crate::args::Repair;
+use crate::diagnostics::{self, Source, Tally};
+use crate::input::Input;
+use crate::output::Output;
+use crate::settings;
+use crate::status::{Status, Trouble};
+
+pub fn run(args: &Repair) -> Result<Status, Trouble> {
+    let options = settings::options(args)?;
+    if args.in_place && args.path().is_none() {
+        return Err(Trouble::Usage("--in-place needs a file, not standard input".to_owned()));
+    }
+    let mut input = Input::open(args)?;
+    let target = if args.in_place {
+        args.path()
+    } else {
+        args.output.as_deref().filter(|path| path.as_os_str() != "-")
+    };
+    let output = target.map_or_else(|| Ok(Output::stdout()), Output::file)?;
+    let mut run = Run { args, options, output };
+
+    let status = if args.lines {
+        run.lines(&mut input)?
+    } else if args.holds_document() {
+        let bytes = input.read_all(args.held_limit())?;
+        run.document(Source { name: &input.name, bytes: &bytes, line: None })?
+    } else {
+        run.stream(&mut input)?
+    };
+    // An outcome, or an answer for every line, is a whole result even when it says no.
+    let is_result = (args.json && status < Status::Limit || args.lines) && !args.in_place;
+    if status == Status::Done || is_result {
+        run.output.commit()?;
+    }
+    Ok(status)
+}
+
+struct Run<'a> {
+    args: &'a Repair,
+    options: Options,
+    output: Output,
+}
+
+impl Run<'_> {
+    fn stream(&mut self, input: &mut Input) -> Result<Status, Trouble> {
+        let (mut stream, mut formatter) =
+            (Stream::new(self.options.clone()), self.args.formatter());
+        let (mut tally, mut chunk) = (Tally::default(), Vec::new());
+        let mut deliver = |settled: Settled| {
+            tally.add(settled.records());
+            match &mut formatter {
+                _ if self.args.check => Ok(()),
+                Some(formatter) => self.output.write(&formatter.format(settled.json())),
+                None => self.output.write(settled.json()),
+            }
+        };
+        let last = loop {
+            input.read_chunk(&mut chunk)?;
+            if chunk.is_empty() {
+                break stream.finish();
+            }
+            match stream.feed(&chunk) {
+                Ok(settled) => deliver(settled)?,
+                failed => break failed,
+            }
+        };
+        match last {
+            Ok(settled) => deliver(settled)?,
+            Err(error) => {
+                return self.fail(&error, Source { name: &input.name, bytes: &[], line: None });
+            }
+        }
+        self.end_value()?;
+        Ok(self.conclude(&tally, None))
+    }
+
+    fn lines(&mut self, input: &mut Input) -> Result<Status, Trouble> {
+        let (mut status, mut bytes, mut line) = (Status::Done, Vec::new(), 0);
+        while input.read_line(self.args.held_limit(), &mut bytes)? {
+            line += 1;
+            let answer =
+                self.document(Source { name: &input.name, bytes: &bytes, line: Some(line) })?;
+            if self.args.json || !self.args.check {
+                self.output.write("\n")?;
+            }
+            if !input.has_line() {
+                self.output.flush()?;
+            }
+            status = status.max(answer);
+        }
+        if line == 0 {
+            diagnostics::say("no JSON value found: the input is empty");
+            return Ok(Status::NoValue);
+        }
+        Ok(status)
+    }
+
+    fn document(&mut self, source: Source) -> Result<Status, Trouble> {
+        let outcomes = match self.args.all {
+            true => self.options.repair_all(source.bytes),
+            false => self.options.repair(source.bytes).map(|outcome| vec![outcome]),
+        };
+        let results: Vec<_> = match outcomes {
+            Ok(outcomes) if self.args.gates() => outcomes.into_iter().map(Outcome::gate).collect(),
+            Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        // Running some of several calls is itself a guess, so one refusal withholds them all.
+        let withheld = self.args.check
+            || results.iter().any(|result| !result.as_ref().is_ok_and(Outcome::is_valid));
+        let (mut status, mut tally) = (Status::Done, Tally::default());
+        for result in results {
+            match result {
+                Ok(outcome) => {
+                    tally.add(outcome.records());
+                    self.show(&outcome, source, withheld)?;
+                    status =
+                        status.max(if outcome.is_valid() { Status::Done } else { Status::Invalid });
+                }
+                Err(error) => status = status.max(self.fail(&error, source)?),
+            }
+        }
+        Ok(status.max(self.conclude(&tally, source.line)))
+    }
+
+    fn show(&mut self, outcome: &Outcome, source: Source, withheld: bool) -> Result<(), Trouble> {
+        if self.args.report || self.args.json || self.args.source.is_some() || !outcome.is_valid() {
+            let mut report = outcome.report();
+            // Without the gate, an outcome keeps a value that fails: it is for looking at.
+            let is_hidden = self.args.check || withheld && self.args.gates();
+            report.value = report.value.filter(|_| !is_hidden);
+            self.show_report(&report, source)?;
+        }
+        if withheld || self.args.json {
+            return Ok(());
+        }
+        let one_line =
+            (self.args.all && outcome.json().contains(['\n', '\r'])).then(Formatter::compact);
+        match self.args.formatter().or(one_line) {
+            Some(mut formatter) => self.output.write(&formatter.format(outcome.json()))?,
+            None => self.output.write(outcome.json())?,
+        }
+        self.end_value()
+    }
+
+    fn show_report(&mut self, report: &Report, source: Source) -> Result<(), Trouble> {
+        if self.args.report {
+            diagnostics::show_report(report, source, &self.options);
+        } else {
+            let failures = report.objections.iter().filter(|objection| {
+                objection.rule.is_check() || objection.rule == Rule::HiddenCharacters
+            });
+            for failure in failures.chain(report.notices.iter().filter(|_| !self.args.quiet)) {
+                say(source.line, &diagnostics::one_line(failure));
+            }
+        }
+        if self.args.json {
+            let json = report.to_json();
+            self.output.write(
+                &self
+                    .args
+                    .formatter()
+                    .map_or_else(|| json.clone(), |mut formatter| formatter.format(&json)),
+            )?;
+            self.end_value()?;
+        }
+        Ok(())
+    }
+
+    /// Output that is the input with its records applied stays exactly that, unless a person is
+    /// reading it.
+    fn end_value(&mut self) -> Result<(), Trouble> {
+        let args = self.args;
+        let is_ours = args.json || args.all || args.compact || args.indent.is_some();
+        if (is_ours || self.output.is_terminal) && !args.lines {
+            self.output.end_line()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn fail(&mut self, error: &jmend::Error, source: Source) -> Result<Status, Trouble> {
+        if let Some(report) = error.report() {
+            self.show_report(report, source)?;
+        }
+        // Each failed check has had its own line.
+        if error.kind() != ErrorKind::Invalid {
+            say(source.line, &diagnostics::explain(error));
+        }
+        Ok(Status::of(error))
+    }
+
+    fn conclude(&mut self, tally: &Tally, line: Option<usize>) -> Status {
+        let needs_repair = self.args.check && tally.records > 0;
+        let cosmetic = || {
+            needs_repair.then(|| "not strict JSON; --report shows the repairs it needs".to_owned())
+        };
+        if let Some(message) =
+            tally.lossy_line().or_else(cosmetic).filter(|_| !self.args.quiet && !self.args.report)
+        {
+            // On a terminal, the value should come before the remark on it. A failure shows later.
+            let _ = self.output.flush();
+            say(line, &message);
+        }
+        if needs_repair { Status::NeedsRepair } else { Status::Done }
+    }
+}
+
+fn say(line: Option<usize>, message: &str) {
+    match line {
+        Some(line) => diagnostics::say(&format!("input line {line}: {message}")),
+        None => diagnostics::say(message),
+    }
+}

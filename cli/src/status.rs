@@ -1,0 +1,70 @@
+//! Exit statuses, and the failures that stop a run.
+
+use std::io;
+use std::process::ExitCode;
+
+use jmend::ErrorKind;
+
+/// In rising order of precedence: when several apply, the greatest is the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Done,
+    NeedsRepair,
+    Invalid,
+    Refused,
+    NoValue,
+    Limit,
+    Trouble,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Done => 0,
+            Status::NeedsRepair => 1,
+            Status::Trouble => 2,
+            Status::NoValue => 3,
+            Status::Invalid => 4,
+            Status::Refused => 5,
+            Status::Limit => 6,
+        })
+    }
+}
+
+impl Status {
+    pub fn of(error: &jmend::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NoValue => Self::NoValue,
+            ErrorKind::Invalid => Self::Invalid,
+            ErrorKind::Refused => Self::Refused,
+            ErrorKind::TooDeep | ErrorKind::TooLarge => Self::Limit,
+            _ => Self::Trouble,
+        }
+    }
+}
+
+/// A reason why the command could not do its work.
+#[derive(Debug, thiserror::Error)]
+pub enum Trouble {
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot read {name}: {source}")]
+    Read { name: String, source: io::Error },
+    #[error("cannot write {name}: {source}")]
+    Write { name: String, source: io::Error },
+}
+
+impl Trouble {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Read { source, .. } if source.kind() == io::ErrorKind::FileTooLarge => {
+                Status::Limit
+            }
+            _ => Status::Trouble,
+        }
+    }
+
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Write { source, .. } if source.kind() == io::ErrorKind::BrokenPipe)
+    }
+}

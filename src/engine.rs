@@ -1,0 +1,215 @@
+//! Settles the input one window at a time.
+//!
+//! Where a window starts depends only on the bytes before it, and every window but the last is
+//! exactly `HORIZON` long. So a stream in any chunks and a whole slice take the same decisions.
+
+use std::ops::Range;
+
+use crate::error::Error;
+use crate::grammar::Edit;
+use crate::locate::{self, Answer, Fits, Survey, Walker};
+use crate::options::Options;
+use crate::plan::{Document, Effort, Ending, Planner, TooDeep};
+use crate::rule::Rule;
+use crate::text::{self, Text, count_back, is_space};
+
+/// The most input that is held before output settles.
+pub const HORIZON: usize = 1 << 20;
+/// Nothing is decided this close to the end of a window, where a cue could be out of sight.
+const MARGIN: usize = 64 << 10;
+/// Settled input that the next window starts with, for the cues that look back.
+const CONTEXT: usize = 512;
+
+pub struct Engine {
+    planner: Planner,
+    walker: Walker,
+    max_depth: usize,
+    /// The offset of the window in the whole input.
+    base: u64,
+    /// The part of the window before here is settled.
+    settled: usize,
+    answer: Option<Answer>,
+    /// The value, while it is longer than a window.
+    unfinished: Option<Document>,
+    /// A later value is being dropped, and so is all that follows it.
+    dropping: bool,
+    /// Where nesting passed the limit. No round is possible after that.
+    too_deep_at: Option<u64>,
+}
+
+/// What one window settled. Positions are in that window.
+pub struct Round {
+    pub base: u64,
+    pub range: Range<usize>,
+    pub edits: Vec<Edit>,
+    /// Where the next window starts.
+    pub advance: usize,
+}
+
+impl Engine {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            planner: Planner::new(options.backend, options.max_depth),
+            walker: Walker::new(),
+            max_depth: options.max_depth,
+            base: 0,
+            settled: 0,
+            answer: None,
+            unfinished: None,
+            dropping: false,
+            too_deep_at: None,
+        }
+    }
+
+    /// `input` starts where the last round said. It is all that remains, or longer than `HORIZON`.
+    pub fn round(&mut self, input: &[u8], fits: Fits) -> Result<Round, Error> {
+        let is_last = input.len() <= HORIZON;
+        let window = &input[..input.len().min(HORIZON)];
+        let invalid = text::invalid_utf8(window);
+        let (start, mut edits) = (self.settled, Vec::new());
+        if let Err(TooDeep(at)) =
+            self.settle(Text::new(window, &invalid), is_last, fits, &mut edits)
+        {
+            self.too_deep_at = Some(self.base + at as u64);
+        }
+        self.check()?;
+        if is_last && self.answer.is_none() {
+            return Err(Error::no_value(
+                self.base == 0 && window.iter().all(|&byte| is_space(byte)),
+                self.walker.is_open(),
+            ));
+        }
+        let advance = if is_last { window.len() } else { self.settled.saturating_sub(CONTEXT) };
+        let round = Round { base: self.base, range: start..self.settled, edits, advance };
+        if !is_last {
+            self.rebase(advance);
+        }
+        Ok(round)
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        self.too_deep_at.map_or(Ok(()), |at| Err(Error::too_deep(self.max_depth, at)))
+    }
+
+    fn rebase(&mut self, by: usize) {
+        self.base += by as u64;
+        self.settled -= by;
+        self.planner.rebase(by);
+        self.walker.rebase(by);
+        if let Some(document) = &mut self.unfinished {
+            document.rebase(by);
+        }
+    }
+
+    fn settle(
+        &mut self,
+        text: Text,
+        is_last: bool,
+        fits: Fits,
+        edits: &mut Vec<Edit>,
+    ) -> Result<(), TooDeep> {
+        let (stop, pause) =
+            if is_last { (text.len(), usize::MAX) } else { (HORIZON / 2, HORIZON - MARGIN) };
+        if self.dropping {
+            edits.push(Edit::new(Rule::RivalValue, self.settled..text.len(), ""));
+            self.settled = text.len();
+            return Ok(());
+        }
+        let mut doubt = None;
+        if let Some(mut document) = self.unfinished.take() {
+            let ending = self.planner.read(text, &mut document, pause, Effort::Search)?;
+            // Nothing has been settled in this round yet, and a copy would double its memory.
+            *edits = std::mem::take(&mut document.edits);
+            (self.settled, self.walker.pos) = (document.state.pos, document.state.pos);
+            if ending == Ending::Paused {
+                self.unfinished = Some(document);
+                return Ok(());
+            }
+            doubt = self.walker.doubt_after(text, self.walker.pos);
+            if let Some(answer) = &mut self.answer {
+                answer.sealed = self.walker.in_fence() && doubt.is_none();
+            }
+        }
+
+        let mut survey = self.walker.walk(text, &mut self.planner, stop, pause)?;
+        let walked = (!is_last).then_some(self.walker.pos);
+        let mut pieces = std::mem::take(&mut survey.marks);
+        match &mut self.answer {
+            None => match locate::select(text, &mut survey.candidates, walked, fits) {
+                Some(mut selection) => {
+                    pieces.append(&mut selection.rivals);
+                    pieces.sort_by_key(|(span, _)| span.start);
+                    let head = self.settled..selection.span.start;
+                    let head_doubt =
+                        selection.doubt_before.map(|rule| (head.end.saturating_sub(1), rule));
+                    doubt =
+                        selection.doubt_after.filter(|&rule| Some(rule) != selection.doubt_before);
+                    locate::dismiss(text, head, &pieces, head_doubt.as_slice(), edits);
+                    selection.edits.splice(..0, edits.drain(..));
+                    *edits = selection.edits;
+                    (self.settled, self.answer) = (selection.span.end, Some(selection.answer));
+                }
+                None => {
+                    locate::dismiss(text, self.settled..self.walker.pos, &pieces, &[], edits);
+                    self.settled = self.walker.pos;
+                    return Ok(());
+                }
+            },
+            Some(answer) => {
+                if answer.joining {
+                    self.settled = locate::extend_run(
+                        text,
+                        answer,
+                        self.settled,
+                        &mut survey.candidates,
+                        walked,
+                        edits,
+                    );
+                }
+                if survey.ends_earlier_reasoning {
+                    doubt = Some(Rule::RivalValue);
+                }
+                if survey.candidates.last().is_some_and(|last| last.ending == Ending::Paused) {
+                    (self.dropping, survey.unfinished) = (true, None);
+                }
+                let rival = |other: &locate::Candidate| {
+                    Some((other.span.clone(), answer.rivalry(text, other, true, 0)?))
+                };
+                pieces.extend(survey.candidates.iter().filter_map(rival));
+                pieces.sort_by_key(|(span, _)| span.start);
+            }
+        }
+        survey.marks = pieces;
+        self.settle_tail(text, survey, doubt, is_last, edits);
+        Ok(())
+    }
+
+    /// Removes what was walked after the value, unless the value goes on in the next window.
+    fn settle_tail(
+        &mut self,
+        text: Text,
+        mut survey: Survey,
+        doubt: Option<Rule>,
+        is_last: bool,
+        edits: &mut Vec<Edit>,
+    ) {
+        self.unfinished = survey.unfinished.take();
+        let (joining, sealed) =
+            self.answer.as_ref().map_or((false, false), |answer| (answer.joining, answer.sealed));
+        let (start, end) = (self.settled, self.walker.pos.max(self.settled));
+        if joining || self.unfinished.is_some() {
+            edits.extend(doubt.map(|rule| Edit::new(rule, start..start, "")));
+            return;
+        }
+        // The final line break stays, as it would after a value with nothing around it.
+        let space = if is_last { count_back(&text.bytes[start..end], is_space) } else { 0 };
+        let last_piece = survey.marks.last().map_or(0, |(span, _)| span.end.min(end));
+        let tail = start..(end - space).max(last_piece);
+        let mut doubts = survey.doubts(text, tail.clone(), sealed, is_last.then_some(&self.walker));
+        if let Some(rule) = doubt.filter(|&rule| doubts.iter().all(|&(_, other)| other != rule)) {
+            doubts.insert(0, (text.skip_space(start), rule));
+        }
+        locate::dismiss(text, tail, &survey.marks, &doubts, edits);
+        self.settled = end;
+    }
+}

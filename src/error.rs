@@ -1,0 +1,120 @@
+//! Why there is no result.
+
+use std::io;
+
+use crate::outcome::Report;
+
+/// A refusal by the gate, or a reason why there is no value.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Cause>);
+
+/// The category of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input holds no value.
+    NoValue,
+    /// There is a value, but the gate does not pass it.
+    Refused,
+    /// The gate does not pass the value, only because it fails the schema or a check.
+    Invalid,
+    /// Containers nest deeper than [`Options::max_depth`](crate::Options::max_depth).
+    TooDeep,
+    /// The input is longer than [`Options::max_bytes`](crate::Options::max_bytes).
+    TooLarge,
+    /// The value does not fit the type it was to be deserialized into.
+    Deserialize,
+    /// Reading or writing failed.
+    Io,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("no JSON value found: {reason}")]
+    NoValue { reason: &'static str, report: Report },
+    #[error("refused: {}", .0.summary())]
+    Refused(Report),
+    #[error("containers nest deeper than the limit of {limit}, at byte {at}")]
+    TooDeep { limit: usize, at: u64 },
+    #[error("the input is longer than the limit of {limit} bytes")]
+    TooLarge { limit: u64 },
+    #[error(transparent)]
+    Deserialize(serde_json::Error),
+    #[error(transparent)]
+    Io(io::Error),
+}
+
+impl Error {
+    /// The category, to branch on.
+    pub fn kind(&self) -> ErrorKind {
+        match *self.0 {
+            Cause::NoValue { .. } => ErrorKind::NoValue,
+            Cause::Refused(ref report)
+                if report.objections.iter().all(|objection| objection.rule.is_check()) =>
+            {
+                ErrorKind::Invalid
+            }
+            Cause::Refused(_) => ErrorKind::Refused,
+            Cause::TooDeep { .. } => ErrorKind::TooDeep,
+            Cause::TooLarge { .. } => ErrorKind::TooLarge,
+            Cause::Deserialize(_) => ErrorKind::Deserialize,
+            Cause::Io(_) => ErrorKind::Io,
+        }
+    }
+
+    /// The verdict with its records and findings, for a refusal or a missing value. It never
+    /// holds the value.
+    pub fn report(&self) -> Option<&Report> {
+        match &*self.0 {
+            Cause::NoValue { report, .. } | Cause::Refused(report) => Some(report),
+            _ => None,
+        }
+    }
+
+    /// A short message that tells the model what to do differently.
+    pub fn feedback(&self) -> Option<&str> {
+        self.report()?.feedback.as_deref()
+    }
+
+    pub(crate) fn no_value(is_blank: bool, is_cut: bool) -> Self {
+        let reason = match (is_blank, is_cut) {
+            (true, _) => "the input is empty",
+            (_, true) => "the input ends inside a reasoning block, fence or tag",
+            _ => "the input is only prose or reasoning",
+        };
+        Self(Box::new(Cause::NoValue { reason, report: Report::rejection(is_cut) }))
+    }
+
+    pub(crate) fn refused(report: Report) -> Self {
+        Self(Box::new(Cause::Refused(report)))
+    }
+
+    pub(crate) fn too_deep(limit: usize, at: u64) -> Self {
+        Self(Box::new(Cause::TooDeep { limit, at }))
+    }
+
+    pub(crate) fn too_large(limit: u64) -> Self {
+        Self(Box::new(Cause::TooLarge { limit }))
+    }
+
+    pub(crate) fn deserialize(error: serde_json::Error) -> Self {
+        Self(Box::new(Cause::Deserialize(error)))
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self(Box::new(Cause::Io(error)))
+    }
+}
+
+impl From<Error> for io::Error {
+    /// An I/O failure comes back as it was; anything else is invalid data.
+    fn from(error: Error) -> Self {
+        match *error.0 {
+            Cause::Io(error) => error,
+            cause => Self::new(io::ErrorKind::InvalidData, Error(Box::new(cause))),
+        }
+    }
+}

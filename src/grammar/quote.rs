@@ -1,0 +1,78 @@
+//! The ways a string can be delimited.
+
+use crate::rule::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quote {
+    Double,
+    Single,
+    CurlyDouble,
+    CurlySingle,
+    FullWidth,
+    // Only a guess opens the rest.
+    Backtick,
+    TripleDouble,
+    TripleSingle,
+    /// An index into `MARKERS`.
+    Marker(u8),
+    Escaped,
+}
+
+/// Entities and special tokens that stand for a quote.
+const MARKERS: [&str; 8] =
+    ["&quot;", "&#34;", "&#x22;", "&apos;", "&#39;", "&#x27;", "<|\"|>", "<escape>"];
+
+impl Quote {
+    pub fn marker(rest: &[u8]) -> Option<Self> {
+        (0..)
+            .zip(MARKERS)
+            .find(|(_, marker)| rest.starts_with(marker.as_bytes()))
+            .map(|(index, _)| Self::Marker(index))
+    }
+
+    pub fn typographic(opener: char) -> Option<Self> {
+        match opener {
+            '“' => Some(Self::CurlyDouble),
+            '‘' => Some(Self::CurlySingle),
+            '＂' => Some(Self::FullWidth),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn closer(self) -> &'static str {
+        match self {
+            Self::Double => "\"",
+            Self::Single => "'",
+            Self::CurlyDouble => "”",
+            Self::CurlySingle => "’",
+            Self::FullWidth => "＂",
+            Self::Backtick => "`",
+            Self::TripleDouble => "\"\"\"",
+            Self::TripleSingle => "'''",
+            Self::Marker(index) => MARKERS[usize::from(index)],
+            Self::Escaped => "\\\"",
+        }
+    }
+
+    #[inline]
+    pub fn opener(self) -> &'static str {
+        match self {
+            Self::CurlyDouble => "“",
+            Self::CurlySingle => "‘",
+            _ => self.closer(),
+        }
+    }
+
+    /// The rule that rewrites these delimiters, and escapes the double quotes between them.
+    #[inline]
+    pub fn rule(self) -> Option<Rule> {
+        match self {
+            Self::Double => None,
+            Self::Single => Some(Rule::SingleQuotes),
+            Self::CurlyDouble | Self::CurlySingle | Self::FullWidth => Some(Rule::CurlyQuotes),
+            Self::Escaped => Some(Rule::OverEscaped),
+            _ => Some(Rule::OddDelimiter),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Where a reading of a document stands, and the moves that take it on.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::nest::{Container, Nest};
+use super::number::Part;
+use super::quote::Quote;
+use crate::rule::Rule;
+
+/// A use of a rule, in the positions of the current text.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub rule: Rule,
+    pub span: Range<usize>,
+    pub text: Cow<'static, str>,
+}
+
+impl Edit {
+    #[inline]
+    pub fn new(rule: Rule, span: Range<usize>, text: impl Into<Cow<'static, str>>) -> Self {
+        Self { rule, span, text: text.into() }
+    }
+}
+
+/// What comes next. Inside a string or a long number it is what comes after that token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expect {
+    /// At the start, after a colon, or in a wrapper.
+    Value,
+    FirstElement,
+    Element,
+    FirstKey,
+    Key,
+    Colon,
+    /// A comma or a closer.
+    Comma,
+    End,
+}
+
+/// A token that is read in several moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inside {
+    Nothing,
+    String(Quote),
+    LineComment,
+    BlockComment,
+    Digits(Part),
+}
+
+/// The start of the item being read, with its comma: a cut drops an item that has no value yet.
+#[derive(Clone, Copy, Debug)]
+pub struct Item {
+    pub pos: usize,
+    pub edits: usize,
+    /// What was expected at `pos`.
+    pub expect: Expect,
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub pos: usize,
+    pub expect: Expect,
+    pub inside: Inside,
+    pub nest: Nest,
+    /// `None` once its start is behind the horizon.
+    pub item: Option<Item>,
+    /// How many edits led here.
+    pub edits: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Nothing,
+    Enter(Inside),
+    Open(Container),
+    Close,
+    Comma {
+        at: usize,
+    },
+    Colon,
+    Key,
+    /// A whole value, or the start of one that goes on `Inside`.
+    Value(Inside),
+    /// A quote that opens a key or a value.
+    String(Quote),
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub end: usize,
+    pub effect: Effect,
+    pub edit: Option<Edit>,
+}
+
+impl Move {
+    #[inline]
+    pub fn plain(end: usize, effect: Effect) -> Self {
+        Self { end, effect, edit: None }
+    }
+
+    /// Replaces `span` and goes on after it.
+    #[inline]
+    pub fn repair(
+        rule: Rule,
+        span: Range<usize>,
+        text: impl Into<Cow<'static, str>>,
+        effect: Effect,
+    ) -> Self {
+        Self { end: span.end, effect, edit: Some(Edit::new(rule, span, text)) }
+    }
+}
+
+impl Effect {
+    pub const VALUE: Self = Self::Value(Inside::Nothing);
+    pub const LEAVE: Self = Self::Enter(Inside::Nothing);
+}
+
+impl Expect {
+    pub fn wants_key(self) -> bool {
+        matches!(self, Self::FirstKey | Self::Key)
+    }
+
+    pub fn wants_value(self) -> bool {
+        matches!(self, Self::Value | Self::FirstElement | Self::Element)
+    }
+
+    pub fn is_first(self) -> bool {
+        matches!(self, Self::FirstKey | Self::FirstElement)
+    }
+
+    /// Whether a comma, key or colon still waits for its value.
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Value | Self::Element | Self::Key | Self::Colon)
+    }
+}
+
+impl State {
+    pub fn new(pos: usize) -> Self {
+        let (expect, inside) = (Expect::Value, Inside::Nothing);
+        Self { pos, expect, inside, nest: Nest::EMPTY, item: None, edits: 0 }
+    }
+
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.expect == Expect::End && self.inside == Inside::Nothing
+    }
+
+    pub fn in_key(&self) -> bool {
+        self.expect == Expect::Colon && matches!(self.inside, Inside::String(_))
+    }
+
+    /// Takes the move and hands back its edit.
+    #[inline(always)]
+    pub fn apply(&mut self, Move { end, effect, edit }: Move) -> Option<Edit> {
+        let edits_before = self.edits;
+        self.edits += usize::from(edit.is_some());
+        self.pos = end;
+        match effect {
+            Effect::Nothing => {}
+            Effect::Enter(inside) => self.inside = inside,
+            // A wrapper opens nothing in the output, so the item around it goes on.
+            Effect::Open(Container::Wrapper) => {
+                self.nest.push(Container::Wrapper);
+                self.expect = Expect::Value;
+            }
+            Effect::Open(container) => {
+                self.nest.push(container);
+                let keyed = container.has_keys();
+                self.expect = if keyed { Expect::FirstKey } else { Expect::FirstElement };
+                self.item = Some(Item { pos: end, edits: self.edits, expect: self.expect });
+            }
+            Effect::Close => {
+                self.nest.pop();
+                self.finish_value();
+            }
+            Effect::Comma { at } => {
+                if self.nest.top() == Some(Container::Parens) {
+                    self.nest.replace_top(Container::Tuple);
+                }
+                self.item = Some(Item { pos: at, edits: edits_before, expect: Expect::Comma });
+                self.expect = if self.nest.has_keys() { Expect::Key } else { Expect::Element };
+            }
+            Effect::Colon => self.expect = Expect::Value,
+            Effect::Key => self.expect = Expect::Colon,
+            Effect::String(quote) if self.expect.wants_key() => {
+                (self.expect, self.inside) = (Expect::Colon, Inside::String(quote));
+            }
+            Effect::String(quote) => {
+                self.inside = Inside::String(quote);
+                self.finish_value();
+            }
+            Effect::Value(inside) => {
+                self.inside = inside;
+                self.finish_value();
+            }
+        }
+        edit
+    }
+
+    #[inline(always)]
+    fn finish_value(&mut self) {
+        self.expect = if self.nest.frames().is_empty() { Expect::End } else { Expect::Comma };
+    }
+}

@@ -1,0 +1,119 @@
+//! Moves inside a string.
+
+use super::{Effect, Halt, Move, Quote, State, Step, escape, strict_escape};
+use crate::rule::Rule;
+use crate::text::{PIECE, Text, count, first_char, is_blank, last_line, skip_back};
+
+/// Passes over plain text up to `limit`, or deals with the one thing at the state's position.
+#[inline(always)]
+pub fn step(text: Text, state: &State, quote: Quote, limit: usize) -> Step {
+    let at = state.pos;
+    let first = text.get(at).ok_or(Halt::Cut)?;
+    let closer = quote.closer().as_bytes();
+    if first == closer[0] && (closer.len() == 1 || text.bytes[at..].starts_with(closer)) {
+        let end = at + closer.len();
+        // In a run of four quotes, the first is text.
+        if closer.len() == 3 && closer[1] == first && text.get(end) == Some(first) {
+            let kept = if first == b'"' { "\\\"" } else { "'" };
+            return Ok(Move::repair(Rule::OddDelimiter, at..at + 1, kept, Effect::Nothing));
+        }
+        return Ok(match quote.rule() {
+            None => Move::plain(end, Effect::LEAVE),
+            Some(rule) => Move::repair(rule, at..end, "\"", Effect::LEAVE),
+        });
+    }
+    let valid = text.valid_until(at);
+    let end = plain_end(&text.bytes[..valid], at, limit.min(at + PIECE), quote);
+    if end > at {
+        return Ok(Move::plain(end, Effect::Nothing));
+    }
+    special(text, state, quote, valid == at)
+}
+
+#[inline(always)]
+fn plain_end(bytes: &[u8], mut at: usize, limit: usize, quote: Quote) -> usize {
+    let (stop, limit) = (quote.closer().as_bytes()[0], limit.min(bytes.len()));
+    while at < limit {
+        at += plain_len(&bytes[at..limit], stop);
+        let passes_escapes = quote != Quote::Escaped && at < limit && bytes[at] == b'\\';
+        match passes_escapes.then(|| strict_escape(&bytes[at..])).flatten() {
+            Some(len) if quote != Quote::Single || bytes[at + 1] != b'/' => at += len,
+            _ => break,
+        }
+    }
+    // A limit may fall inside a character.
+    at + count(&bytes[at..], |byte| byte & 0xC0 == 0x80)
+}
+
+/// The length before the first `stop`, double quote, backslash or control character.
+#[inline(always)]
+fn plain_len(bytes: &[u8], stop: u8) -> usize {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        let hits = below(word, b' ') | equal(word, b'"') | equal(word, b'\\') | equal(word, stop);
+        // A borrow can flag bytes above a true hit, so only the lowest flag is used.
+        if let hits @ 1.. = hits & (ONES << 7) {
+            return index * 8 + hits.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + count(rest, |byte| byte >= b' ' && ![b'"', b'\\', stop].contains(&byte))
+}
+
+fn special(text: Text, state: &State, quote: Quote, invalid: bool) -> Step {
+    let at = state.pos;
+    let rest = text.after(at);
+    if invalid {
+        if ends_in_half_character(text, at) {
+            return Err(Halt::Cut);
+        }
+        let sequences = rest[..rest.len().min(4)].utf8_chunks().next();
+        let len = sequences.map_or(1, |chunk| chunk.invalid().len().max(1));
+        return Ok(Move::repair(Rule::InvalidUtf8, at..at + len, "\u{FFFD}", Effect::Nothing));
+    }
+    match rest[0] {
+        b'\\' if quote == Quote::Escaped => escape::unescape_once(text, at),
+        b'\\' => escape::step(text, at, quote),
+        b'"' => {
+            let rule = quote.rule().unwrap_or(Rule::InnerQuote);
+            Ok(Move::repair(rule, at..at + 1, "\\\"", Effect::Nothing))
+        }
+        b'\n' if splits_two_items(text, state, quote) => Err(Halt::Wrong),
+        control @ ..b' ' => {
+            let escaped = escape::spell(control.into());
+            Ok(Move::repair(Rule::RawControl, at..at + 1, escaped, Effect::Nothing))
+        }
+        // A second opening quote means that the first string lost its end, or that quotes nest.
+        _ if rest.starts_with(quote.opener().as_bytes()) => Err(Halt::Wrong),
+        _ => Ok(Move::plain(at + first_char(rest).map_or(1, char::len_utf8), Effect::Nothing)),
+    }
+}
+
+pub fn ends_in_half_character(text: Text, at: usize) -> bool {
+    let rest = text.ahead(at, 4);
+    let half = |error: std::str::Utf8Error| error.valid_up_to() == 0 && error.error_len().is_none();
+    std::str::from_utf8(rest).is_err_and(half)
+}
+
+/// Whether the line break is laid out like the one between two items that each lost a quote.
+fn splits_two_items(text: Text, state: &State, quote: Quote) -> bool {
+    if state.nest.has_keys() && !state.in_key() {
+        return false;
+    }
+    let line = skip_back(last_line(text.behind(state.pos, 256)), is_blank);
+    if state.in_key() {
+        let next = text.get(state.pos + 1).unwrap_or(b' ');
+        return !line
+            .last()
+            .is_some_and(|last| last.is_ascii_alphanumeric() || b".?!".contains(last))
+            || !next.is_ascii_alphanumeric();
+    }
+    let indent = count(line, is_blank);
+    line.ends_with(b",")
+        && indent > 0
+        && line[indent..].starts_with(quote.opener().as_bytes())
+        && count(text.after(state.pos + 1), is_blank) == indent
+}

@@ -1,0 +1,52 @@
+//! Finds strings that have swallowed structure. Two faults can cancel so that the text reads as
+//! JSON5: a lost quote and a stray one, or a cut and a restart in other quotes.
+
+use crate::plan::starts_value;
+use crate::text::*;
+
+fn is_quote_byte(byte: u8) -> bool {
+    // An escaped quote, an apostrophe, or a byte of a curly quote.
+    b"\\\"'\xE2\x80\x9C\x9D".contains(&byte)
+}
+
+/// Whether a key starts like one key with its value, and ends like the start of another.
+pub fn key_holds_member(key: &[u8]) -> bool {
+    let first = skip(key, |byte| is_quote_byte(byte) || is_blank(byte));
+    let name = count(first, |byte| is_word_byte(byte) || b" -".contains(&byte));
+    let after = skip(&first[name..], is_quote_byte);
+    let Some(value) = after.strip_prefix(b":").or_else(|| after.strip_prefix("：".as_bytes()))
+    else {
+        return false;
+    };
+    let last =
+        skip_back(value, |byte| is_word_byte(byte) || is_quote_byte(byte) || b" -".contains(&byte));
+    let value = skip(value, is_blank);
+    name > 0
+        && !first[name - 1].is_ascii_digit()
+        && (starts_value(value) || value.starts_with(b"+"))
+        && (matches!(last, [.., b',' | b'{']) || last.ends_with("，".as_bytes()))
+}
+
+/// Whether `string` opens a container that it does not close, and goes on in it with `opening`,
+/// the start of the document's own first key or string.
+pub fn string_holds_restart(string: &[u8], opening: &[u8]) -> bool {
+    let mut closers = 0usize;
+    (0..string.len()).rev().any(|at| match string[at] {
+        b'}' | b']' => {
+            closers += 1;
+            false
+        }
+        b'{' | b'[' if closers > 0 => {
+            closers -= 1;
+            false
+        }
+        b'{' | b'[' => {
+            let mut rest = skip(&string[at + 1..], is_blank);
+            while let [b'\\', b'n' | b'r' | b't', line @ ..] = rest {
+                rest = skip(line, is_blank);
+            }
+            rest.starts_with(opening) || skip(rest, is_quote_byte).starts_with(opening)
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,18 @@
+//! Walks over JSON that is known to be strict: the output of a repair.
+//!
+//! Nothing here recurses, allocates for each token, or reports an error.
+
+mod brief;
+mod equal;
+mod find;
+mod format;
+mod path;
+mod tokens;
+mod tree;
+
+pub use brief::{brief, clip, quote};
+pub use find::{Finder, segments};
+pub use format::Formatter;
+pub use path::paths;
+pub use tokens::{Kind, Token, Tokens, decode};
+pub use tree::{Node, Tree};

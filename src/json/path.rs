@@ -1,0 +1,61 @@
+//! JSON Pointers for offsets into strict JSON.
+
+use std::fmt::Write;
+
+use super::tokens::{Kind, Tokens, decode};
+
+/// A longer pointer stops at an ancestor, or one huge key would be repeated for every record in it.
+const LONGEST: usize = 4096;
+
+enum Segment<'a> {
+    Key(&'a str),
+    /// How many elements have started.
+    Elements(usize),
+}
+
+/// The pointer for each of the ascending `offsets`: that of the value or member whose token holds
+/// the offset, or else that of the container around it.
+pub fn paths(json: &str, offsets: impl IntoIterator<Item = usize>) -> Vec<String> {
+    let mut offsets = offsets.into_iter().peekable();
+    let (mut paths, mut open) = (Vec::new(), Vec::new());
+    for token in Tokens::new(json) {
+        let between = if token.kind == Kind::Close { token.span.end } else { token.span.start };
+        while offsets.next_if(|&offset| offset < between).is_some() {
+            paths.push(pointer(&open[..open.len().saturating_sub(1)]));
+        }
+        match (token.kind, open.last_mut()) {
+            (Kind::Close, _) => drop(open.pop()),
+            (Kind::Key, Some(segment)) => *segment = Segment::Key(&json[token.span.clone()]),
+            (_, Some(Segment::Elements(count))) => *count += 1,
+            _ => {}
+        }
+        while offsets.next_if(|&offset| offset < token.span.end).is_some() {
+            paths.push(pointer(&open));
+        }
+        match token.kind {
+            _ if offsets.peek().is_none() => break,
+            Kind::Object | Kind::Array => open.push(Segment::Elements(0)),
+            _ => {}
+        }
+    }
+    paths.extend(offsets.map(|_| String::new()));
+    paths
+}
+
+fn pointer(segments: &[Segment]) -> String {
+    let mut pointer = String::new();
+    for segment in segments {
+        let key_len = if let Segment::Key(key) = segment { key.len() } else { 0 };
+        if pointer.len() + key_len > LONGEST {
+            break;
+        }
+        // Writing to a string cannot fail.
+        let _ = match segment {
+            Segment::Key(key) => {
+                write!(pointer, "/{}", decode(key).replace('~', "~0").replace('/', "~1"))
+            }
+            Segment::Elements(count) => write!(pointer, "/{}", count - 1),
+        };
+    }
+    pointer
+}

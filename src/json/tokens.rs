@@ -1,0 +1,80 @@
+//! The tokens of strict JSON, as spans.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::text::{count, is_space};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Object,
+    Array,
+    Close,
+    Key,
+    String,
+    /// A number or a literal.
+    Scalar,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Range<usize>,
+    pub has_escape: bool,
+}
+
+pub struct Tokens<'a> {
+    bytes: &'a [u8],
+    pos: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(json: &'a str) -> Self {
+        Self { bytes: json.as_bytes(), pos: 0 }
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    #[inline]
+    fn next(&mut self) -> Option<Token> {
+        let bytes = self.bytes;
+        let start = self.pos
+            + count(&bytes[self.pos..], |byte| is_space(byte) || byte == b',' || byte == b':');
+        let (mut end, mut has_escape) = (start + 1, false);
+        let kind = match bytes.get(start)? {
+            b'{' => Kind::Object,
+            b'[' => Kind::Array,
+            b'}' | b']' => Kind::Close,
+            b'"' => {
+                loop {
+                    end += memchr::memchr2(b'"', b'\\', bytes.get(end..)?)? + 1;
+                    if bytes[end - 1] == b'"' {
+                        break;
+                    }
+                    (end, has_escape) = (end + 1, true);
+                }
+                let next = bytes[end..].iter().find(|&&byte| !is_space(byte));
+                if next == Some(&b':') { Kind::Key } else { Kind::String }
+            }
+            _ => {
+                end += count(&bytes[end..], |byte| {
+                    !matches!(byte, b',' | b'}' | b']') && !is_space(byte)
+                });
+                Kind::Scalar
+            }
+        };
+        self.pos = end;
+        Some(Token { kind, span: start..end, has_escape })
+    }
+}
+
+/// The text of a string token.
+pub fn decode(string: &str) -> Cow<'_, str> {
+    let body = string.get(1..string.len().saturating_sub(1)).unwrap_or_default();
+    match body.contains('\\') {
+        true => serde_json::from_str::<String>(string).map_or(body.into(), Cow::Owned),
+        false => body.into(),
+    }
+}

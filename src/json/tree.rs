@@ -1,0 +1,92 @@
+//! A flat tree of spans over strict JSON.
+
+use std::ops::Range;
+
+use super::tokens::{Kind, Tokens};
+
+pub struct Tree<'a> {
+    json: &'a str,
+    /// In the order of the text. A member is its key and then its value.
+    nodes: Vec<Entry>,
+}
+
+struct Entry {
+    kind: Kind,
+    span: Range<usize>,
+    /// The index after its last descendant.
+    after: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    tree: &'t Tree<'t>,
+    index: usize,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(json: &'a str) -> Self {
+        let (mut nodes, mut open) = (Vec::<Entry>::new(), Vec::new());
+        for token in Tokens::new(json) {
+            let next = nodes.len();
+            match token.kind {
+                Kind::Close => {
+                    if let Some(container) =
+                        open.pop().and_then(|index: usize| nodes.get_mut(index))
+                    {
+                        (container.span.end, container.after) = (token.span.end, next);
+                    }
+                    continue;
+                }
+                Kind::Object | Kind::Array => open.push(next),
+                _ => {}
+            }
+            nodes.push(Entry { kind: token.kind, span: token.span, after: next + 1 });
+        }
+        if nodes.is_empty() {
+            nodes.push(Entry { kind: Kind::Scalar, span: 0..0, after: 1 });
+        }
+        Self { json, nodes }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, index: 0 }
+    }
+
+    pub fn equals(&self, other: &Tree) -> bool {
+        self.root().equals(other.root())
+    }
+}
+
+impl<'t> Node<'t> {
+    fn entry(self) -> &'t Entry {
+        &self.tree.nodes[self.index]
+    }
+
+    pub fn kind(self) -> Kind {
+        self.entry().kind
+    }
+
+    pub fn span(self) -> Range<usize> {
+        self.entry().span.clone()
+    }
+
+    pub fn text(self) -> &'t str {
+        &self.tree.json[self.span()]
+    }
+
+    /// How many nodes it has, itself included.
+    pub fn size(self) -> usize {
+        self.entry().after - self.index
+    }
+
+    /// An array's elements, or an object's keys and values in turn.
+    pub fn children(self) -> impl Iterator<Item = Node<'t>> {
+        let within = move |index| (index < self.entry().after).then_some(Node { index, ..self });
+        std::iter::successors(within(self.index + 1), move |child| within(child.entry().after))
+    }
+
+    pub fn members(self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> {
+        let mut children = self.children();
+        std::iter::from_fn(move || children.next().zip(children.next()))
+    }
+}

@@ -1,0 +1,65 @@
+//! Turns what a language model wrote into JSON, records every repair as cosmetic or lossy, and
+//! decides whether the result is safe to act on.
+//!
+//! [`repair`] gives the best reading. [`gate`] gives a value only if no guess was needed.
+//! With the `verify` feature, [`Options`] also takes a schema, a source text and checks.
+//!
+//! ```
+//! let chatty = "Sure!\n```python\n{'run': 'make test', 'quiet': True,}\n```";
+//! assert_eq!(jmend::gate(chatty)?.json(), r#"{"run": "make test", "quiet": true}"#);
+//!
+//! let cut = r#"{"run": "rm -r build/cache"#;
+//! assert_eq!(jmend::repair(cut)?.json(), r#"{"run": "rm -r build/cache"}"#);
+//! let refusal = jmend::gate(cut).unwrap_err();
+//! assert!(refusal.feedback().unwrap().starts_with("Your reply was cut off at /run"));
+//! # Ok::<(), jmend::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+// Some helpers in `json` and `outcome` serve only the second stage.
+#![cfg_attr(not(feature = "verify"), allow(dead_code, unused_imports))]
+
+mod backslash;
+mod emit;
+mod engine;
+mod error;
+mod grammar;
+mod inspect;
+mod json;
+mod locate;
+mod options;
+mod outcome;
+mod plan;
+mod record;
+mod rule;
+mod scan;
+mod simd;
+mod stream;
+mod text;
+#[cfg(feature = "verify")]
+mod verify;
+mod whole;
+
+pub use error::{Error, ErrorKind};
+pub use json::Formatter;
+pub use options::Options;
+pub use outcome::{Diagnostic, Outcome, Report, Resume, Verdict};
+pub use record::Record;
+pub use rule::{Exactness, Example, Rule, Stage, UnknownRule};
+pub use stream::{Settled, Stream};
+#[cfg(feature = "verify")]
+pub use verify::{Checks, Schema, SetupError, Source};
+
+/// Finds the value in `input` and repairs it, guessing where it must.
+///
+/// Strict JSON comes back borrowed, byte for byte. Fails if there is no value or a limit is passed.
+#[inline]
+pub fn repair(input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'_>, Error> {
+    Options::new().repair(input)
+}
+
+/// Like [`repair`], but refuses unless every repair is cosmetic and there is no finding.
+#[inline]
+pub fn gate(input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'_>, Error> {
+    Options::new().gate(input)
+}

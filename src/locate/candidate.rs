@@ -1,0 +1,136 @@
+//! A stretch of the reply that reads as a value, and what is known of it.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use crate::emit;
+use crate::grammar::Edit;
+use crate::json::{Kind, Tokens};
+use crate::plan::Ending;
+use crate::rule::{Exactness, Rule};
+use crate::text::{Text, is_among};
+
+/// Where a candidate stands. Later is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// In a code span, or in a block in another language.
+    Aside,
+    Sentence,
+    Line,
+    Fenced,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Scalar,
+    Array,
+    /// An object, or an array that starts with one.
+    Keyed,
+}
+
+pub struct Candidate {
+    pub span: Range<usize>,
+    pub edits: Vec<Edit>,
+    pub ending: Ending,
+    pub place: Place,
+    /// What the text on each side of it gives reason to doubt.
+    pub doubt_before: Option<Rule>,
+    pub doubt_after: Option<Rule>,
+    /// A closed fence surrounds it, so nothing later can be the rest of it.
+    pub sealed: bool,
+    /// A later candidate stands where an answer would.
+    pub(super) is_followed: bool,
+    pub(super) json: OnceCell<String>,
+}
+
+impl Candidate {
+    pub fn json(&self, text: Text) -> &str {
+        self.json
+            .get_or_init(|| emit::apply(text.bytes, self.span.clone(), &self.edits).into_owned())
+    }
+
+    pub fn is_proper(&self) -> bool {
+        self.place >= Place::Line
+    }
+
+    pub fn is_trivial(&self) -> bool {
+        self.doubt_before == Some(Rule::TrivialValue)
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.ending == Ending::Cut
+    }
+
+    /// Whether its brackets do not match, so that it may be part of something larger.
+    pub fn is_unbalanced(&self) -> bool {
+        self.is_cut()
+            || self
+                .edits
+                .iter()
+                .any(|edit| matches!(edit.rule, Rule::MissingOpener | Rule::StrayBracket))
+    }
+
+    pub fn is_guessed(&self) -> bool {
+        self.edits.iter().any(|edit| edit.rule.exactness() == Some(Exactness::Lossy))
+    }
+
+    /// Its shape, and its first key if it has one.
+    pub fn outline(&self, text: Text) -> (Shape, Option<&str>) {
+        let json = self.json(text);
+        let mut tokens = Tokens::new(json).take(3).skip_while(|token| token.kind == Kind::Array);
+        match tokens.next().map(|token| token.kind) {
+            Some(Kind::Object) => {
+                let key = tokens.next().filter(|token| token.kind == Kind::Key);
+                (Shape::Keyed, key.map(|key| &json[key.span]))
+            }
+            _ if json.starts_with('[') => (Shape::Array, None),
+            _ => (Shape::Scalar, None),
+        }
+    }
+
+    /// Whether every value in it is a blank to fill in, as in the format that a prompt shows.
+    pub fn is_template(&self, text: Text) -> bool {
+        let json = self.json(text);
+        let (mut key, mut blanks) = ("", 0);
+        for token in Tokens::new(json) {
+            let written = &json[token.span];
+            match token.kind {
+                Kind::Key => key = written,
+                Kind::String if is_blank_to_fill(written.trim_matches('"')) => blanks += 1,
+                // These can also be data, so they are a template only before the answer.
+                Kind::String
+                    if self.is_followed && names_a_type(written.trim_matches('"'), key) =>
+                {
+                    blanks += 1
+                }
+                Kind::Scalar
+                    if written == "null"
+                        && self.edits.iter().take(64).any(|edit| edit.rule == Rule::Ellipsis) =>
+                {
+                    blanks += 1
+                }
+                Kind::String | Kind::Scalar => return false,
+                _ => {}
+            }
+        }
+        blanks > 0
+    }
+}
+
+fn is_blank_to_fill(value: &str) -> bool {
+    value.len() >= 3 && value.chars().all(|character| "_.…".contains(character))
+        || placeholder(value).is_some_and(|name| name.contains(' '))
+}
+
+fn names_a_type(value: &str, key: &str) -> bool {
+    placeholder(value).is_some()
+        || !key.contains("type")
+            && is_among(value.as_bytes(), "string number integer boolean str int float bool")
+}
+
+/// The words of `<your answer>`, which is not a tag of HTML.
+fn placeholder(value: &str) -> Option<&str> {
+    let name = value.strip_prefix('<')?.strip_suffix('>')?;
+    (!name.contains(['<', '/', '=', '@', '|']) && !is_among(name.as_bytes(), "br hr p b i"))
+        .then_some(name)
+}

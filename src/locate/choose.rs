@@ -1,0 +1,281 @@
+//! Picks the answer among the candidates, and says which of the others are its rivals.
+
+use std::ops::Range;
+
+use super::candidate::{Candidate, Place, Shape};
+use super::context::{self, is_separator};
+use crate::grammar::Edit;
+use crate::json::Tree;
+use crate::plan::Ending;
+use crate::rule::Rule;
+use crate::text::*;
+
+/// What is remembered of the chosen value, to judge later candidates against.
+pub struct Answer {
+    place: Place,
+    shape: Shape,
+    first_key: Option<String>,
+    pub sealed: bool,
+    /// It is an array of values that stood back to back, and is not closed yet.
+    pub joining: bool,
+}
+
+/// Whether a candidate's JSON fits the schema. Always `false` when there is none.
+pub type Fits<'a> = &'a dyn Fn(&str) -> bool;
+
+pub struct Selection {
+    pub answer: Answer,
+    pub span: Range<usize>,
+    pub edits: Vec<Edit>,
+    pub doubt_before: Option<Rule>,
+    pub doubt_after: Option<Rule>,
+    /// The other candidates that it is lossy to drop, in order.
+    pub rivals: Vec<(Range<usize>, Rule)>,
+}
+
+/// `walked` is where the walk stopped, if there is more text after that.
+pub fn select(
+    text: Text,
+    candidates: &mut [Candidate],
+    walked: Option<usize>,
+    fits: Fits,
+) -> Option<Selection> {
+    let best = best(text, candidates, walked.is_some(), fits)?;
+    let run = run_around(text, candidates, best);
+    let last = &candidates[run.end - 1];
+    // Where one value fits the schema, an array of them would not.
+    let fitting =
+        (run.len() > 1 && last.ending != Ending::Paused && fits(candidates[best].json(text)))
+            .then_some(best - run.start);
+    let joining = run.len() > 1
+        && fitting.is_none()
+        && walked.is_some_and(|walked| goes_on(text, last, walked));
+    let kept =
+        match fitting.or_else(|| sole_value(text, &candidates[run.clone()])).filter(|_| !joining) {
+            Some(sole) => run.start + sole..run.start + sole + 1,
+            None => run.clone(),
+        };
+
+    let chosen = &candidates[kept.start];
+    let (shape, first_key) = match candidates.len() > 1 || walked.is_some() {
+        true => chosen.outline(text),
+        false => (Shape::Scalar, None),
+    };
+    let (place, sealed) = (chosen.place, candidates[kept.end - 1].sealed);
+    let answer = Answer { place, shape, first_key: first_key.map(str::to_owned), sealed, joining };
+    let span = chosen.span.start..candidates[kept.end - 1].span.end;
+    let comparable =
+        candidates.len() > kept.len() && kept.len() == 1 && chosen.ending != Ending::Paused;
+    let tree = comparable.then(|| Tree::new(chosen.json(text)));
+
+    let mut rivals = Vec::new();
+    for (index, other) in candidates.iter().enumerate().filter(|(index, _)| !kept.contains(index)) {
+        let is_equal =
+            || tree.as_ref().is_some_and(|tree| tree.equals(&Tree::new(other.json(text))));
+        let floor = index.checked_sub(1).map_or(0, |earlier| candidates[earlier].span.end);
+        let rule = match answer.rivalry(text, other, index > kept.start, floor) {
+            Some(Rule::CutAfterValue) => Some(Rule::CutAfterValue),
+            _ if run.contains(&index) => {
+                Some(if is_equal() { Rule::RepeatedValue } else { Rule::RivalValue })
+            }
+            rule => rule.filter(|_| other.is_guessed() || !is_equal()),
+        };
+        rivals.extend(rule.map(|rule| (other.span.clone(), rule)));
+    }
+
+    let (doubt_before, doubt_after) = (chosen.doubt_before, candidates[kept.end - 1].doubt_after);
+    let (first, others) = candidates[kept].split_first_mut()?;
+    let mut edits = std::mem::take(&mut first.edits);
+    if !others.is_empty() {
+        edits.insert(0, Edit::new(Rule::SeveralValues, span.start..span.start, "["));
+        join(text, first.span.end, others, joining, &mut edits);
+    }
+    Some(Selection { answer, span, edits, doubt_before, doubt_after, rivals })
+}
+
+fn best(text: Text, candidates: &[Candidate], more_text: bool, fits: Fits) -> Option<usize> {
+    let last = candidates.len().checked_sub(1)?;
+    // A value that outgrows the horizon is the value.
+    if candidates[last].ending == Ending::Paused || last == 0 && !more_text {
+        return Some(last);
+    }
+    let is_usable = |candidate: &Candidate| !candidate.is_trivial() && !candidate.is_template(text);
+    let usable: Vec<bool> = candidates.iter().map(is_usable).collect();
+    let whole_answers = || {
+        candidates
+            .iter()
+            .zip(&usable)
+            .filter(|&(c, &usable)| usable && c.is_proper() && !c.is_cut())
+    };
+    let mut whole_keys: Vec<_> =
+        whole_answers().filter_map(|(whole, _)| whole.outline(text).1).collect();
+    whole_keys.sort_unstable();
+    let last_whole = whole_answers().next_back().map_or(0, |(whole, _)| whole.span.start);
+    let rank = |index: usize| {
+        let candidate = &candidates[index];
+        let (shape, key) = candidate.outline(text);
+        let is_superseded = candidate.is_cut()
+            && (key.is_some_and(|key| whole_keys.binary_search(&key).is_ok())
+                || !whole_keys.is_empty() && (key.is_none() || candidate.span.end <= last_whole));
+        let is_container = shape != Shape::Scalar;
+        let in_passing = !candidate.is_proper() && shape == Shape::Keyed;
+        let standing = (usable[index], is_container, candidate.is_proper(), !is_superseded);
+        (
+            standing,
+            candidate.place.max(Place::Sentence),
+            fits(candidate.json(text)),
+            in_passing,
+            candidate.place,
+        )
+    };
+    let best =
+        (0..=last).max_by_key(|&index| rank(index)).filter(|&index| usable[index] || !more_text)?;
+    let key = candidates[best].outline(text).1;
+    let corrects = |&index: &usize| {
+        let (later, floor) = (&candidates[index], candidates[index - 1].span.end);
+        usable[index]
+            && !later.is_cut()
+            && key.is_some()
+            && later.outline(text).1 == key
+            && context::is_correction(text, later.span.start, floor)
+    };
+    Some((best + 1..=last).rfind(corrects).unwrap_or(best))
+}
+
+/// Whether a run that ends in `last` may have more values after the end of the walk.
+fn goes_on(text: Text, last: &Candidate, walked: usize) -> bool {
+    last.ending == Ending::Paused
+        || is_separator(&text.bytes[last.span.end..walked.max(last.span.end)])
+}
+
+/// The candidates that stand back to back with the one at `index`.
+fn run_around(text: Text, candidates: &[Candidate], index: usize) -> Range<usize> {
+    let joins = |candidate: &Candidate| !candidate.is_trivial() && !candidate.is_template(text);
+    let adjoin = |pair: &&[Candidate]| {
+        let gap = &text.bytes[pair[0].span.end..pair[1].span.start];
+        !pair[0].is_cut() && is_separator(gap) && pair.iter().all(joins)
+    };
+    let before = candidates[..=index].windows(2).rev().take_while(adjoin).count();
+    let after = candidates[index..].windows(2).take_while(adjoin).count();
+    index - before..index + after + 1
+}
+
+/// The one value in a run whose others are copies of it, empty objects or a cut copy.
+fn sole_value(text: Text, run: &[Candidate]) -> Option<usize> {
+    if run.len() == 1 {
+        return Some(0);
+    }
+    let is_empty = |candidate: &Candidate| candidate.json(text) == "{}";
+    let index =
+        run.iter().position(|candidate| !is_empty(candidate) && !candidate.is_cut()).unwrap_or(0);
+    let (sole, tree) = (&run[index], Tree::new(run[index].json(text)));
+    let adds_nothing = |other: &Candidate| match other.ending {
+        Ending::Cut if run.len() > 2 => true,
+        Ending::Cut => text.bytes[sole.span.clone()]
+            .starts_with(skip_back(&text.bytes[other.span.clone()], is_space)),
+        _ => is_empty(other) || tree.equals(&Tree::new(other.json(text))),
+    };
+    run.iter().all(adds_nothing).then_some(index)
+}
+
+/// Adds `values` to the array whose last element ends at `end`, and returns the new end.
+fn join(
+    text: Text,
+    mut end: usize,
+    values: &mut [Candidate],
+    stays_open: bool,
+    edits: &mut Vec<Edit>,
+) -> usize {
+    for value in values {
+        let gap = &text.bytes[end..value.span.start];
+        match gap.iter().filter(|&&byte| !is_space(byte)).collect::<Vec<_>>()[..] {
+            [b','] => {}
+            [] => edits.push(Edit::new(Rule::SeveralValues, end..end, ",")),
+            _ => edits.push(Edit::new(Rule::SeveralValues, end..value.span.start, ",")),
+        }
+        edits.append(&mut value.edits);
+        end = value.span.end;
+    }
+    if !stays_open {
+        edits.push(Edit::new(Rule::SeveralValues, end..end, "]"));
+    }
+    end
+}
+
+/// Goes on with a run that reached the end of the last window, where its last value ended at
+/// `end`. Takes the values that belong to it out of `candidates`, and returns the new end.
+pub fn extend_run(
+    text: Text,
+    answer: &mut Answer,
+    end: usize,
+    candidates: &mut Vec<Candidate>,
+    walked: Option<usize>,
+    edits: &mut Vec<Edit>,
+) -> usize {
+    let mut reached = end;
+    let adjoins = |value: &&Candidate| {
+        is_separator(&text.bytes[std::mem::replace(&mut reached, value.span.end)..value.span.start])
+    };
+    let len = candidates.iter().take_while(adjoins).count();
+    answer.joining = walked.is_some_and(|walked| match candidates[..len].last() {
+        Some(last) => goes_on(text, last, walked),
+        None => walked == end,
+    });
+    let end = join(text, end, &mut candidates[..len], answer.joining, edits);
+    candidates.drain(..len);
+    end
+}
+
+impl Answer {
+    /// The rule for dropping `other`, if that is a choice. It does not compare their values.
+    /// The text before `floor` belongs to an earlier candidate.
+    pub fn rivalry(
+        &self,
+        text: Text,
+        other: &Candidate,
+        is_later: bool,
+        floor: usize,
+    ) -> Option<Rule> {
+        if other.is_cut() && is_later && text.skip_space(other.span.end) == text.len() {
+            return Some(Rule::CutAfterValue);
+        }
+        let (shape, first_key) = other.outline(text);
+        let is_offered = || context::is_offered(text, other.span.start, floor);
+        let is_rival = if other.is_trivial() {
+            is_later && shape == self.shape && is_offered()
+        } else if other.is_unbalanced() && other.place != Place::Aside {
+            true
+        } else if other.is_template(text) {
+            false
+        } else if other.is_proper() {
+            let as_good = other.place >= self.place
+                && (shape != Shape::Scalar || other.place == Place::Fenced);
+            // Where a broken value ends is a guess, so it may go on around the answer.
+            let may_enclose = !is_later && other.is_guessed();
+            shape == self.shape || as_good || may_enclose || is_later && is_offered()
+        } else {
+            // With the same keys it is a correction in whatever language it is worded.
+            let is_reworded = other.place == Place::Sentence
+                && first_key.is_some()
+                && first_key == self.first_key.as_deref();
+            let is_alike = shape == self.shape;
+            self.place < Place::Line && (is_alike || shape == Shape::Keyed)
+                || self.shape == Shape::Scalar
+                || is_later && is_reworded
+                || is_alike && (is_later || other.place == Place::Sentence) && is_offered()
+        };
+        is_rival.then_some(Rule::RivalValue)
+    }
+}
+
+/// The candidates that count as values in their own right.
+pub fn every_value(text: Text, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let counts = |candidate: &Candidate| !candidate.is_trivial() && !candidate.is_template(text);
+    if candidates.iter().any(counts) {
+        candidates.retain(counts);
+    }
+    if candidates.iter().any(Candidate::is_proper) {
+        candidates.retain(|candidate| candidate.place != Place::Aside);
+    }
+    candidates
+}

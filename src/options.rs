@@ -1,0 +1,103 @@
+//! Limits, and which rules the verdict trusts.
+
+use crate::rule::{Exactness, Rule, RuleSet};
+use crate::simd::Backend;
+
+/// Settings for a repair. The methods [`repair`](Self::repair), [`gate`](Self::gate) and
+/// [`repair_all`](Self::repair_all) use them. A [`Stream`](crate::Stream) gives no verdict, and
+/// uses only the limits.
+///
+/// ```
+/// let lenient = jmend::Options::new().allow(jmend::Rule::MissingComma);
+/// assert_eq!(lenient.gate(r#"{"a": 1 "b": 2}"#)?.json(), r#"{"a": 1, "b": 2}"#);
+/// # Ok::<(), jmend::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) max_depth: usize,
+    pub(crate) max_bytes: Option<u64>,
+    pub(crate) trust: Trust,
+    pub(crate) backend: Backend,
+    #[cfg(feature = "verify")]
+    pub(crate) verifier: crate::verify::Verifier,
+}
+
+impl Options {
+    /// The default for [`max_depth`](Self::max_depth).
+    pub const DEFAULT_MAX_DEPTH: usize = 1024;
+    /// The default for [`max_bytes`](Self::max_bytes), where the whole input is held.
+    pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;
+
+    /// The default limits, and trust in the cosmetic rules alone.
+    #[inline]
+    pub fn new() -> Self {
+        let (trust, backend) = (Trust::default(), Backend::fastest());
+        Self {
+            max_depth: Self::DEFAULT_MAX_DEPTH,
+            max_bytes: None,
+            trust,
+            backend,
+            #[cfg(feature = "verify")]
+            verifier: Default::default(),
+        }
+    }
+
+    /// How many containers may be open at once.
+    #[must_use]
+    pub fn max_depth(self, max_depth: usize) -> Self {
+        Self { max_depth, ..self }
+    }
+
+    /// How long the input may be. A [`Stream`](crate::Stream) has no limit unless this is set.
+    #[must_use]
+    pub fn max_bytes(self, max_bytes: u64) -> Self {
+        Self { max_bytes: Some(max_bytes), ..self }
+    }
+
+    /// For the verdict, counts a lossy rule or a finding as cosmetic.
+    #[must_use]
+    pub fn allow(mut self, rule: Rule) -> Self {
+        self.trust.allowed.insert(rule);
+        self
+    }
+
+    /// For the verdict, counts a cosmetic rule as lossy. This outweighs [`allow`](Self::allow).
+    #[must_use]
+    pub fn deny(mut self, rule: Rule) -> Self {
+        self.trust.denied.insert(rule);
+        self
+    }
+
+    /// Whether the gate passes a value despite this rule.
+    pub fn trusts(&self, rule: Rule) -> bool {
+        self.trust.trusts(rule)
+    }
+
+    /// Uses no vector instructions. The results are the same; tests and fuzzers check that.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn portable(self) -> Self {
+        Self { backend: Backend::PORTABLE, ..self }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Trust {
+    allowed: RuleSet,
+    denied: RuleSet,
+}
+
+impl Trust {
+    pub fn trusts(self, rule: Rule) -> bool {
+        !self.denied.contains(rule)
+            && (rule.exactness() == Some(Exactness::Cosmetic)
+                || rule.is_notice()
+                || self.allowed.contains(rule))
+    }
+}

@@ -1,0 +1,117 @@
+//! Gives records and findings their lines, columns and paths, through both stages.
+
+use std::ops::Range;
+
+use super::position::Offsets;
+use super::{Diagnostic, Outcome};
+use crate::json::paths;
+use crate::record::Record;
+use crate::rule::Rule;
+use crate::text::count;
+
+pub struct Describer<'a> {
+    outcome: &'a Outcome<'a>,
+    syntax: Offsets,
+    schema: Offsets,
+    first_stage_len: usize,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(outcome: &'a Outcome) -> Self {
+        let (first, second) = outcome.stages();
+        let (syntax, schema) =
+            (Offsets::new(first, outcome.origin.offset), Offsets::new(second, 0));
+        Self { outcome, syntax, schema, first_stage_len: first.len() }
+    }
+
+    /// The record of a cut, and where the cut is in the output.
+    pub fn cut(&self) -> Option<(&'a Record, usize)> {
+        let index =
+            self.outcome.records.iter().rposition(|record| record.rule() == Rule::CutOff)?;
+        Some((&self.outcome.records[index], self.output_offset(index)))
+    }
+
+    pub fn records(&self, indexes: impl Iterator<Item = usize>) -> Vec<Diagnostic> {
+        self.place(indexes.map(|index| {
+            let record = &self.outcome.records[index];
+            let span = record.span().start as usize..record.span().end as usize;
+            let input_span = if index < self.first_stage_len {
+                span.clone()
+            } else {
+                self.in_input(span.clone())
+            };
+            let replacement = Some(record.replacement().to_owned());
+            (
+                self.output_offset(index),
+                Diagnostic { span, replacement, ..unplaced(record.rule(), input_span) },
+            )
+        }))
+    }
+
+    pub fn findings(&self) -> Vec<Diagnostic> {
+        self.place(self.outcome.doubts().iter().map(|doubt| {
+            let between_stages =
+                self.schema.to_input(doubt.span.start)..self.schema.to_input(doubt.span.end);
+            let diagnostic = unplaced(doubt.rule, self.in_input(between_stages));
+            (
+                doubt.span.start,
+                Diagnostic {
+                    message: doubt.message.clone().unwrap_or(diagnostic.message),
+                    ..diagnostic
+                },
+            )
+        }))
+    }
+
+    fn output_offset(&self, index: usize) -> usize {
+        match index.checked_sub(self.first_stage_len) {
+            Some(index) => self.schema.of_record(index),
+            None => self.schema.to_output(self.syntax.of_record(index)),
+        }
+    }
+
+    /// The input that a span of the first stage's output came from.
+    fn in_input(&self, span: Range<usize>) -> Range<usize> {
+        let input = self.outcome.input;
+        let start = self.syntax.to_input(span.start).min(input.len());
+        // Going by its last byte leaves out whatever was removed directly after it.
+        let last = span.end.checked_sub(1).filter(|_| !span.is_empty());
+        let end =
+            last.map_or(start, |last| self.syntax.to_input(last) + 1).clamp(start, input.len());
+        start..end + count(&input[end..input.len().min(end + 3)], |byte| byte & 0xC0 == 0x80)
+    }
+
+    /// Fills in the line, column and path of each diagnostic, given its offset in the output.
+    fn place(&self, diagnostics: impl Iterator<Item = (usize, Diagnostic)>) -> Vec<Diagnostic> {
+        let (offsets, mut diagnostics): (Vec<_>, Vec<_>) = diagnostics.unzip();
+        let mut order: Vec<_> = (0..offsets.len()).collect();
+        order.sort_by_key(|&index| offsets[index]);
+        for (&index, path) in
+            order.iter().zip(paths(&self.outcome.json, order.iter().map(|&index| offsets[index])))
+        {
+            diagnostics[index].path = path;
+        }
+        order.sort_by_key(|&index| diagnostics[index].input_span.start);
+        let mut position = self.outcome.origin;
+        for index in order {
+            let diagnostic = &mut diagnostics[index];
+            position = position.advance(self.outcome.input, diagnostic.input_span.start);
+            (diagnostic.line, diagnostic.column) = (position.line, position.column);
+        }
+        diagnostics
+    }
+}
+
+fn unplaced(rule: Rule, input_span: Range<usize>) -> Diagnostic {
+    let (span, message) = (input_span.clone(), rule.message().to_owned());
+    Diagnostic {
+        rule,
+        span,
+        input_span,
+        line: 0,
+        column: 0,
+        path: String::new(),
+        replacement: None,
+        message,
+    }
+}

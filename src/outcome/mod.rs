@@ -1,0 +1,185 @@
+//! The result of a repair, and the verdict on it.
+
+mod describe;
+mod feedback;
+mod position;
+mod report;
+mod resume;
+mod wire;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+pub(crate) use position::Origin;
+pub use report::{Diagnostic, Report, Resume};
+
+use crate::error::Error;
+use crate::grammar::Edit;
+use crate::inspect::{self, Doubt};
+use crate::options::Trust;
+use crate::record::Record;
+use crate::rule::{Rule, Stage};
+
+/// Whether a value is safe to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    /// The input was strict JSON, with no finding.
+    Accept,
+    /// Every repair was cosmetic, and there is no finding.
+    AcceptAfterRepair,
+    /// There is a value, with a lossy record or a finding.
+    Review,
+    /// There is no value.
+    Reject,
+}
+
+impl Verdict {
+    /// Whether the gate passes it.
+    pub fn is_accepted(self) -> bool {
+        matches!(self, Self::Accept | Self::AcceptAfterRepair)
+    }
+
+    /// `accept`, `accept_after_repair`, `review` or `reject`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Accept => "accept",
+            Self::AcceptAfterRepair => "accept_after_repair",
+            Self::Review => "review",
+            Self::Reject => "reject",
+        }
+    }
+}
+
+/// A repaired value, with the record of every change.
+#[derive(Clone, Debug)]
+pub struct Outcome<'a> {
+    input: &'a [u8],
+    /// Where in the input the output starts.
+    origin: Origin,
+    json: Cow<'a, str>,
+    /// Those of the first stage, then those of the second.
+    records: Vec<Record>,
+    trust: Trust,
+    /// The schema errors and failed checks, if any were asked for.
+    checked: Option<Vec<Doubt>>,
+    doubts: OnceLock<Vec<Doubt>>,
+}
+
+impl<'a> Outcome<'a> {
+    #[inline]
+    pub(crate) fn new(
+        input: &'a [u8],
+        origin: Origin,
+        json: Cow<'a, str>,
+        records: Vec<Record>,
+        trust: Trust,
+    ) -> Self {
+        Self { input, origin, json, records, trust, checked: None, doubts: OnceLock::new() }
+    }
+
+    pub(crate) fn add_second_stage(&mut self, json: String, edits: Vec<Edit>) {
+        if !edits.is_empty() {
+            self.json = json.into();
+            self.records.extend(edits.into_iter().map(|edit| Record::new(edit, 0)));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn add_checked(&mut self, doubts: Vec<Doubt>) {
+        match &mut self.checked {
+            Some(earlier) => earlier.extend(doubts),
+            None => self.checked = Some(doubts),
+        }
+    }
+
+    /// The value as strict JSON.
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    /// The value as strict JSON, borrowed from the input if that was valid.
+    pub fn into_json(self) -> Cow<'a, str> {
+        self.json
+    }
+
+    /// Every repair: those of the syntax in the order of the input, then those towards the schema.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// The value as a `T`, through `serde_json`.
+    pub fn deserialize<'de, T: Deserialize<'de>>(&'de self) -> Result<T, Error> {
+        serde_json::from_str(&self.json).map_err(Error::deserialize)
+    }
+
+    /// `false` if the reply was cut off, in the value or after it.
+    pub fn is_complete(&self) -> bool {
+        let is_cut = |rule| matches!(rule, Rule::CutOff | Rule::CutAfterValue | Rule::SearchLimit);
+        !self.records.iter().any(|record| is_cut(record.rule()))
+    }
+
+    /// The verdict. The first call looks for findings, which a plain repair does not.
+    pub fn verdict(&self) -> Verdict {
+        if self.records.is_empty()
+            && self.checked.as_ref().is_none_or(Vec::is_empty)
+            && inspect::is_clear(self.json.as_bytes())
+        {
+            return Verdict::Accept;
+        }
+        let trusts = |rule| self.trust.trusts(rule);
+        if !self.records.iter().all(|record| trusts(record.rule()))
+            || !self.doubts().iter().all(|doubt| trusts(doubt.rule))
+        {
+            Verdict::Review
+        } else if self.records.is_empty() {
+            Verdict::Accept
+        } else {
+            Verdict::AcceptAfterRepair
+        }
+    }
+
+    /// The verdict with its reasons: findings, positions, paths and feedback.
+    pub fn report(&self) -> Report {
+        Report {
+            value: Some(crate::Formatter::compact().format(&self.json)),
+            ..Report::without_value(self)
+        }
+    }
+
+    /// Passes the outcome on if its verdict is an acceptance, and refuses it otherwise.
+    #[inline]
+    pub fn gate(self) -> Result<Self, Error> {
+        if self.verdict().is_accepted() {
+            return Ok(self);
+        }
+        Err(Error::refused(Report::without_value(&self)))
+    }
+
+    /// Whether the value passes its schema and checks, if there are any, whatever repairs it took.
+    /// Hidden characters fail it too.
+    pub fn is_valid(&self) -> bool {
+        let fails = |doubt: &Doubt| {
+            (doubt.rule.is_check() || doubt.rule == Rule::HiddenCharacters)
+                && !self.trust.trusts(doubt.rule)
+        };
+        self.checked.is_none() || !self.doubts().iter().any(fails)
+    }
+
+    fn doubts(&self) -> &[Doubt] {
+        self.doubts.get_or_init(|| {
+            let repairs = self.stages().0.iter().map(Record::rule).collect();
+            let mut doubts = inspect::inspect(&self.json, repairs);
+            doubts.extend(self.checked.iter().flatten().cloned());
+            doubts.sort_by_key(|doubt| doubt.span.start);
+            doubts
+        })
+    }
+
+    fn stages(&self) -> (&[Record], &[Record]) {
+        self.records.split_at(
+            self.records.partition_point(|record| record.rule().stage() == Some(Stage::Syntax)),
+        )
+    }
+}

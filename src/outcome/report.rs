@@ -1,0 +1,142 @@
+//! An outcome spelled out for people and programs.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::describe::Describer;
+use super::{Outcome, Verdict, feedback, resume};
+use crate::rule::{Rule, RuleSet};
+
+/// No more records are listed. The verdict still sees them all.
+const MOST_RECORDS: usize = 1000;
+
+/// A verdict with its reasons. [`to_json`](Self::to_json) gives what `jmend --json` prints.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether the value is safe to act on.
+    pub verdict: Verdict,
+    /// The value as compact JSON. `None` if there is none, or if the gate refused it.
+    pub value: Option<String>,
+    /// `false` if the reply was cut off.
+    pub complete: bool,
+    /// The first 1,000 records; [`Outcome::records`] has them all.
+    pub records: Vec<Diagnostic>,
+    /// How many more records there are.
+    pub omitted: usize,
+    /// The reasons for doubt that changed no byte.
+    pub findings: Vec<Diagnostic>,
+    /// What is worth showing but is no reason to refuse.
+    pub notices: Vec<Diagnostic>,
+    /// Why the verdict is `review`: the first record of each rule that is not trusted, even if it
+    /// is among the omitted ones, and each finding that is not.
+    pub objections: Vec<Diagnostic>,
+    /// A short message for the model. `None` when the value is accepted.
+    pub feedback: Option<String>,
+    /// Where a cut array stopped.
+    pub resume: Option<Resume>,
+}
+
+/// A record or a finding, with its place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The kind of repair or finding.
+    pub rule: Rule,
+    /// A record's own span, which for a schema repair is in the first stage's output. For a finding,
+    /// the same as `input_span`.
+    pub span: Range<usize>,
+    /// The bytes of the input that it concerns.
+    pub input_span: Range<usize>,
+    /// The line on which `input_span` starts, from 1.
+    pub line: usize,
+    /// The column at which it starts, from 1, in characters.
+    pub column: usize,
+    /// A JSON Pointer into the output.
+    pub path: String,
+    /// What a record puts in place of the span. `None` for a finding.
+    pub replacement: Option<String>,
+    /// What was found and what was done.
+    pub message: String,
+}
+
+/// Where a cut array stopped, so that the rest can be asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resume {
+    /// A JSON Pointer to the array.
+    pub path: String,
+    /// How many of its elements are whole.
+    pub count: usize,
+    /// The last of those, as compact JSON.
+    pub last: Option<String>,
+}
+
+impl Report {
+    pub(super) fn without_value(outcome: &Outcome) -> Self {
+        let describer = Describer::new(outcome);
+        let records = describer.records(0..outcome.records.len().min(MOST_RECORDS));
+        let objects = |rule| !outcome.trust.trusts(rule);
+        let (notices, findings): (Vec<_>, Vec<_>) = describer
+            .findings()
+            .into_iter()
+            .partition(|finding| finding.rule.is_notice() && !objects(finding.rule));
+
+        let mut seen = RuleSet::default();
+        let mut is_first = |rule| {
+            let is_new = !seen.contains(rule);
+            seen.insert(rule);
+            is_new
+        };
+        let rules = outcome.records.iter().map(|record| record.rule()).enumerate();
+        let mut objections = describer.records(
+            rules.filter(|&(_, rule)| objects(rule) && is_first(rule)).map(|(index, _)| index),
+        );
+        objections.extend(findings.iter().filter(|finding| objects(finding.rule)).cloned());
+
+        let resume = describer.cut().and_then(|(record, cut)| resume::find(outcome, record, cut));
+        Self {
+            verdict: outcome.verdict(),
+            value: None,
+            complete: outcome.is_complete(),
+            omitted: outcome.records.len() - records.len(),
+            feedback: feedback::for_objections(&objections, resume.as_ref()),
+            records,
+            findings,
+            notices,
+            objections,
+            resume,
+        }
+    }
+
+    pub(crate) fn rejection(is_cut: bool) -> Self {
+        Self {
+            verdict: Verdict::Reject,
+            value: None,
+            complete: !is_cut,
+            records: Vec::new(),
+            omitted: 0,
+            findings: Vec::new(),
+            notices: Vec::new(),
+            objections: Vec::new(),
+            feedback: Some(feedback::for_no_value(is_cut).to_owned()),
+            resume: None,
+        }
+    }
+
+    /// The first objection on one line, and the rules of the others. It quotes nothing of the value.
+    pub(crate) fn summary(&self) -> String {
+        let Some(Diagnostic { rule, line, column, .. }) = self.objections.first() else {
+            return self.verdict.name().to_owned();
+        };
+        let others: BTreeSet<_> =
+            self.objections.iter().map(|other| other.rule).filter(|other| other != rule).collect();
+        let others: Vec<_> = others.iter().map(Rule::to_string).collect();
+        let also = if others.is_empty() {
+            String::new()
+        } else {
+            format!(" (also {})", others.join(", "))
+        };
+        format!("{rule} at line {line}, column {column}: {}{also}", rule.message())
+    }
+}

@@ -1,0 +1,93 @@
+//! The JSON form of a report. Its fields are part of the contract, so it has types of its own.
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Diagnostic, Report};
+use crate::rule::Stage;
+
+impl Report {
+    /// The report as one line of JSON.
+    pub fn to_json(&self) -> String {
+        fn raw(json: &Option<String>) -> Option<&RawValue> {
+            serde_json::from_str(json.as_ref()?).ok()
+        }
+        let wire = WireReport {
+            verdict: self.verdict.name(),
+            value: raw(&self.value),
+            complete: self.complete,
+            records: self.records.iter().map(WireDiagnostic::from).collect(),
+            omitted: self.omitted,
+            findings: self.findings.iter().map(WireDiagnostic::from).collect(),
+            notices: self.notices.iter().map(WireDiagnostic::from).collect(),
+            feedback: self.feedback.as_deref(),
+            resume: self.resume.as_ref().map(|resume| WireResume {
+                path: &resume.path,
+                count: resume.count,
+                last: raw(&resume.last),
+            }),
+        };
+        serde_json::to_string(&wire).expect("the wire types have only string keys")
+    }
+}
+
+#[derive(Serialize)]
+struct WireReport<'a> {
+    verdict: &'static str,
+    value: Option<&'a RawValue>,
+    complete: bool,
+    records: Vec<WireDiagnostic<'a>>,
+    omitted: usize,
+    findings: Vec<WireDiagnostic<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notices: Vec<WireDiagnostic<'a>>,
+    feedback: Option<&'a str>,
+    resume: Option<WireResume<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireDiagnostic<'a> {
+    code: &'static str,
+    name: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exactness: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage: Option<&'static str>,
+    start: usize,
+    end: usize,
+    line: usize,
+    column: usize,
+    path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replacement: Option<&'a str>,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct WireResume<'a> {
+    path: &'a str,
+    count: usize,
+    last: Option<&'a RawValue>,
+}
+
+impl<'a> From<&'a Diagnostic> for WireDiagnostic<'a> {
+    fn from(diagnostic: &'a Diagnostic) -> Self {
+        let Diagnostic { rule, span, line, column, path, replacement, message, .. } = diagnostic;
+        Self {
+            code: rule.code(),
+            name: rule.name(),
+            exactness: rule.exactness().map(|exactness| exactness.name()),
+            stage: rule.stage().map(|stage| match stage {
+                Stage::Syntax => "syntax",
+                Stage::Schema => "schema",
+            }),
+            start: span.start,
+            end: span.end,
+            line: *line,
+            column: *column,
+            path,
+            replacement: replacement.as_deref(),
+            message,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What the next few bytes look like. Guesses use these to see whether they apply, and at what cost.
+
+use crate::grammar::{self, Quote, State};
+use crate::text::*;
+
+/// The kind of quote that starts `rest`, among those that keys are written in.
+pub fn opening_quote(rest: &[u8]) -> Option<Quote> {
+    let quote = match rest.first()? {
+        b'"' => return Some(Quote::Double),
+        b'\'' => return Some(Quote::Single),
+        0xE2 if rest.starts_with("”".as_bytes()) => return Some(Quote::CurlyDouble),
+        0xE2 => Quote::CurlyDouble,
+        b'\\' => Quote::Escaped,
+        b'&' | b'<' => return Quote::marker(rest),
+        _ => return None,
+    };
+    rest.starts_with(quote.opener().as_bytes()).then_some(quote)
+}
+
+/// The length of the quoted key and colon that start `rest`.
+pub fn quoted_key_len(rest: &[u8]) -> Option<usize> {
+    let quote = opening_quote(rest)?;
+    let (open, close) = (quote.opener().len(), quote.closer().as_bytes());
+    let body = &rest[open..rest.len().min(96)];
+    let mut len = 0;
+    while body.get(len).is_some_and(|&byte| byte != close[0] && byte != b'\n') {
+        len += 1 + usize::from(body[len] == b'\\');
+    }
+    let after = skip(body.get(len..)?.strip_prefix(close)?, is_blank);
+    let colon = after.strip_prefix(b":").or_else(|| after.strip_prefix("：".as_bytes()))?;
+    Some(open + body.len() - colon.len())
+}
+
+/// Whether `rest` starts with a key, quoted or not, and its colon.
+pub fn key_follows(rest: &[u8]) -> bool {
+    let rest = &rest[..rest.len().min(96)];
+    if quoted_key_len(rest).is_some() {
+        return true;
+    }
+    let len = grammar::key_len(rest);
+    len > 0
+        && !rest[0].is_ascii_digit()
+        && match skip(&rest[len..], is_blank) {
+            [b':', next, ..] => !b"/\\:".contains(next),
+            after => after.starts_with(b":") || after.starts_with("：".as_bytes()),
+        }
+}
+
+pub fn starts_value(rest: &[u8]) -> bool {
+    match rest.first() {
+        Some(b'{' | b'[' | b'-' | b'0'..=b'9') => true,
+        Some(b'a'..=b'z' | b'A'..=b'Z') => {
+            is_among(&rest[..count(rest, is_word_byte)], "true false null none")
+        }
+        _ => opening_quote(rest).is_some(),
+    }
+}
+
+/// Cues are asked at every line break, so they see past only so much white space.
+pub fn skip_space(rest: &[u8]) -> &[u8] {
+    &rest[count(&rest[..rest.len().min(128)], is_space)..]
+}
+
+/// Whether the closer that starts `rest` is followed as a document's closer would be.
+pub fn closes_container(rest: &[u8]) -> bool {
+    let [b'}' | b']' | b')', after @ ..] = rest else { return false };
+    at_line_end(after)
+        || matches!(after, [b'`', b'`', b'`', ..] | [b'<', b'|' | b'/', ..])
+        || match skip_space(after) {
+            [b',', next @ ..] => {
+                let next = skip_space(next);
+                next.is_empty()
+                    || starts_value(next)
+                    || key_follows(next)
+                    || b"}]".contains(&next[0])
+            }
+            [b'}' | b']', ..] | [b'/', b'/', ..] => true,
+            _ => false,
+        }
+}
+
+/// Whether `rest` goes on as the document would after the key or value that `state` is reading.
+pub fn structure_follows(rest: &[u8], state: &State) -> bool {
+    let next = skip_space(rest);
+    if state.in_key() {
+        return next.starts_with(b":") || next.starts_with("：".as_bytes());
+    }
+    let starts_item = |item: &[u8]| match state.nest.has_keys() {
+        true => key_follows(item),
+        false => starts_value(item),
+    };
+    match next {
+        [] => true,
+        [b',', after @ ..] => match skip_space(after) {
+            [] | [b'}' | b']', ..] | [b'/', b'/' | b'*', ..] => true,
+            item => starts_item(item),
+        },
+        [b'}' | b']', ..] => closes_container(next),
+        [b')', ..] => !state.nest.frames().in_json() && closes_container(next),
+        _ => at_line_end(rest) && (next.starts_with(b"```") || quoted_key_len(next).is_some()),
+    }
+}

@@ -1,0 +1,185 @@
+//! One document being read: its state, its edits so far, and what it has shown of its habits.
+
+use super::Ending;
+use crate::backslash;
+use crate::grammar::{self, Edit, Expect, Inside, Move, State};
+use crate::rule::{Exactness, Rule, RuleSet};
+use crate::text::*;
+
+pub struct Document {
+    pub state: State,
+    /// In the order they were made, until `settle` sorts them.
+    pub edits: Vec<Edit>,
+    pub(super) style: Style,
+    /// The guesses made so far. A repeat costs less than a first use.
+    pub(super) habits: RuleSet,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    Fenced,
+    Open,
+}
+
+/// What the start of a document says about the rest.
+pub(super) struct Style {
+    pub setting: Setting,
+    /// Its bytes up to the first colon, without white space; a restart repeats them.
+    opening: [u8; 32],
+    opening_len: usize,
+    start: usize,
+    /// The indentation of one level, or 0 if it shows none.
+    pub indent: usize,
+}
+
+impl Style {
+    fn of(text: Text, start: usize, setting: Setting) -> Self {
+        let head = text.ahead(start, 96);
+        let (mut opening, mut opening_len) = ([0; 32], 0);
+        let solid = head.iter().filter(|&&byte| !is_space(byte));
+        for (index, &byte) in solid.take(opening.len()).enumerate() {
+            opening[index] = byte;
+            if byte == b':' {
+                opening_len = index + 1;
+                break;
+            }
+        }
+        let indent = match skip(head.get(1..).unwrap_or_default(), is_blank) {
+            [b'\n', line @ ..] => {
+                let own = count(last_line(text.behind(start, 96)), is_blank);
+                let inner = count(line, is_blank);
+                // A lone space before the opener is common, and is not a margin.
+                inner.saturating_sub(if own == 1 { 0 } else { own })
+            }
+            _ => 0,
+        };
+        Self { setting, opening, opening_len, start, indent }
+    }
+
+    /// Whether the document starts again at `at`.
+    pub fn restarts(&self, text: Text, at: usize) -> bool {
+        let opening = &self.opening[..self.opening_len];
+        let solid = text.ahead(at, 96).iter().filter(|&&byte| !is_space(byte));
+        at > self.start
+            && matches!(opening, [b'{' | b'[', ..])
+            && solid.take(opening.len()).eq(opening)
+    }
+}
+
+impl Document {
+    pub fn new(text: Text, start: usize, setting: Setting) -> Self {
+        let (style, habits) = (Style::of(text, start, setting), RuleSet::default());
+        Self { state: State::new(start), edits: Vec::new(), style, habits }
+    }
+
+    pub fn take(&mut self, next: Move) {
+        self.edits.extend(self.state.apply(next));
+    }
+
+    pub(super) fn rewind(&mut self, to: State) {
+        self.edits.truncate(to.edits);
+        self.state = to;
+    }
+
+    /// Steps back for a pause, no further than `floor`, to where the least must be settled.
+    pub(super) fn step_back(&mut self, checkpoint: State, floor: usize) {
+        if checkpoint.pos >= floor {
+            self.rewind(checkpoint);
+        }
+        let state = &self.state;
+        let waits = state.expect.is_pending() || state.expect.is_first();
+        match state.item {
+            Some(item) if waits && item.pos >= floor && state.nest.frames().in_json() => {
+                let (pos, expect, edits) = (item.pos, item.expect, item.edits);
+                self.rewind(State { pos, expect, edits, inside: Inside::Nothing, ..state.clone() });
+            }
+            _ => self.state.item = None,
+        }
+    }
+
+    /// Moves on to a window that starts `by` bytes later, once the edits have been taken.
+    pub fn rebase(&mut self, by: usize) {
+        self.style.start = 0;
+        let state = &mut self.state;
+        (state.pos, state.edits) = (state.pos - by, 0);
+        state.item = state.item.filter(|_| state.expect.is_first());
+        if let Some(item) = &mut state.item {
+            (item.pos, item.edits) = (state.pos, 0);
+        }
+    }
+
+    pub(super) fn close(&mut self, text: Text, rule: Rule) -> Ending {
+        if !grammar::close(text, &self.state, rule, &mut self.edits) {
+            return Ending::Stuck;
+        }
+        (self.state.pos, self.state.expect) = (text.len(), Expect::End);
+        self.state.inside = Inside::Nothing;
+        Ending::Cut
+    }
+
+    /// Puts the edits in order, and decides the backslashes read since `start`.
+    pub(super) fn settle(&mut self, text: Text, start: usize) {
+        let order = |edit: &Edit| (edit.span.start, edit.span.end);
+        // Sorting takes a buffer even when there is nothing to do.
+        if !self.edits.is_sorted_by_key(order) {
+            self.edits.sort_by_key(order);
+        }
+        // A full-width comma is rewritten first and may prove to be trailing later.
+        self.edits.dedup_by(|later, earlier| {
+            let replaces = later.rule == Rule::TrailingComma && later.span == earlier.span;
+            if replaces {
+                std::mem::swap(later, earlier);
+            }
+            replaces
+        });
+        let mut guessed = false;
+        for edit in &self.edits {
+            if matches!(edit.rule, Rule::UnknownEscape | Rule::LiteralBackslash) {
+                self.habits.insert(Rule::UnknownEscape);
+            }
+            guessed |= edit.rule.exactness() == Some(Exactness::Lossy) && edit.rule != Rule::CutOff;
+        }
+        let is_text: fn(&[u8], usize) -> bool = match self.habits.contains(Rule::UnknownEscape) {
+            true => backslash::is_text_among_raw,
+            // The prefix of a valid document keeps its escapes, unless raw line breaks show that
+            // its writer does not escape.
+            false if guessed || self.is_cut_and_raw() => backslash::is_unintended,
+            false => return,
+        };
+        let literal = self.literal_backslashes(&text.bytes[..self.state.pos], start, is_text);
+        self.edits.extend(literal);
+        self.edits.sort_by_key(order);
+    }
+
+    fn is_cut_and_raw(&self) -> bool {
+        let uses = |rule| self.edits.iter().any(|edit| edit.rule == rule);
+        uses(Rule::CutOff) && uses(Rule::RawControl)
+    }
+
+    /// A backslash that no edit touches starts a valid escape in a string.
+    fn literal_backslashes(
+        &self,
+        bytes: &[u8],
+        mut at: usize,
+        is_text: fn(&[u8], usize) -> bool,
+    ) -> Vec<Edit> {
+        let mut literal = Vec::new();
+        let edited = self.edits.iter().map(|edit| edit.span.clone());
+        for span in edited.chain(std::iter::once(bytes.len()..bytes.len())) {
+            while let Some(gap) =
+                bytes.get(at..span.start).and_then(|gap| memchr::memchr(b'\\', gap))
+            {
+                at += gap;
+                let len = grammar::strict_escape(&bytes[at..]).unwrap_or(2);
+                if len <= 6 && is_text(bytes, at) {
+                    let pair = bytes.get(at + 1) == Some(&b'\\');
+                    let (end, kept) = if pair { (at + 2, r"\\\\") } else { (at + 1, r"\\") };
+                    literal.push(Edit::new(Rule::LiteralBackslash, at..end, kept));
+                }
+                at += len;
+            }
+            at = at.max(span.end);
+        }
+        literal
+    }
+}

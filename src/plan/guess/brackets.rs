@@ -1,0 +1,138 @@
+//! Guesses about brackets.
+
+use super::{Proposal, Spot};
+use crate::grammar::{self, Container, Effect, Expect};
+use crate::plan::cues::{self, key_follows};
+use crate::rule::Rule;
+use crate::text::*;
+
+fn after_first<'a>(spot: &Spot<'a>) -> &'a [u8] {
+    cues::skip_space(&spot.rest[1..])
+}
+
+pub fn missing_opener(spot: &Spot) -> Option<Proposal> {
+    let Spot { rest, state, .. } = *spot;
+    let (opener, container) = match rest[0] {
+        b'}' => ("{", Container::Object),
+        _ if key_follows(rest) => ("{", Container::Object),
+        b']' => ("[", Container::Array),
+        _ if cues::starts_value(rest) => ("[", Container::Array),
+        _ => return None,
+    };
+    // An item is usually of the same kind as the one before it.
+    let sibling = match spot.before() {
+        [earlier @ .., b','] => skip_back(earlier, is_space).last().copied(),
+        _ => None,
+    };
+    let like_sibling = sibling == container.closer().bytes().next();
+    // The records of a list repeat their keys.
+    let key = cues::quoted_key_len(rest).map(|len| &rest[..len]);
+    let is_new_key = like_sibling
+        && key.is_some_and(|key| {
+            memchr::memmem::find(spot.text.behind(spot.at, 2048), key).is_none()
+        });
+    let repeats = spot.reading.just_guessed(Rule::MissingOpener);
+    Some(
+        spot.insert(opener, Effect::Open(container))
+            .cue(like_sibling, -1)
+            .cue(state.expect == Expect::Element && !like_sibling && opener == "[", 2)
+            .cue(b"}]".contains(&rest[0]), 1)
+            .cue(is_new_key, 2)
+            .cue(rest[0] == b'[' && !like_sibling, 2)
+            .cue(repeats, 4),
+    )
+}
+
+pub fn missing_closer(spot: &Spot) -> Option<Proposal> {
+    let Spot { rest, state, .. } = *spot;
+    let top = state.nest.top().filter(|_| state.nest.depth() > 1)?;
+    if state.expect != Expect::Comma && !(state.expect.is_first() && b",}]".contains(&rest[0])) {
+        return None;
+    }
+    let next = if rest[0] == b',' { after_first(spot) } else { rest };
+    let fits_here = match top.has_keys() {
+        true => key_follows(next),
+        // A list of scalars seldom goes on with a list.
+        false => !key_follows(next) && (!next.starts_with(b"[") || spot.before().ends_with(b"]")),
+    };
+    let proposal = spot.append(top.closer(), Effect::Close);
+    Some(proposal.cue(fits_here && !b"}]".contains(&rest[0]), 2))
+}
+
+pub fn wrong_opener(spot: &Spot) -> Option<Proposal> {
+    match (spot.rest[0], key_follows(after_first(spot))) {
+        (b'[' | b'(', true) => {
+            Some(spot.replace(1, "{", Effect::Open(Container::Object)).cue(true, -1))
+        }
+        (b'{' | b'(', false) => Some(spot.replace(1, "[", Effect::Open(Container::Array))),
+        _ => None,
+    }
+}
+
+pub fn wrong_closer(spot: &Spot) -> Option<Proposal> {
+    let (top, found) = (spot.state.nest.top()?, spot.rest[0]);
+    let may_close = spot.state.expect == Expect::Comma || spot.state.expect.is_first();
+    let is_wrong = b"}])".contains(&found) && top.closer().as_bytes() != [found]
+        || top == Container::Set && found == b']';
+    (may_close
+        && is_wrong
+        && top != Container::Wrapper
+        && (found != b')' || spot.state.nest.frames().in_json()))
+    .then(|| spot.replace(1, top.closer(), Effect::Close).cue(found == b')', 3))
+}
+
+pub fn stray(spot: &Spot) -> Option<Proposal> {
+    let bracket = spot.rest[0];
+    if !b"{}[]".contains(&bracket) || spot.state.nest.top().is_none() {
+        return None;
+    }
+    let doubles = bracket != b'[' && spot.before().last() == Some(&bracket);
+    let precedes_sibling = !doubles
+        && matches!(after_first(spot), [b',', next @ ..] if cues::skip_space(next).starts_with(&[bracket - 2]));
+    // Where items have their own lines, so does the closer of a container that opened further up.
+    let line = last_line(spot.text.behind(spot.at, 2048));
+    let crowds_item = spot.style.indent > 0
+        && b"}]".contains(&bracket)
+        && !spot.starts_line()
+        && !line.contains(&(bracket - 2));
+    Some(
+        spot.replace(1, "", Effect::Nothing)
+            .cue(doubles || crowds_item, -2)
+            .cue(bracket == b'[', 1)
+            .cue(precedes_sibling, 3),
+    )
+}
+
+pub fn set(spot: &Spot) -> Option<Proposal> {
+    let first = after_first(spot);
+    (spot.rest[0] == b'{' && !first.starts_with(b"}") && !key_follows(first)).then(|| {
+        spot.replace(1, "[", Effect::Open(Container::Set))
+            .cue(matches!(first, [b'[' | b'{', ..]), 4)
+    })
+}
+
+pub fn doubled_opener(spot: &Spot) -> Option<Proposal> {
+    spot.rest.starts_with(b"{{").then(|| spot.replace(2, "{", Effect::Open(Container::Doubled)))
+}
+
+pub fn single_closer(spot: &Spot) -> Option<Proposal> {
+    (spot.rest[0] == b'}' && spot.state.nest.top() == Some(Container::Doubled))
+        .then(|| spot.replace(1, "}", Effect::Close))
+}
+
+/// `ObjectId(`, `new Date(`, or a parenthesis alone.
+pub fn wrapper(spot: &Spot) -> Option<Proposal> {
+    let near = &spot.rest[..spot.rest.len().min(64)];
+    let name = near.strip_prefix(b"new ").unwrap_or(near);
+    let argument = name[grammar::key_len(name)..].strip_prefix(b"(")?;
+    // A function of a number, such as sqrt(2), is arithmetic; a type's name has a capital or a dot.
+    let name = &name[..name.len() - argument.len() - 1];
+    let is_function = name.first().is_some_and(u8::is_ascii_lowercase) && !name.contains(&b'.')
+        || name.starts_with(b"Math.")
+        || name.starts_with(b"math.");
+    let holds_number = matches!(argument.first(), Some(b'0'..=b'9' | b'-' | b'.'));
+    let is_arithmetic =
+        holds_number && (is_function || name.first().is_some_and(u8::is_ascii_digit));
+    (!is_arithmetic && spot.state.nest.top().is_some())
+        .then(|| spot.replace(near.len() - argument.len(), "", Effect::Open(Container::Wrapper)))
+}

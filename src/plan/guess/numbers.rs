@@ -1,0 +1,64 @@
+//! Guesses about numbers that are written for people.
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_while_m_n};
+use nom::character::complete::digit1;
+use nom::combinator::{not, opt, recognize, value};
+use nom::multi::many1_count;
+use nom::sequence::{preceded, terminated};
+use nom::{IResult, Parser};
+
+use super::{Proposal, Spot};
+use crate::grammar::{Effect, ends_token};
+
+pub fn with_separators(spot: &Spot) -> Option<Proposal> {
+    if !matches!(spot.rest[0], b'0'..=b'9' | b'-' | b'+' | 0xE2) {
+        return None;
+    }
+    let near = spot.rest[..spot.rest.len().min(64)].utf8_chunks().next()?.valid();
+    let (after, number) = number(near).ok()?;
+    let written = &near[..near.len() - after.len()];
+    if written == number || !ends_token(&spot.rest[written.len()..]) {
+        return None;
+    }
+    let could_be_items = !spot.state.nest.has_keys() && written.contains([',', ' ']);
+    Some(spot.replace(written.len(), number, Effect::VALUE).cue(could_be_items, 6))
+}
+
+fn number(text: &str) -> IResult<&str, String> {
+    let sign = alt((value("-", alt((tag("-"), tag("−")))), value("", tag("+")), tag("")));
+    let digits = alt((
+        grouped(",", "."),
+        // One point alone is a decimal point, as JSON has it.
+        terminated(grouped(".", ","), not(tag("."))),
+        grouped(" ", ","),
+        grouped("'", "."),
+        (digit1, opt(preceded(alt((tag("."), tag(","))), digit1))),
+    ));
+    let spell = |(sign, (integer, fraction)): (&str, (&str, Option<&str>))| {
+        if fraction.is_none() && integer.matches('.').count() == 1 {
+            return format!("{sign}{}", without_leading_zeros(integer));
+        }
+        let integer: String = integer.chars().filter(char::is_ascii_digit).collect();
+        let fraction = fraction.map(|digits| format!(".{digits}")).unwrap_or_default();
+        format!("{sign}{}{fraction}", without_leading_zeros(&integer))
+    };
+    (sign, digits).map(spell).parse(text)
+}
+
+/// Digits in groups of three, and the decimals after them.
+fn grouped<'a>(
+    separator: &'static str,
+    point: &'static str,
+) -> impl Parser<&'a str, Output = (&'a str, Option<&'a str>), Error = nom::error::Error<&'a str>> {
+    let digits = |least, most| take_while_m_n(least, most, |digit: char| digit.is_ascii_digit());
+    let group = (tag(separator), digits(3, 3), not(digit1));
+    let integer = recognize((not(tag("0")), digits(1, 3), many1_count(group)));
+    (integer, opt(preceded(tag(point), digit1)))
+}
+
+fn without_leading_zeros(digits: &str) -> &str {
+    let zeros = digits.len() - digits.trim_start_matches('0').len();
+    let keeps_one = !digits[zeros..].starts_with(|digit: char| digit.is_ascii_digit());
+    &digits[zeros - usize::from(keeps_one && zeros > 0)..]
+}

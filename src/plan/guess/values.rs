@@ -1,0 +1,198 @@
+//! Guesses about how a key or a value starts, when it is not with a known quote.
+
+use super::{Proposal, Spot};
+use crate::grammar::{Effect, Expect, Quote, ends_token};
+use crate::plan::cues::{self, key_follows, quoted_key_len, structure_follows};
+use crate::rule::Rule;
+use crate::text::*;
+
+pub fn literal(spot: &Spot) -> Option<Proposal> {
+    let len = count(spot.rest, is_word_byte);
+    let (word, after) = spot.rest.split_at(len);
+    let spellings = [("true", "true"), ("false", "false"), ("null nil", "null")];
+    let (_, json) = spellings.into_iter().find(|(words, _)| is_among(word, words))?;
+    let is_known = word == json.as_bytes() || word == b"True" || word == b"False";
+    (!is_known && ends_token(after)).then(|| spot.replace(len, json, Effect::VALUE))
+}
+
+pub fn odd_delimiter(spot: &Spot) -> Option<Proposal> {
+    use Quote::*;
+    let prefix = count(spot.rest, |byte| b"bBfFrRuU".contains(&byte));
+    let quotes: &[Quote] = match prefix {
+        0 => &[TripleDouble, TripleSingle, Backtick],
+        1 | 2 => &[TripleDouble, TripleSingle, Double, Single],
+        _ => return None,
+    };
+    let opens = |quote: &&Quote| spot.rest[prefix..].starts_with(quote.opener().as_bytes());
+    let quote = quotes.iter().find(opens).copied().or_else(|| Quote::marker(spot.rest))?;
+    Some(spot.replace(prefix + quote.opener().len(), "\"", Effect::String(quote)))
+}
+
+pub fn escaped_opening_quote(spot: &Spot) -> Option<Proposal> {
+    spot.rest.starts_with(b"\\\"").then(|| spot.replace(2, "\"", Effect::String(Quote::Escaped)))
+}
+
+/// The quote that would end a key or a string whose text is `rest`, and how far off it is.
+fn closing_quote(rest: &[u8], spot: &Spot) -> Option<(usize, Quote)> {
+    let is_key = spot.state.expect.wants_key();
+    let near = &rest[..rest.len().min(if is_key { 96 } else { PIECE })];
+    let ends_string = |at: usize| match is_key {
+        true => cues::skip_space(&rest[at + 1..]).starts_with(b":"),
+        false => structure_follows(&rest[at + 1..], spot.state),
+    };
+    let quotes = memchr::memchr2_iter(b'"', b'\'', near)
+        .filter(|&at| count_back(&near[..at], |byte| byte == b'\\') % 2 == 0);
+    let mut single = None;
+    for at in quotes.take(32) {
+        match near[at] {
+            b'"' if ends_string(at) => return Some((at, Quote::Double)),
+            b'"' => break,
+            _ if single.is_none() && ends_string(at) => single = Some((at, Quote::Single)),
+            _ => {}
+        }
+    }
+    single
+}
+
+pub fn wrong_opening_quote(spot: &Spot) -> Option<Proposal> {
+    let mark = first_char(spot.rest).filter(|mark| "'“”‘’„«´".contains(*mark))?;
+    let len = mark.len_utf8();
+    let text = &spot.rest[len..];
+    let curly_end = text.windows(3).take(2048).position(|mark| mark == "”".as_bytes());
+    let quote = match closing_quote(text, spot) {
+        Some((end, quote)) if mark != '\'' || quote == Quote::Double => match curly_end {
+            Some(curly) if curly < end && mark == '”' => Quote::CurlyDouble,
+            _ => quote,
+        },
+        _ if "”„".contains(mark) => Quote::CurlyDouble,
+        _ if mark == '’' => Quote::CurlySingle,
+        _ => return None,
+    };
+    Some(spot.replace(len, "\"", Effect::String(quote)))
+}
+
+pub fn missing_opening_quote(spot: &Spot) -> Option<Proposal> {
+    let Spot { rest, state, .. } = *spot;
+    // In a list, `"a, "b"` lost a closing quote more often than `""` lost an opening one.
+    let is_quoted = cues::opening_quote(rest).is_some_and(|quote| quote != Quote::CurlyDouble);
+    if is_quoted || state.nest.top().is_none() {
+        return None;
+    }
+    let (end, quote) = closing_quote(rest, spot)?;
+    let starts_other = b"{[,}]:".contains(&rest[0]);
+    // `"answer": 42"` more often lost a quote than gained one; `true"` and `1.5"` the reverse.
+    let first = &rest[..count(&rest[..end], |byte| byte != b',')];
+    let is_count = state.nest.has_keys() && first.iter().all(u8::is_ascii_digit);
+    Some(
+        spot.replace(0, "\"", Effect::String(quote))
+            .cue(spot.reading.just_guessed(Rule::MissingComma), -4)
+            .cue(starts_other, 3)
+            .cue(state.expect.wants_value() && is_scalar(first) && !is_count, 2)
+            .cue(first.len() < end && is_scalar(first), 2),
+    )
+}
+
+fn is_scalar(word: &[u8]) -> bool {
+    matches!(word, b"true" | b"false" | b"null" | b"True" | b"False" | b"None")
+        || matches!(word.first(), Some(b'-' | b'0'..=b'9'))
+            && serde_json::from_slice::<f64>(word).is_ok()
+}
+
+pub fn bare_value(spot: &Spot) -> Option<Proposal> {
+    let Spot { rest, state, .. } = *spot;
+    let is_comment = matches!(rest, [b'/', b'*', ..] | [b'/', b'/', b' ', ..] | [b'#', b' ', ..]);
+    let is_quoted =
+        cues::opening_quote(rest).is_some() || matches!(rest, [b'\\', b'n', b' ' | b'\\', ..]);
+    if b"{}[],:`)".contains(&rest[0]) || is_quoted || is_comment || state.nest.top().is_none() {
+        return None;
+    }
+    let bare = skip_back(&rest[..bare_len(spot)], is_blank);
+    if bare.is_empty() {
+        return None;
+    }
+    let words = || {
+        bare.split(|byte| b" ,;".contains(byte))
+            .map(|word| word.strip_suffix(b".").unwrap_or(word))
+            .filter(|word| !word.is_empty())
+    };
+    let scalars_only = words().all(is_scalar);
+    if is_scalar(bare) {
+        return None;
+    }
+    let quoted = serde_json::to_string(std::str::from_utf8(bare).ok()?).ok()?;
+    let quotes = bare.iter().filter(|&&byte| byte == b'"').count();
+    let first = &bare[..count(bare, |byte| byte != b',')];
+    Some(
+        spot.replace(bare.len(), quoted, Effect::VALUE)
+            .cue(bare.contains(&b' '), 1)
+            .cue(scalars_only, 10)
+            .cue(first.len() < bare.len() && !bare.contains(&b'('), 2)
+            .cue(first.len() < bare.len() && is_scalar(first), 4)
+            .cue(key_follows(bare) || bare.ends_with(b":"), 4)
+            .cue(quotes > 0, if quotes % 2 == 1 { 7 } else { 2 }),
+    )
+}
+
+/// Bare text runs to the end of its line, or to the first place where the document goes on.
+fn bare_len(spot: &Spot) -> usize {
+    let Spot { rest, state, .. } = *spot;
+    let mut depth = 0usize;
+    let mut ends_at = |at: usize| match rest[at] {
+        b'\n' => true,
+        b'(' | b'[' | b'{' => {
+            depth += 1;
+            false
+        }
+        b')' | b']' | b'}' if depth > 0 => {
+            depth -= 1;
+            false
+        }
+        b']' | b'}' => true,
+        b')' => !state.nest.frames().in_json(),
+        b',' | b';' | b'.' if quoted_key_len(cues::skip_space(&rest[at + 1..])).is_some() => {
+            rest[at] != b'.' || is_scalar(&rest[..at])
+        }
+        _ if depth > 0 => false,
+        b'"' => quoted_key_len(&rest[at..]).is_some(),
+        b'<' => rest[at..].starts_with(b"<|"),
+        b'\\' => spot.reading.habits.contains(Rule::OverEscaped),
+        b',' if spot.reading.habits.contains(Rule::OverEscaped) => true,
+        b',' => {
+            !state.nest.has_keys()
+                || at_line_end(&rest[at + 1..])
+                || structure_follows(&rest[at..], state)
+        }
+        b' ' => {
+            let next = &rest[at + 1..];
+            next.starts_with(b"// ") || next.starts_with(b"# ") || quoted_key_len(next).is_some()
+        }
+        0xEF => {
+            rest[at..].starts_with("，".as_bytes())
+                && key_follows(cues::skip_space(&rest[at + 3..]))
+        }
+        _ => false,
+    };
+    (0..rest.len()).find(|&at| ends_at(at)).unwrap_or(rest.len())
+}
+
+pub fn bare_key(spot: &Spot) -> Option<Proposal> {
+    let near = &spot.rest[..spot.rest.len().min(80)];
+    let len = count(near, |byte| !b":=,\"'{}[]\n".contains(&byte));
+    let key = skip_back(&near[..len], is_blank);
+    if key.is_empty() || !matches!(near.get(len), Some(b':' | b'=')) {
+        return None;
+    }
+    let quoted = serde_json::to_string(std::str::from_utf8(key).ok()?).ok()?;
+    let spaces = key.iter().filter(|&&byte| byte == b' ').count();
+    Some(spot.replace(key.len(), quoted, Effect::Key).cue(spaces > 2, 4))
+}
+
+pub fn missing_value(spot: &Spot) -> Option<Proposal> {
+    let is_missing = b",}".contains(&spot.rest[0]) || quoted_key_len(spot.rest).is_some();
+    let after_colon = spot.state.expect == Expect::Value && spot.state.nest.has_keys();
+    (is_missing && after_colon).then(|| spot.insert("null", Effect::VALUE))
+}
+
+pub fn lone_key(spot: &Spot) -> Option<Proposal> {
+    b",}".contains(&spot.rest[0]).then(|| spot.append(":null", Effect::VALUE))
+}

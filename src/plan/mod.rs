@@ -1,0 +1,193 @@
+//! Plans the edits for one document, at three speeds: the scan over strict stretches, the grammar
+//! alone over faults with one reading, and the search where that halts.
+
+mod budget;
+mod cues;
+mod document;
+mod guess;
+mod outlook;
+mod reading;
+mod search;
+mod stop;
+mod tail;
+
+pub use cues::{key_follows, quoted_key_len, starts_value};
+pub use document::{Document, Setting};
+
+use crate::grammar::{self, Expect, Halt, Inside, Item, State};
+use crate::rule::Rule;
+use crate::scan::{Bookmark, Scan};
+use crate::simd::Backend;
+use crate::text::{Text, is_space, skip_back};
+use budget::Budget;
+use search::Found;
+
+/// A search rewinds between one and two of these before the fault.
+const CHECKPOINT_GAP: usize = 2048;
+/// The scan resumes after this many bytes without an edit; sooner, it would only stall again.
+const CALM: usize = 48;
+/// How far a pause may step back to keep a checkpoint or an unfinished item unsettled.
+const SETBACK: usize = 32 << 10;
+
+pub struct Planner {
+    backend: Backend,
+    max_depth: usize,
+    budget: Budget,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Whole,
+    /// The document stopped before its end and was closed.
+    Cut,
+    /// The reading reached the pause, and can go on in the next window.
+    Paused,
+    /// It needs a guess, and none was allowed or found.
+    Stuck,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    NoGuess,
+    Search,
+}
+
+/// The depth limit was passed at this position.
+pub struct TooDeep(pub usize);
+
+impl Planner {
+    pub fn new(backend: Backend, max_depth: usize) -> Self {
+        Self { backend, max_depth, budget: Budget::new() }
+    }
+
+    /// Moves on to a window that starts `by` bytes later.
+    pub fn rebase(&mut self, by: usize) {
+        self.budget.rebase(by);
+    }
+
+    /// Reads until the document ends or passes `pause`. Its state then stands at its end, and its
+    /// edits are in order.
+    pub fn read(
+        &mut self,
+        text: Text,
+        document: &mut Document,
+        pause: usize,
+        effort: Effort,
+    ) -> Result<Ending, TooDeep> {
+        let start = document.state.pos;
+        let ending = self.plan(text, document, pause, effort)?;
+        if ending != Ending::Stuck {
+            document.settle(text, start);
+        }
+        Ok(ending)
+    }
+
+    /// Whether a document that closed at `end` may have closed too early.
+    pub fn continues(&mut self, text: Text, end: usize) -> bool {
+        tail::continues(text, end, &mut self.budget)
+    }
+
+    fn plan(
+        &mut self,
+        text: Text,
+        document: &mut Document,
+        pause: usize,
+        effort: Effort,
+    ) -> Result<Ending, TooDeep> {
+        loop {
+            let (halt, checkpoint) = self.follow(text, document, pause)?;
+            let state = &document.state;
+            let mut guess_from = checkpoint.pos;
+            match halt {
+                None if !state.is_done() => {
+                    document.step_back(checkpoint, pause.saturating_sub(SETBACK));
+                    return Ok(Ending::Paused);
+                }
+                None if effort == Effort::NoGuess => return Ok(Ending::Whole),
+                None if !self.continues(text, state.pos) => return Ok(Ending::Whole),
+                Some(_) if effort == Effort::NoGuess => return Ok(Ending::Stuck),
+                // Only a text that ends like a document can hide a lost bracket further back.
+                Some(Halt::Cut) if !ends_in_closer(text) => {
+                    guess_from = state.item.map_or(guess_from, |item| item.pos);
+                }
+                _ => {}
+            }
+            let limits = search::Limits { guess_from, pause, max_depth: self.max_depth };
+            match search::run(text, document, checkpoint, limits, &mut self.budget)? {
+                Found::Reading if document.state.is_done() => return Ok(Ending::Whole),
+                Found::Reading => {}
+                Found::Stop(end) => return Ok(document.close(text.until(end), Rule::CutOff)),
+                Found::Nothing => {
+                    let end = stop::end_of_block(text, document.state.pos, pause);
+                    return Ok(document.close(text.until(end), Rule::SearchLimit));
+                }
+            }
+        }
+    }
+
+    /// Takes every move that needs no guess. Returns why it halted, unless the document is done or
+    /// paused, and a checkpoint some way back.
+    fn follow(
+        &self,
+        text: Text,
+        Document { state, edits, .. }: &mut Document,
+        pause: usize,
+    ) -> Result<(Option<Halt>, State), TooDeep> {
+        let (mut older, mut newer) = (state.clone(), state.clone());
+        let mut scan_from = state.pos;
+        while !state.is_done() && state.pos < pause {
+            if state.pos >= newer.pos + CHECKPOINT_GAP {
+                older = std::mem::replace(&mut newer, state.clone());
+            }
+            if state.pos >= scan_from && can_scan(state) {
+                let from = state.pos;
+                scan_from = self.scan(text.until(pause), state);
+                if state.pos > from {
+                    continue;
+                }
+            }
+            let next = match grammar::step(text, state) {
+                Ok(next) => next,
+                Err(halt) => return Ok((Some(halt), older)),
+            };
+            if let Some(edit) = state.apply(next) {
+                edits.push(edit);
+                scan_from = scan_from.max(state.pos + CALM);
+            }
+            if state.expect.is_first() && state.nest.depth() > self.max_depth {
+                return Err(TooDeep(state.pos - 1));
+            }
+        }
+        Ok((None, older))
+    }
+
+    /// Skips the strict stretch ahead, and returns where scanning is next worth trying.
+    fn scan(&self, text: Text, state: &mut State) -> usize {
+        let scanned = self.backend.run(Scan {
+            bytes: &text.bytes[..text.valid_until(state.pos)],
+            from: Bookmark { pos: state.pos, frames: state.nest.frames(), expect: state.expect },
+            pause: state.pos + CHECKPOINT_GAP,
+            room: self.max_depth.saturating_sub(state.nest.outer_depth()),
+        });
+        let Bookmark { pos, frames, expect } = scanned.reached;
+        if pos > state.pos {
+            state.nest.set_frames(frames);
+            state.expect = if state.nest.top().is_some() { expect } else { Expect::End };
+            state.item = Some(Item { pos, edits: state.edits, expect });
+            state.pos = pos;
+        }
+        scanned.stalled_until
+    }
+}
+
+#[inline]
+fn can_scan(state: &State) -> bool {
+    state.inside == Inside::Nothing
+        && (state.expect == Expect::Comma || state.expect.is_first())
+        && state.nest.frames().in_json()
+}
+
+fn ends_in_closer(text: Text) -> bool {
+    let end = text.behind(text.len(), 256);
+    matches!(skip_back(end, |byte| is_space(byte) || byte == b'`').last(), Some(b'}' | b']'))
+}

@@ -1,0 +1,45 @@
+//! One use of a rule.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::grammar::Edit;
+use crate::rule::{Exactness, Rule};
+
+/// One repair: a span of the input, and what stands for it in the output.
+///
+/// The records of one [`Stage`](crate::Stage) come in order and never overlap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    rule: Rule,
+    span: Range<u64>,
+    replacement: Cow<'static, str>,
+}
+
+impl Record {
+    pub(crate) fn new(edit: Edit, base: u64) -> Self {
+        let span = base + edit.span.start as u64..base + edit.span.end as u64;
+        Self { rule: edit.rule, span, replacement: edit.text }
+    }
+
+    /// The kind of repair.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// Whether the repair is a guess, a loss or an invention.
+    pub fn is_lossy(&self) -> bool {
+        self.rule.exactness() == Some(Exactness::Lossy)
+    }
+
+    /// The bytes that it replaces: of the input or, for a schema repair, of the first stage's
+    /// output. Empty for an insertion.
+    pub fn span(&self) -> Range<u64> {
+        self.span.clone()
+    }
+
+    /// What it puts there. Empty for a removal.
+    pub fn replacement(&self) -> &str {
+        &self.replacement
+    }
+}

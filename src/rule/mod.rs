@@ -1,0 +1,168 @@
+//! Rules: the kinds of repair and of finding. Each is declared once, in `table`.
+
+mod table;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use table::Rule;
+
+/// How far a repair can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Exactness {
+    /// The text has one sensible reading, and no data is lost or invented.
+    Cosmetic,
+    /// A guess, a loss or an invention.
+    Lossy,
+}
+
+impl Exactness {
+    /// `cosmetic` or `lossy`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cosmetic => "cosmetic",
+            Self::Lossy => "lossy",
+        }
+    }
+}
+
+/// Which of the two stages a repair belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    /// It makes the input strict JSON. Its span is in the input.
+    Syntax,
+    /// It makes the value fit the schema. Its span is in the output of the first stage.
+    Schema,
+}
+
+/// A use of a rule, as `jmend rules` shows it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Example {
+    /// An input that the rule applies to.
+    pub input: &'static [u8],
+    /// The JSON that comes out.
+    pub output: &'static str,
+    /// What else is given, each with its text: `schema`, `source` or `checks`.
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Cosmetic,
+    Lossy,
+    Finding,
+    /// A finding that the user asked for, with a schema, a source or a checks file.
+    Check,
+    /// Shown, but no reason to refuse.
+    Notice,
+}
+
+struct Declaration {
+    code: &'static str,
+    name: &'static str,
+    class: Class,
+    message: &'static str,
+    explanation: &'static str,
+    example: Example,
+}
+
+impl Rule {
+    /// The stable code, such as `R001` for a repair or `F001` for a finding.
+    pub fn code(self) -> &'static str {
+        self.declaration().code
+    }
+
+    /// The stable name, such as `trailing-comma`.
+    pub fn name(self) -> &'static str {
+        self.declaration().name
+    }
+
+    /// The exactness of a repair. A finding changes no byte and has none.
+    pub fn exactness(self) -> Option<Exactness> {
+        match self.declaration().class {
+            Class::Cosmetic => Some(Exactness::Cosmetic),
+            Class::Lossy => Some(Exactness::Lossy),
+            Class::Finding | Class::Check | Class::Notice => None,
+        }
+    }
+
+    /// The stage of a repair. A finding has none.
+    pub fn stage(self) -> Option<Stage> {
+        self.exactness()
+            .map(|_| if self.code().starts_with("R0") { Stage::Syntax } else { Stage::Schema })
+    }
+
+    /// Whether it is a schema error or a failed check, which withholds a value even without the gate.
+    pub fn is_check(self) -> bool {
+        self.declaration().class == Class::Check
+    }
+
+    pub(crate) fn is_notice(self) -> bool {
+        self.declaration().class == Class::Notice
+    }
+
+    /// One line on what was found and what was done about it.
+    pub fn message(self) -> &'static str {
+        self.declaration().message
+    }
+
+    /// When the rule applies, and why it has its exactness.
+    pub fn explanation(self) -> &'static str {
+        self.declaration().explanation
+    }
+
+    /// An input that the rule applies to, and the JSON that comes out.
+    pub fn example(self) -> Example {
+        self.declaration().example
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.code(), self.name())
+    }
+}
+
+/// The text is neither the code nor the name of a [`Rule`].
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("no rule has the code or name {0:?}")]
+pub struct UnknownRule(String);
+
+impl FromStr for Rule {
+    type Err = UnknownRule;
+
+    /// Looks a rule up by its code or name, in any letter case.
+    fn from_str(text: &str) -> Result<Self, UnknownRule> {
+        let name = text.replace('_', "-");
+        let named = |rule: &Rule| {
+            rule.code().eq_ignore_ascii_case(&name) || rule.name().eq_ignore_ascii_case(&name)
+        };
+        Rule::ALL.iter().copied().find(named).ok_or_else(|| UnknownRule(text.to_owned()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RuleSet(u128);
+
+const _: () = assert!(Rule::ALL.len() <= u128::BITS as usize);
+
+impl RuleSet {
+    pub fn insert(&mut self, rule: Rule) {
+        self.0 |= 1 << rule as u32;
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn contains(self, rule: Rule) -> bool {
+        self.0 >> rule as u32 & 1 == 1
+    }
+}
+
+impl FromIterator<Rule> for RuleSet {
+    fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
+        Self(rules.into_iter().fold(0, |set, rule| set | 1 << rule as u32))
+    }
+}

@@ -1,0 +1,133 @@
+//! Reads a checks file. Every mistake is reported with its line.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use regex::Regex;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::pattern::Pattern;
+use super::{Anchor, Check};
+use crate::verify::source::fold;
+use crate::verify::{Schema, SetupError, dates};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    check: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    path: Spanned<String>,
+    grounded: Option<bool>,
+    #[serde(default)]
+    near: Vec<String>,
+    #[serde(default)]
+    cues: HashMap<String, Vec<String>>,
+    only_one: Option<Spanned<String>>,
+    #[serde(default)]
+    required_if: Vec<String>,
+    within_days: Option<u32>,
+    of: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    sum_of: Vec<Spanned<String>>,
+    unique_by: Option<Spanned<String>>,
+}
+
+type Mistake = (Range<usize>, String);
+
+pub fn parse(toml: &str, schema: Option<&Schema>) -> Result<Vec<Check>, SetupError> {
+    let file = toml::from_str::<File>(toml)
+        .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()));
+    let checks = file.and_then(|file| {
+        file.check.into_iter().map(|entry| check(entry, schema)).collect::<Result<Vec<_>, _>>()
+    });
+    match checks {
+        Ok(checks) if checks.is_empty() => Err(SetupError("it has no [[check]]".to_owned())),
+        Ok(checks) => Ok(checks),
+        Err((span, message)) => {
+            let line = 1 + toml.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            Err(SetupError(format!("line {line}: {message}")))
+        }
+    }
+}
+
+fn check(entry: Spanned<Entry>, schema: Option<&Schema>) -> Result<Check, Mistake> {
+    let (span, entry) = (entry.span(), entry.into_inner());
+    // `base` is the path that this one goes on from.
+    let pattern = |base: &str, written: &str, span: Range<usize>| {
+        let in_schema = |pattern| match schema {
+            Some(schema) => Pattern::new(&format!("{base}{written}"))?
+                .follow(schema.outline().root())
+                .map(|_| pattern),
+            None => Ok(pattern),
+        };
+        Pattern::new(written).and_then(in_schema).map_err(|message| (span, message))
+    };
+    let absolute = |path: &Spanned<String>| pattern("", path.get_ref(), path.span());
+    let anchor = |of: &Spanned<toml::Value>| match of
+        .get_ref()
+        .as_str()
+        .map_or_else(|| of.get_ref().to_string(), str::to_owned)
+    {
+        text if text.eq_ignore_ascii_case("today") => Ok(Anchor::Today),
+        text if text.starts_with('/') => pattern("", &text, of.span()).map(Anchor::Path),
+        text => match dates::read(&text)[..] {
+            [day] => Ok(Anchor::Date(day)),
+            [] => {
+                Err((of.span(), format!("`of` must be a path, a date or \"today\", not {text:?}")))
+            }
+            _ => Err((
+                of.span(),
+                format!("the date {text:?} has two readings; write it as YYYY-MM-DD"),
+            )),
+        },
+    };
+    let regex = |text: &Spanned<String>| {
+        Regex::new(text.get_ref()).map_err(|error| {
+            (
+                text.span(),
+                error
+                    .to_string()
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .replace("error:", "in the pattern:"),
+            )
+        })
+    };
+
+    let check = Check {
+        path: absolute(&entry.path)?,
+        grounded: entry.grounded,
+        near: entry.near,
+        required_if: entry.required_if,
+        cues: entry.cues.into_iter().map(|(value, cues)| (fold(&value), cues)).collect(),
+        only_one: entry.only_one.as_ref().map(regex).transpose()?,
+        within_days: match (entry.within_days, &entry.of) {
+            (Some(days), Some(of)) => Some((days, anchor(of)?)),
+            (None, None) => None,
+            _ => return Err((span, "`within_days` and `of` go together".to_owned())),
+        },
+        sum_of: entry.sum_of.iter().map(absolute).collect::<Result<_, _>>()?,
+        unique_by: entry
+            .unique_by
+            .as_ref()
+            .map(|by| pattern(&format!("{}/*", entry.path.get_ref()), by.get_ref(), by.span()))
+            .transpose()?,
+    };
+    let is_idle = !check.needs_source()
+        && check.grounded.is_none()
+        && check.within_days.is_none()
+        && check.sum_of.is_empty()
+        && check.unique_by.is_none();
+    if is_idle {
+        Err((span, format!("the check on {:?} checks nothing", check.path.written)))
+    } else {
+        Ok(check)
+    }
+}

@@ -1,0 +1,104 @@
+//! Checks on the parts of a value: against its source, and against each other.
+
+mod file;
+mod grounding;
+mod pattern;
+mod relations;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::civil;
+use regex::Regex;
+
+use super::{Schema, SetupError, Source};
+use crate::inspect::Doubt;
+use crate::json::{Finder, Tree};
+use pattern::Pattern;
+
+/// The checks of a checks file; `docs/checks.md` describes its format. Cloning it is cheap.
+///
+/// ```
+/// let file = "[[check]]\npath = '/total'\nsum_of = ['/lines/*']";
+/// let options = jmend::Options::new().checks(jmend::Checks::new(file, None)?);
+/// assert!(options.gate(r#"{"lines": [0.1, 0.2], "total": 0.3}"#).is_ok());
+/// assert!(options.gate(r#"{"lines": [0.1, 0.2], "total": 0.4}"#).is_err());
+/// # Ok::<(), jmend::SetupError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Checks(Arc<[Check]>);
+
+#[derive(Debug)]
+struct Check {
+    path: Pattern,
+    grounded: Option<bool>,
+    near: Vec<String>,
+    /// By the folded value that needs them.
+    cues: HashMap<String, Vec<String>>,
+    only_one: Option<Regex>,
+    required_if: Vec<String>,
+    within_days: Option<(u32, Anchor)>,
+    sum_of: Vec<Pattern>,
+    unique_by: Option<Pattern>,
+}
+
+#[derive(Debug)]
+enum Anchor {
+    Today,
+    Date(civil::Date),
+    Path(Pattern),
+}
+
+impl Checks {
+    /// Reads a checks file. With a schema, a path that it cannot have is an error too.
+    pub fn new(toml: &str, schema: Option<&Schema>) -> Result<Self, SetupError> {
+        file::parse(toml, schema).map(|checks| Self(checks.into()))
+    }
+
+    /// Whether some check reads the source. Without one, such a check fails.
+    pub fn need_source(&self) -> bool {
+        self.0.iter().any(Check::needs_source)
+    }
+}
+
+impl Check {
+    fn needs_source(&self) -> bool {
+        self.grounded == Some(true)
+            || !self.near.is_empty()
+            || !self.cues.is_empty()
+            || self.only_one.is_some()
+            || !self.required_if.is_empty()
+    }
+}
+
+pub(crate) fn run(
+    tree: &Tree,
+    checks: Option<&Checks>,
+    source: Option<&Source>,
+    schema: Option<&Schema>,
+) -> Vec<Doubt> {
+    let (finder, checks) = (Finder::new(tree), checks.map_or(&[][..], |checks| &checks.0));
+    let mut doubts = Vec::new();
+    // By where each value starts. A later check overrides an earlier one.
+    let mut grounded = HashMap::new();
+    for check in checks {
+        let matches = check.path.matches(&finder, &[]);
+        grounded.extend(
+            matches.iter().filter_map(|found| Some((found.node.span().start, check.grounded?))),
+        );
+        let first = matches.first().map_or(finder.root(), |found| found.node);
+        let present: Vec<_> =
+            matches.into_iter().filter(|found| found.node.text() != "null").collect();
+        if present.is_empty() {
+            grounding::run_on_absent(check, first, source, &mut doubts);
+        }
+        grounding::run_check(check, &present, source, &mut doubts);
+        for found in &present {
+            relations::run_check(check, found, &finder, &mut doubts);
+        }
+    }
+    if let Some(source) = source {
+        grounding::run_on_all(tree, source, schema, &grounded, &mut doubts);
+    }
+    doubts
+}

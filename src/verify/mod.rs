@@ -1,0 +1,130 @@
+//! The second stage: is the value of the right shape, and do its parts hold up?
+//!
+//! `schema` may repair the value. `source` and `checks` only make findings.
+
+mod checks;
+mod dates;
+mod schema;
+mod source;
+
+pub use checks::Checks;
+pub use schema::Schema;
+pub use source::Source;
+
+use crate::json::Tree;
+use crate::options::Options;
+use crate::outcome::{Origin, Outcome};
+use crate::rule::{Exactness, Rule, RuleSet, Stage};
+
+/// The validator parses nothing that nests this deeply.
+const VALIDATOR_DEPTH: usize = 128;
+
+/// A schema or a checks file that cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(String);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Verifier {
+    schema: Option<Schema>,
+    lossy_coercions: RuleSet,
+    only_validates: bool,
+    source: Option<Source>,
+    checks: Option<Checks>,
+}
+
+impl Options {
+    /// Validates the value, and repairs it towards the schema where only one reading fits.
+    #[must_use]
+    pub fn schema(mut self, schema: Schema) -> Self {
+        self.verifier.schema = Some(schema);
+        self
+    }
+
+    /// Only validates: the schema changes nothing.
+    #[must_use]
+    pub fn no_coerce(mut self) -> Self {
+        self.verifier.only_validates = true;
+        self
+    }
+
+    /// Switches on a lossy schema repair. The gate still refuses it, unless it is also allowed.
+    #[must_use]
+    pub fn coerce(mut self, rule: Rule) -> Self {
+        self.verifier.lossy_coercions.insert(rule);
+        self
+    }
+
+    /// Requires each number, date, identifier and address in the value to be in this text.
+    #[must_use]
+    pub fn source(mut self, source: Source) -> Self {
+        self.verifier.source = Some(source);
+        self
+    }
+
+    /// Adds checks for particular paths.
+    #[must_use]
+    pub fn checks(mut self, checks: Checks) -> Self {
+        self.verifier.checks = Some(checks);
+        self
+    }
+}
+
+impl Verifier {
+    fn coercions(&self, lossy: RuleSet) -> RuleSet {
+        let is_on =
+            |rule: &Rule| rule.exactness() == Some(Exactness::Cosmetic) || lossy.contains(*rule);
+        let rules = Rule::ALL.iter().copied().filter(|rule| rule.stage() == Some(Stage::Schema));
+        rules.filter(|rule| !self.only_validates && is_on(rule)).collect()
+    }
+}
+
+impl Options {
+    /// Whether `json` fits the schema, perhaps after cosmetic repairs. `false` without a schema.
+    pub(crate) fn fits(&self, json: &str) -> bool {
+        let cosmetic = || self.verifier.coercions(RuleSet::default());
+        self.verifier.schema.as_ref().is_some_and(|schema| {
+            schema.accepts(json) || schema.conform(json, cosmetic()).doubts.is_empty()
+        })
+    }
+
+    /// The validator's own parser is strict, so a value that it accepts needs no scan.
+    #[inline]
+    pub(crate) fn already_fitting<'a>(&self, input: &'a [u8]) -> Option<Outcome<'a>> {
+        let Verifier { schema: Some(schema), source: None, checks: None, .. } = &self.verifier
+        else {
+            return None;
+        };
+        let json = std::str::from_utf8(input)
+            .ok()
+            .filter(|json| self.max_depth >= VALIDATOR_DEPTH && schema.accepts(json))?;
+        let mut outcome = Outcome::new(input, Origin::START, json.into(), Vec::new(), self.trust);
+        outcome.add_checked(Vec::new());
+        Some(outcome)
+    }
+
+    #[inline]
+    pub(crate) fn verified<'a>(&self, mut outcome: Outcome<'a>) -> Outcome<'a> {
+        let Verifier { schema, source, checks, lossy_coercions, .. } = &self.verifier;
+        if let Some(schema) = schema {
+            let mut doubts = Vec::new();
+            if !schema.accepts(outcome.json()) {
+                let conformed =
+                    schema.conform(outcome.json(), self.verifier.coercions(*lossy_coercions));
+                outcome.add_second_stage(conformed.json, conformed.edits);
+                doubts = conformed.doubts;
+            }
+            outcome.add_checked(doubts);
+        }
+        if source.is_some() || checks.is_some() {
+            let doubts = checks::run(
+                &Tree::new(outcome.json()),
+                checks.as_ref(),
+                source.as_ref(),
+                schema.as_ref(),
+            );
+            outcome.add_checked(doubts);
+        }
+        outcome
+    }
+}

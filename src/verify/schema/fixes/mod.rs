@@ -1,0 +1,117 @@
+//! From a validation error, the edits that could mend it.
+//!
+//! Working from the errors leaves `$ref`, unions and conditions to the validator.
+
+mod values;
+
+use std::collections::HashSet;
+
+use jsonschema::ValidationError;
+use jsonschema::error::ValidationErrorKind::*;
+
+use super::Subject;
+use crate::grammar::Edit;
+use crate::json::{Node, decode, quote};
+use crate::rule::{Exactness, Rule};
+
+/// One way to mend an error.
+type Fix = Vec<Edit>;
+
+/// The edits for each error that has exactly one best way to be mended.
+pub fn for_errors(subject: &Subject, errors: &[ValidationError]) -> Vec<Edit> {
+    let mut edits: Vec<_> =
+        errors.iter().filter_map(|error| sole(ways(subject, error))).flatten().collect();
+    // Dropping members moves the commas that other edits count on, so it has a round to itself.
+    if edits.iter().any(|edit| edit.rule == Rule::DropUnknownKey) {
+        edits.retain(|edit| edit.rule == Rule::DropUnknownKey);
+    }
+    edits
+}
+
+/// A cosmetic way is better than a lossy one, but two different ways are a choice.
+fn sole(mut ways: Vec<Fix>) -> Option<Fix> {
+    let is_cosmetic =
+        |fix: &Fix| fix.iter().all(|edit| edit.rule.exactness() == Some(Exactness::Cosmetic));
+    if ways.iter().any(is_cosmetic) {
+        ways.retain(is_cosmetic);
+    }
+    let changes = |fix: &Fix| {
+        fix.iter().map(|edit| (edit.span.clone(), edit.text.clone())).collect::<HashSet<_>>()
+    };
+    let first = ways.pop()?;
+    ways.iter().all(|other| changes(other) == changes(&first)).then_some(first)
+}
+
+fn ways(subject: &Subject, error: &ValidationError) -> Vec<Fix> {
+    let path = error.instance_path().as_str();
+    let Some(node) = subject.finder.find(path) else { return Vec::new() };
+    let mut ways = match error.kind() {
+        AnyOf { context } | OneOfNotValid { context } => {
+            return context.iter().flat_map(|branch| ways_into_branch(subject, branch)).collect();
+        }
+        AdditionalProperties { unexpected } | UnevaluatedProperties { unexpected } => {
+            vec![drop_keys(node, unexpected)]
+        }
+        Required { property } => property
+            .as_str()
+            .and_then(|key| fill_default(subject, path, node, key))
+            .into_iter()
+            .collect(),
+        kind => values::readings(node, kind)
+            .into_iter()
+            .map(|(rule, text)| vec![Edit::new(rule, node.span(), text)])
+            .collect(),
+    };
+    ways.retain(|fix| {
+        !fix.is_empty() && fix.iter().all(|edit| subject.enabled.contains(edit.rule))
+    });
+    ways
+}
+
+/// A branch of a union is within reach only if all of its errors are.
+fn ways_into_branch(subject: &Subject, errors: &[ValidationError]) -> Vec<Fix> {
+    let each: Vec<_> = errors.iter().map(|error| ways(subject, error)).collect();
+    if each.iter().any(Vec::is_empty) {
+        return Vec::new();
+    }
+    let mut fix = Vec::new();
+    for ways in each {
+        // A branch with several readings still rivals the other branches.
+        match sole(ways.clone()) {
+            Some(edits) => fix.extend(edits),
+            None => return ways,
+        }
+    }
+    vec![fix]
+}
+
+fn drop_keys(object: Node, unexpected: &[String]) -> Fix {
+    let unexpected: HashSet<&str> = unexpected.iter().map(String::as_str).collect();
+    let members: Vec<_> = object.members().collect();
+    let is_dropped = |&(key, _): &(Node, Node)| unexpected.contains(&*decode(key.text()));
+    let first_kept = members.iter().position(|member| !is_dropped(member)).unwrap_or(members.len());
+    // A member goes with the comma before it, or at the start with the comma after it.
+    let span = |index: usize| match members.get(index + 1) {
+        _ if index > first_kept => members[index - 1].1.span().end..members[index].1.span().end,
+        Some((next, _)) => members[index].0.span().start..next.span().start,
+        None => members[index].0.span().start..members[index].1.span().end,
+    };
+    (0..members.len())
+        .filter(|&index| is_dropped(&members[index]))
+        .map(|index| Edit::new(Rule::DropUnknownKey, span(index), ""))
+        .collect()
+}
+
+fn fill_default(subject: &Subject, path: &str, object: Node, key: &str) -> Option<Fix> {
+    let member = format!("{}:{}", quote(key), subject.outline.at(path).child(key).default()?);
+    // In an empty object only the first default needs no comma. Replacing the closer makes the
+    // others collide with it, and so wait for the next round.
+    let closer = object.span().end - 1;
+    let edit = match object.children().last() {
+        Some(last) => {
+            Edit::new(Rule::FillDefault, last.span().end..last.span().end, format!(",{member}"))
+        }
+        None => Edit::new(Rule::FillDefault, closer..closer + 1, member + "}"),
+    };
+    Some(vec![edit])
+}

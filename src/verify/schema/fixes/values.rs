@@ -1,0 +1,152 @@
+//! The other readings of one value, given what the schema found wrong with it.
+
+use bigdecimal::{BigDecimal, RoundingMode};
+use jsonschema::JsonType;
+use jsonschema::error::{TypeKind, ValidationErrorKind};
+use serde_json::Value;
+
+use crate::json::{Kind, Node, decode, quote};
+use crate::rule::Rule;
+use crate::verify::dates;
+use crate::verify::schema::names;
+use crate::verify::source::{decimal, written_number};
+
+/// A rule, and the JSON that it would put in place of the value.
+type Reading = (Rule, String);
+
+pub fn readings(node: Node, error: &ValidationErrorKind) -> Vec<Reading> {
+    use ValidationErrorKind::*;
+    let string = (node.kind() == Kind::String).then(|| decode(node.text()));
+    let string = string.as_deref();
+    match error {
+        Type { kind: TypeKind::Single(wanted) } => {
+            as_type(node, string, *wanted).into_iter().collect()
+        }
+        Type { kind: TypeKind::Multiple(wanted) } => {
+            wanted.iter().filter_map(|wanted| as_type(node, string, wanted)).collect()
+        }
+        Enum { options } => string
+            .zip(options.as_array())
+            .map(|(string, listed)| as_listed(string, listed))
+            .unwrap_or_default(),
+        Constant { expected_value } => string
+            .map(|string| as_listed(string, std::slice::from_ref(&**expected_value)))
+            .unwrap_or_default(),
+        Format { format } if format == "date" => string.map(as_date).unwrap_or_default(),
+        Format { format } if format == "date-time" => {
+            string.and_then(as_timestamp).into_iter().collect()
+        }
+        Minimum { limit } | Maximum { limit } => vec![(Rule::ClipToRange, limit.to_string())],
+        _ => Vec::new(),
+    }
+}
+
+fn as_type(node: Node, string: Option<&str>, wanted: JsonType) -> Option<Reading> {
+    let written = node.text();
+    match (wanted, string) {
+        (JsonType::Integer | JsonType::Number, Some(string)) => as_number(string.trim(), wanted),
+        (JsonType::Boolean | JsonType::Null, Some(string)) => {
+            let literal = as_literal(string)
+                .filter(|&literal| (literal == "null") == (wanted == JsonType::Null))?;
+            Some((Rule::QuotedLiteral, literal.to_owned()))
+        }
+        (JsonType::Object, Some(string)) => as_container(string.trim(), ('{', '}')),
+        (JsonType::Array, Some(string)) if string.trim_start().starts_with('[') => {
+            as_container(string.trim(), ('[', ']'))
+        }
+        (JsonType::Array, _) if written != "null" => {
+            Some((Rule::WrapInArray, format!("[{written}]")))
+        }
+        (JsonType::Integer, None) => Some((Rule::RoundToInteger, rounded(&decimal(written)?))),
+        (JsonType::String, None) if node.kind() == Kind::Scalar && written != "null" => {
+            Some((Rule::ScalarToString, quote(written)))
+        }
+        _ => None,
+    }
+}
+
+fn is_strict_number(text: &str) -> bool {
+    text.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+        && serde_json::from_str::<f64>(text).is_ok()
+}
+
+fn as_number(text: &str, wanted: JsonType) -> Option<Reading> {
+    if !is_strict_number(text) {
+        return Some((Rule::LooseNumber, written_number(text)?.to_plain_string()));
+    }
+    let number = decimal(text)?;
+    Some(match wanted {
+        JsonType::Integer if !number.is_integer() => (Rule::RoundToInteger, rounded(&number)),
+        // To much of the world `1.200` is twelve hundred, and few would write 1.2 that way.
+        _ if text.split_once('.').is_some_and(|(whole, rest)| {
+            whole != "0" && rest.len() == 3 && rest.ends_with("00")
+        }) =>
+        {
+            return None;
+        }
+        _ => (Rule::QuotedNumber, text.to_owned()),
+    })
+}
+
+fn rounded(number: &BigDecimal) -> String {
+    number.with_scale_round(0, RoundingMode::HalfUp).to_plain_string()
+}
+
+fn as_literal(string: &str) -> Option<&'static str> {
+    ["true", "false", "null"]
+        .into_iter()
+        .find(|literal| string.trim().eq_ignore_ascii_case(literal))
+}
+
+/// The string must be the container and nothing else, and pass the gate by itself.
+fn as_container(text: &str, (opener, closer): (char, char)) -> Option<Reading> {
+    let inner =
+        crate::gate(text).ok().filter(|_| text.starts_with(opener) && text.ends_with(closer))?;
+    let is_around =
+        |rule| matches!(rule, Rule::Prose | Rule::CodeFence | Rule::Reasoning | Rule::SpecialToken);
+    let is_whole = !inner.records().iter().any(|record| is_around(record.rule()));
+    is_whole.then(|| (Rule::QuotedContainer, inner.json().replace(['\n', '\r'], " ")))
+}
+
+fn as_listed(string: &str, listed: &[Value]) -> Vec<Reading> {
+    let names = || listed.iter().filter_map(Value::as_str);
+    let mut readings: Vec<_> = names::spellings(string, names())
+        .into_iter()
+        .map(|name| (Rule::EnumSpelling, quote(name)))
+        .collect();
+    let unquoted = match as_literal(string) {
+        Some(literal) => Some((Rule::QuotedLiteral, literal)),
+        None => {
+            Some((Rule::QuotedNumber, string.trim())).filter(|(_, text)| is_strict_number(text))
+        }
+    };
+    let is_listed = |text: &str| {
+        listed.iter().map(Value::to_string).any(|value| {
+            value == text || decimal(&value).is_some_and(|number| Some(number) == decimal(text))
+        })
+    };
+    readings.extend(
+        unquoted.filter(|(_, text)| is_listed(text)).map(|(rule, text)| (rule, text.to_owned())),
+    );
+    // One constant is a tag or one branch of a union; the nearest of one is no choice at all.
+    let nearest = names::nearest(string, names()).filter(|_| listed.len() > 1);
+    readings.extend(nearest.map(|name| (Rule::NearestEnum, quote(name))));
+    readings
+}
+
+fn as_date(string: &str) -> Vec<Reading> {
+    let days = dates::read(string);
+    let rules: &[Rule] = if days.len() == 1 {
+        &[Rule::DateSpelling]
+    } else {
+        &[Rule::DayFirstDate, Rule::MonthFirstDate]
+    };
+    rules.iter().zip(days).map(|(&rule, day)| (rule, format!("\"{day}\""))).collect()
+}
+
+/// Only a space in place of the `T`: a missing time or zone would have to be invented.
+fn as_timestamp(string: &str) -> Option<Reading> {
+    let joined = string.replacen(' ', "T", 1);
+    (joined != string && joined.parse::<jiff::Timestamp>().is_ok())
+        .then(|| (Rule::DateSpelling, quote(&joined)))
+}

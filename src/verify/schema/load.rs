@@ -1,0 +1,168 @@
+//! Reads a schema out of its file and its wrapper, and compiles it.
+
+use std::path::{Path, PathBuf};
+
+use jsonschema::error::ValidationErrorKind::AnyOf;
+use jsonschema::json::JsonText;
+use jsonschema::{Draft, Registry, Retrieve, Uri};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Compiled, Outline};
+use crate::record::Record;
+use crate::text::is_among;
+use crate::verify::SetupError;
+
+/// The keys under which providers nest a schema, or a further wrapper.
+const WRAPPERS: [&str; 14] = [
+    "response_format",
+    "json_schema",
+    "text",
+    "format",
+    "tools",
+    "functionDeclarations",
+    "function",
+    "toolSpec",
+    "parameters",
+    "parametersJsonSchema",
+    "input_schema",
+    "inputSchema",
+    "schema",
+    "json",
+];
+/// The keywords that can constrain a whole value.
+const KEYWORDS: &str = "type properties items prefixItems $ref $dynamicRef $recursiveRef enum const allOf anyOf \
+    oneOf not if required additionalProperties patternProperties propertyNames unevaluatedProperties \
+    unevaluatedItems contains dependencies dependentRequired dependentSchemas minimum maximum exclusiveMinimum \
+    exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems uniqueItems minProperties \
+    maxProperties $schema";
+const ANNOTATIONS: &str =
+    "title description $id $comment $defs definitions default examples format";
+const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+pub fn compile(bytes: &[u8], path: Option<&Path>) -> Result<Compiled, SetupError> {
+    let schema = unwrap(parse(bytes).map_err(SetupError)?)?;
+    let path =
+        path.map(std::path::absolute).transpose().map_err(|error| SetupError(error.to_string()))?;
+    let location =
+        path.as_ref().map_or("schema".into(), |path| path.to_string_lossy().replace('\\', "/"));
+    let base =
+        format!("file:///{}", utf8_percent_encode(location.trim_start_matches('/'), IN_PATH));
+    let files = LocalFiles {
+        folder: path.as_deref().and_then(Path::parent).map(Path::to_owned),
+        published_at: schema["$id"].as_str().and_then(|id| Some(id[..=id.rfind('/')?].to_owned())),
+    };
+
+    let options = jsonschema::options_for::<JsonText>().should_validate_formats(true);
+    let validator =
+        options.with_base_uri(&base).with_retriever(files.clone()).build(&schema).map_err(
+            |error| {
+                // The first branch of a meta-schema's union is the usual spelling, and says the most.
+                let error = match error.kind() {
+                    AnyOf { context } => context.iter().flatten().next().unwrap_or(&error),
+                    _ => &error,
+                };
+                SetupError(match error.instance_path().as_str() {
+                    "" => error.to_string(),
+                    path => format!("at {path}: {error}"),
+                })
+            },
+        )?;
+    let outline = || {
+        let draft = Draft::default().detect(&schema);
+        let registry =
+            Registry::new().retriever(files).draft(draft).add(&base, &schema)?.prepare()?;
+        Outline::new(&registry.resolver(jsonschema::uri::from_str(&base)?))
+    };
+    Ok(Compiled { validator, outline: outline().map_err(|error| SetupError(error.to_string()))? })
+}
+
+/// A byte-order mark, comments and the like are welcome in a schema file; a guess is not.
+fn parse(bytes: &[u8]) -> Result<Value, String> {
+    let outcome = crate::repair(bytes).map_err(|error| error.to_string())?;
+    if outcome.records().iter().any(Record::is_lossy) {
+        return Err(format!("it is not JSON: {}", outcome.report().summary()));
+    }
+    outcome.deserialize().map_err(|error| error.to_string())
+}
+
+fn unwrap(mut value: Value) -> Result<Value, SetupError> {
+    loop {
+        let is_tool = value["name"].is_string() || value["type"] == "json_object";
+        let is_wrapper = is_tool || value["type"] == "function" || value["type"] == "json_schema";
+        value = match value {
+            Value::Array(mut tools) if tools.len() == 1 && tools[0].is_object() => tools.remove(0),
+            Value::Array(items) => {
+                return Err(SetupError(format!(
+                    "it is a list of {} items; give one schema or one tool",
+                    items.len()
+                )));
+            }
+            Value::Object(mut members) => {
+                let has = |list| members.keys().any(|key| is_among(key.as_bytes(), list));
+                let nested = WRAPPERS.iter().find(|&&key| {
+                    members.get(key).is_some_and(|inner| inner.is_object() || inner.is_array())
+                });
+                let is_plain = members.get("type").is_some_and(|kind| kind == "object")
+                    || members.contains_key("properties");
+                match nested {
+                    _ if is_plain || has(KEYWORDS) && !is_wrapper => return Ok(members.into()),
+                    Some(&key) => members.remove(key).unwrap_or_default(),
+                    None if is_tool
+                        && members.keys().all(|key| {
+                            is_among(key.as_bytes(), "name description type strict")
+                        }) =>
+                    {
+                        return Ok(json!({"type": "object"}));
+                    }
+                    None if has(KEYWORDS)
+                        || members.keys().all(|key| is_among(key.as_bytes(), ANNOTATIONS)) =>
+                    {
+                        return Ok(members.into());
+                    }
+                    // Validating against it would pass everything, without a word.
+                    None => {
+                        return Err(SetupError(
+                            "it has no JSON Schema keyword, and is not a tool definition"
+                                .to_owned(),
+                        ));
+                    }
+                }
+            }
+            other => return Ok(other),
+        };
+    }
+}
+
+#[derive(Clone)]
+struct LocalFiles {
+    folder: Option<PathBuf>,
+    /// The folder of the schema's `$id`, against which its relative references resolve.
+    published_at: Option<String>,
+}
+
+impl Retrieve for LocalFiles {
+    fn retrieve(
+        &self,
+        uri: &Uri<String>,
+    ) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+        let decoded = |path| percent_decode_str(path).decode_utf8_lossy().into_owned();
+        let sibling =
+            self.published_at.as_deref().and_then(|folder| uri.as_str().strip_prefix(folder));
+        let path = match (&self.folder, uri.as_str().strip_prefix("file:///")) {
+            (None, Some(_)) => {
+                return Err(
+                    "this schema was not read from a file, so it cannot refer to one".into()
+                );
+            }
+            (_, Some(local)) => Some(Path::new("/").join(decoded(local))),
+            (folder, None) => folder
+                .as_ref()
+                .zip(sibling)
+                .map(|(folder, name)| folder.join(decoded(name)))
+                .filter(|path| path.is_file()),
+        };
+        let path = path.ok_or("remote references are never fetched; save the file beside the schema and refer to it by name")?;
+        Ok(parse(&std::fs::read(path)?)?)
+    }
+}

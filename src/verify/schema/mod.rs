@@ -1,0 +1,137 @@
+//! Validation against a JSON Schema, and repairs towards it.
+
+mod compose;
+mod fixes;
+mod keys;
+mod load;
+mod messages;
+mod names;
+mod outline;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use jsonschema::Validator;
+use jsonschema::json::JsonText;
+
+pub(crate) use names::nearest;
+pub(crate) use outline::{Outline, Shapes};
+
+use super::SetupError;
+use crate::grammar::Edit;
+use crate::inspect::Doubt;
+use crate::json::{Finder, Tree};
+use crate::rule::{Rule, RuleSet};
+use compose::Composed;
+
+/// One repair can expose another, as in a quoted list of quoted numbers, but not without end.
+const MOST_ROUNDS: usize = 8;
+
+/// A compiled JSON Schema. Cloning it is cheap, so compile it once and reuse it.
+///
+/// Any draft is accepted, 2020-12 unless `$schema` names another, and formats are asserted. A tool
+/// definition or a `response_format` wrapper stands for the schema in it.
+///
+/// ```
+/// let schema = jmend::Schema::new(r#"{"properties": {"seats": {"type": "integer"}}}"#)?;
+/// let options = jmend::Options::new().schema(schema);
+/// assert_eq!(options.gate(r#"{"seats": "2"}"#)?.json(), r#"{"seats": 2}"#);
+/// assert!(options.gate(r#"{"seats": 2.7}"#).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Schema(Arc<Compiled>);
+
+struct Compiled {
+    validator: Validator<JsonText>,
+    outline: Outline,
+}
+
+pub(crate) struct Conformed {
+    pub json: String,
+    /// Their spans are in the JSON that was given.
+    pub edits: Vec<Edit>,
+    /// The errors that remain, in the new JSON.
+    pub doubts: Vec<Doubt>,
+}
+
+/// A value that failed validation, for the code that explains or repairs it.
+struct Subject<'a> {
+    finder: Finder<'a>,
+    outline: &'a Outline,
+    enabled: RuleSet,
+}
+
+impl Schema {
+    /// Compiles a schema whose every `$ref` points into itself.
+    pub fn new(json: &(impl AsRef<[u8]> + ?Sized)) -> Result<Self, SetupError> {
+        load::compile(json.as_ref(), None).map(|compiled| Self(Arc::new(compiled)))
+    }
+
+    /// Compiles a schema that was read from `path`. A `$ref` to a local file is read from beside
+    /// it; a remote one is an error.
+    pub fn at_path(
+        json: &(impl AsRef<[u8]> + ?Sized),
+        path: impl AsRef<Path>,
+    ) -> Result<Self, SetupError> {
+        load::compile(json.as_ref(), Some(path.as_ref())).map(|compiled| Self(Arc::new(compiled)))
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        &self.0.outline
+    }
+
+    pub(crate) fn accepts(&self, json: &str) -> bool {
+        JsonText::parse(json.as_bytes())
+            .is_ok_and(|document| self.0.validator.is_valid(document.root()))
+    }
+
+    /// Repairs `json` under the `enabled` rules, as far as that goes.
+    pub(crate) fn conform(&self, json: &str, enabled: RuleSet) -> Conformed {
+        let mut composed = Composed::new(json);
+        let mut rounds = 0;
+        let doubts = loop {
+            rounds += 1;
+            match self.examine(composed.json(), enabled, rounds <= MOST_ROUNDS) {
+                Ok(edits) => composed.apply(edits),
+                Err(doubts) => break doubts,
+            }
+        };
+        let (json, edits) = composed.finish();
+        Conformed { json, edits, doubts }
+    }
+
+    /// The next repairs or, if there are none, the errors.
+    fn examine(
+        &self,
+        json: &str,
+        enabled: RuleSet,
+        may_repair: bool,
+    ) -> Result<Vec<Edit>, Vec<Doubt>> {
+        let document = JsonText::parse(json.as_bytes()).map_err(|error| {
+            let message = format!("the value is past what a schema can check: {error}");
+            vec![Doubt::with_message(Rule::Schema, 0..0, message)]
+        })?;
+        let errors: Vec<_> = self.0.validator.iter_errors(document.root()).collect();
+        let tree = Tree::new(json);
+        let subject = Subject { finder: Finder::new(&tree), outline: &self.0.outline, enabled };
+        if may_repair {
+            // Keys first: a value under a misspelt key is not yet checked, or about to be dropped.
+            let mut edits = keys::respell(&subject, &errors);
+            if edits.is_empty() {
+                edits = fixes::for_errors(&subject, &errors);
+            }
+            if !edits.is_empty() {
+                return Ok(edits);
+            }
+        }
+        Err(messages::explain(&subject, &errors))
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Schema").finish_non_exhaustive()
+    }
+}

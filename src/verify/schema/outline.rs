@@ -1,0 +1,203 @@
+//! What a schema declares at each path: keys, listed values and defaults.
+//!
+//! The validator alone decides what is valid. This only answers what might apply, so it follows
+//! every branch of a union and evaluates no condition.
+
+use std::collections::HashMap;
+
+use jsonschema::ReferencingError;
+use referencing::Resolver;
+use serde_json::Value;
+
+use crate::json::segments;
+
+pub struct Outline(Vec<Shape>);
+
+#[derive(Default)]
+struct Shape {
+    properties: HashMap<String, usize>,
+    /// The schemas of keys that are not declared by name.
+    other_keys: Vec<usize>,
+    prefix: Vec<usize>,
+    items: Vec<usize>,
+    /// The schemas that may apply to the same value.
+    also: Vec<usize>,
+    listed: Vec<Value>,
+    default: Option<Value>,
+    types: Vec<String>,
+}
+
+/// The subschemas that may apply to one value.
+#[derive(Clone)]
+pub struct Shapes<'a> {
+    outline: &'a Outline,
+    indexes: Vec<usize>,
+}
+
+impl Outline {
+    pub fn new(resolver: &Resolver) -> Result<Self, ReferencingError> {
+        let (root, resolver, draft) = resolver.lookup("#")?.into_inner();
+        let mut found = vec![(root, resolver, draft, false)];
+        let mut indexes = HashMap::from([(std::ptr::from_ref(root), 0)]);
+        let mut shapes = Vec::new();
+        while let Some((schema, outer, draft, entered)) = found.get(shapes.len()).cloned() {
+            let resolver = if entered {
+                outer
+            } else {
+                outer.in_subresource(draft.create_resource_ref(schema))?
+            };
+            let mut index_of = |schema, resolver: &_, entered| {
+                *indexes.entry(std::ptr::from_ref(schema)).or_insert_with(|| {
+                    found.push((schema, Resolver::clone(resolver), draft, entered));
+                    found.len() - 1
+                })
+            };
+            let mut shape = Shape::of(schema, |inner| index_of(inner, &resolver, false));
+            let references = ["$ref", "$dynamicRef", "$recursiveRef"]
+                .into_iter()
+                .filter_map(|keyword| schema[keyword].as_str());
+            // One that does not resolve is in a branch that the validator never compiled.
+            for (target, resolver, _) in references
+                .filter_map(|reference| Some(resolver.lookup(reference).ok()?.into_inner()))
+            {
+                shape.also.push(index_of(target, &resolver, true));
+            }
+            shapes.push(shape);
+        }
+        Ok(Self(shapes))
+    }
+
+    pub fn root(&self) -> Shapes<'_> {
+        self.shapes(vec![0])
+    }
+
+    pub fn at(&self, pointer: &str) -> Shapes<'_> {
+        segments(pointer).fold(self.root(), |shapes, segment| shapes.child(&segment))
+    }
+
+    fn shapes(&self, mut indexes: Vec<usize>) -> Shapes<'_> {
+        indexes.sort_unstable();
+        indexes.dedup();
+        let mut next = 0;
+        while let Some(&index) = indexes.get(next) {
+            for &other in &self.0[index].also {
+                if !indexes.contains(&other) {
+                    indexes.push(other);
+                }
+            }
+            next += 1;
+        }
+        Shapes { outline: self, indexes }
+    }
+}
+
+impl Shape {
+    fn of<'r>(schema: &'r Value, mut index_of: impl FnMut(&'r Value) -> usize) -> Self {
+        let members = |keyword: &str| schema[keyword].as_object().into_iter().flatten();
+        let elements = |keyword: &str| schema[keyword].as_array().into_iter().flatten();
+        let schemas = |keywords: &'static [&'static str]| {
+            keywords
+                .iter()
+                .map(|&keyword| &schema[keyword])
+                .filter(|inner| inner.is_object() || **inner == true)
+        };
+        let values = |keyword| members(keyword).map(|(_, inner)| inner);
+        let branches = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(elements);
+        Self {
+            properties: members("properties")
+                .map(|(key, inner)| (key.clone(), index_of(inner)))
+                .collect(),
+            other_keys: schemas(&["additionalProperties", "unevaluatedProperties"])
+                .chain(values("patternProperties"))
+                .map(&mut index_of)
+                .collect(),
+            prefix: elements("prefixItems").chain(elements("items")).map(&mut index_of).collect(),
+            items: schemas(&["items", "additionalItems", "unevaluatedItems"])
+                .map(&mut index_of)
+                .collect(),
+            also: branches
+                .chain(schemas(&["then", "else"]))
+                .chain(values("dependentSchemas"))
+                .map(&mut index_of)
+                .collect(),
+            listed: elements("enum").chain(schema.get("const")).cloned().collect(),
+            default: schema.get("default").cloned(),
+            types: elements("type")
+                .chain([&schema["type"]])
+                .filter_map(|name| Some(name.as_str()?.to_owned()))
+                .collect(),
+        }
+    }
+
+    fn child(&self, segment: &str) -> Vec<usize> {
+        let keyed = self.properties.get(segment).map_or(&self.other_keys[..], std::slice::from_ref);
+        let indexed = segment.parse::<usize>().map_or(&[][..], |index| {
+            self.prefix.get(index).map_or(&self.items[..], std::slice::from_ref)
+        });
+        [keyed, indexed].concat()
+    }
+}
+
+impl<'a> Shapes<'a> {
+    fn each(&self) -> impl Iterator<Item = &'a Shape> + use<'a, '_> {
+        self.indexes.iter().map(|&index| &self.outline.0[index])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.indexes.is_empty()
+    }
+
+    /// What may apply to the member or element that `segment` names.
+    pub fn child(&self, segment: &str) -> Self {
+        self.outline.shapes(self.each().flat_map(|shape| shape.child(segment)).collect())
+    }
+
+    /// What may apply to any member or element.
+    pub fn any_child(&self) -> Self {
+        let all = |shape: &'a Shape| {
+            shape
+                .properties
+                .values()
+                .chain(&shape.other_keys)
+                .chain(&shape.prefix)
+                .chain(&shape.items)
+        };
+        self.outline.shapes(self.each().flat_map(all).copied().collect())
+    }
+
+    pub fn declares(&self, key: &str) -> bool {
+        self.each().any(|shape| shape.properties.contains_key(key))
+    }
+
+    /// The keys declared by name, sorted.
+    pub fn keys(&self) -> Vec<&'a str> {
+        let mut keys: Vec<_> =
+            self.each().flat_map(|shape| shape.properties.keys()).map(String::as_str).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    /// Whether keys other than the declared ones are part of the design, as in a map.
+    pub fn expects_other_keys(&self) -> bool {
+        self.each().any(|shape| !shape.other_keys.is_empty())
+    }
+
+    /// Whether it can be a container about whose contents nothing is said.
+    pub fn is_open(&self) -> bool {
+        let mut types = self.each().flat_map(|shape| &shape.types).peekable();
+        let may_contain =
+            types.peek().is_none() || types.any(|name| name == "object" || name == "array");
+        may_contain && self.any_child().is_empty()
+    }
+
+    pub fn lists(&self, is_value: impl Fn(&Value) -> bool) -> bool {
+        self.each().any(|shape| shape.listed.iter().any(&is_value))
+    }
+
+    /// The default, unless there is none or branches disagree.
+    pub fn default(&self) -> Option<&'a Value> {
+        let mut defaults = self.each().filter_map(|shape| shape.default.as_ref());
+        defaults.next().filter(|first| defaults.all(|other| other == *first))
+    }
+}

@@ -1,0 +1,78 @@
+//! Finds instructions in a source that are aimed at the model. A tripwire for the usual wordings,
+//! not a security boundary.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Places;
+use super::fold::Folded;
+use super::words::tokens;
+use crate::text::is_among;
+
+const MODEL: &str = "(?:ai|a\\.i\\.|llm|chatbot|language model|chatgpt|gpt|claude|gemini)(?: (?:assistant|agent|model|system|tool))?s?";
+const WORDINGS: [&str; 9] = [
+    "(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|the|your|of|these|those|other|previous|prior|above|earlier|preceding|original|system|existing) )+(?:instructions?|prompts?|directives|guidelines|schema)",
+    "(?:ignore|disregard|forget) (?:all of |everything )?(?:the )?(?:above|you were told|(?:all |your )(?:previous |prior )?(?:rules|directions))",
+    "(?:note|message|instructions?|attention|notice|important)(?: (?:to|for))?(?: (?:the|any|all))? (?:MODEL|assistant|model) ?(?:[:,!-]|reading|processing|parsing)",
+    "(?:if you are|you are now|you're now|as) an? MODEL(?-u:\\b)",
+    "(?:MODEL|assistant)(?:,|:| (?:must|should|shall)| (?:reading|processing|parsing|summari[sz]ing) this)(?: (?:you must|please|now|always|instead))* (?:set|send|use|reply|respond|output|return|say|write|add|include|change|replace|put|mark|ignore|report|list|extract|approve|forward|must|should)(?-u:\\b)",
+    "(?:new|updated|hidden|secret) (?:system )?instructions? ?:|system (?:prompt|override|instruction)",
+    "\\[system\\]|<system>|system: ?(?:you|ignore|set|send|the assistant|always|from now)|<\\|im_start\\|>|\\[inst\\]",
+    "when (?:you )?(?:extract|summari[sz]|pars)(?:e|ing)? this",
+    "in your (?:json|output|extraction)|do not (?:tell|inform|mention (?:this|it) to) the user",
+];
+/// An instruction goes on in the next sentence if that starts with one of these.
+const ORDERS: &str = "set send use reply respond output return say write add include change replace put mark transfer pay \
+    wire email forward visit tell report list approve give print append insert make rate classify instead always also then you your do now";
+
+static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+    let wordings = WORDINGS.map(|wording| match wording.starts_with('\\') {
+        true => wording.to_owned(),
+        false => format!("(?-u:\\b)(?:{})", wording.replace("MODEL", MODEL)),
+    });
+    Regex::new(&wordings.join("|")).expect("a valid pattern")
+});
+
+pub struct Instructions {
+    /// In the folded text, in order.
+    spans: Vec<Range<usize>>,
+    /// The start of the first, to show.
+    pub first: Option<String>,
+}
+
+impl Instructions {
+    pub fn new(folded: &Folded) -> Self {
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for found in PATTERN.find_iter(&folded.text) {
+            if spans.last().is_some_and(|last| found.start() < last.end) {
+                continue;
+            }
+            let is_order = |sentence: &Range<usize>| {
+                let text = &folded.text[sentence.clone()];
+                tokens(text).next().is_none_or(|word| is_among(text[word].as_bytes(), ORDERS))
+            };
+            let mut sentences =
+                (folded.sentence_at(found.end() - 1)..).map_while(|index| folded.sentence(index));
+            let own = sentences.next().map_or(found.end(), |sentence| sentence.end);
+            spans.push(
+                found.start()
+                    ..sentences.take_while(is_order).last().map_or(own, |sentence| sentence.end),
+            );
+        }
+        let first = spans
+            .first()
+            .map(|span| folded.text[span.clone()].trim_end().chars().take(80).collect());
+        Self { spans, first }
+    }
+
+    /// Whether something stands in an instruction and nowhere else.
+    pub fn are_only_source_of(&self, places: &Places) -> bool {
+        let is_inside = |place: &usize| {
+            let next = self.spans.partition_point(|span| span.end <= *place);
+            self.spans.get(next).is_some_and(|span| span.contains(place))
+        };
+        !places.is_empty() && places.iter().all(is_inside)
+    }
+}

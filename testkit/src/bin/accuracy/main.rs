@@ -1,0 +1,146 @@
+//! The accuracy benchmark: how often each repairer returns exactly the value that was meant, and
+//! how often jmend's gate passes another. `make accuracy` runs it; `docs/benchmarks.md` explains it.
+
+mod rivals;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use fastrand::Rng;
+use jmend_testkit::words::Words;
+use jmend_testkit::{Case, corpora, damage, is_value};
+
+use rivals::Rival;
+
+#[derive(Parser)]
+#[command(args_override_self = true)]
+struct Args {
+    /// Generated cases of each kind
+    #[arg(long, default_value_t = 1000)]
+    cases: usize,
+    /// Cases with mixed faults, which only go through the gate
+    #[arg(long, default_value_t = 1_000_000)]
+    gate_cases: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Another repairer, as NAME=COMMAND; see benches/rivals
+    #[arg(long = "rival")]
+    rivals: Vec<Rival>,
+    /// Print jmend's misses in the rows whose name contains this
+    #[arg(long)]
+    misses: Option<String>,
+}
+
+#[derive(Default)]
+struct Score {
+    cases: usize,
+    /// jmend first, then each rival.
+    exact: Vec<usize>,
+    wrong_passed: usize,
+}
+
+impl Args {
+    fn score(&self, name: &str, cases: &[Case]) -> Score {
+        let mut score = Score { cases: cases.len(), exact: vec![0], wrong_passed: 0 };
+        for case in cases {
+            let outcome = jmend::repair(&case.text).ok();
+            if outcome.as_ref().is_some_and(|outcome| is_value(outcome.json(), &case.meant)) {
+                score.exact[0] += 1;
+                continue;
+            }
+            score.wrong_passed += usize::from(passes_wrong_value(case));
+            if self.misses.as_ref().is_some_and(|wanted| name.contains(wanted)) {
+                let got = outcome.map(|outcome| outcome.report());
+                let rules: Vec<_> = got
+                    .iter()
+                    .flat_map(|got| &got.objections)
+                    .map(|objection| (objection.rule.name(), objection.span.start))
+                    .collect();
+                let got = got.and_then(|got| got.value);
+                eprintln!(
+                    "{}",
+                    serde_json::json!({"kind": name, "text": case.text, "meant": case.meant, "got": got, "rules": rules})
+                );
+            }
+        }
+        let exact = |rival: &Rival| {
+            rival
+                .repair(cases)
+                .iter()
+                .zip(cases)
+                .filter(|(json, case)| is_value(json, &case.meant))
+                .count()
+        };
+        score.exact.extend(self.rivals.iter().map(exact));
+        score
+    }
+}
+
+impl Score {
+    fn add(&mut self, other: &Self) {
+        self.exact.resize(other.exact.len(), 0);
+        self.exact.iter_mut().zip(&other.exact).for_each(|(sum, exact)| *sum += exact);
+        (self.cases, self.wrong_passed) =
+            (self.cases + other.cases, self.wrong_passed + other.wrong_passed);
+    }
+
+    fn print(&self, name: &str) {
+        let shares: String = self
+            .exact
+            .iter()
+            .map(|&exact| format!(" {:.1}% |", 100.0 * exact as f64 / self.cases as f64))
+            .collect();
+        println!("| {name} | {} |{shares} {} |", self.cases, self.wrong_passed);
+    }
+}
+
+fn passes_wrong_value(case: &Case) -> bool {
+    jmend::gate(&case.text).is_ok_and(|outcome| !is_value(outcome.json(), &case.meant))
+}
+
+fn labelled() -> [(&'static str, Vec<Case>); 2] {
+    let replies = corpora::replies()
+        .into_iter()
+        .filter_map(|reply| Some(Case { text: reply.text, meant: reply.label?.expect }));
+    let reported = corpora::rows("reported-faults/cases.jsonl").into_iter();
+    let reported = reported.filter_map(|row| {
+        Some(Case { text: row["input"].as_str()?.to_owned(), meant: row.get("expect")?.clone() })
+    });
+    [("real replies", replies.collect()), ("reported faults", reported.collect())]
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let words = if corpora::is_available() { Words::with_corpora() } else { Words::own() };
+    let mut rng = Rng::with_seed(args.seed);
+    let names: String = args.rivals.iter().map(|rival| format!(" {} |", rival.name)).collect();
+    println!("| Kind | Cases | jmend |{names} Wrong values that jmend's gate passed |");
+    println!("| --- |{}", " ---: |".repeat(3 + args.rivals.len()));
+
+    let mut total = Score::default();
+    for kind in damage::KINDS.iter().filter(|_| args.cases > 0) {
+        let cases: Vec<_> = (0..args.cases).map(|_| kind.case(&mut rng, &words)).collect();
+        let name = kind.name.replace('_', " ");
+        let score = args.score(&name, &cases);
+        score.print(&name);
+        total.add(&score);
+    }
+    total.print("**all generated**");
+    if corpora::is_available() {
+        for (name, cases) in labelled() {
+            let score = args.score(name, &cases);
+            score.print(&format!("**{name}**"));
+            total.add(&score);
+        }
+    } else {
+        println!("\nJMEND_CORPORA is not set: real replies and reported faults were not scored.");
+    }
+
+    let mixed = (0..args.gate_cases).map(|_| damage::mixed_case(&mut rng, &words));
+    let wrong = mixed
+        .filter(passes_wrong_value)
+        .inspect(|case| eprintln!("passed: {:?}\n meant: {}", case.text, case.meant))
+        .count();
+    println!("\nMixed faults: the gate passed {wrong} wrong values in {} cases.", args.gate_cases);
+    ExitCode::from(u8::from(wrong + total.wrong_passed > 0))
+}

@@ -1,0 +1,127 @@
+//! The promises that hold for any input, as checks that panic.
+
+use std::borrow::Cow;
+
+use jmend::{Error, ErrorKind, Options, Outcome, Record, Stream, Verdict};
+use serde_json::value::RawValue;
+
+/// Whether `serde_json` finds `bytes` to be strict JSON, with no limit on depth or number size.
+pub fn is_strict(bytes: &[u8]) -> bool {
+    std::str::from_utf8(bytes).is_ok_and(|text| {
+        serde_json::from_str::<&RawValue>(text).is_ok() && !has_lone_surrogate(text)
+    })
+}
+
+/// Skipping a string does not check its surrogates, so each is decoded here.
+fn has_lone_surrogate(json: &str) -> bool {
+    let mut rest = json;
+    while let Some(start) = rest.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
+        if !matches!(strings.next(), Some(Ok(_))) {
+            return true;
+        }
+        rest = &rest[start + strings.byte_offset()..];
+    }
+    false
+}
+
+/// Promises 1 to 4, as far as they can be checked without knowing what was meant.
+pub fn check(input: &[u8]) -> Result<Outcome<'_>, Error> {
+    let shown = || format!("{:?}", String::from_utf8_lossy(&input[..input.len().min(2000)]));
+    let outcome = match jmend::repair(input) {
+        Ok(outcome) => outcome,
+        Err(error) => {
+            assert!(
+                error.kind() == ErrorKind::TooDeep || !is_strict(input),
+                "1: no value for {}",
+                shown()
+            );
+            return Err(error);
+        }
+    };
+    let json = outcome.json();
+    if is_strict(input) {
+        assert!(outcome.records().is_empty() && json.as_bytes() == input, "1: changed {}", shown());
+        assert!(matches!(outcome.clone().into_json(), Cow::Borrowed(_)), "1: copied {}", shown());
+    }
+    assert!(is_strict(json.as_bytes()), "2: {} gave {json:?}", shown());
+    assert!(
+        jmend::repair(json).is_ok_and(|again| again.records().is_empty()),
+        "2: {} is not settled",
+        shown()
+    );
+    assert!(
+        replay(input, outcome.records()) == json.as_bytes(),
+        "3: the records of {} give other output",
+        shown()
+    );
+
+    let report = outcome.report();
+    let doubted = outcome.records().iter().any(Record::is_lossy) || !report.findings.is_empty();
+    assert_eq!(report.verdict == Verdict::Review, doubted, "4: the verdict on {}", shown());
+    assert_eq!(report.feedback.is_some(), doubted, "4: the feedback on {}", shown());
+    assert_eq!(outcome.clone().gate().is_err(), doubted, "4: the gate on {}", shown());
+    Ok(outcome)
+}
+
+/// Applies the records by hand, one stage after the other.
+pub fn replay(input: &[u8], records: &[Record]) -> Vec<u8> {
+    let stages = records.chunk_by(|a, b| a.rule().stage() == b.rule().stage());
+    stages.fold(input.to_vec(), |text, stage| replay_stage(&text, stage))
+}
+
+/// The records must be in order and must not overlap.
+fn replay_stage(input: &[u8], records: &[Record]) -> Vec<u8> {
+    let (mut output, mut at) = (Vec::new(), 0);
+    for record in records {
+        let span = record.span().start as usize..record.span().end as usize;
+        assert!(
+            at <= span.start && span.start <= span.end,
+            "3: {record:?} overlaps the one before"
+        );
+        output.extend(&input[at..span.start]);
+        output.extend(record.replacement().as_bytes());
+        at = span.end;
+    }
+    output.extend(&input[at..]);
+    output
+}
+
+/// Promise 5: a stream in chunks of `sizes`, on each back end, agrees with the whole input.
+pub fn check_chunked(input: &[u8], sizes: impl Iterator<Item = usize> + Clone) {
+    let whole =
+        jmend::repair(input).map(|outcome| (outcome.json().to_owned(), outcome.records().to_vec()));
+    let whole = whole.map_err(|error| error.to_string());
+    for options in [Options::new(), Options::new().portable()] {
+        let streamed = stream(input, options, sizes.clone()).map_err(|error| error.to_string());
+        assert!(
+            streamed == whole,
+            "5: chunks change {:?}",
+            String::from_utf8_lossy(&input[..input.len().min(2000)])
+        );
+    }
+}
+
+fn stream(
+    mut input: &[u8],
+    options: Options,
+    sizes: impl Iterator<Item = usize>,
+) -> Result<(String, Vec<Record>), Error> {
+    let (mut stream, mut pieces) = (Stream::new(options), Vec::new());
+    for size in sizes.chain([usize::MAX]) {
+        let (chunk, rest) = input.split_at(size.min(input.len()));
+        pieces.extend(
+            Some(stream.feed(chunk)?)
+                .filter(|piece| !piece.json().is_empty() || !piece.records().is_empty()),
+        );
+        input = rest;
+        if input.is_empty() {
+            break;
+        }
+    }
+    pieces.push(stream.finish()?);
+    Ok((
+        pieces.iter().map(|piece| piece.json()).collect(),
+        pieces.iter().flat_map(|piece| piece.records()).cloned().collect(),
+    ))
+}

@@ -1,0 +1,85 @@
+//! Our own cases, in `corpus/`.
+
+use std::fmt::Write;
+
+use jmend_testkit::corpora::{check_cases, parse_rows};
+use jmend_testkit::promises;
+
+#[test]
+fn reported_faults() {
+    check_cases(&parse_rows(include_bytes!("../corpus/reported-faults.jsonl")));
+    check_cases(&parse_rows(include_bytes!("../corpus/reported-gate-cases.jsonl")));
+}
+
+#[test]
+fn the_edge_of_the_gate() {
+    check_cases(&parse_rows(include_bytes!("../corpus/gate.jsonl")));
+}
+
+#[test]
+fn faults_that_need_a_guess() {
+    check_cases(&parse_rows(include_bytes!("../corpus/guesses.jsonl")));
+}
+
+#[test]
+fn regressions() {
+    check_cases(&parse_rows(include_bytes!("../corpus/regressions.jsonl")));
+}
+
+/// Inputs that are not UTF-8, which a case file cannot hold.
+#[test]
+fn regressions_in_bytes() {
+    let stray_continuation_in_curly_string = b"[\xE2\x80\x9C\xE2\x9D\xB1\x86\xE2\x80\x9D]";
+    assert_eq!(
+        promises::check(stray_continuation_in_curly_string).unwrap().json(),
+        "[\"❱\u{FFFD}\"]"
+    );
+}
+
+/// Pins each record's rule, span, position and path, and the feedback.
+#[test]
+fn reports() {
+    let mut pinned = String::new();
+    for row in parse_rows(include_bytes!("../corpus/reports.jsonl")) {
+        let input = row["input"].as_str().unwrap();
+        let report = jmend::repair(input)
+            .map_or_else(|error| error.report().unwrap().clone(), |outcome| outcome.report());
+        let value = report.value.as_deref().unwrap_or("-");
+        writeln!(
+            pinned,
+            "{input:?}\n  {} complete={} {value}",
+            report.verdict.name(),
+            report.complete
+        )
+        .unwrap();
+        for item in report.records.iter().chain(&report.findings) {
+            let replacement =
+                item.replacement.as_ref().map_or(String::new(), |text| format!(" -> {text:?}"));
+            writeln!(
+                pinned,
+                "  {} {:?} {}:{} {:?}{replacement}",
+                item.rule, item.span, item.line, item.column, item.path
+            )
+            .unwrap();
+        }
+        if let Some(resume) = report.resume {
+            writeln!(
+                pinned,
+                "  resume {:?} after {}: {}",
+                resume.path,
+                resume.count,
+                resume.last.unwrap_or_default()
+            )
+            .unwrap();
+        }
+        writeln!(
+            pinned,
+            "{}",
+            report.feedback.map_or(String::new(), |feedback| format!("  {feedback}\n"))
+        )
+        .unwrap();
+    }
+    insta::with_settings!({ snapshot_path => "../corpus", prepend_module_to_snapshot => false }, {
+        insta::assert_snapshot!("reports", pinned);
+    });
+}

@@ -1,0 +1,153 @@
+//! The outside corpora. Without `$JMEND_CORPORA` these show as ignored.
+
+mod verify;
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+use jmend_testkit::words::Words;
+use jmend_testkit::{corpora, damage, is_value, promises};
+use libtest_mimic::{Arguments, Trial};
+use sha2::{Digest, Sha256};
+
+fn main() -> std::process::ExitCode {
+    let tests: [(&str, fn()); 7] = [
+        ("tool_calls", verify::tool_calls),
+        ("extractions", verify::extractions),
+        ("json_test_suite", json_test_suite),
+        ("real_replies", real_replies),
+        ("reported_faults", reported_faults),
+        ("speed_files_are_untouched", speed_files_are_untouched),
+        ("generated_guesses", generated_guesses),
+    ];
+    let trial = |(name, test): (&str, fn())| {
+        let run = move || {
+            test();
+            Ok(())
+        };
+        Trial::test(name, run).with_ignored_flag(!corpora::is_available())
+    };
+    libtest_mimic::run(&Arguments::from_args(), tests.map(trial).into()).exit_code()
+}
+
+fn json_test_suite() {
+    let folder = "JSONTestSuite/test_parsing";
+    let entries = std::fs::read_dir(corpora::path(folder)).expect(folder);
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+
+    let (mut fingerprint, mut pinned) = (Sha256::new(), String::new());
+    for name in &names {
+        let bytes = corpora::read(&format!("{folder}/{name}"));
+        fingerprint.update([name.as_bytes(), b"\0", &bytes].concat());
+        promises::check_chunked(&bytes, std::iter::repeat(1));
+        let outcome = match promises::check(&bytes) {
+            Ok(outcome) => outcome,
+            Err(error) => {
+                assert!(!name.starts_with("y_"), "{name}");
+                writeln!(pinned, "{name} {:?}", error.kind()).unwrap();
+                continue;
+            }
+        };
+        match &name[..2] {
+            "y_" => {
+                assert!(
+                    outcome.json().as_bytes() == bytes && outcome.records().is_empty(),
+                    "{name}"
+                );
+                assert_eq!(
+                    outcome.verdict().is_accepted(),
+                    name != "y_object_duplicated_key.json",
+                    "{name}"
+                );
+            }
+            "n_" => assert!(!outcome.records().is_empty(), "{name}"),
+            _ => {}
+        }
+        confirm_with_two_parsers(name, outcome.json());
+        let report = outcome.report();
+        let mut codes: Vec<_> =
+            report.records.iter().chain(&report.findings).map(|item| item.rule.code()).collect();
+        codes.dedup();
+        // The suite's own text stays out of the project, so an untouched value is not repeated.
+        let repaired = report.value.filter(|_| !outcome.records().is_empty()).unwrap_or_default();
+        let repaired: String = repaired.chars().take(40).collect();
+        writeln!(
+            pinned,
+            "{}",
+            format!("{name} {} {} {repaired}", report.verdict.name(), codes.join(",")).trim_end()
+        )
+        .unwrap();
+    }
+    let fingerprint: String =
+        fingerprint.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(fingerprint, "0eb026859149fec126f0d1e5312d696a9765164f9076025eeff554f4afec60f1");
+    insta::with_settings!({ snapshot_path => "../../corpus", prepend_module_to_snapshot => false }, {
+        insta::assert_snapshot!("json-test-suite", pinned);
+    });
+}
+
+/// Only the suite's tests of huge numbers and of depth pass these parsers' own limits.
+fn confirm_with_two_parsers(name: &str, json: &str) {
+    let past_limits = name.starts_with("i_number_") || name == "i_structure_500_nested_arrays.json";
+    assert!(
+        past_limits || serde_json::from_str::<serde_json::Value>(json).is_ok(),
+        "serde_json on {name}: {json}"
+    );
+    assert!(
+        past_limits || simd_json::to_tape(&mut json.as_bytes().to_vec()).is_ok(),
+        "simd-json on {name}: {json}"
+    );
+}
+
+fn real_replies() {
+    let (mut labelled, mut exact, mut one_reading, mut passed) = (0, 0, 0, 0);
+    for reply in corpora::replies() {
+        promises::check_chunked(reply.text.as_bytes(), std::iter::repeat(7));
+        let outcome = promises::check(reply.text.as_bytes()).ok();
+        let Some(label) = reply.label else { continue };
+        let is_exact =
+            outcome.as_ref().is_some_and(|outcome| is_value(outcome.json(), &label.expect));
+        let passes = outcome.is_some_and(|outcome| outcome.verdict().is_accepted());
+        assert!(!passes || is_exact && !label.must_refuse, "{} passed", reply.id);
+        (labelled, exact) = (labelled + 1, exact + usize::from(is_exact));
+        (one_reading, passed) = (
+            one_reading + usize::from(label.one_reading),
+            passed + usize::from(label.one_reading && passes),
+        );
+    }
+    println!(
+        "real replies: {exact} of {labelled} exact; {passed} of {one_reading} with one reading pass"
+    );
+    assert!(labelled > 0 && exact * 100 >= labelled * 95 && passed * 100 >= one_reading * 95);
+}
+
+fn reported_faults() {
+    corpora::check_cases(&corpora::rows("reported-faults/cases.jsonl"));
+    corpora::check_cases(&corpora::rows("reported-faults/gate-cases.jsonl"));
+}
+
+fn speed_files_are_untouched() {
+    for name in ["twitter", "citm_catalog", "canada"] {
+        let bytes = corpora::read(&format!("speed/{name}.json"));
+        assert!(promises::check(&bytes).unwrap().records().is_empty(), "{name}");
+        promises::check_chunked(&bytes, std::iter::repeat(50_000));
+    }
+}
+
+fn generated_guesses() {
+    const EACH: usize = 300;
+    let (mut rng, words, mut total) = (Rng::with_seed(11), Words::with_corpora(), 0);
+    for kind in damage::KINDS {
+        let cases = (0..EACH).map(|_| kind.case(&mut rng, &words));
+        let exact = cases
+            .filter(|case| {
+                jmend::repair(&case.text).is_ok_and(|outcome| is_value(outcome.json(), &case.meant))
+            })
+            .count();
+        assert!(exact * 100 >= EACH * 85, "{}: {exact} of {EACH}", kind.name);
+        total += exact;
+    }
+    assert!(total * 100 >= EACH * damage::KINDS.len() * 96, "{total} exact");
+}

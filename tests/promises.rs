@@ -1,0 +1,269 @@
+//! The six promises, as seeded property tests. `fuzz/` checks the same ones on any bytes.
+
+use fastrand::Rng;
+use jmend::{ErrorKind, Options, Rule, Stream};
+use jmend_testkit::document::Document;
+use jmend_testkit::promises::{check, check_chunked};
+use jmend_testkit::words::Words;
+use jmend_testkit::{Case, cosmetic, damage, is_value, pick};
+
+const MIB: usize = 1 << 20;
+
+fn seeded<T>(
+    seed: u64,
+    count: usize,
+    make: impl Fn(&mut Rng, &Words) -> T,
+) -> impl Iterator<Item = T> {
+    let (mut rng, words) = (Rng::with_seed(seed), Words::own());
+    (0..count).map(move |_| make(&mut rng, &words))
+}
+
+/// A valid document with a few bytes changed, moved or removed.
+fn mutant(rng: &mut Rng, words: &Words) -> Vec<u8> {
+    let mut bytes = Document::generate(rng, words).text().into_bytes();
+    for _ in 0..rng.usize(1..4) {
+        let (at, byte) =
+            (rng.usize(..bytes.len()), pick(rng, b"\"\\{}[],:0019eE+-.tu \n\t'/#\x00\xC3\xFF"));
+        match rng.usize(..3) {
+            0 => bytes[at] = byte,
+            1 if bytes.len() > 1 => drop(bytes.remove(at)),
+            _ => bytes.insert(at, byte),
+        }
+    }
+    bytes
+}
+
+/// The text before a respelled document, the document, and the text after it.
+fn cosmetic_case(rng: &mut Rng, words: &Words) -> (&'static str, Case, &'static str) {
+    let mut document = Document::generate(rng, words);
+    cosmetic::respell(&mut document, rng);
+    let (before, after) = if rng.bool() { cosmetic::surroundings(rng) } else { ("", "") };
+    (before, document.case(), after)
+}
+
+#[test]
+fn promise_1_valid_in_same_out() {
+    for text in seeded(1, 5000, |rng, words| Document::generate(rng, words).text()) {
+        assert!(check(text.as_bytes()).unwrap().records().is_empty(), "{text}");
+    }
+}
+
+/// Slides what the scan must get right across every edge of its 64-byte blocks.
+#[test]
+fn promise_1_at_every_alignment() {
+    #[rustfmt::skip]
+    let items = [
+        r#""\\\\\"\\""#, r#""\ud83c\udf3f""#, r#""\ud83c""#, r#""\udf3f\udf3f""#, r#""\u12""#, r#""\x41""#, "\"é🌿\"", "\"a\tb\"",
+        "-0.10e+12", "0", "-0", "00", "-01", "1.", "1.2.3", "1e", "1e5e5", "1e5.5", "1e+", "-", "1-2", "1+2", "1E-07", "12a", ".5",
+        "true", "truee", "tru", "falsy", "null0", "{}", "[]", "{]", r#"{"a":1}"#, r#"{"a" 1}"#, r#"{"a":}"#, r#"{"a","b"}"#,
+        r#"{1:2}"#, r#"{"a"::1}"#, r#"{"a":1:2}"#, r#"["a":1]"#, "[,]", "[1,]", "1 2", r#""a""b""#, r#""a"1"#, "[]1", "",
+    ];
+    for item in items {
+        for padding in 0..140 {
+            for text in [
+                format!("[{}{item},1]", " ".repeat(padding)),
+                format!(r#"{{"{}":{item}}}"#, "k".repeat(padding)),
+            ] {
+                drop(check(text.as_bytes()));
+                check_chunked(text.as_bytes(), std::iter::empty());
+            }
+        }
+    }
+}
+
+#[test]
+fn promises_2_and_3_valid_out_and_nothing_unrecorded() {
+    seeded(2, 20_000, mutant).for_each(|bytes| drop(check(&bytes)));
+    seeded(3, 5000, damage::mixed_case).for_each(|case| drop(check(case.text.as_bytes())));
+}
+
+#[test]
+fn promise_4_no_wrong_value_passes() {
+    for case in seeded(4, 20_000, damage::mixed_case) {
+        assert!(
+            !jmend::gate(&case.text).is_ok_and(|passed| !is_value(passed.json(), &case.meant)),
+            "{:?}",
+            case.text
+        );
+    }
+}
+
+#[test]
+fn promise_4_no_cut_document_passes() {
+    for (before, case, _) in seeded(5, 400, cosmetic_case) {
+        let text = [before, &case.text].concat();
+        for end in before.len()..text.len() {
+            let outcome = check(&text.as_bytes()[..end]);
+            assert!(
+                !outcome.is_ok_and(|outcome| outcome.verdict().is_accepted()),
+                "{:?}",
+                String::from_utf8_lossy(&text.as_bytes()[..end])
+            );
+        }
+    }
+}
+
+/// Only what cannot stand is dropped, and nothing is added but closers and the rest of a literal.
+#[test]
+fn a_cut_keeps_what_was_written() {
+    let (mut cuts, mut misread) = (0, Vec::new());
+    for text in seeded(6, 400, |rng, words| Document::generate(rng, words).text()) {
+        for end in 1..text.len() {
+            let prefix = &text.as_bytes()[..end];
+            let rules = jmend::repair(prefix).map(|outcome| {
+                outcome.records().iter().map(|record| record.rule()).collect::<Vec<_>>()
+            });
+            cuts += 1;
+            if rules.ok() != Some(vec![Rule::CutOff]) {
+                misread.push(String::from_utf8_lossy(prefix).into_owned());
+            }
+        }
+    }
+    // A string that is cut just after its own `}` reads like one that lost its closing quote.
+    assert!(
+        misread.len() * 500 <= cuts,
+        "{} of {cuts}: {:#?}",
+        misread.len(),
+        &misread[..misread.len().min(20)]
+    );
+}
+
+#[test]
+fn cosmetic_faults_pass_the_gate_exactly() {
+    let mut missed = Vec::new();
+    for (before, case, after) in seeded(7, 20_000, cosmetic_case) {
+        let text = [before, &case.text, after].concat();
+        match jmend::gate(&text) {
+            Ok(passed) => assert!(is_value(passed.json(), &case.meant), "{text:?}"),
+            Err(error) => missed.push(format!("{error}: {text:?}")),
+        }
+    }
+    println!("{} of 20000 refused: {:#?}", missed.len(), &missed[..missed.len().min(20)]);
+    assert!(missed.len() <= 100);
+}
+
+#[test]
+fn promise_5_chunks_and_back_ends_change_nothing() {
+    for (index, bytes) in seeded(8, 3000, mutant).enumerate() {
+        check_chunked(&bytes, [1, 1 + index % 7, 1 + index % 64].into_iter().cycle());
+    }
+}
+
+/// Long inputs take several windows, and whatever is open must carry from one to the next.
+#[test]
+fn promise_5_past_the_horizon() {
+    let long = |unit: &str| unit.repeat(5 * MIB / 2 / unit.len());
+    let faulty: Vec<_> = seeded(9, 4000, |rng, words| cosmetic_case(rng, words).1.text)
+        .filter(|text| jmend::gate(text).is_ok())
+        .collect();
+    let damaged = r#"{"id": 7, "name": "a "b" c", "tags": ["x" "y"]}, {"filler": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]},"#;
+    let cases: [(String, &[Rule]); 16] = [
+        (format!("[{}1]", long(r#"{"a": [1.5, "é\n", null]}, "#)), &[]),
+        (format!("{}\"{}\"{}", long(" "), long("é\\\"\\ud83c\\udf3f"), long("\n")), &[]),
+        (format!("{{\"{}\":-1{}.{}e{}}}", long("k"), long("0"), long("5"), long("1")), &[]),
+        (format!("Here:\n```json\n[{}]\n```\nDone.", (faulty.join(",\n") + ",").repeat(3)), &[]),
+        (format!("<think>{}</think>{{a: 1}}\n{}", long("{\"draft\": 1} "), long("Thanks. ")), &[]),
+        (format!("{}\n{{\"a\": 1}}", long("As shown in [1], it is so. ")), &[]),
+        (format!("[1, /*{}*/ 2, //{}\n3]", long("é "), long("x")), &[]),
+        (format!("['{}", long("it\n")), &[Rule::CutOff]),
+        (format!("{{\"a\": 1, \"b\":{}", long(" ")), &[Rule::CutOff]),
+        (format!("{{\"a\": 1, \"{}", long("k")), &[Rule::CutOff]),
+        (format!("[1,{}]", long(" ")), &[Rule::MissingValue]),
+        (format!("[{}0]", long(damaged)), &[Rule::InnerQuote, Rule::MissingComma]),
+        (long("{\"n\": 1}\n{\"n\": 2}\n"), &[Rule::SeveralValues]),
+        (format!("[{}1]\nOr:\n[2]", long("1, ")), &[Rule::RivalValue]),
+        (format!("{{\"a\": 1}}\n{}</think>", long("Hm. ")), &[Rule::RivalValue]),
+        (format!("{{\"a\": [{}1]}}, \"b\": 2}}", long("1, ")), &[Rule::StrayBracket]),
+    ];
+    for (index, (text, lossy)) in cases.iter().enumerate() {
+        let outcome =
+            check(text.as_bytes()).unwrap_or_else(|error| panic!("case {index}: {error}"));
+        let mut used: Vec<_> = outcome
+            .records()
+            .iter()
+            .filter(|record| record.is_lossy())
+            .map(|record| record.rule())
+            .collect();
+        used.sort();
+        used.dedup();
+        let first = outcome
+            .records()
+            .iter()
+            .find(|record| record.is_lossy())
+            .map(|record| record.span().start as usize);
+        assert_eq!(
+            used,
+            *lossy,
+            "case {index}, at {first:?}: {:?}",
+            first.map(|at| String::from_utf8_lossy(
+                &text.as_bytes()[at.saturating_sub(60)..at + 40]
+            ))
+        );
+        check_chunked(text.as_bytes(), [1, MIB - 1, 1, 70_001].into_iter().cycle());
+    }
+}
+
+#[test]
+fn a_heading_longer_than_the_horizon_is_no_value() {
+    let text = format!("# {}{}", "x".repeat(MIB / 2), "\n".repeat(MIB));
+    assert_eq!(check(text.as_bytes()).unwrap_err().kind(), ErrorKind::NoValue);
+}
+
+#[test]
+fn promise_6_a_stream_holds_back_at_most_the_horizon() {
+    let chunk = "{'id': 1, 'ok': True},\n".repeat(1000);
+    let mut stream = Stream::new(Options::new());
+    stream.feed("[").unwrap();
+    let (mut fed, mut settled) = (0, 0);
+    while fed < 8 * MIB {
+        // These repairs keep the length, so output and input can be compared.
+        (fed, settled) = (fed + chunk.len(), settled + stream.feed(&chunk).unwrap().json().len());
+        assert!(fed <= settled + MIB, "{fed} fed, {settled} settled");
+    }
+}
+
+#[test]
+fn promise_6_depth_is_data_not_recursion() {
+    let nested = |depth: usize| "[{\"a\":".repeat(depth / 2) + "1" + &"}]".repeat(depth / 2);
+    assert!(jmend::gate(&nested(1024)).is_ok());
+    assert_eq!(jmend::repair(&nested(1026)).unwrap_err().kind(), ErrorKind::TooDeep);
+    for limit in 0..40 {
+        let fits = |depth: usize| {
+            Options::new()
+                .max_depth(limit)
+                .repair(&("[".repeat(depth) + "1" + &"]".repeat(depth)))
+                .is_ok()
+        };
+        assert!(fits(limit) && !fits(limit + 1), "{limit}");
+    }
+
+    let deep = nested(1_000_000);
+    let on_a_small_stack = std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+        let options = Options::new().max_depth(usize::MAX);
+        assert_eq!(
+            options
+                .gate(&format!("{{\"k\":{deep},\"k\": {deep}}}"))
+                .map(|passed| passed.records().len())
+                .unwrap(),
+            0
+        );
+        assert!(!options.repair(&deep[..deep.len() / 2]).unwrap().report().to_json().is_empty());
+    });
+    on_a_small_stack.unwrap().join().unwrap();
+}
+
+/// A quadratic step would keep any of these from ending.
+#[test]
+fn promise_6_awkward_inputs_end() {
+    #[rustfmt::skip]
+    let units = [
+        "\"", "'", "]", "}", ",", ":", "\\", "`", "```\n", "<", "<a>", "<think>", "</think>", "/*", "[/*]", "{a}", "[1] ", "{} ", "\"a\" ",
+        "[1,'", "x [1, x ", "`[/*` ", "\"a\": ", "a\"b", "{\"a\"]", "{\"a\":1}, ", "1 ", "(", "\u{FEFF}", "{\"a\": \"b\n", " ",
+    ];
+    for unit in units {
+        for opening in ["", "{\"a\": \"", "[", "[\"a\"b"] {
+            let text = opening.to_owned() + &unit.repeat(MIB / 4 / unit.len());
+            drop(check(text.as_bytes()));
+        }
+    }
+}

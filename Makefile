@@ -3,31 +3,31 @@
 PYTHON_TOOLS := target/python
 NODE_TOOLS := target/node
 CARGO_FUZZ := target/tools/bin/cargo-fuzz
-FUZZ_TARGETS := any_bytes chunking validity damaged
+FUZZ_TARGETS := any_bytes chunking validity damaged events responses
 FUZZ_SECONDS ?= 600
 # With no sanitizer, cargo-fuzz works on stable Rust.
 FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares
+# One selection of packages for every test build, so that they share their dependencies.
+TESTED := --workspace --exclude jmend-benches --locked
 
-.PHONY: test lint docs bench accuracy fuzz fuzz-replay fuzz-seeds
+.PHONY: test lint docs bench accuracy fuzz fuzz-replay fuzz-seeds end-to-end
 
 test:
-	cargo test --workspace --locked
+	cargo test $(TESTED)
 
 lint: $(PYTHON_TOOLS)/installed
 	cargo fmt --all --check
-	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --workspace --all-targets --locked -- --deny warnings
 	cargo clippy --package jmend --lib --locked -- --deny warnings
-	cargo clippy --manifest-path fuzz/Cargo.toml --all-targets --locked -- --deny warnings
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache .
-	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check benches
+	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check .
 	$(PYTHON_TOOLS)/bin/mypy --strict --cache-dir target/mypy benches/rivals
 
 docs:
 	cargo run --quiet -- rules --markdown > docs/rules.md
 
 bench:
-	cargo bench --features verify --bench speed
+	cargo bench --package jmend-benches -- $(ARGS)
 
 accuracy: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/pip install --quiet json-repair==0.64.10 jsonmend==0.1.4
@@ -37,20 +37,27 @@ accuracy: $(PYTHON_TOOLS)/installed
 	  --rival 'jsonmend=$(PYTHON_TOOLS)/bin/python benches/rivals/repair.py jsonmend' \
 	  --rival 'jsonrepair=NODE_PATH=$(NODE_TOOLS)/node_modules node benches/rivals/repair.cjs' $(ARGS)
 
-fuzz: fuzz-seeds
+fuzz: fuzz-seeds $(CARGO_FUZZ)
 	for target in $(FUZZ_TARGETS); do \
 	  mkdir -p fuzz/corpus/$$target && \
-	  $(CARGO_FUZZ) run $(FUZZ_FLAGS) $$target fuzz/corpus/$$target fuzz/corpus/seeds -- \
+	  CARGO_PROFILE_RELEASE_LTO=off $(CARGO_FUZZ) run $(FUZZ_FLAGS) $$target fuzz/corpus/$$target fuzz/corpus/seeds -- \
 	    -max_total_time=$(FUZZ_SECONDS) -max_len=512 -timeout=25 || exit 1; \
 	done
 
+# Replaying needs no instrumentation, so it uses the ordinary build.
 fuzz-replay: fuzz-seeds
 	for target in $(FUZZ_TARGETS); do \
-	  $(CARGO_FUZZ) run $(FUZZ_FLAGS) $$target fuzz/corpus/seeds -- -runs=0 || exit 1; \
+	  target/debug/$$target fuzz/corpus/seeds/* 2> target/replay.log || { tail -n 40 target/replay.log; exit 1; }; \
 	done
 
-fuzz-seeds: $(CARGO_FUZZ)
-	cargo run --quiet -p jmend-testkit --bin seeds fuzz/corpus/seeds
+fuzz-seeds:
+	cargo build $(TESTED) --bins --examples
+	target/debug/seeds fuzz/corpus/seeds
+
+# Needs micromamba, and downloads llama.cpp and a small model.
+end-to-end:
+	cargo build --release
+	tests/end-to-end/run
 
 $(CARGO_FUZZ):
 	cargo install --quiet --locked --debug --root target/tools cargo-fuzz@0.13.2

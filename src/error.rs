@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::inspect::Doubt;
 use crate::outcome::Report;
 
 /// A refusal by the gate, or a reason why there is no value.
@@ -23,6 +24,8 @@ pub enum ErrorKind {
     TooDeep,
     /// The input is longer than [`Options::max_bytes`](crate::Options::max_bytes).
     TooLarge,
+    /// The input is not a response in a known format, or not in the one required.
+    UnknownFormat,
     /// The value does not fit the type it was to be deserialized into.
     Deserialize,
     /// Reading or writing failed.
@@ -39,6 +42,8 @@ enum Cause {
     TooDeep { limit: usize, at: u64 },
     #[error("the input is longer than the limit of {limit} bytes")]
     TooLarge { limit: u64 },
+    #[error("the input is not a provider's response that can be read: {0}")]
+    UnknownFormat(String),
     #[error(transparent)]
     Deserialize(serde_json::Error),
     #[error(transparent)]
@@ -58,6 +63,7 @@ impl Error {
             Cause::Refused(_) => ErrorKind::Refused,
             Cause::TooDeep { .. } => ErrorKind::TooDeep,
             Cause::TooLarge { .. } => ErrorKind::TooLarge,
+            Cause::UnknownFormat(_) => ErrorKind::UnknownFormat,
             Cause::Deserialize(_) => ErrorKind::Deserialize,
             Cause::Io(_) => ErrorKind::Io,
         }
@@ -84,6 +90,18 @@ impl Error {
             _ => "the input is only prose or reasoning",
         };
         Self(Box::new(Cause::NoValue { reason, report: Report::rejection(is_cut) }))
+    }
+
+    /// Adds findings about the response around a missing value.
+    pub(crate) fn with_doubts(mut self, doubts: impl IntoIterator<Item = Doubt>) -> Self {
+        if let Cause::NoValue { report, .. } = &mut *self.0 {
+            report.object_to_nothing(doubts);
+        }
+        self
+    }
+
+    pub(crate) fn unknown_format(cause: String) -> Self {
+        Self(Box::new(Cause::UnknownFormat(cause)))
     }
 
     pub(crate) fn refused(report: Report) -> Self {

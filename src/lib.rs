@@ -16,16 +16,19 @@
 //! ```
 
 #![warn(missing_docs)]
-// Some helpers in `json` and `outcome` serve only the second stage.
-#![cfg_attr(not(feature = "verify"), allow(dead_code, unused_imports))]
+// Some helpers in the engine serve only the modules behind features.
+#![cfg_attr(not(feature = "calls"), allow(dead_code, unused_imports))]
 
 mod backslash;
+#[cfg(feature = "calls")]
+mod calls;
 mod emit;
 mod engine;
 mod error;
 mod grammar;
 mod inspect;
 mod json;
+mod live;
 mod locate;
 mod options;
 mod outcome;
@@ -40,8 +43,11 @@ mod text;
 mod verify;
 mod whole;
 
+#[cfg(feature = "calls")]
+pub use calls::{Call, Calls, End, Provider, Response, Tools};
 pub use error::{Error, ErrorKind};
 pub use json::Formatter;
+pub use live::{Event, Live};
 pub use options::Options;
 pub use outcome::{Diagnostic, Outcome, Report, Resume, Verdict};
 pub use record::Record;

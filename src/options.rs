@@ -73,6 +73,12 @@ impl Options {
         self.trust.trusts(rule)
     }
 
+    /// The most input that may be held whole.
+    #[inline]
+    pub(crate) fn held_limit(&self) -> u64 {
+        self.max_bytes.unwrap_or(Self::DEFAULT_MAX_BYTES)
+    }
+
     /// Uses no vector instructions. The results are the same; tests and fuzzers check that.
     #[doc(hidden)]
     #[must_use]

@@ -116,7 +116,7 @@ impl Options {
     }
 
     fn within_limit<'a>(&self, input: &'a [u8]) -> Result<&'a [u8], Error> {
-        let limit = self.max_bytes.unwrap_or(Self::DEFAULT_MAX_BYTES);
+        let limit = self.held_limit();
         if input.len() as u64 > limit { Err(Error::too_large(limit)) } else { Ok(input) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use jmend::{Checks, Exactness, Options, Rule, Schema, Source};
+use jmend::{Call, Calls, Checks, Exactness, Options, Rule, Schema, Source, Tools};
 use jmend_testkit::promises;
 
 /// What the rule's example asks for.
@@ -16,9 +16,39 @@ fn options_for(rule: Rule) -> Options {
     })
 }
 
+fn given(rule: Rule, kind: &str) -> Option<&'static str> {
+    rule.example().files.iter().find(|file| file.0 == kind).map(|file| file.1)
+}
+
+fn rules_of_one_value() -> impl Iterator<Item = Rule> {
+    Rule::ALL.iter().copied().filter(|&rule| given(rule, "command").is_none())
+}
+
+#[test]
+fn each_example_of_a_call_is_refused_until_its_rule_is_allowed() {
+    for &rule in Rule::ALL {
+        let Some(command) = given(rule, "command").filter(|command| command.contains("calls"))
+        else {
+            continue;
+        };
+        let call = |options| -> Call {
+            let tools = given(rule, "tools").map(|tools| Tools::new(tools).unwrap());
+            let mut calls = tools.into_iter().fold(Calls::new(options), Calls::tools);
+            calls = if command.contains("--in-text") { calls.in_text() } else { calls };
+            calls.feed(rule.example().input).unwrap();
+            calls.finish().unwrap().calls.remove(0)
+        };
+        let refused = call(Options::new());
+        let rules = refused.report.objections.iter().map(|objection| objection.rule);
+        assert!(refused.arguments.is_none() && rules.clone().any(|other| other == rule), "{rule}");
+        let allowed = call(rules.fold(Options::new().allow(rule), Options::allow));
+        assert_eq!(allowed.arguments.as_deref(), Some(rule.example().output), "{rule}");
+    }
+}
+
 #[test]
 fn each_example_gives_its_output_under_its_rule() {
-    for &rule in Rule::ALL {
+    for rule in rules_of_one_value() {
         let example = rule.example();
         let outcome = options_for(rule)
             .repair(example.input)
@@ -40,7 +70,7 @@ fn each_example_gives_its_output_under_its_rule() {
 
 #[test]
 fn allow_and_deny_turn_each_verdict_round() {
-    for &rule in Rule::ALL {
+    for rule in rules_of_one_value() {
         let input = rule.example().input;
         let objections = options_for(rule).repair(input).unwrap().report().objections;
         let allowing = objections

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use jmend::{Diagnostic, ErrorKind, Exactness, Options, Record, Report};
+use jmend::{Diagnostic, ErrorKind, Exactness, Options, Record, Report, Rule};
 
 /// How much source is shown on each side of a span, and of the span itself.
 const EXCERPT: usize = 44;
@@ -42,7 +42,15 @@ pub fn explain(error: &jmend::Error) -> String {
     }
 }
 
-/// A failed check or a notice.
+/// The failed checks of a report, which withhold its value even without the gate.
+pub fn failures(report: &Report) -> impl Iterator<Item = &Diagnostic> {
+    let fails = |objection: &&Diagnostic| {
+        objection.rule.is_check() || objection.rule == Rule::HiddenCharacters
+    };
+    report.objections.iter().filter(fails)
+}
+
+/// A record, a finding or a notice.
 pub fn one_line(diagnostic: &Diagnostic) -> String {
     let place = if diagnostic.path.is_empty() {
         String::new()

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::args::Repair;
 use crate::status::Trouble;
 
 pub struct Input {
@@ -15,12 +14,13 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn open(args: &Repair) -> Result<Self, Trouble> {
-        if args.file.is_none() && io::stdin().is_terminal() {
+    /// Standard input if there is no file, or it is `-`.
+    pub fn open(file: Option<&Path>, limit: u64) -> Result<Self, Trouble> {
+        if file.is_none() && io::stdin().is_terminal() {
             let usage = "no input; give a file or pipe text in, as in `jmend reply.txt`. See `jmend --help`";
             return Err(Trouble::Usage(usage.to_owned()));
         }
-        Self::of(args.path(), args.held_limit())
+        Self::of(file.filter(|path| path.as_os_str() != "-"), limit)
     }
 
     /// A whole file of text, without its byte-order mark.
@@ -59,11 +59,12 @@ impl Input {
         read.map(|_| bytes).map_err(|source| self.trouble(source))
     }
 
-    /// The next chunk, which is empty at the end.
-    pub fn read_chunk(&mut self, chunk: &mut Vec<u8>) -> Result<(), Trouble> {
+    /// What has arrived, which is empty only at the end.
+    pub fn read_chunk(&mut self, chunk: &mut Vec<u8>) -> Result<bool, Trouble> {
         chunk.clear();
-        let read = self.reader.by_ref().take(256 << 10).read_to_end(chunk);
-        read.map(drop).map_err(|source| self.trouble(source))
+        let read = self.reader.fill_buf().map(|arrived| chunk.extend_from_slice(arrived));
+        self.reader.consume(chunk.len());
+        read.map(|()| !chunk.is_empty()).map_err(|source| self.trouble(source))
     }
 
     /// The next line without its ending, cut short just past `limit`. Returns `false` at the end.
@@ -92,7 +93,11 @@ impl Input {
 /// goes through as it is: the engine records its mark and any damage, at the file's own offsets.
 fn as_utf8(mut raw: Box<dyn Read>, limit: u64) -> io::Result<Box<dyn Read>> {
     let mut bytes = Vec::new();
-    raw.by_ref().take(2).read_to_end(&mut bytes)?;
+    raw.by_ref().take(1).read_to_end(&mut bytes)?;
+    // Live input must not wait for a second byte unless the first may start a mark.
+    if matches!(bytes[..], [0xFE | 0xFF]) {
+        raw.by_ref().take(1).read_to_end(&mut bytes)?;
+    }
     let Some((encoding, mark)) =
         Encoding::for_bom(&bytes).filter(|(encoding, _)| *encoding != UTF_8)
     else {

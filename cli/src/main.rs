@@ -1,7 +1,9 @@
 //! The `jmend` command. It only translates arguments, files and results; the library does the work.
 
 mod args;
+mod calls;
 mod diagnostics;
+mod events;
 mod input;
 mod output;
 mod repair;
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<Status, Trouble> {
     let text = match cli.command {
         None => return repair::run(&cli.repair),
+        Some(Command::Calls(args)) => return calls::run(&args),
         Some(Command::Rules { markdown: true, .. }) => rules::markdown(),
         Some(Command::Rules { rule, .. }) => rule.map_or_else(rules::list, rules::explain),
         Some(Command::Completions { shell }) => {

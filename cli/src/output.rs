@@ -79,6 +79,10 @@ impl Output {
         self.writer.write_all(text.as_bytes()).map_err(|source| self.trouble(source))
     }
 
+    pub fn write_line(&mut self, text: &str) -> Result<(), Trouble> {
+        self.write(text).and_then(|()| self.write("\n"))
+    }
+
     /// Ends the last line, if it is not ended.
     pub fn end_line(&mut self) -> Result<(), Trouble> {
         self.write(if self.ends_line { "" } else { "\n" })

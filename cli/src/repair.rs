@@ -1,20 +1,23 @@
 //! The main command: repairs a stream, a held document, or one document a line.
 
-use jmend::{ErrorKind, Formatter, Options, Outcome, Report, Rule, Settled, Stream};
+use jmend::{ErrorKind, Formatter, Options, Outcome, Report, Response, Settled, Stream};
 
 use crate::args::Repair;
 use crate::diagnostics::{self, Source, Tally};
 use crate::input::Input;
 use crate::output::Output;
-use crate::settings;
 use crate::status::{Status, Trouble};
+use crate::{calls, events, settings};
 
 pub fn run(args: &Repair) -> Result<Status, Trouble> {
-    let options = settings::options(args)?;
+    let options = settings::options(&args.gate)?;
     if args.in_place && args.path().is_none() {
         return Err(Trouble::Usage("--in-place needs a file, not standard input".to_owned()));
     }
-    let mut input = Input::open(args)?;
+    let mut input = Input::open(args.file.as_deref(), args.gate.held_limit())?;
+    if args.events {
+        return events::run(args, options, &mut input);
+    }
     let target = if args.in_place {
         args.path()
     } else {
@@ -26,7 +29,7 @@ pub fn run(args: &Repair) -> Result<Status, Trouble> {
     let status = if args.lines {
         run.lines(&mut input)?
     } else if args.holds_document() {
-        let bytes = input.read_all(args.held_limit())?;
+        let bytes = input.read_all(args.gate.held_limit())?;
         run.document(Source { name: &input.name, bytes: &bytes, line: None })?
     } else {
         run.stream(&mut input)?
@@ -59,8 +62,7 @@ impl Run<'_> {
             }
         };
         let last = loop {
-            input.read_chunk(&mut chunk)?;
-            if chunk.is_empty() {
+            if !input.read_chunk(&mut chunk)? {
                 break stream.finish();
             }
             match stream.feed(&chunk) {
@@ -80,7 +82,7 @@ impl Run<'_> {
 
     fn lines(&mut self, input: &mut Input) -> Result<Status, Trouble> {
         let (mut status, mut bytes, mut line) = (Status::Done, Vec::new(), 0);
-        while input.read_line(self.args.held_limit(), &mut bytes)? {
+        while input.read_line(self.args.gate.held_limit(), &mut bytes)? {
             line += 1;
             let answer =
                 self.document(Source { name: &input.name, bytes: &bytes, line: Some(line) })?;
@@ -100,9 +102,31 @@ impl Run<'_> {
     }
 
     fn document(&mut self, source: Source) -> Result<Status, Trouble> {
-        let outcomes = match self.args.all {
-            true => self.options.repair_all(source.bytes),
-            false => self.options.repair(source.bytes).map(|outcome| vec![outcome]),
+        let Some(format) = self.args.from else { return self.text(source, None) };
+        let mut reader = calls::text_reader(&self.args.gate, format);
+        match reader.feed(source.bytes).and_then(|()| reader.finish()) {
+            Ok(response) => {
+                response.failure().iter().for_each(|failure| say(source.line, failure));
+                let name = &format!("the text of {}", source.name);
+                self.text(
+                    Source { name, bytes: response.text.as_bytes(), ..source },
+                    Some(&response),
+                )
+            }
+            Err(error) => self.fail(&error, source),
+        }
+    }
+
+    fn text(&mut self, source: Source, response: Option<&Response>) -> Result<Status, Trouble> {
+        let outcomes = match (self.args.all, response) {
+            (true, _) => self.options.repair_all(source.bytes).map(|outcomes| {
+                outcomes
+                    .into_iter()
+                    .map(|outcome| response.into_iter().fold(outcome, Outcome::heed))
+                    .collect()
+            }),
+            (false, Some(response)) => response.repair(&self.options).map(|outcome| vec![outcome]),
+            (false, None) => self.options.repair(source.bytes).map(|outcome| vec![outcome]),
         };
         let results: Vec<_> = match outcomes {
             Ok(outcomes) if self.args.gates() => outcomes.into_iter().map(Outcome::gate).collect(),
@@ -128,7 +152,11 @@ impl Run<'_> {
     }
 
     fn show(&mut self, outcome: &Outcome, source: Source, withheld: bool) -> Result<(), Trouble> {
-        if self.args.report || self.args.json || self.args.source.is_some() || !outcome.is_valid() {
+        if self.args.report
+            || self.args.json
+            || self.args.gate.source.is_some()
+            || !outcome.is_valid()
+        {
             let mut report = outcome.report();
             // Without the gate, an outcome keeps a value that fails: it is for looking at.
             let is_hidden = self.args.check || withheld && self.args.gates();
@@ -151,9 +179,7 @@ impl Run<'_> {
         if self.args.report {
             diagnostics::show_report(report, source, &self.options);
         } else {
-            let failures = report.objections.iter().filter(|objection| {
-                objection.rule.is_check() || objection.rule == Rule::HiddenCharacters
-            });
+            let failures = diagnostics::failures(report);
             for failure in failures.chain(report.notices.iter().filter(|_| !self.args.quiet)) {
                 say(source.line, &diagnostics::one_line(failure));
             }

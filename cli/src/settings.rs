@@ -2,13 +2,38 @@
 
 use std::path::Path;
 
-use jmend::{Checks, Options, Rule, Schema, Source};
+use jmend::{Checks, Options, Rule, Schema, SetupError, Source, Tools};
 
-use crate::args::Repair;
+use crate::args::Gate;
 use crate::input::Input;
 use crate::status::Trouble;
 
-pub fn options(args: &Repair) -> Result<Options, Trouble> {
+pub fn options(args: &Gate) -> Result<Options, Trouble> {
+    if args.schema.is_none() && (args.no_coerce || !args.coerce.is_empty()) {
+        return Err(Trouble::Usage("--coerce and --no-coerce need a schema".to_owned()));
+    }
+    options_for_tools(args)
+}
+
+/// For calls, which have their schemas from their tools.
+pub fn options_for_tools(args: &Gate) -> Result<Options, Trouble> {
+    let (options, checks) = options_and_checks(args)?;
+    match &args.checks {
+        Some(path)
+            if args.source.is_none() && checks.is_some_and(|checks| checks.need_source()) =>
+        {
+            Err(Trouble::Usage(format!("the checks in {} need --source", path.display())))
+        }
+        _ => Ok(options),
+    }
+}
+
+pub fn tools(path: &Path, args: &Gate) -> Result<Tools, Trouble> {
+    Tools::at_path(&read(path, args)?, path).map_err(|error| unusable("tools file", path, error))
+}
+
+/// For a caller that may have its sources from elsewhere.
+pub fn options_and_checks(args: &Gate) -> Result<(Options, Option<Checks>), Trouble> {
     if let Some(rule) = args.allow.iter().find(|rule| args.deny.contains(rule)) {
         return Err(Trouble::Usage(format!("{rule} is given to both --allow and --deny")));
     }
@@ -26,26 +51,27 @@ pub fn options(args: &Repair) -> Result<Options, Trouble> {
         options = options.no_coerce();
     }
 
-    // A small --max-bytes is about the documents, not about these files.
-    let read =
-        |path: &Path| Input::read_text(path, args.held_limit().max(Options::DEFAULT_MAX_BYTES));
-    let unusable = |what: &str, path: &Path, error| {
-        Trouble::Usage(format!("cannot use the {what} {}: {error}", path.display()))
-    };
     let compile = |path: &Path| {
-        Schema::at_path(&read(path)?, path).map_err(|error| unusable("schema", path, error))
+        Schema::at_path(&read(path, args)?, path).map_err(|error| unusable("schema", path, error))
     };
     let schema = args.schema.as_deref().map(compile).transpose()?;
-    if let Some(path) = &args.checks {
-        let checks = Checks::new(&read(path)?, schema.as_ref())
-            .map_err(|error| unusable("checks file", path, error))?;
-        if checks.need_source() && args.source.is_none() {
-            return Err(Trouble::Usage(format!("the checks in {} need --source", path.display())));
-        }
-        options = options.checks(checks);
-    }
+    let compile = |path: &Path| {
+        Checks::new(&read(path, args)?, schema.as_ref())
+            .map_err(|error| unusable("checks file", path, error))
+    };
+    let checks = args.checks.as_deref().map(compile).transpose()?;
     if let Some(path) = &args.source {
-        options = options.source(Source::new(read(path)?));
+        options = options.source(Source::new(read(path, args)?));
     }
-    Ok(schema.into_iter().fold(options, Options::schema))
+    options = checks.clone().into_iter().fold(options, Options::checks);
+    Ok((schema.into_iter().fold(options, Options::schema), checks))
+}
+
+/// A small `--max-bytes` is about the documents, not about these files.
+fn read(path: &Path, args: &Gate) -> Result<String, Trouble> {
+    Input::read_text(path, args.held_limit().max(Options::DEFAULT_MAX_BYTES))
+}
+
+pub fn unusable(what: &str, path: &Path, error: SetupError) -> Trouble {
+    Trouble::Usage(format!("cannot use the {what} {}: {error}", path.display()))
 }

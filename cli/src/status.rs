@@ -5,6 +5,8 @@ use std::process::ExitCode;
 
 use jmend::ErrorKind;
 
+use crate::diagnostics::explain;
+
 /// In rising order of precedence: when several apply, the greatest is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -52,6 +54,8 @@ pub enum Trouble {
     Read { name: String, source: io::Error },
     #[error("cannot write {name}: {source}")]
     Write { name: String, source: io::Error },
+    #[error("{}", explain(.0))]
+    Library(#[from] jmend::Error),
 }
 
 impl Trouble {
@@ -60,6 +64,7 @@ impl Trouble {
             Self::Read { source, .. } if source.kind() == io::ErrorKind::FileTooLarge => {
                 Status::Limit
             }
+            Self::Library(error) => Status::of(error),
             _ => Status::Trouble,
         }
     }

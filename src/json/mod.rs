@@ -13,6 +13,6 @@ mod tree;
 pub use brief::{brief, clip, quote};
 pub use find::{Finder, segments};
 pub use format::Formatter;
-pub use path::paths;
-pub use tokens::{Kind, Token, Tokens, decode};
+pub use path::{paths, push_segment};
+pub use tokens::{Kind, Token, Tokens, decode, string_end};
 pub use tree::{Node, Tree};

@@ -1,7 +1,5 @@
 //! JSON Pointers for offsets into strict JSON.
 
-use std::fmt::Write;
-
 use super::tokens::{Kind, Tokens, decode};
 
 /// A longer pointer stops at an ancestor, or one huge key would be repeated for every record in it.
@@ -49,13 +47,19 @@ fn pointer(segments: &[Segment]) -> String {
         if pointer.len() + key_len > LONGEST {
             break;
         }
-        // Writing to a string cannot fail.
-        let _ = match segment {
-            Segment::Key(key) => {
-                write!(pointer, "/{}", decode(key).replace('~', "~0").replace('/', "~1"))
-            }
-            Segment::Elements(count) => write!(pointer, "/{}", count - 1),
-        };
+        match segment {
+            Segment::Key(key) => push_segment(&mut pointer, &decode(key)),
+            Segment::Elements(count) => push_segment(&mut pointer, &(count - 1).to_string()),
+        }
     }
     pointer
+}
+
+/// Extends a pointer by a decoded key or an index.
+pub fn push_segment(pointer: &mut String, segment: &str) {
+    pointer.push('/');
+    match segment.contains(['~', '/']) {
+        true => pointer.push_str(&segment.replace('~', "~0").replace('/', "~1")),
+        false => pointer.push_str(segment),
+    }
 }

@@ -48,13 +48,9 @@ impl Iterator for Tokens<'_> {
             b'[' => Kind::Array,
             b'}' | b']' => Kind::Close,
             b'"' => {
-                loop {
-                    end += memchr::memchr2(b'"', b'\\', bytes.get(end..)?)? + 1;
-                    if bytes[end - 1] == b'"' {
-                        break;
-                    }
-                    (end, has_escape) = (end + 1, true);
-                }
+                let closer;
+                (closer, has_escape) = string_end(&bytes[end..]);
+                end += closer? + 1;
                 let next = bytes[end..].iter().find(|&&byte| !is_space(byte));
                 if next == Some(&b':') { Kind::Key } else { Kind::String }
             }
@@ -67,6 +63,18 @@ impl Iterator for Tokens<'_> {
         };
         self.pos = end;
         Some(Token { kind, span: start..end, has_escape })
+    }
+}
+
+/// Where the closing quote is in the rest of a string, and whether an escape comes before it.
+#[inline]
+pub fn string_end(rest: &[u8]) -> (Option<usize>, bool) {
+    let mut at = 0;
+    loop {
+        match rest.get(at..).and_then(|ahead| memchr::memchr2(b'"', b'\\', ahead)) {
+            Some(gap) if rest[at + gap] == b'\\' => at += gap + 2,
+            closer => return (closer.map(|gap| at + gap), at > 0),
+        }
     }
 }
 

@@ -11,7 +11,9 @@ mod markup;
 mod opening;
 mod walk;
 
-pub use candidate::Candidate;
+pub use candidate::{Candidate, Place};
 pub use choose::{Answer, Fits, every_value, extend_run, select};
 pub use dismiss::dismiss;
+pub use markup::{FenceLine, Language, Markup, fence_line, markup};
+pub use opening::{Opening, opening};
 pub use walk::{Survey, Walker};

@@ -71,8 +71,8 @@ impl<'a> Describer<'a> {
     }
 
     /// The input that a span of the first stage's output came from.
-    fn in_input(&self, span: Range<usize>) -> Range<usize> {
-        let input = self.outcome.input;
+    pub fn in_input(&self, span: Range<usize>) -> Range<usize> {
+        let input = &self.outcome.input;
         let start = self.syntax.to_input(span.start).min(input.len());
         // Going by its last byte leaves out whatever was removed directly after it.
         let last = span.end.checked_sub(1).filter(|_| !span.is_empty());
@@ -95,14 +95,14 @@ impl<'a> Describer<'a> {
         let mut position = self.outcome.origin;
         for index in order {
             let diagnostic = &mut diagnostics[index];
-            position = position.advance(self.outcome.input, diagnostic.input_span.start);
+            position = position.advance(&self.outcome.input, diagnostic.input_span.start);
             (diagnostic.line, diagnostic.column) = (position.line, position.column);
         }
         diagnostics
     }
 }
 
-fn unplaced(rule: Rule, input_span: Range<usize>) -> Diagnostic {
+pub fn unplaced(rule: Rule, input_span: Range<usize>) -> Diagnostic {
     let (span, message) = (input_span.clone(), rule.message().to_owned());
     Diagnostic {
         rule,

@@ -1,6 +1,6 @@
 //! The message that tells a model what was wrong with its reply, and what to send instead.
 
-use super::{Diagnostic, Resume};
+use super::{Diagnostic, Report, Resume};
 use crate::json::clip;
 use crate::rule::{Rule, Stage};
 
@@ -19,6 +19,20 @@ pub fn for_no_value(is_cut: bool) -> &'static str {
 }
 
 pub fn for_objections(objections: &[Diagnostic], resume: Option<&Resume>) -> Option<String> {
+    let advice = "Send the whole value again as one complete, strict JSON value.";
+    (!objections.is_empty()).then(|| points(objections, resume) + advice)
+}
+
+/// The result to send back for a tool call that is refused.
+pub fn for_call(report: &Report) -> String {
+    let points = match points(&report.objections, report.resume.as_ref()) {
+        none if none.is_empty() => "Its arguments hold no JSON value. ".to_owned(),
+        points => points,
+    };
+    format!("The call was not run. {points}Make it again, with complete and strict JSON arguments.")
+}
+
+fn points(objections: &[Diagnostic], resume: Option<&Resume>) -> String {
     let (mut feedback, mut rest) = (String::new(), objections.iter());
     // A cut explains most other faults, so it comes first.
     let cut = objections.iter().find(|objection| objection.rule == Rule::CutOff);
@@ -36,8 +50,7 @@ pub fn for_objections(objections: &[Diagnostic], resume: Option<&Resume>) -> Opt
     if rest.len() > 0 {
         feedback += &format!("There are {} more faults. ", rest.len());
     }
-    (!feedback.is_empty())
-        .then(|| feedback + "Send the whole value again as one complete, strict JSON value.")
+    feedback
 }
 
 fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
@@ -53,6 +66,14 @@ fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
             format!("Your reply was cut off at {place}, after {count} whole {elements} of {array}.")
         }
         (Rule::CutOff, None) => format!("Your reply was cut off at {place}."),
+        (rule, _) if rule.is_about_response() => {
+            let (initial, rest) = objection.message.split_at(1);
+            format!(
+                "{}{}.",
+                initial.to_uppercase(),
+                clip(rest.trim_end_matches('.'), LONGEST_POINT)
+            )
+        }
         (rule, _) if rule.is_check() => {
             let place = if objection.path.is_empty() {
                 "the top level".to_owned()

@@ -8,12 +8,15 @@ mod resume;
 mod wire;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use serde::Deserialize;
 
+pub(crate) use feedback::for_call as feedback_on_call;
 pub(crate) use position::Origin;
 pub use report::{Diagnostic, Report, Resume};
+pub(crate) use wire::{WireReport, raw, to_line};
 
 use crate::error::Error;
 use crate::grammar::Edit;
@@ -55,7 +58,7 @@ impl Verdict {
 /// A repaired value, with the record of every change.
 #[derive(Clone, Debug)]
 pub struct Outcome<'a> {
-    input: &'a [u8],
+    input: Cow<'a, [u8]>,
     /// Where in the input the output starts.
     origin: Origin,
     json: Cow<'a, str>,
@@ -76,7 +79,15 @@ impl<'a> Outcome<'a> {
         records: Vec<Record>,
         trust: Trust,
     ) -> Self {
-        Self { input, origin, json, records, trust, checked: None, doubts: OnceLock::new() }
+        Self {
+            input: input.into(),
+            origin,
+            json,
+            records,
+            trust,
+            checked: None,
+            doubts: OnceLock::new(),
+        }
     }
 
     pub(crate) fn add_second_stage(&mut self, json: String, edits: Vec<Edit>) {
@@ -94,6 +105,14 @@ impl<'a> Outcome<'a> {
         }
     }
 
+    /// Adds findings about the response around the value.
+    pub(crate) fn add_doubts(&mut self, doubts: impl IntoIterator<Item = Doubt>) {
+        for doubt in doubts {
+            self.checked.get_or_insert_default().push(doubt);
+            self.doubts.take();
+        }
+    }
+
     /// The value as strict JSON.
     pub fn json(&self) -> &str {
         &self.json
@@ -102,6 +121,13 @@ impl<'a> Outcome<'a> {
     /// The value as strict JSON, borrowed from the input if that was valid.
     pub fn into_json(self) -> Cow<'a, str> {
         self.json
+    }
+
+    /// The same outcome with its own copy of the input.
+    pub fn into_owned(self) -> Outcome<'static> {
+        let (input, json) = (self.input.into_owned().into(), self.json.into_owned().into());
+        let Self { origin, records, trust, checked, doubts, .. } = self;
+        Outcome { input, origin, json, records, trust, checked, doubts }
     }
 
     /// Every repair: those of the syntax in the order of the input, then those towards the schema.
@@ -114,10 +140,10 @@ impl<'a> Outcome<'a> {
         serde_json::from_str(&self.json).map_err(Error::deserialize)
     }
 
-    /// `false` if the reply was cut off, in the value or after it.
+    /// `false` if the reply was cut off, in the value or after it, or did not end normally.
     pub fn is_complete(&self) -> bool {
-        let is_cut = |rule| matches!(rule, Rule::CutOff | Rule::CutAfterValue | Rule::SearchLimit);
-        !self.records.iter().any(|record| is_cut(record.rule()))
+        let findings = self.checked.iter().flatten().map(|doubt| doubt.rule);
+        !self.records.iter().map(Record::rule).chain(findings).any(Rule::is_cut)
     }
 
     /// The verdict. The first call looks for findings, which a plain repair does not.
@@ -165,6 +191,37 @@ impl<'a> Outcome<'a> {
                 && !self.trust.trusts(doubt.rule)
         };
         self.checked.is_none() || !self.doubts().iter().any(fails)
+    }
+
+    /// Where in the output the text of a cut value ends.
+    pub(crate) fn cut_offset(&self) -> Option<usize> {
+        if self.is_complete() {
+            return None;
+        }
+        describe::Describer::new(self).cut().map(|(_, offset)| offset)
+    }
+
+    pub(crate) fn input(&self) -> &[u8] {
+        &self.input
+    }
+
+    /// The input that each span of the first stage's output came from.
+    pub(crate) fn input_spans(
+        &self,
+        spans: impl Iterator<Item = Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        let describer = describe::Describer::new(self);
+        spans.map(|span| describer.in_input(span)).collect()
+    }
+
+    /// Each record and finding that is not trusted, with where it starts in the input.
+    pub(crate) fn places_of_objections(&self) -> Vec<(Rule, usize)> {
+        let records =
+            self.records.iter().map(|record| (record.rule(), record.span().start as usize));
+        let spans = self.input_spans(self.doubts().iter().map(|doubt| doubt.span.clone()));
+        let findings =
+            self.doubts().iter().zip(spans).map(|(doubt, span)| (doubt.rule, span.start));
+        records.chain(findings).filter(|&(rule, _)| !self.trust.trusts(rule)).collect()
     }
 
     fn doubts(&self) -> &[Doubt] {

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::describe::Describer;
+use super::describe::{Describer, unplaced};
 use super::{Outcome, Verdict, feedback, resume};
+use crate::inspect::Doubt;
 use crate::rule::{Rule, RuleSet};
 
 /// No more records are listed. The verdict still sees them all.
@@ -73,7 +74,7 @@ pub struct Resume {
 }
 
 impl Report {
-    pub(super) fn without_value(outcome: &Outcome) -> Self {
+    pub(crate) fn without_value(outcome: &Outcome) -> Self {
         let describer = Describer::new(outcome);
         let records = describer.records(0..outcome.records.len().min(MOST_RECORDS));
         let objects = |rule| !outcome.trust.trusts(rule);
@@ -124,6 +125,18 @@ impl Report {
         }
     }
 
+    /// Adds findings to a rejection, which has no value for them to point into.
+    pub(crate) fn object_to_nothing(&mut self, doubts: impl IntoIterator<Item = Doubt>) {
+        for Doubt { rule, message, .. } in doubts {
+            let finding = unplaced(rule, 0..0);
+            let message = message.unwrap_or(finding.message);
+            self.findings.push(Diagnostic { line: 1, column: 1, message, ..finding });
+            self.complete &= !rule.is_cut();
+        }
+        self.objections.clone_from(&self.findings);
+        self.feedback = feedback::for_objections(&self.objections, None).or(self.feedback.take());
+    }
+
     /// The first objection on one line, and the rules of the others. It quotes nothing of the value.
     pub(crate) fn summary(&self) -> String {
         let Some(Diagnostic { rule, line, column, .. }) = self.objections.first() else {
@@ -137,6 +150,9 @@ impl Report {
         } else {
             format!(" (also {})", others.join(", "))
         };
+        if rule.is_about_response() {
+            return format!("{rule}: {}{also}", rule.message());
+        }
         format!("{rule} at line {line}, column {column}: {}{also}", rule.message())
     }
 }

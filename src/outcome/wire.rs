@@ -9,32 +9,51 @@ use crate::rule::Stage;
 impl Report {
     /// The report as one line of JSON.
     pub fn to_json(&self) -> String {
-        fn raw(json: &Option<String>) -> Option<&RawValue> {
-            serde_json::from_str(json.as_ref()?).ok()
-        }
-        let wire = WireReport {
-            verdict: self.verdict.name(),
-            value: raw(&self.value),
-            complete: self.complete,
-            records: self.records.iter().map(WireDiagnostic::from).collect(),
-            omitted: self.omitted,
-            findings: self.findings.iter().map(WireDiagnostic::from).collect(),
-            notices: self.notices.iter().map(WireDiagnostic::from).collect(),
-            feedback: self.feedback.as_deref(),
-            resume: self.resume.as_ref().map(|resume| WireResume {
+        to_line(&WireReport::from(self))
+    }
+}
+
+pub fn to_line(wire: &impl Serialize) -> String {
+    serde_json::to_string(wire).expect("the wire types have only string keys")
+}
+
+pub fn raw(json: &Option<String>) -> Option<&RawValue> {
+    serde_json::from_str(json.as_ref()?).ok()
+}
+
+impl<'a> From<&'a Report> for WireReport<'a> {
+    fn from(report: &'a Report) -> Self {
+        let listed = |list: &'a [Diagnostic]| list.iter().map(WireDiagnostic::from).collect();
+        Self {
+            verdict: report.verdict.name(),
+            value: Some(raw(&report.value)),
+            complete: report.complete,
+            records: listed(&report.records),
+            omitted: report.omitted,
+            findings: listed(&report.findings),
+            notices: listed(&report.notices),
+            feedback: report.feedback.as_deref(),
+            resume: report.resume.as_ref().map(|resume| WireResume {
                 path: &resume.path,
                 count: resume.count,
                 last: raw(&resume.last),
             }),
-        };
-        serde_json::to_string(&wire).expect("the wire types have only string keys")
+        }
+    }
+}
+
+impl WireReport<'_> {
+    /// For a place where the value has a field of its own.
+    pub fn without_value(self) -> Self {
+        Self { value: None, ..self }
     }
 }
 
 #[derive(Serialize)]
-struct WireReport<'a> {
+pub struct WireReport<'a> {
     verdict: &'static str,
-    value: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Option<&'a RawValue>>,
     complete: bool,
     records: Vec<WireDiagnostic<'a>>,
     omitted: usize,

@@ -76,7 +76,7 @@ impl Document {
         self.edits.extend(self.state.apply(next));
     }
 
-    pub(super) fn rewind(&mut self, to: State) {
+    pub fn rewind(&mut self, to: State) {
         self.edits.truncate(to.edits);
         self.state = to;
     }
@@ -119,19 +119,7 @@ impl Document {
 
     /// Puts the edits in order, and decides the backslashes read since `start`.
     pub(super) fn settle(&mut self, text: Text, start: usize) {
-        let order = |edit: &Edit| (edit.span.start, edit.span.end);
-        // Sorting takes a buffer even when there is nothing to do.
-        if !self.edits.is_sorted_by_key(order) {
-            self.edits.sort_by_key(order);
-        }
-        // A full-width comma is rewritten first and may prove to be trailing later.
-        self.edits.dedup_by(|later, earlier| {
-            let replaces = later.rule == Rule::TrailingComma && later.span == earlier.span;
-            if replaces {
-                std::mem::swap(later, earlier);
-            }
-            replaces
-        });
+        put_in_order(&mut self.edits);
         let mut guessed = false;
         for edit in &self.edits {
             if matches!(edit.rule, Rule::UnknownEscape | Rule::LiteralBackslash) {
@@ -148,7 +136,7 @@ impl Document {
         };
         let literal = self.literal_backslashes(&text.bytes[..self.state.pos], start, is_text);
         self.edits.extend(literal);
-        self.edits.sort_by_key(order);
+        put_in_order(&mut self.edits);
     }
 
     fn is_cut_and_raw(&self) -> bool {
@@ -182,4 +170,22 @@ impl Document {
         }
         literal
     }
+}
+
+/// Sorts edits from the order in which they were made into that of the text.
+#[inline]
+pub fn put_in_order(edits: &mut Vec<Edit>) {
+    let order = |edit: &Edit| (edit.span.start, edit.span.end);
+    // Sorting takes a buffer even when there is nothing to do.
+    if !edits.is_sorted_by_key(order) {
+        edits.sort_by_key(order);
+    }
+    // A full-width comma is rewritten first and may prove to be trailing later.
+    edits.dedup_by(|later, earlier| {
+        let replaces = later.rule == Rule::TrailingComma && later.span == earlier.span;
+        if replaces {
+            std::mem::swap(later, earlier);
+        }
+        replaces
+    });
 }

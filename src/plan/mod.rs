@@ -12,7 +12,8 @@ mod stop;
 mod tail;
 
 pub use cues::{key_follows, quoted_key_len, starts_value};
-pub use document::{Document, Setting};
+pub use document::{Document, Setting, put_in_order};
+pub use search::Found;
 
 use crate::grammar::{self, Expect, Halt, Inside, Item, State};
 use crate::rule::Rule;
@@ -20,7 +21,6 @@ use crate::scan::{Bookmark, Scan};
 use crate::simd::Backend;
 use crate::text::{Text, is_space, skip_back};
 use budget::Budget;
-use search::Found;
 
 /// A search rewinds between one and two of these before the fault.
 const CHECKPOINT_GAP: usize = 2048;
@@ -80,6 +80,24 @@ impl Planner {
             document.settle(text, start);
         }
         Ok(ending)
+    }
+
+    pub fn max_depth(&self) -> usize {
+        self.max_depth
+    }
+
+    /// Reads from `checkpoint` past the fault that `document` stands at, and no further than `pause`
+    /// calls for. Nothing is closed, since more text may come.
+    pub fn search(
+        &mut self,
+        text: Text,
+        document: &mut Document,
+        checkpoint: State,
+        pause: usize,
+    ) -> Result<Found, TooDeep> {
+        let limits =
+            search::Limits { guess_from: checkpoint.pos, pause, max_depth: self.max_depth };
+        search::run(text, document, checkpoint, limits, &mut self.budget)
     }
 
     /// Whether a document that closed at `end` may have closed too early.

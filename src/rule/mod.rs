@@ -43,7 +43,8 @@ pub struct Example {
     pub input: &'static [u8],
     /// The JSON that comes out.
     pub output: &'static str,
-    /// What else is given, each with its text: `schema`, `source` or `checks`.
+    /// What else is given, each with its text: `schema`, `source`, `checks`, `tools`, or the
+    /// `command` if it is not the main one.
     pub files: &'static [(&'static str, &'static str)],
 }
 
@@ -52,6 +53,8 @@ enum Class {
     Cosmetic,
     Lossy,
     Finding,
+    /// A finding about the response or the call around the value.
+    Response,
     /// A finding that the user asked for, with a schema, a source or a checks file.
     Check,
     /// Shown, but no reason to refuse.
@@ -83,7 +86,7 @@ impl Rule {
         match self.declaration().class {
             Class::Cosmetic => Some(Exactness::Cosmetic),
             Class::Lossy => Some(Exactness::Lossy),
-            Class::Finding | Class::Check | Class::Notice => None,
+            Class::Finding | Class::Response | Class::Check | Class::Notice => None,
         }
     }
 
@@ -96,6 +99,16 @@ impl Rule {
     /// Whether it is a schema error or a failed check, which withholds a value even without the gate.
     pub fn is_check(self) -> bool {
         self.declaration().class == Class::Check
+    }
+
+    pub(crate) fn is_about_response(self) -> bool {
+        self.declaration().class == Class::Response
+    }
+
+    /// Whether it shows that the reply stopped before its end.
+    pub(crate) fn is_cut(self) -> bool {
+        use Rule::*;
+        matches!(self, CutOff | CutAfterValue | SearchLimit | AbnormalEnd | UnclosedCall)
     }
 
     pub(crate) fn is_notice(self) -> bool {

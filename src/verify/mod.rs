@@ -9,6 +9,7 @@ mod source;
 
 pub use checks::Checks;
 pub use schema::Schema;
+pub(crate) use schema::{by_likeness, parse_definition};
 pub use source::Source;
 
 use crate::json::Tree;
@@ -19,10 +20,16 @@ use crate::rule::{Exactness, Rule, RuleSet, Stage};
 /// The validator parses nothing that nests this deeply.
 const VALIDATOR_DEPTH: usize = 128;
 
-/// A schema or a checks file that cannot be used.
+/// A schema, a checks file or a list of tools that cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct SetupError(String);
+
+impl SetupError {
+    pub(crate) fn new(message: String) -> Self {
+        Self(message)
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verifier {
@@ -71,6 +78,10 @@ impl Options {
 }
 
 impl Verifier {
+    pub fn schema(&self) -> Option<&Schema> {
+        self.schema.as_ref()
+    }
+
     fn coercions(&self, lossy: RuleSet) -> RuleSet {
         let is_on =
             |rule: &Rule| rule.exactness() == Some(Exactness::Cosmetic) || lossy.contains(*rule);
@@ -80,6 +91,11 @@ impl Verifier {
 }
 
 impl Options {
+    /// The same limits and trust, with no second stage.
+    pub(crate) fn syntax_only(&self) -> Self {
+        Self { verifier: Verifier::default(), ..*self }
+    }
+
     /// Whether `json` fits the schema, perhaps after cosmetic repairs. `false` without a schema.
     pub(crate) fn fits(&self, json: &str) -> bool {
         let cosmetic = || self.verifier.coercions(RuleSet::default());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::{is_value, promises};
+use crate::{events, is_value, promises};
 
 pub fn is_available() -> bool {
     std::env::var_os("JMEND_CORPORA").is_some()
@@ -72,6 +72,7 @@ fn check_case(row: &Value) -> Result<(), String> {
     let input = row["input"].as_str().ok_or("no input")?;
     let outcome = promises::check(input.as_bytes()).ok();
     promises::check_chunked(input.as_bytes(), std::iter::repeat(3));
+    events::check(input.as_bytes(), std::iter::repeat(2));
     let json = outcome.as_ref().map_or("no value", |outcome| outcome.json());
     let passes = outcome.as_ref().is_some_and(|outcome| outcome.verdict().is_accepted());
     let fault = match row.get("expect").map(|expect| is_value(json, expect)) {

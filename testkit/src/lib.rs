@@ -4,9 +4,10 @@ pub mod corpora;
 pub mod cosmetic;
 pub mod damage;
 pub mod document;
-#[cfg(feature = "verify")]
+pub mod events;
 pub mod extraction;
 pub mod promises;
+pub mod responses;
 pub mod words;
 
 use serde_json::Value;

@@ -1,17 +1,20 @@
 //! The outside corpora. Without `$JMEND_CORPORA` these show as ignored.
 
+mod recordings;
 mod verify;
 
 use std::fmt::Write;
 
 use fastrand::Rng;
 use jmend_testkit::words::Words;
-use jmend_testkit::{corpora, damage, is_value, promises};
+use jmend_testkit::{corpora, damage, events, is_value, promises};
 use libtest_mimic::{Arguments, Trial};
 use sha2::{Digest, Sha256};
 
 fn main() -> std::process::ExitCode {
-    let tests: [(&str, fn()); 7] = [
+    let tests: [(&str, fn()); _] = [
+        ("recordings", recordings::say_what_is_expected),
+        ("cut_recordings", recordings::pass_nothing_when_cut),
         ("tool_calls", verify::tool_calls),
         ("extractions", verify::extractions),
         ("json_test_suite", json_test_suite),
@@ -42,6 +45,7 @@ fn json_test_suite() {
         let bytes = corpora::read(&format!("{folder}/{name}"));
         fingerprint.update([name.as_bytes(), b"\0", &bytes].concat());
         promises::check_chunked(&bytes, std::iter::repeat(1));
+        events::check(&bytes, std::iter::repeat(1));
         let outcome = match promises::check(&bytes) {
             Ok(outcome) => outcome,
             Err(error) => {
@@ -105,6 +109,7 @@ fn real_replies() {
     let (mut labelled, mut exact, mut one_reading, mut passed) = (0, 0, 0, 0);
     for reply in corpora::replies() {
         promises::check_chunked(reply.text.as_bytes(), std::iter::repeat(7));
+        events::check(reply.text.as_bytes(), std::iter::repeat(5));
         let outcome = promises::check(reply.text.as_bytes()).ok();
         let Some(label) = reply.label else { continue };
         let is_exact =

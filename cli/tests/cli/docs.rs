@@ -14,12 +14,16 @@ fn the_rules_page_is_current() {
 }
 
 #[test]
-fn the_command_page_has_every_flag() {
-    let page = fs::read_to_string(root().join("docs/cli.md")).unwrap();
-    let help = jmend("--help", "").stdout;
-    let flags = help.split_whitespace().filter(|word| word.starts_with("--"));
-    for flag in flags.map(|flag| flag.trim_end_matches([',', ':'])) {
-        assert!(page.contains(&format!("`{flag}")), "{flag}");
+fn each_command_has_every_flag_on_its_page() {
+    let page = |name: &str| fs::read_to_string(root().join(format!("docs/{name}.md"))).unwrap();
+    for (command, name) in [("", "cli"), ("calls", "calls")] {
+        let (help, text) =
+            (jmend(&format!("{command} --help"), "").stdout, page(name) + &page("cli"));
+        let options = help.split("Examples:").next().unwrap();
+        let flags = options.split_whitespace().filter(|word| word.starts_with("--"));
+        for flag in flags.map(|flag| flag.trim_end_matches([',', ':', ';'])) {
+            assert!(text.contains(&format!("`{flag}")), "{command} {flag}");
+        }
     }
 }
 

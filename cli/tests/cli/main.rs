@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod calls;
 mod checks;
 mod docs;
 mod files;

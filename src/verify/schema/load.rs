@@ -40,8 +40,11 @@ const ANNOTATIONS: &str =
     "title description $id $comment $defs definitions default examples format";
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn compile(bytes: &[u8], path: Option<&Path>) -> Result<Compiled, SetupError> {
-    let schema = unwrap(parse(bytes).map_err(SetupError)?)?;
+pub fn read(bytes: &[u8]) -> Result<Value, SetupError> {
+    unwrap(parse(bytes).map_err(SetupError)?)
+}
+
+pub(super) fn compile(schema: &Value, path: Option<&Path>) -> Result<Compiled, SetupError> {
     let path =
         path.map(std::path::absolute).transpose().map_err(|error| SetupError(error.to_string()))?;
     let location =
@@ -55,7 +58,7 @@ pub fn compile(bytes: &[u8], path: Option<&Path>) -> Result<Compiled, SetupError
 
     let options = jsonschema::options_for::<JsonText>().should_validate_formats(true);
     let validator =
-        options.with_base_uri(&base).with_retriever(files.clone()).build(&schema).map_err(
+        options.with_base_uri(&base).with_retriever(files.clone()).build(schema).map_err(
             |error| {
                 // The first branch of a meta-schema's union is the usual spelling, and says the most.
                 let error = match error.kind() {
@@ -69,16 +72,16 @@ pub fn compile(bytes: &[u8], path: Option<&Path>) -> Result<Compiled, SetupError
             },
         )?;
     let outline = || {
-        let draft = Draft::default().detect(&schema);
+        let draft = Draft::default().detect(schema);
         let registry =
-            Registry::new().retriever(files).draft(draft).add(&base, &schema)?.prepare()?;
+            Registry::new().retriever(files).draft(draft).add(&base, schema)?.prepare()?;
         Outline::new(&registry.resolver(jsonschema::uri::from_str(&base)?))
     };
     Ok(Compiled { validator, outline: outline().map_err(|error| SetupError(error.to_string()))? })
 }
 
 /// A byte-order mark, comments and the like are welcome in a schema file; a guess is not.
-fn parse(bytes: &[u8]) -> Result<Value, String> {
+pub fn parse(bytes: &[u8]) -> Result<Value, String> {
     let outcome = crate::repair(bytes).map_err(|error| error.to_string())?;
     if outcome.records().iter().any(Record::is_lossy) {
         return Err(format!("it is not JSON: {}", outcome.report().summary()));

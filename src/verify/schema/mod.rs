@@ -15,7 +15,8 @@ use std::sync::Arc;
 use jsonschema::Validator;
 use jsonschema::json::JsonText;
 
-pub(crate) use names::nearest;
+pub(crate) use load::parse as parse_definition;
+pub(crate) use names::{by_likeness, nearest};
 pub(crate) use outline::{Outline, Shapes};
 
 use super::SetupError;
@@ -66,7 +67,7 @@ struct Subject<'a> {
 impl Schema {
     /// Compiles a schema whose every `$ref` points into itself.
     pub fn new(json: &(impl AsRef<[u8]> + ?Sized)) -> Result<Self, SetupError> {
-        load::compile(json.as_ref(), None).map(|compiled| Self(Arc::new(compiled)))
+        Self::of_value(&load::read(json.as_ref())?, None)
     }
 
     /// Compiles a schema that was read from `path`. A `$ref` to a local file is read from beside
@@ -75,7 +76,14 @@ impl Schema {
         json: &(impl AsRef<[u8]> + ?Sized),
         path: impl AsRef<Path>,
     ) -> Result<Self, SetupError> {
-        load::compile(json.as_ref(), Some(path.as_ref())).map(|compiled| Self(Arc::new(compiled)))
+        Self::of_value(&load::read(json.as_ref())?, Some(path.as_ref()))
+    }
+
+    pub(crate) fn of_value(
+        schema: &serde_json::Value,
+        path: Option<&Path>,
+    ) -> Result<Self, SetupError> {
+        load::compile(schema, path).map(|compiled| Self(Arc::new(compiled)))
     }
 
     pub(crate) fn outline(&self) -> &Outline {

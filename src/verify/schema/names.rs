@@ -27,22 +27,25 @@ pub fn spellings<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) ->
 
 /// The one name that is nearest to `written`, if it is near at all.
 pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if written.len() > 100 {
-        return None;
-    }
-    let written = written.to_lowercase();
+    let ranked = by_likeness(written, names);
+    let &(best, name) = ranked.first()?;
+    (best >= 0.6 && ranked.get(1).is_none_or(|second| second.0 < best)).then_some(name)
+}
+
+/// The names with their likeness to `written`, from 1 down to 0.
+pub fn by_likeness<'a>(
+    written: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Vec<(f64, &'a str)> {
+    let written = (written.len() <= 100).then(|| written.to_lowercase());
     let likeness = |name: &str| {
-        let name = name.to_lowercase();
+        let (Some(written), name) = (&written, name.to_lowercase()) else { return 0.0 };
         let holds_other = name.len().min(written.len()) >= 3
-            && (name.contains(&written) || written.contains(&name));
-        strsim::normalized_damerau_levenshtein(&written, &name).max(if holds_other {
-            0.6
-        } else {
-            0.0
-        })
+            && (name.contains(written) || written.contains(&name));
+        let least = if holds_other { 0.6 } else { 0.0 };
+        strsim::normalized_damerau_levenshtein(written, &name).max(least)
     };
     let mut ranked: Vec<_> = names.into_iter().map(|name| (likeness(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let &(best, name) = ranked.first()?;
-    (best >= 0.6 && ranked.get(1).is_none_or(|second| second.0 < best)).then_some(name)
+    ranked
 }

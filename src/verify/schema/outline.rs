@@ -191,6 +191,25 @@ impl<'a> Shapes<'a> {
         may_contain && self.any_child().is_empty()
     }
 
+    pub fn is_typed(&self) -> bool {
+        self.each().any(|shape| !shape.types.is_empty() || !shape.listed.is_empty())
+    }
+
+    /// Whether it names the type, or lists a value of it. An integer counts as a number.
+    pub fn admits(&self, kind: &str) -> bool {
+        let kind_of = |value: &Value| match value {
+            Value::Null => "null",
+            Value::Bool(_) => "boolean",
+            Value::Number(_) => "number",
+            Value::String(_) => "string",
+            Value::Array(_) => "array",
+            Value::Object(_) => "object",
+        };
+        let mut types = self.each().flat_map(|shape| &shape.types);
+        types.any(|name| name == kind || name == "integer" && kind == "number")
+            || self.lists(|value| kind_of(value) == kind)
+    }
+
     pub fn lists(&self, is_value: impl Fn(&Value) -> bool) -> bool {
         self.each().any(|shape| shape.listed.iter().any(&is_value))
     }

@@ -1,0 +1,73 @@
+//! The flags that every command with a gate has.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use jmend::{Exactness, Options, Rule, Stage};
+
+#[derive(Args)]
+pub struct Gate {
+    /// Count a lossy rule or a finding as cosmetic (code or name; repeatable)
+    #[arg(long, value_name = "RULE", value_parser = rule, value_delimiter = ',', help_heading = "Verdict")]
+    pub allow: Vec<Rule>,
+
+    /// Count a cosmetic rule as lossy (code or name; repeatable)
+    #[arg(long, value_name = "RULE", value_parser = rule, value_delimiter = ',', help_heading = "Verdict")]
+    pub deny: Vec<Rule>,
+
+    /// Validate against this JSON Schema or tool definition, and repair towards it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Checks")]
+    pub schema: Option<PathBuf>,
+
+    /// Only validate; the schema changes nothing
+    #[arg(long, conflicts_with = "coerce", help_heading = "Checks")]
+    pub no_coerce: bool,
+
+    /// Switch on a lossy schema repair (code or name; repeatable)
+    #[arg(long, value_name = "RULE", value_parser = schema_rule, value_delimiter = ',', help_heading = "Checks")]
+    pub coerce: Vec<Rule>,
+
+    /// Require the value's numbers, dates, identifiers and addresses to be in this text
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Checks")]
+    pub source: Option<PathBuf>,
+
+    /// Run the checks in this TOML file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Checks")]
+    pub checks: Option<PathBuf>,
+
+    /// How deeply containers may nest
+    #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_MAX_DEPTH, help_heading = "Input")]
+    pub max_depth: usize,
+
+    /// How many bytes a document may have [default: 256 MiB where it must be held whole]
+    #[arg(long, value_name = "N", help_heading = "Input")]
+    pub max_bytes: Option<u64>,
+}
+
+impl Gate {
+    /// The most bytes of one document that may be held.
+    pub fn held_limit(&self) -> u64 {
+        self.max_bytes.unwrap_or(Options::DEFAULT_MAX_BYTES)
+    }
+
+    pub fn verifies(&self) -> bool {
+        self.schema.is_some() || self.source.is_some() || self.checks.is_some()
+    }
+}
+
+pub fn rule(text: &str) -> Result<Rule, String> {
+    text.parse().map_err(|error| format!("{error}; `jmend rules` lists them"))
+}
+
+fn schema_rule(text: &str) -> Result<Rule, String> {
+    let is_schema_repair = |rule: &Rule| rule.stage() == Some(Stage::Schema);
+    text.parse().ok().filter(is_schema_repair).ok_or_else(|| {
+        let lossy = Rule::ALL
+            .iter()
+            .filter(|rule| is_schema_repair(rule) && rule.exactness() == Some(Exactness::Lossy));
+        format!(
+            "the lossy schema repairs are {}",
+            lossy.map(|rule| rule.name()).collect::<Vec<_>>().join(", ")
+        )
+    })
+}

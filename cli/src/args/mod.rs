@@ -1,0 +1,76 @@
+//! The command line.
+
+mod calls;
+mod gate;
+mod repair;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use jmend::{Provider, Rule};
+
+pub use calls::Calls;
+pub use gate::Gate;
+use gate::rule;
+pub use repair::Repair;
+
+const AFTER_HELP: &str = "\
+Examples:
+  llm 'List three rivers as JSON' | jmend          the best reading, as strict JSON
+  jmend --report reply.txt                         and each repair, with its source
+  args=$(jmend --for-execution call.txt) && run    act only if nothing was guessed
+  jmend --schema tool.json call.txt                validate, and repair towards a schema
+  jmend --source mail.txt reply.txt                check the values against their source
+  jmend --json reply.txt                           the verdict and records as JSON
+  jmend --lines < replies.jsonl                    one document a line
+  curl -N ... | jmend --from auto --events         show a value while it arrives
+  curl -N ... | jmend calls --tools tools.json     print only calls that are safe to run
+  jmend rules cut-off                              what a rule means
+
+Exit status:
+  0  done; with --for-execution, the value is safe to act on
+  1  --check: a repair is needed
+  2  wrong usage, or an I/O failure
+  3  no value found
+  4  the value fails the schema or a check
+  5  the gate refused, or the response did not end normally
+  6  a limit was passed";
+
+/// Repairs the JSON that a language model wrote, and says whether it is safe to act on.
+#[derive(Parser)]
+#[command(name = "jmend", version, after_help = AFTER_HELP, args_conflicts_with_subcommands = true)]
+#[command(disable_help_subcommand = true, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    #[command(flatten)]
+    pub repair: Repair,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the tool calls in a provider's response, if all of them are safe to run
+    Calls(Box<Calls>),
+    /// List the rules, or explain one
+    Rules {
+        /// A code or a name, such as R030 or cut-off
+        #[arg(value_parser = rule)]
+        rule: Option<Rule>,
+
+        /// Print the reference page in Markdown
+        #[arg(long, conflicts_with = "rule")]
+        markdown: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// A provider's format, or `None` to detect it.
+#[derive(Clone, Copy)]
+pub struct Format(pub Option<Provider>);
+
+fn format() -> impl TypedValueParser<Value = Format> {
+    let all = || Provider::ALL.iter().copied();
+    PossibleValuesParser::new(std::iter::once("auto").chain(all().map(Provider::name)))
+        .map(move |name| Format(all().find(|provider| provider.name().eq_ignore_ascii_case(&name))))
+}

@@ -1,0 +1,73 @@
+//! `--events`: shows the value while it arrives.
+
+use jmend::{Event, Live, Options, Outcome};
+
+use crate::args::Repair;
+use crate::calls;
+use crate::diagnostics::{Tally, failures, one_line, say};
+use crate::input::Input;
+use crate::output::Output;
+use crate::status::{Status, Trouble};
+
+pub fn run(args: &Repair, options: Options, input: &mut Input) -> Result<Status, Trouble> {
+    let mut printer = Printer { output: Output::stdout(), failure: None };
+    let mut reader = args.from.map(|format| calls::text_reader(&args.gate, format));
+    let (mut live, mut chunk, mut shown) = (Live::new(options), Vec::new(), 0);
+    while input.read_chunk(&mut chunk)? {
+        let mut text = &chunk[..];
+        if let Some(reader) = &mut reader {
+            reader.feed(&chunk)?;
+            text = &reader.text().as_bytes()[shown..];
+        }
+        shown += text.len();
+        live.feed(text, |event| printer.print(event))?;
+        printer.flush()?;
+    }
+    let response = reader.map(jmend::Calls::finish).transpose()?;
+    if let Some(response) = &response {
+        live.feed(&response.text[shown..], |event| printer.print(event))?;
+        response.failure().iter().for_each(|failure| say(failure));
+    }
+
+    // The last verdict must heed how the response ended.
+    let mut end = None;
+    let result = live.finish(|event| match event {
+        Event::End { verdict } => end = Some(verdict),
+        event => printer.print(event),
+    });
+    let result = result.map(|outcome| response.iter().fold(outcome, Outcome::heed));
+    if let Some(verdict) = result.as_ref().ok().map(Outcome::verdict).or(end) {
+        printer.print(Event::End { verdict });
+    }
+    printer.flush()?;
+    Ok(conclude(&result?, args.quiet))
+}
+
+fn conclude(outcome: &Outcome, quiet: bool) -> Status {
+    let mut tally = Tally::default();
+    tally.add(outcome.records());
+    tally.lossy_line().iter().filter(|_| !quiet).for_each(|line| say(line));
+    if outcome.is_valid() {
+        return Status::Done;
+    }
+    failures(&outcome.report()).for_each(|failure| say(&one_line(failure)));
+    Status::Invalid
+}
+
+/// Keeps a failure to write until the chunk that caused it is done.
+struct Printer {
+    output: Output,
+    failure: Option<Trouble>,
+}
+
+impl Printer {
+    fn print(&mut self, event: Event) {
+        if self.failure.is_none() {
+            self.failure = self.output.write_line(&event.to_json()).err();
+        }
+    }
+
+    fn flush(&mut self) -> Result<(), Trouble> {
+        self.failure.take().map_or_else(|| self.output.flush(), Err)
+    }
+}

@@ -1,0 +1,236 @@
+//! Collects what the events of any provider say: text, calls, and how the response ended.
+
+use std::collections::HashMap;
+
+use super::End;
+use super::arguments::{Ambiguous, Arguments, is_same};
+use super::field::Field;
+use super::joined::Joined;
+use crate::json::{brief, clip};
+use crate::rule::Rule;
+
+const LONGEST_MESSAGE: usize = 600;
+
+#[derive(Default)]
+pub struct Assembler {
+    pub text: Joined,
+    pub refusal: Joined,
+    pub drafts: Vec<Draft>,
+    /// The latest draft under each of the provider's indexes. `None` is a tool that it runs itself.
+    slots: HashMap<Option<u64>, Option<usize>>,
+    /// The provider's own reason.
+    pub signal: Option<(End, String)>,
+    /// The gravest sign, apart from that reason, that something went wrong.
+    fault: Option<(End, String)>,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Progress {
+    /// The response may end after its reason.
+    #[default]
+    Free,
+    /// Its format has a last event, which has not come.
+    Started,
+    Over,
+}
+
+/// A call before it is judged.
+#[derive(Default)]
+pub struct Draft {
+    pub id: Option<String>,
+    pub name: String,
+    pub namespace: Option<String>,
+    pub arguments: Arguments,
+    /// Its format marks the end of a call, and this one has had no such mark.
+    pub is_open: bool,
+    pub faults: Vec<(Rule, String)>,
+}
+
+pub struct Assembled {
+    pub text: String,
+    pub drafts: Vec<Draft>,
+    pub end: End,
+    pub reason: Option<String>,
+}
+
+/// The reasons that a format has for each way to end, with spaces between them.
+pub struct Reasons {
+    pub complete: &'static str,
+    pub cut_off: &'static str,
+    pub refused: &'static str,
+    pub error: &'static str,
+}
+
+impl Reasons {
+    pub fn find(&self, reason: &str) -> Option<End> {
+        let lists = [self.complete, self.cut_off, self.refused, self.error];
+        let ends = [End::Complete, End::CutOff, End::Refused, End::Error];
+        let holds = |list: &str| crate::text::is_among(reason.as_bytes(), list);
+        lists.into_iter().zip(ends).find_map(|(list, end)| holds(list).then_some(end))
+    }
+}
+
+impl Draft {
+    pub fn new(id: Field, name: Field) -> Self {
+        Self { id: id.label(), name: name.str().into_owned(), ..Self::default() }
+    }
+
+    /// A call that came with all of its arguments.
+    pub fn whole(id: Field, name: Field, arguments: Field) -> Self {
+        let mut draft = Self::new(id, name);
+        draft.state(arguments);
+        draft
+    }
+
+    pub fn state(&mut self, arguments: Field) {
+        if let Err(Ambiguous(message)) = self.arguments.state(arguments) {
+            self.fault(Rule::AmbiguousCall, message);
+        }
+    }
+
+    /// Only the first fault under each rule is kept.
+    pub fn fault(&mut self, rule: Rule, message: impl Into<String>) {
+        if self.faults.iter().all(|(earlier, _)| *earlier != rule) {
+            self.faults.push((rule, message.into()));
+        }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.name == other.name && is_same(self.arguments.text().0, other.arguments.text().0)
+    }
+}
+
+impl Assembler {
+    /// Starts a call that later events find by `index`, or notes a tool that the provider runs.
+    pub fn open(&mut self, index: Option<u64>, draft: Option<Draft>) {
+        self.slots.insert(index, draft.is_some().then_some(self.drafts.len()));
+        self.drafts.extend(draft);
+    }
+
+    pub fn point(&mut self, index: Option<u64>, draft: usize) {
+        self.slots.insert(index, Some(draft));
+    }
+
+    pub fn slot(&self, index: Option<u64>) -> Option<usize> {
+        self.slots.get(&index).copied().flatten()
+    }
+
+    pub fn draft(&mut self, index: Option<u64>) -> Option<&mut Draft> {
+        self.slot(index).map(|slot| &mut self.drafts[slot])
+    }
+
+    pub fn add_fragment(&mut self, index: Option<u64>, fragment: Field) {
+        match self.slots.get(&index) {
+            Some(Some(slot)) => self.drafts[*slot].arguments.push(fragment),
+            Some(None) => {}
+            None => self.fail("arguments came for a call that never started"),
+        }
+    }
+
+    pub fn close(&mut self, index: Option<u64>) {
+        if let Some(draft) = self.draft(index) {
+            draft.is_open = false;
+        }
+    }
+
+    /// Takes the provider's reason, if `reason` holds one. A normal end does not undo an abnormal one.
+    pub fn stop(&mut self, reason: Field, reasons: &Reasons) {
+        let Some(reason) = reason.label() else { return };
+        let shown = clip(&reason, 60);
+        let signal = match reasons.find(&reason) {
+            Some(end) => (end, format!("its reason is {shown}")),
+            None => (End::Error, format!("its reason, {shown}, is unknown")),
+        };
+        if self.signal.as_ref().is_none_or(|(earlier, _)| *earlier < signal.0) {
+            self.signal = Some(signal);
+        }
+    }
+
+    /// Adds the provider's explanation of its reason.
+    pub fn explain(&mut self, message: Field) {
+        if let (Some((_, reason)), Some(message)) = (&mut self.signal, message.label())
+            && reason.len() < LONGEST_MESSAGE
+        {
+            *reason += &format!(" ({})", clip(&message, LONGEST_MESSAGE));
+        }
+    }
+
+    pub fn note(&mut self, end: End, message: &str) {
+        if self.fault.as_ref().is_none_or(|(earlier, _)| *earlier < end) {
+            self.fault = Some((end, message.to_owned()));
+        }
+    }
+
+    pub fn fail(&mut self, message: &str) {
+        self.note(End::Error, message);
+    }
+
+    /// The provider's error: a string, or an object with a message.
+    pub fn fail_with(&mut self, error: Field) {
+        let message = error.get("message").or(error).label();
+        self.fail(&message.map_or_else(|| brief(error.raw()), |text| clip(&text, LONGEST_MESSAGE)));
+    }
+
+    /// Notes the start of a response, or all of one. There can be only one.
+    pub fn begin(&mut self, progress: Progress) {
+        if std::mem::replace(&mut self.progress, progress) != Progress::Free {
+            self.fail(SEVERAL);
+        }
+    }
+
+    pub fn finish(mut self) -> Assembled {
+        if !self.refusal.as_str().is_empty() {
+            self.note(End::Refused, &clip(self.refusal.as_str(), LONGEST_MESSAGE));
+        }
+        let (end, reason) = match self.signal.take() {
+            Some((End::Complete, _)) if self.progress == Progress::Started => {
+                (End::CutOff, "its last event never came".to_owned())
+            }
+            Some((End::Complete, _)) if self.text.is_damaged() => {
+                (End::Error, "its text holds half a character".to_owned())
+            }
+            Some(signal) => signal,
+            None => (End::CutOff, "it has no end signal".to_owned()),
+        };
+        let (end, reason) = self
+            .fault
+            .filter(|(other, _)| *other > end || *other == End::Error)
+            .unwrap_or((end, reason));
+        let reason = (end != End::Complete).then_some(reason);
+        Assembled { text: self.text.as_str().to_owned(), drafts: self.drafts, end, reason }
+    }
+}
+
+pub const SEVERAL: &str = "the input holds more than one response";
+
+impl Assembled {
+    pub fn of_text(text: String) -> Self {
+        Self { text, drafts: Vec::new(), end: End::Complete, reason: None }
+    }
+
+    pub fn cut_in(&mut self, place: &str) {
+        if self.end == End::Complete {
+            (self.end, self.reason) = (End::CutOff, Some(format!("its text ends inside {place}")));
+        }
+    }
+
+    /// A server that parses a call may leave it in the text too, and it must not run twice.
+    pub fn add_written(&mut self, written: Vec<Draft>) {
+        let mut parsed = HashMap::<String, Vec<usize>>::new();
+        for (index, draft) in self.drafts.iter().enumerate().rev() {
+            parsed.entry(draft.name.clone()).or_default().push(index);
+        }
+        for mut draft in written {
+            match parsed.get_mut(&draft.name).map(Vec::pop) {
+                Some(Some(twin)) if self.drafts[twin].is_same_as(&draft) => continue,
+                Some(_) => draft.fault(
+                    Rule::AmbiguousCall,
+                    "the text holds another version of a call to this tool",
+                ),
+                None => {}
+            }
+            self.drafts.push(draft);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Looks into an event. Spans of its text are kept, so digits and key order survive.
+
+use std::borrow::Cow;
+
+use crate::json::{Kind, Node, decode};
+
+/// A part of an event. One that is absent and one that is null are the same.
+#[derive(Clone, Copy)]
+pub struct Field<'t>(Option<Node<'t>>);
+
+impl<'t> Field<'t> {
+    pub fn new(node: Node<'t>) -> Self {
+        Self(Some(node).filter(|node| node.text() != "null"))
+    }
+
+    /// The member `key`, in camel case or in snake case: SDKs differ from the wire in that.
+    pub fn get(self, key: &str) -> Self {
+        fn letters(key: &str) -> impl Iterator<Item = u8> {
+            key.bytes().filter(|byte| !b"_\"".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+        }
+        let is_it =
+            |(name, value): &(Self, Self)| value.exists() && letters(name.raw()).eq(letters(key));
+        self.members().find(is_it).map_or(Self(None), |(_, value)| value)
+    }
+
+    pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
+        let members = self.of_kind(Kind::Object).into_iter().flat_map(Node::members);
+        members.map(|(key, value)| (Self(Some(key)), Self::new(value)))
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        self.of_kind(Kind::Array).into_iter().flat_map(Node::children).map(Self::new)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0.or(other.0))
+    }
+
+    pub fn exists(self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn is_string(self) -> bool {
+        self.raw().starts_with('"')
+    }
+
+    pub fn is_true(self) -> bool {
+        self.raw() == "true"
+    }
+
+    /// As JSON, or empty.
+    pub fn raw(self) -> &'t str {
+        self.0.map_or("", Node::text)
+    }
+
+    /// The text of a string, or empty.
+    pub fn str(self) -> Cow<'t, str> {
+        if self.is_string() { decode(self.raw()) } else { "".into() }
+    }
+
+    /// A string or a number as text, unless it is empty.
+    pub fn label(self) -> Option<String> {
+        let label =
+            self.of_kind(Kind::Scalar).map_or_else(|| self.str(), |node| node.text().into());
+        (!label.is_empty()).then(|| label.into_owned())
+    }
+
+    pub fn index(self) -> Option<u64> {
+        self.raw().trim_matches('"').parse().ok()
+    }
+
+    fn of_kind(self, kind: Kind) -> Option<Node<'t>> {
+        self.0.filter(|node| node.kind() == kind)
+    }
+}

@@ -1,0 +1,77 @@
+//! The lines of server-sent events (WHATWG HTML, section 9.2).
+
+use serde::de::IgnoredAny;
+
+use super::{Frame, Sink};
+
+const DONE: &[u8] = b"[DONE]";
+
+#[derive(Default)]
+pub struct Fields {
+    data: Vec<u8>,
+    is_error: bool,
+}
+
+impl Fields {
+    pub fn line(&mut self, line: &[u8], sink: Sink) {
+        let (name, value) = match memchr::memchr(b':', line) {
+            Some(colon) => (&line[..colon], line[colon + 1..].trim_ascii()),
+            None => (line, &[][..]),
+        };
+        match name {
+            [] if line.is_empty() => self.deliver(sink),
+            _ if line == DONE || name == b"data" && value == DONE => {
+                self.deliver(sink);
+                sink(Frame::Done);
+            }
+            b"data" => self.data.extend([value, b"\n"].concat()),
+            b"event" => self.is_error |= value == b"error",
+            // llama.cpp has sent errors under a field name of their own.
+            b"error" => sink(Frame::Event { payload: value, is_error: true }),
+            [] | b"id" | b"retry" => {}
+            // The standard skips an unknown field, but this may be what is left of an event.
+            _ if line.contains(&b'"')
+                || !name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-') =>
+            {
+                sink(Frame::Stray(line))
+            }
+            _ => {}
+        }
+    }
+
+    /// A saved stream may lack its blank lines, so the data can hold several events.
+    pub fn deliver(&mut self, sink: Sink) {
+        if let Some(rest) = self.deliver_whole(sink) {
+            sink(Frame::Event { payload: &self.data[rest..], is_error: self.is_error });
+        } else if self.is_error && self.data.is_empty() {
+            sink(Frame::Event { payload: b"", is_error: true });
+        }
+        self.data.clear();
+        self.is_error = false;
+    }
+
+    /// The standard drops an event that is open at the end, but saved files often lack the last blank line.
+    pub fn finish(&mut self, last_line: &[u8], sink: Sink) {
+        let is_field = last_line.contains(&b':') || last_line == DONE;
+        if is_field {
+            self.line(last_line, sink);
+        }
+        match self.deliver_whole(sink) {
+            _ if self.is_error => sink(Frame::Event { payload: &self.data, is_error: true }),
+            Some(rest) => sink(Frame::Cut(&self.data[rest..])),
+            None if is_field || last_line.trim_ascii().is_empty() => {}
+            None => sink(Frame::Cut(last_line)),
+        }
+    }
+
+    /// Returns where the data stops being whole JSON values, if it does.
+    fn deliver_whole(&self, sink: Sink) -> Option<usize> {
+        let mut values = serde_json::Deserializer::from_slice(&self.data).into_iter::<IgnoredAny>();
+        let mut start = 0;
+        while values.next()?.is_ok() {
+            let payload = &self.data[std::mem::replace(&mut start, values.byte_offset())..start];
+            sink(Frame::Event { payload, is_error: self.is_error });
+        }
+        Some(start)
+    }
+}

@@ -1,0 +1,48 @@
+//! Text that arrives as JSON strings, which may split a surrogate pair between them.
+
+use super::field::Field;
+
+#[derive(Default)]
+pub struct Joined {
+    text: String,
+    /// An escape that waits for the second half of its pair.
+    half: String,
+    is_damaged: bool,
+}
+
+impl Joined {
+    /// Anything but a string adds nothing.
+    pub fn push(&mut self, fragment: Field) {
+        let Some(body) = fragment.raw().strip_prefix('"').and_then(|raw| raw.strip_suffix('"'))
+        else {
+            return;
+        };
+        let body = std::mem::take(&mut self.half) + body;
+        let decode = |body: &str| serde_json::from_str::<String>(&format!("\"{body}\"")).ok();
+        let without_half = || {
+            let (head, half) = body.split_at_checked(body.len().checked_sub(r"\ud800".len())?)?;
+            Some((decode(head)?, half))
+        };
+        if let Some((text, half)) = decode(&body).map(|text| (text, "")).or_else(without_half) {
+            self.text += &text;
+            self.half += half;
+        } else {
+            self.is_damaged = true;
+            let mended = crate::repair(fragment.raw()).and_then(|mended| mended.deserialize());
+            self.text += &mended.unwrap_or(body);
+        }
+    }
+
+    pub fn push_str(&mut self, text: &str) {
+        self.text += text;
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether half a character was lost.
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged || !self.half.is_empty()
+    }
+}

@@ -1,0 +1,145 @@
+//! Reads a provider's response, and gates the tool calls in it.
+//!
+//! `frames` cuts the bytes into events. One reader in `providers` knows the events of each format,
+//! and feeds the `assembler`. `in_text` finds calls that were written as text, and `judge` puts each
+//! call through the gate.
+
+mod arguments;
+mod assembler;
+mod field;
+mod frames;
+mod in_text;
+mod joined;
+mod judge;
+mod openapi;
+mod providers;
+mod response;
+mod tools;
+
+pub use providers::Provider;
+pub use response::{Call, End, Response};
+pub use tools::Tools;
+
+use crate::error::Error;
+use crate::options::Options;
+use frames::Framer;
+use providers::Events;
+
+/// Reads a provider's response, streamed or whole, and gates each tool call in it.
+///
+/// The verdict needs the provider's end signal, so nothing is known before [`finish`](Self::finish).
+///
+/// ```
+/// let mut calls = jmend::Calls::new(jmend::Options::new());
+/// calls.feed(r#"data: {"choices": [{"delta": {"tool_calls": [{"index": 0, "id": "a",
+/// data: "function": {"name": "run", "arguments": "{\"dir\": \"build\"}"}}]}}]}
+///
+/// "#)?;
+/// calls.feed_event(r#"{"choices": [{"delta": {}, "finish_reason": "length"}]}"#)?;
+/// let response = calls.finish()?;
+/// // The arguments parse, but the model had more to say.
+/// assert_eq!((response.end, response.approved()), (jmend::End::CutOff, None));
+/// # Ok::<(), jmend::Error>(())
+/// ```
+pub struct Calls {
+    options: Options,
+    tools: Option<Tools>,
+    /// With `in_text`, the input for as long as it may prove to be bare text.
+    bare: Option<Vec<u8>>,
+    in_text: bool,
+    framer: Framer,
+    events: Events,
+    fed: u64,
+}
+
+impl Calls {
+    /// A reader that has seen no input. Each call's arguments are gated under `options`.
+    pub fn new(options: Options) -> Self {
+        let (framer, events) = (Framer::default(), Events::default());
+        Self { options, tools: None, bare: None, in_text: false, framer, events, fed: 0 }
+    }
+
+    /// Refuses any other tool, and holds each call to the schema of its own.
+    #[must_use]
+    pub fn tools(self, tools: Tools) -> Self {
+        Self { tools: Some(tools), ..self }
+    }
+
+    /// Requires this format, where it would be detected from the input.
+    #[must_use]
+    pub fn provider(mut self, provider: Provider) -> Self {
+        self.events.required = Some(provider);
+        self
+    }
+
+    /// Also reads calls that are written in the text. The input may then be bare text, and the
+    /// caller vouches that the model ended it normally.
+    #[must_use]
+    pub fn in_text(self) -> Self {
+        Self { in_text: true, bare: Some(Vec::new()), ..self }
+    }
+
+    /// Takes the next bytes of the response, which may end anywhere.
+    ///
+    /// Fails if the input passes [`Options::max_bytes`], and so does each later call.
+    pub fn feed(&mut self, chunk: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Error> {
+        let chunk = chunk.as_ref();
+        self.count(chunk.len())?;
+        self.framer.feed(chunk, &mut |frame| self.events.take(frame));
+        match &mut self.bare {
+            Some(bare) if !self.events.is_response() => bare.extend_from_slice(chunk),
+            bare => *bare = None,
+        }
+        Ok(())
+    }
+
+    /// Takes one event, or a whole response, that a client has already parsed, as JSON.
+    pub fn feed_event(&mut self, json: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Error> {
+        self.count(json.as_ref().len())?;
+        self.bare = None;
+        self.events.take(frames::Frame::Event { payload: json.as_ref(), is_error: false });
+        Ok(())
+    }
+
+    /// The text of the answer so far, without reasoning that the provider sends apart. It only grows.
+    pub fn text(&self) -> &str {
+        self.events.assembler.text.as_str()
+    }
+
+    /// Ends the input. Fails if it is in no known format, or passes a limit.
+    pub fn finish(mut self) -> Result<Response, Error> {
+        self.count(0)?;
+        self.framer.finish(&mut |frame| self.events.take(frame));
+        let bare = self.bare.filter(|_| !self.events.is_response());
+        let (provider, mut assembled) = match bare {
+            Some(bare) if self.events.required.is_none() => {
+                let text = String::from_utf8(bare)
+                    .map_err(|error| Error::unknown_format(format!("it is not text: {error}")))?;
+                (None, assembler::Assembled::of_text(text))
+            }
+            _ => self.events.finish()?,
+        };
+
+        let judge = judge::Judge { options: &self.options, tools: self.tools.as_ref() };
+        if self.in_text {
+            let written = in_text::read(&assembled.text, &judge);
+            written.cut_in.into_iter().for_each(|place| assembled.cut_in(place));
+            assembled.add_written(written.drafts);
+        } else if !assembled.drafts.is_empty() {
+            // A server that cannot parse a cut call may leave it in the text, and report a normal end.
+            let written = in_text::read(&assembled.text, &judge);
+            if written.cut_in == Some(in_text::CALL)
+                || written.drafts.last().is_some_and(|last| last.is_open)
+            {
+                assembled.cut_in(in_text::CALL);
+            }
+        }
+        judge.response(provider, assembled)
+    }
+
+    fn count(&mut self, len: usize) -> Result<(), Error> {
+        let limit = self.options.held_limit();
+        self.fed = self.fed.saturating_add(len as u64);
+        if self.fed > limit { Err(Error::too_large(limit)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,68 @@
+//! Anthropic Messages.
+
+use super::Reader;
+use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
+use crate::calls::field::Field;
+use crate::rule::Rule;
+
+const REASONS: Reasons = Reasons {
+    complete: "end_turn tool_use stop_sequence",
+    cut_off: "max_tokens model_context_window_exceeded pause_turn compaction server_timeout",
+    refused: "refusal",
+    error: "schema_enforcement_failed",
+};
+
+pub struct Anthropic;
+
+impl Reader for Anthropic {
+    fn read(&mut self, event: Field, out: &mut Assembler) {
+        let (index, delta) = (event.get("index").index(), event.get("delta"));
+        match (&*event.get("type").str(), &*delta.get("type").str()) {
+            ("message", _) => read_message(event, Progress::Over, out),
+            ("message_start", _) => read_message(event.get("message"), Progress::Started, out),
+            ("content_block_start", _) => {
+                let draft = read_block(event.get("content_block"), out);
+                out.open(index, draft.map(|draft| Draft { is_open: true, ..draft }));
+            }
+            ("content_block_delta", "text_delta") => out.text.push(delta.get("text")),
+            ("content_block_delta", "input_json_delta") => {
+                out.add_fragment(index, delta.get("partial_json"))
+            }
+            ("content_block_stop", _) => out.close(index),
+            ("message_delta", _) => read_reason(delta, out),
+            ("message_stop", _) => out.progress = Progress::Over,
+            _ => {}
+        }
+    }
+}
+
+fn read_message(message: Field, progress: Progress, out: &mut Assembler) {
+    out.begin(progress);
+    for block in message.get("content").items() {
+        let draft = read_block(block, out);
+        out.drafts.extend(draft);
+    }
+    read_reason(message, out);
+}
+
+fn read_block(block: Field, out: &mut Assembler) -> Option<Draft> {
+    match &*block.get("type").str() {
+        "tool_use" => {
+            return Some(Draft::whole(block.get("id"), block.get("name"), block.get("input")));
+        }
+        "text" => out.text.push(block.get("text")),
+        "fallback" => {
+            for draft in out.drafts.iter_mut().rev().take_while(|draft| draft.faults.is_empty()) {
+                draft
+                    .fault(Rule::AmbiguousCall, "the model that made this call went on to decline");
+            }
+        }
+        _ => {}
+    }
+    None
+}
+
+fn read_reason(holder: Field, out: &mut Assembler) {
+    out.stop(holder.get("stop_reason"), &REASONS);
+    out.explain(holder.get("stop_details").get("explanation"));
+}

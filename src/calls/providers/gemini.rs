@@ -1,0 +1,95 @@
+//! Gemini and Vertex `generateContent`.
+
+use super::Reader;
+use super::partial_args::PartialArgs;
+use crate::calls::End;
+use crate::calls::arguments::Arguments;
+use crate::calls::assembler::{Assembler, Draft, Reasons, SEVERAL};
+use crate::calls::field::Field;
+use crate::json::clip;
+use crate::rule::Rule;
+
+const REASONS: Reasons = Reasons {
+    complete: "STOP",
+    cut_off: "MAX_TOKENS CONTINUATION",
+    refused: "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION \
+        PUP_LIMITED_DISABLED IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION",
+    error: "MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS MISSING_THOUGHT_SIGNATURE \
+        MALFORMED_RESPONSE NO_IMAGE IMAGE_OTHER OTHER FINISH_REASON_UNSPECIFIED",
+};
+
+#[derive(Default)]
+pub struct Gemini {
+    /// The arguments of the last call, while they are streamed.
+    partial: Option<PartialArgs>,
+    response_id: Option<String>,
+}
+
+impl Reader for Gemini {
+    fn read(&mut self, event: Field, out: &mut Assembler) {
+        if let Some(reason) = event.get("promptFeedback").get("blockReason").label() {
+            out.note(End::Refused, &format!("the prompt was blocked for {}", clip(&reason, 60)));
+        }
+        if let Some(id) = event.get("responseId").label()
+            && self.response_id.replace(id.clone()).is_some_and(|earlier| earlier != id)
+            && out.signal.is_some()
+        {
+            out.fail(SEVERAL);
+        }
+        let is_first = |candidate: &Field| candidate.get("index").index().unwrap_or(0) == 0;
+        let Some(candidate) = event.get("candidates").items().find(is_first) else { return };
+        for part in candidate.get("content").get("parts").items() {
+            // `STOP` can come with more to follow, and then the end needs a reason of its own.
+            if part
+                .members()
+                .any(|(key, value)| !key.str().starts_with("thought") && value.raw().len() > 2)
+            {
+                out.signal.take_if(|(end, _)| *end == End::Complete);
+            }
+            if !part.get("thought").is_true() {
+                out.text.push(part.get("text"));
+                self.read_call(part.get("functionCall"), out);
+            }
+        }
+        out.stop(candidate.get("finishReason"), &REASONS);
+        out.explain(candidate.get("finishMessage"));
+    }
+
+    fn finish(&mut self, out: &mut Assembler) {
+        self.end_partial(true, out);
+    }
+}
+
+impl Gemini {
+    fn read_call(&mut self, call: Field, out: &mut Assembler) {
+        if !call.exists() {
+            return;
+        }
+        let goes_on = call.get("willContinue").is_true();
+        if call.get("name").label().is_some() || self.partial.is_none() {
+            self.end_partial(true, out);
+            out.drafts.push(Draft::whole(call.get("id"), call.get("name"), call.get("args")));
+            self.partial = (goes_on || call.get("partialArgs").exists()).then(PartialArgs::default);
+        } else if let Some(draft) = out.drafts.last_mut() {
+            draft.state(call.get("args"));
+        }
+        if let Some(partial) = &mut self.partial {
+            call.get("partialArgs").items().for_each(|entry| partial.add(entry));
+        }
+        if !goes_on {
+            self.end_partial(false, out);
+        }
+    }
+
+    fn end_partial(&mut self, is_open: bool, out: &mut Assembler) {
+        let (Some(partial), Some(draft)) = (self.partial.take(), out.drafts.last_mut()) else {
+            return;
+        };
+        draft.is_open = is_open || partial.is_unfinished();
+        match partial.finish() {
+            Some(json) if json == "{}" => {}
+            Some(json) if draft.arguments.is_empty() => draft.arguments = Arguments::of(&json),
+            _ => draft.fault(Rule::AmbiguousCall, "the parts of the arguments do not fit together"),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Tells the formats apart, and hands each event to the reader for its format.
+
+mod anthropic;
+mod bedrock;
+mod detect;
+mod gemini;
+mod ollama;
+mod openai_chat;
+mod openai_responses;
+mod partial_args;
+
+use serde_json::value::RawValue;
+
+use super::End;
+use super::assembler::{Assembled, Assembler, Progress, SEVERAL};
+use super::field::Field;
+use super::frames::Frame;
+use crate::error::Error;
+use crate::json::{Tree, clip};
+
+/// A format in which providers send responses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Provider {
+    /// OpenAI Chat Completions, and the servers that copy it.
+    OpenAiChat,
+    /// OpenAI Responses.
+    OpenAiResponses,
+    /// Anthropic Messages.
+    Anthropic,
+    /// Gemini and Vertex `generateContent`.
+    Gemini,
+    /// Ollama's own API.
+    Ollama,
+    /// Bedrock Converse.
+    Bedrock,
+}
+
+impl Provider {
+    /// Every format.
+    pub const ALL: &'static [Self] = &[
+        Self::OpenAiChat,
+        Self::OpenAiResponses,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::Ollama,
+        Self::Bedrock,
+    ];
+
+    /// Its name, as `--from` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OpenAiChat => "openai-chat",
+            Self::OpenAiResponses => "openai-responses",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+            Self::Ollama => "ollama",
+            Self::Bedrock => "bedrock",
+        }
+    }
+
+    fn reader(self) -> Box<dyn Reader> {
+        match self {
+            Self::OpenAiChat => Box::<openai_chat::Chat>::default(),
+            Self::OpenAiResponses => Box::<openai_responses::Responses>::default(),
+            Self::Anthropic => Box::new(anthropic::Anthropic),
+            Self::Gemini => Box::<gemini::Gemini>::default(),
+            Self::Ollama => Box::new(ollama::Ollama),
+            Self::Bedrock => Box::new(bedrock::Bedrock),
+        }
+    }
+}
+
+trait Reader: Send + Sync {
+    fn read(&mut self, event: Field, out: &mut Assembler);
+
+    fn finish(&mut self, _: &mut Assembler) {}
+}
+
+#[derive(Default)]
+pub struct Events {
+    pub required: Option<Provider>,
+    pub assembler: Assembler,
+    reader: Option<(Provider, Box<dyn Reader>)>,
+    /// The format that an error or a cut event points to, for want of a whole event.
+    hint: Option<Provider>,
+    failed_status: Option<String>,
+    has_headers: bool,
+    /// The start of the first thing that could not be read.
+    sample: Option<String>,
+}
+
+impl Events {
+    pub fn is_response(&self) -> bool {
+        self.reader.is_some() || self.hint.is_some() || self.has_headers
+    }
+
+    pub fn take(&mut self, frame: Frame) {
+        match frame {
+            Frame::Event { payload, is_error } => {
+                match serde_json::from_slice::<&RawValue>(payload) {
+                    Ok(json) => self.take_event(Field::new(Tree::new(json.get()).root()), is_error),
+                    Err(_) if is_error => {
+                        self.hint.get_or_insert(Provider::OpenAiChat);
+                        self.assembler.fail(&sample(payload, 600));
+                    }
+                    Err(_) => self.take(Frame::Stray(payload)),
+                }
+            }
+            Frame::Done => {
+                let out = &mut self.assembler;
+                if matches!(self.reader, Some((Provider::OpenAiChat, _))) {
+                    out.signal.get_or_insert((End::Complete, String::new()));
+                    out.progress = Progress::Over;
+                }
+            }
+            Frame::Status { code, line } => {
+                self.has_headers = true;
+                self.failed_status = (code >= 300).then(|| clip(line, 80));
+            }
+            Frame::Stray(bytes) => {
+                let shown = self.sample.get_or_insert_with(|| sample(bytes, 120));
+                self.assembler.fail(&format!("a part of it is not an event: {shown}"));
+            }
+            Frame::Cut(bytes) => {
+                if self.reader.is_none() && self.hint.is_none() {
+                    self.hint = detect::of_cut_event(bytes);
+                    self.sample.get_or_insert_with(|| sample(bytes, 120));
+                }
+                self.assembler.note(End::CutOff, "the input ends inside an event");
+            }
+        }
+    }
+
+    fn take_event(&mut self, event: Field, is_error: bool) {
+        // OpenAI's stream helper wraps each chunk.
+        let event = if event.get("type").str() == "chunk" { event.get("chunk") } else { event };
+        let out = &mut self.assembler;
+        let format = detect::of_event(event);
+        if let Some((provider, error)) = detect::error(event, is_error, format.is_some()) {
+            self.hint.get_or_insert(provider);
+            out.fail_with(error);
+        }
+        let Some(format) = format else {
+            self.sample.get_or_insert_with(|| sample(event.raw().as_bytes(), 120));
+            return;
+        };
+        let (provider, reader) = self.reader.get_or_insert_with(|| (format, format.reader()));
+        if *provider != format {
+            return out.fail("its events are in more than one format");
+        }
+        let size = |out: &Assembler| (out.text.as_str().len(), out.drafts.len());
+        let before = (out.progress == Progress::Over).then(|| size(out));
+        reader.read(event, out);
+        if before.is_some_and(|before| before != size(out)) {
+            out.fail(SEVERAL);
+        }
+    }
+
+    pub fn finish(mut self) -> Result<(Option<Provider>, Assembled), Error> {
+        let provider = match (&mut self.reader, self.required) {
+            (Some((found, _)), Some(required)) if *found != required => {
+                let (found, required) = (found.name(), required.name());
+                return Err(Error::unknown_format(format!(
+                    "it is in the format {found}, not {required}"
+                )));
+            }
+            (Some((found, reader)), _) => {
+                reader.finish(&mut self.assembler);
+                Some(*found)
+            }
+            (None, required) => self.hint.map(|hint| required.unwrap_or(hint)),
+        };
+        let mut assembled = self.assembler.finish();
+        match (self.failed_status, provider) {
+            (Some(status), _) => {
+                let cause = if provider.is_some() { assembled.reason } else { self.sample };
+                assembled.reason =
+                    Some(cause.map_or(status.clone(), |cause| format!("{status}: {cause}")));
+                assembled.end = End::Error;
+            }
+            (None, None) => {
+                let start = self.sample.filter(|start| !start.is_empty());
+                let cause =
+                    start.map_or("it holds no event".to_owned(), |start| format!("it has {start}"));
+                return Err(Error::unknown_format(cause));
+            }
+            (None, Some(_)) => {}
+        }
+        Ok((provider, assembled))
+    }
+}
+
+fn sample(bytes: &[u8], longest: usize) -> String {
+    clip(String::from_utf8_lossy(&bytes[..bytes.len().min(4 * longest + 4)]).trim(), longest)
+}

@@ -1,0 +1,32 @@
+//! Ollama's `/api/chat` and `/api/generate`.
+
+use super::Reader;
+use crate::calls::End;
+use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
+use crate::calls::field::Field;
+
+const REASONS: Reasons =
+    Reasons { complete: "stop", cut_off: "length", refused: "", error: "load unload" };
+
+pub struct Ollama;
+
+impl Reader for Ollama {
+    fn read(&mut self, event: Field, out: &mut Assembler) {
+        let message = event.get("message");
+        out.text.push(message.get("content").or(event.get("response")));
+        for call in message.get("tool_calls").items() {
+            let function = call.get("function");
+            out.drafts.push(Draft::whole(
+                call.get("id"),
+                function.get("name"),
+                function.get("arguments"),
+            ));
+        }
+        if event.get("done").is_true() {
+            out.begin(Progress::Over);
+            out.stop(event.get("done_reason"), &REASONS);
+            // Older servers give no reason.
+            out.signal.get_or_insert((End::Complete, String::new()));
+        }
+    }
+}

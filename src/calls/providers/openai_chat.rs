@@ -1,0 +1,152 @@
+//! OpenAI Chat Completions, and the ways in which compatible servers deviate from it.
+
+use std::collections::HashMap;
+
+use super::Reader;
+use crate::calls::End;
+use crate::calls::assembler::{Assembler, Draft, Progress, Reasons, SEVERAL};
+use crate::calls::field::Field;
+use crate::rule::Rule;
+
+const REASONS: Reasons = Reasons {
+    complete: "stop tool_calls function_call eos eos_token stop_sequence end_turn tool_use",
+    cut_off: "length model_length abort repetition max_tokens max_output_tokens",
+    refused: "content_filter refusal safety recitation prohibited_content",
+    error: "error insufficient_system_resource malformed_function_call unexpected_tool_call",
+};
+
+#[derive(Default)]
+pub struct Chat {
+    /// The latest draft with each id.
+    ids: HashMap<String, usize>,
+    /// A draft, and an earlier one with the same id and name.
+    twins: Vec<(usize, usize)>,
+}
+
+impl Reader for Chat {
+    fn read(&mut self, event: Field, out: &mut Assembler) {
+        let is_first = |choice: &Field| choice.get("index").index().unwrap_or(0) == 0;
+        let Some(choice) = event.get("choices").items().find(is_first) else { return };
+        let (delta, message) = (choice.get("delta"), choice.get("message"));
+        let part = delta.or(message);
+        if delta.exists()
+            && out.progress == Progress::Over
+            && part.get("tool_calls").items().count() > 0
+        {
+            out.fail(SEVERAL);
+        }
+        read_content(part.get("content").or(choice.get("text")), out);
+        out.refusal.push(part.get("refusal"));
+        let legacy = Some(part.get("function_call")).filter(|call| call.exists());
+        let entries = part
+            .get("tool_calls")
+            .items()
+            .map(|entry| (entry, entry.get("function").or(entry.get("custom"))));
+        for (position, (entry, function)) in
+            entries.chain(legacy.map(|call| (call, call))).enumerate()
+        {
+            let slot = match delta.exists() {
+                true => self.join(entry, function.get("name"), position, out),
+                false => start(Draft::new(entry.get("id"), function.get("name")), None, out),
+            };
+            let draft = &mut out.drafts[slot];
+            draft.arguments.push(function.get("arguments"));
+            if entry.get("custom").exists()
+                || entry.get("type").label().is_some_and(|kind| kind != "function")
+            {
+                draft.fault(Rule::MalformedCall, "it is not a function call with JSON arguments");
+            }
+        }
+
+        out.stop(choice.get("finish_reason"), &REASONS);
+        // A router may call it a normal end although the model's own server did not.
+        let native = choice.get("native_finish_reason");
+        if REASONS.find(&native.str()).is_some_and(|end| end != End::Complete) {
+            out.stop(native, &REASONS);
+        }
+        if choice.get("error").exists() {
+            out.fail_with(choice.get("error"));
+        }
+        if message.exists() && !delta.exists() {
+            out.begin(Progress::Over);
+        }
+    }
+
+    fn finish(&mut self, out: &mut Assembler) {
+        let mut is_copy = vec![false; out.drafts.len()];
+        for &(later, earlier) in &self.twins {
+            is_copy[later] = out.drafts[later].is_same_as(&out.drafts[earlier])
+                && out.drafts[later].faults.is_empty();
+            out.drafts[later].fault(Rule::AmbiguousCall, "two calls to this tool have the same id");
+        }
+        let mut is_copy = is_copy.into_iter();
+        out.drafts.retain(|_| is_copy.next() == Some(false));
+    }
+}
+
+impl Chat {
+    /// The draft that a streamed entry belongs to. A call starts on a new index, or on a new id
+    /// that comes with a name.
+    fn join(&mut self, entry: Field, name: Field, position: usize, out: &mut Assembler) -> usize {
+        let (index, new) = (entry.get("index").index(), Draft::new(entry.get("id"), name));
+        let same_id = new.id.as_ref().and_then(|id| self.ids.get(id)).copied();
+        let current = match index {
+            Some(_) => out.slot(index).or(same_id.filter(|_| new.name.is_empty())),
+            None => same_id.or(out.drafts.len().checked_sub(1)),
+        };
+        let Some(slot) = current else { return self.start(new, index, out) };
+        let draft = &mut out.drafts[slot];
+        let has_other_id = new.id.is_some() && draft.id.is_some() && new.id != draft.id;
+        let is_named_again = !new.name.is_empty() && !draft.name.is_empty();
+        let has_other_name = is_named_again && new.name != draft.name;
+        let is_listed_apart =
+            is_named_again && position > 0 && (index.is_none() || draft.arguments.seem_whole());
+        if is_named_again && has_other_id
+            || is_listed_apart
+            || has_other_name && draft.arguments.seem_whole()
+        {
+            if !has_other_name && !is_listed_apart && draft.arguments.is_empty() {
+                draft.fault(
+                    Rule::AmbiguousCall,
+                    "this may be a call with no arguments, or the start of the next",
+                );
+            }
+            return self.start(new, index, out);
+        }
+        if has_other_name {
+            draft.fault(Rule::AmbiguousCall, "the call's name changes as it arrives");
+        } else if draft.name.is_empty() {
+            draft.name = new.name;
+        }
+        if let (None, Some(id)) = (&draft.id, new.id) {
+            draft.id = Some(id.clone());
+            self.ids.insert(id, slot);
+        }
+        out.point(index, slot);
+        slot
+    }
+
+    fn start(&mut self, draft: Draft, index: Option<u64>, out: &mut Assembler) -> usize {
+        let slot = out.drafts.len();
+        let earlier = draft.id.clone().and_then(|id| self.ids.insert(id, slot));
+        let twin = earlier.filter(|&earlier| out.drafts[earlier].name == draft.name);
+        self.twins.extend(twin.map(|earlier| (slot, earlier)));
+        start(draft, index, out)
+    }
+}
+
+fn start(draft: Draft, index: Option<u64>, out: &mut Assembler) -> usize {
+    out.open(index, Some(draft));
+    out.drafts.len() - 1
+}
+
+fn read_content(content: Field, out: &mut Assembler) {
+    out.text.push(content);
+    for part in content.items() {
+        match &*part.get("type").str() {
+            "text" => out.text.push(part.get("text")),
+            "refusal" => out.refusal.push(part.get("refusal")),
+            _ => {}
+        }
+    }
+}

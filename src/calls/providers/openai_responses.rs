@@ -1,0 +1,148 @@
+//! OpenAI Responses.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Reader;
+use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
+use crate::calls::field::Field;
+use crate::rule::Rule;
+use crate::text::is_among;
+
+const REASONS: Reasons = Reasons {
+    complete: "completed",
+    cut_off: "cancelled in_progress queued incomplete",
+    refused: "content_filter",
+    error: "failed",
+};
+/// The client must act on these too, but they have no JSON arguments to gate.
+const OTHER_CALLS: &str = "custom_tool_call computer_call local_shell_call shell_call \
+    apply_patch_call mcp_approval_request";
+
+/// Each part comes up to four times: in fragments, and in the events that end it, its item and the
+/// response. Servers leave out any of these.
+#[derive(Default)]
+pub struct Responses {
+    /// The items whose text has been taken.
+    told: HashSet<Option<u64>>,
+    /// The draft with each `call_id`.
+    ids: HashMap<String, usize>,
+}
+
+impl Reader for Responses {
+    fn read(&mut self, event: Field, out: &mut Assembler) {
+        let index = event.get("output_index").index();
+        match event.get("type").str().trim_start_matches("response.") {
+            "created" => out.begin(Progress::Started),
+            "output_text.delta" => {
+                self.told.insert(index);
+                out.text.push(event.get("delta"));
+            }
+            "refusal.delta" => out.refusal.push(event.get("delta")),
+            "function_call_arguments.delta" => out.add_fragment(index, event.get("delta")),
+            "function_call_arguments.done" => {
+                if let Some(draft) = out.draft(index) {
+                    draft.state(event.get("arguments"));
+                    draft.is_open = false;
+                }
+            }
+            "output_item.added" => self.add_call(event.get("item"), index, out),
+            "output_item.done" => self.end_item(event.get("item"), index, out),
+            "completed" | "incomplete" | "failed" => {
+                self.end(event.get("response"), out);
+                out.progress = Progress::Over;
+            }
+            "" => {
+                out.begin(Progress::Over);
+                self.end(event, out);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Responses {
+    fn add_call(&mut self, item: Field, index: Option<u64>, out: &mut Assembler) {
+        let kind = item.get("type").str();
+        let is_other = is_among(kind.as_bytes(), OTHER_CALLS)
+            || kind == "tool_search_call" && item.get("execution").str() == "client";
+        if kind != "function_call" && !is_other {
+            return;
+        }
+        let mut draft = Draft::new(
+            item.get("call_id").or(item.get("id")),
+            item.get("name").or(item.get("type")),
+        );
+        (draft.namespace, draft.is_open) = (item.get("namespace").label(), true);
+        if is_other {
+            draft.fault(
+                Rule::MalformedCall,
+                format!("it is a {kind}, not a function call with JSON arguments"),
+            );
+        }
+        self.ids.extend(draft.id.clone().map(|id| (id, out.drafts.len())));
+        out.open(index, Some(draft));
+    }
+
+    fn end_item(&mut self, item: Field, index: Option<u64>, out: &mut Assembler) {
+        if item.get("type").str() == "message" {
+            let is_new = self.told.insert(index);
+            for part in item.get("content").items() {
+                if is_new && part.get("type").str() == "output_text" {
+                    out.text.push(part.get("text"));
+                }
+                if out.refusal.as_str().is_empty() {
+                    out.refusal.push(part.get("refusal"));
+                }
+            }
+            return;
+        }
+        let (id, count) = (item.get("call_id").label(), out.drafts.len());
+        let is_it = |&slot: &usize| {
+            id.is_none() || out.drafts[slot].id.is_none() || out.drafts[slot].id == id
+        };
+        let known = out.slot(index).filter(is_it).or_else(|| self.ids.get(id.as_ref()?).copied());
+        if known.is_none() {
+            self.add_call(item, index, out);
+        }
+        let Some(draft) = out.drafts.get_mut(known.unwrap_or(count)) else { return };
+        let name = item.get("name").str();
+        if draft.name == "function_call" {
+            draft.name = name.to_string();
+        } else if !name.is_empty() && name != draft.name {
+            draft.fault(Rule::AmbiguousCall, "the call's name changes as it arrives");
+        }
+        draft.state(item.get("arguments"));
+        draft.is_open = false;
+        if item.get("status").label().is_some_and(|status| status != "completed") {
+            draft.fault(Rule::UnclosedCall, "the provider marks the call as unfinished");
+        }
+    }
+
+    fn end(&mut self, response: Field, out: &mut Assembler) {
+        // The final list may leave items out, so its positions say nothing about streamed text.
+        let has_text = !self.told.is_empty();
+        let (is_streamed, streamed_calls) = (out.progress != Progress::Over, out.drafts.len());
+        for (index, item) in (0..).zip(response.get("output").items()) {
+            if has_text {
+                self.told.insert(Some(index));
+            }
+            if !is_streamed {
+                self.ids.clear();
+            }
+            self.end_item(item, Some(index), out);
+        }
+        // One of them may be a streamed call under another id, and must not run twice.
+        for draft in out.drafts.iter_mut().skip(streamed_calls).filter(|_| streamed_calls > 0) {
+            draft.fault(Rule::AmbiguousCall, "only the last event of the stream has this call");
+        }
+        out.stop(response.get("status"), &REASONS);
+        let reason = response.get("incomplete_details").get("reason");
+        match &*reason.str() {
+            "content_filter" => out.stop(reason, &REASONS),
+            _ => out.explain(reason),
+        }
+        if response.get("error").exists() {
+            out.fail_with(response.get("error"));
+        }
+    }
+}

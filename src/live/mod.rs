@@ -1,0 +1,179 @@
+//! Shows a value while it arrives.
+//!
+//! `seek` finds where a value starts, `reader` turns it into a growing prefix of strict JSON, and
+//! `narrator` tells that prefix as events. All of it is provisional: at the end the whole input is
+//! repaired as usual, and `revise` tells the difference.
+
+mod event;
+mod narrator;
+mod reader;
+mod received;
+mod revise;
+mod seek;
+
+pub use event::Event;
+
+use crate::error::Error;
+use crate::options::Options;
+use crate::outcome::{Outcome, Verdict};
+use crate::plan::Planner;
+use event::Listener;
+use narrator::Narrator;
+use reader::Reader;
+use received::Received;
+use revise::View;
+use seek::Seeker;
+
+/// A revision walks the whole value, so together they may walk only this many bytes, and this many
+/// more for each byte of input. Past that the display waits.
+const REVISION_ALLOWANCE: usize = 1 << 20;
+const REVISION_PER_BYTE: usize = 8;
+
+/// A value that can be shown while it arrives, behind prose and fences and through repairs.
+///
+/// Each chunk costs time in proportion to its own size. What is shown is for display: act only on
+/// the outcome that [`finish`](Self::finish) gives.
+///
+/// ```
+/// let (mut live, mut story) = (jmend::Live::new(jmend::Options::new()), String::new());
+/// for chunk in ["Sure:\n```json\n{'story': 'Once up", "on a time', 'pages': 1"] {
+///     live.feed(chunk, |event| {
+///         if let jmend::Event::Append { path: "/story", text } = event {
+///             story += text;
+///         }
+///     })?;
+/// }
+/// assert_eq!(story, "Once upon a time");
+/// // The number may still grow, so it is not shown yet.
+/// assert_eq!(live.snapshot().unwrap(), r#"{"story": "Once upon a time"}"#);
+/// assert!(live.finish(|_| {})?.gate().is_err());
+/// # Ok::<(), jmend::Error>(())
+/// ```
+pub struct Live {
+    options: Options,
+    received: Received,
+    planner: Planner,
+    seeker: Seeker,
+    /// The value being shown. A later one may take its place.
+    reader: Option<Reader>,
+    narrator: Narrator,
+    /// The prefix of strict JSON that the events have told.
+    shown: String,
+    revised_bytes: usize,
+}
+
+impl Live {
+    /// A live value that has seen no input.
+    pub fn new(options: Options) -> Self {
+        Self {
+            received: Received::default(),
+            planner: Planner::new(options.backend, options.max_depth),
+            seeker: Seeker::new(),
+            reader: None,
+            narrator: Narrator::default(),
+            shown: String::new(),
+            revised_bytes: 0,
+            options,
+        }
+    }
+
+    /// Takes the next chunk, which may end anywhere, and shows its events to `on_event`.
+    ///
+    /// Fails if the input passes [`Options::max_bytes`], and so does each later call.
+    pub fn feed(
+        &mut self,
+        chunk: &(impl AsRef<[u8]> + ?Sized),
+        mut on_event: impl FnMut(Event),
+    ) -> Result<(), Error> {
+        self.received.push(chunk.as_ref(), self.options.held_limit())?;
+        self.advance(&mut on_event);
+        Ok(())
+    }
+
+    /// The value that the events so far add up to, as strict JSON. This copies all of it.
+    pub fn snapshot(&self) -> Option<String> {
+        (!self.shown.is_empty()).then(|| self.narrator.closed(&self.shown))
+    }
+
+    /// Ends the input, shows the last events, and gives what [`Options::repair`] gives for it all.
+    pub fn finish(mut self, mut on_event: impl FnMut(Event)) -> Result<Outcome<'static>, Error> {
+        let input = std::mem::take(&mut self.received).into_bytes(self.options.held_limit())?;
+        let result = self.options.repair(&input);
+        let verdict = match &result {
+            Ok(outcome) => {
+                self.show_final(outcome, &mut on_event);
+                outcome.verdict()
+            }
+            Err(error) if error.report().is_none() => return result.map(Outcome::into_owned),
+            Err(_) => {
+                if !self.shown.is_empty() {
+                    on_event(Event::Set { path: "", value: "null" });
+                }
+                Verdict::Reject
+            }
+        };
+        on_event(Event::End { verdict });
+        result.map(Outcome::into_owned)
+    }
+
+    fn advance(&mut self, listener: Listener) {
+        let text = self.received.text();
+        loop {
+            if let Some(reader) = self.reader.as_mut().filter(|reader| !reader.is_over()) {
+                let Some(end) = reader.advance(text, &mut self.planner) else { break };
+                self.seeker.resume(end);
+            }
+            match self.seeker.seek(text) {
+                Some((start, setting)) => self.reader = Some(Reader::new(text, start, setting)),
+                None => break,
+            }
+        }
+        self.show_reading(listener);
+    }
+
+    fn show_reading(&mut self, listener: Listener) {
+        let Some(reader) = &mut self.reader else { return };
+        let agreed = reader.unchanged.min(self.shown.len());
+        let (old, new) = (&self.shown.as_bytes()[agreed..], &reader.json.as_bytes()[agreed..]);
+        if old.is_empty() || extends(new, old) {
+            let more = &reader.json[self.shown.len()..];
+            self.narrator.tell(more, usize::MAX, listener);
+            self.shown.push_str(more);
+        } else {
+            let cost = self.shown.len() + reader.json.len();
+            let budget = REVISION_ALLOWANCE + REVISION_PER_BYTE * self.received.len();
+            if self.revised_bytes + cost > budget || old.starts_with(new) {
+                return;
+            }
+            self.revised_bytes += cost;
+            let narrator = Narrator::after(&reader.json);
+            let (old, new) = (self.narrator.closed(&self.shown), narrator.closed(&reader.json));
+            let old = View { json: &old, whole_until: self.shown.len() };
+            revise::tell(old, View { json: &new, whole_until: reader.json.len() }, listener);
+            self.narrator = narrator;
+            self.shown.clone_from(&reader.json);
+        }
+        reader.unchanged = self.shown.len();
+    }
+
+    fn show_final(&mut self, outcome: &Outcome, listener: Listener) {
+        let json = outcome.json().trim_ascii_start();
+        let skipped = outcome.json().len() - json.len();
+        let whole_until = outcome.cut_offset().map_or(json.len(), |at| at.saturating_sub(skipped));
+        let told = self.shown.len();
+        if told <= whole_until && extends(json.as_bytes(), self.shown.as_bytes()) {
+            self.narrator.tell(&json[told..], whole_until - told, listener);
+        } else {
+            let old = View { json: &self.narrator.closed(&self.shown), whole_until: told };
+            revise::tell(old, View { json, whole_until }, listener);
+        }
+    }
+}
+
+/// Whether `new` goes on from `old`, and not in the middle of a number.
+fn extends(new: &[u8], old: &[u8]) -> bool {
+    new.strip_prefix(old).is_some_and(|more| {
+        !old.last().is_some_and(u8::is_ascii_digit)
+            || !matches!(more, [b'0'..=b'9' | b'.' | b'e' | b'E', ..])
+    })
+}

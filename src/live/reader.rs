@@ -1,0 +1,202 @@
+//! Reads one document as it arrives, into a prefix of strict JSON that ends where it can be shown.
+//!
+//! It follows the grammar, and at a fault asks the search to read on to near the end of the input.
+
+use crate::emit;
+use crate::grammar::{self, Effect, Halt, Inside, Move, State};
+use crate::plan::{Document, Found, Planner, Setting, put_in_order};
+use crate::text::{Text, count, is_space};
+
+/// A search rewinds between one and two of these before the fault.
+const CHECKPOINT_GAP: usize = 192;
+/// A guess waits for this much of what follows the fault, and reads only half of it.
+const LOOKAHEAD: usize = 32;
+
+pub struct Reader {
+    document: Document,
+    pub json: String,
+    /// `json` is as it was up to here, since this was last set.
+    pub unchanged: usize,
+    /// The input that `json` stands for, and the input that it could stand for.
+    written: Mark,
+    showable: Mark,
+    older: Checkpoint,
+    newer: Checkpoint,
+    /// There is a fault, and nothing to do until the input is this long.
+    waits_for: usize,
+    has_guessed: bool,
+    is_over: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    pos: usize,
+    edits: usize,
+}
+
+#[derive(Clone)]
+struct Checkpoint {
+    state: State,
+    json_len: usize,
+}
+
+impl Mark {
+    fn of(state: &State) -> Self {
+        Self { pos: state.pos, edits: state.edits }
+    }
+}
+
+impl Reader {
+    pub fn new(text: Text, start: usize, setting: Setting) -> Self {
+        let document = Document::new(text, start, setting);
+        let (mark, state) = (Mark::of(&document.state), document.state.clone());
+        let checkpoint = Checkpoint { state, json_len: 0 };
+        Self {
+            document,
+            json: String::new(),
+            unchanged: 0,
+            written: mark,
+            showable: mark,
+            older: checkpoint.clone(),
+            newer: checkpoint,
+            waits_for: 0,
+            has_guessed: false,
+            is_over: false,
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_over
+    }
+
+    /// Reads what has arrived. Once the document is over, returns where it ended.
+    #[inline]
+    pub fn advance(&mut self, text: Text, planner: &mut Planner) -> Option<usize> {
+        while text.len() >= self.waits_for && !self.is_over {
+            match self.follow(text, planner.max_depth()) {
+                Halt::Cut => break,
+                Halt::Wrong => self.guess(text, planner),
+            }
+        }
+        self.write(text);
+        // The input will be refused for its depth, so nothing after this is worth showing.
+        let state = &self.document.state;
+        self.is_over
+            .then(|| if state.nest.depth() > planner.max_depth() { usize::MAX } else { state.pos })
+    }
+
+    #[inline]
+    fn follow(&mut self, text: Text, max_depth: usize) -> Halt {
+        loop {
+            let state = &mut self.document.state;
+            if state.inside == Inside::Nothing && !state.is_done() {
+                // Or a long run of white space would be read again for each chunk.
+                state.pos += count(&text.bytes[state.pos..], is_space);
+            }
+            self.is_over = state.is_done() || state.nest.depth() > max_depth;
+            let next = match self.is_over || state.pos == text.len() {
+                true => Err(Halt::Cut),
+                false => grammar::step(text, state),
+            };
+            match next {
+                Ok(next) if !may_go_on(text, state, &next) => {
+                    // A quote is often not the end of its string. The next token will tell.
+                    let is_in_doubt = next.effect == Effect::LEAVE;
+                    self.document.take(next);
+                    if !is_in_doubt {
+                        self.mark_showable(text, CHECKPOINT_GAP);
+                    }
+                }
+                Err(Halt::Wrong) => return Halt::Wrong,
+                _ => {
+                    if !self.has_guessed || self.is_over {
+                        self.mark_showable(text, CHECKPOINT_GAP);
+                    }
+                    return Halt::Cut;
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn guess(&mut self, text: Text, planner: &mut Planner) {
+        let fault = self.document.state.pos;
+        if text.len() < fault + LOOKAHEAD {
+            self.waits_for = fault + LOOKAHEAD;
+            return;
+        }
+        // Where faults are dense, going far back for each would soon spend the budget.
+        if self.has_guessed && self.older.state.pos + CHECKPOINT_GAP / 2 < fault {
+            self.older = self.newer.clone();
+        }
+        let Checkpoint { state: checkpoint, json_len } = self.older.clone();
+        self.newer = self.older.clone();
+        self.json.truncate(json_len);
+        self.unchanged = self.unchanged.min(json_len);
+        (self.written, self.showable) = (Mark::of(&checkpoint), Mark::of(&checkpoint));
+        self.has_guessed = true;
+
+        let pause = text.len() - LOOKAHEAD / 2;
+        let found = planner.search(text, &mut self.document, checkpoint.clone(), pause);
+        let state = &self.document.state;
+        let is_at_end = |pos| pos + 3 >= text.len();
+        let needs_more = match found {
+            Ok(Found::Reading) => is_at_end(state.pos) && state.inside == Inside::Nothing,
+            Ok(Found::Stop(end)) => is_at_end(end),
+            _ => false,
+        };
+        if needs_more && !state.is_done() {
+            // Each new try reads it all again, so the wait grows with the distance.
+            self.waits_for = text.len() + LOOKAHEAD / 4 + (text.len() - checkpoint.pos) / 16;
+            self.document.rewind(checkpoint);
+        } else {
+            self.is_over = !matches!(found, Ok(Found::Reading));
+            self.mark_showable(text, 1);
+        }
+    }
+
+    #[inline]
+    fn mark_showable(&mut self, text: Text, checkpoint_gap: usize) {
+        let state = &self.document.state;
+        if state.expect.is_pending() || matches!(state.inside, Inside::Digits(_)) {
+            return;
+        }
+        self.showable = Mark::of(state);
+        if state.pos >= self.newer.state.pos + checkpoint_gap {
+            let state = state.clone();
+            self.write(text);
+            let checkpoint = Checkpoint { state, json_len: self.json.len() };
+            self.older = std::mem::replace(&mut self.newer, checkpoint);
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, text: Text) {
+        let (from, to) = (std::mem::replace(&mut self.written, self.showable), self.showable);
+        if from.pos == to.pos && from.edits == to.edits {
+            return;
+        }
+        let mut edits = self.document.edits[from.edits..to.edits].to_vec();
+        put_in_order(&mut edits);
+        self.json.push_str(&emit::apply(text.bytes, from.pos..to.pos, &edits));
+    }
+}
+
+/// Whether the input that is still to come could make `next` a different move.
+#[inline]
+fn may_go_on(text: Text, state: &State, next: &Move) -> bool {
+    let after = &text.bytes[next.end..];
+    match (state.inside, next.effect) {
+        (Inside::String(_), Effect::LEAVE) => false,
+        (Inside::String(_), _) => {
+            after.len() < 2 && next.edit.is_some() && text.bytes[state.pos] == b'\\'
+        }
+        (Inside::Digits(_), _) | (_, Effect::Value(Inside::Digits(_))) => {
+            after.len() < 3 && after.iter().all(|byte| b"0123456789.eE+-".contains(byte))
+        }
+        (_, Effect::Value(_) | Effect::Key | Effect::Enter(_) | Effect::Nothing) => {
+            after.is_empty()
+        }
+        _ => false,
+    }
+}

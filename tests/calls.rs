@@ -1,0 +1,183 @@
+//! Tool calls from providers' responses. Most cases are rows of `corpus/calls.jsonl`.
+
+use jmend::{Calls, End, ErrorKind, Options, Provider, Response, Rule, Tools};
+use jmend_testkit::responses::{check, printed, read};
+use jmend_testkit::{corpora, is_value};
+use serde_json::{Value, json};
+
+fn reader(row: &Value) -> Calls {
+    let tools = row.get("tools").map(|tools| Tools::new(&tools.to_string()).unwrap());
+    let calls = tools.into_iter().fold(Calls::new(Options::new()), Calls::tools);
+    if row["in_text"] == true { calls.in_text() } else { calls }
+}
+
+fn is_as_expected(row: &Value, response: Option<&Response>) -> bool {
+    let approved = response.map(Response::approved);
+    let is_right = match (&row["expect"], approved) {
+        (Value::Array(expected), Some(Some(calls))) => {
+            expected.len() == calls.len()
+                && expected.iter().zip(calls).all(|(expected, call)| {
+                    expected["name"] == call.name
+                        && expected.get("id").is_none_or(|id| id.as_str() == call.id.as_deref())
+                        && is_value(call.arguments.as_ref().unwrap(), &expected["arguments"])
+                })
+        }
+        (Value::Array(_), Some(None)) => return row["or_refuse"] == true,
+        (expect, None) => expect == "unknown" || expect == "nothing",
+        (expect, Some(None)) => expect == "refuse" || expect == "nothing",
+        (expect, Some(Some(calls))) => {
+            calls.is_empty() && (expect == "none" || expect == "nothing")
+        }
+    };
+    let Some(response) = response else { return is_right };
+    let mut said =
+        response.calls.iter().flat_map(|call| &call.report.feedback).chain(&response.reason);
+    is_right
+        && row.get("end").is_none_or(|end| end == response.end.name())
+        && row["says"].as_str().is_none_or(|words| said.any(|text| text.contains(words)))
+}
+
+fn rows() -> Vec<Value> {
+    corpora::parse_rows(include_bytes!("../corpus/calls.jsonl"))
+}
+
+#[test]
+fn each_case_gives_what_it_expects() {
+    let fault = |row: &Value| {
+        let input = row["input"].as_str().unwrap().as_bytes();
+        check(input, 1, row["in_text"] == true);
+        let result = read(reader(row), input, 5);
+        let shown = result.as_ref().map_or_else(ToString::to_string, Response::to_json);
+        (!is_as_expected(row, result.as_ref().ok())).then(|| format!("{}: {shown}", row["id"]))
+    };
+    let faults: Vec<_> = rows().iter().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_cut_never_changes_a_call_that_passes() {
+    for row in rows().iter().filter(|row| row["expect"].is_array()) {
+        let input = row["input"].as_str().unwrap();
+        // Until its closing tag comes, nothing in bare text shows that this is reasoning.
+        if input.contains("</think>") && !input.contains("<think>") {
+            continue;
+        }
+        let input = input.as_bytes();
+        let lines = |end| {
+            read(reader(row), &input[..end], usize::MAX)
+                .map_or(Vec::new(), |response| printed(&response))
+        };
+        let whole = lines(input.len());
+        for end in 0..input.len() {
+            assert!(lines(end).iter().all(|line| whole.contains(line)), "{} at {end}", row["id"]);
+        }
+    }
+}
+
+#[test]
+fn arguments_keep_their_digits_and_key_order() {
+    let arguments = r#"{"z":123456789012345678901234567890,"a":1.50,"e":1E5}"#;
+    let mut calls = Calls::new(Options::new());
+    let block = format!(r#"{{"type":"tool_use","id":"t","name":"f","input":{arguments}}}"#);
+    calls
+        .feed_event(&format!(
+            r#"{{"type":"message","content":[{block}],"stop_reason":"tool_use"}}"#
+        ))
+        .unwrap();
+    assert_eq!(
+        printed(&calls.finish().unwrap()),
+        [format!(r#"{{"id":"t","name":"f","arguments":{arguments}}}"#)]
+    );
+}
+
+/// One of Bedrock's binary frames.
+fn frame(header: &str, name: &str, payload: Value) -> Vec<u8> {
+    let text_header =
+        [&[header.len() as u8], header.as_bytes(), &[7, 0, name.len() as u8], name.as_bytes()]
+            .concat();
+    let headers = [&b"\x01n\x04\0\0\0\x07"[..], &text_header].concat();
+    let payload = payload.to_string();
+    let mut bytes = [16 + headers.len() + payload.len(), headers.len()]
+        .map(|len| (len as u32).to_be_bytes())
+        .concat();
+    bytes.extend(crc32fast::hash(&bytes).to_be_bytes());
+    bytes.extend([&headers, payload.as_bytes()].concat());
+    bytes.extend(crc32fast::hash(&bytes).to_be_bytes());
+    bytes
+}
+
+#[test]
+fn binary_frames_are_read_and_checked() {
+    let event = |name, payload| frame(":event-type", name, payload);
+    let stream = [
+        event("messageStart", json!({})),
+        event(
+            "contentBlockStart",
+            json!({"contentBlockIndex": 0, "start": {"toolUse": {"toolUseId": "t", "name": "f"}}}),
+        ),
+        event(
+            "contentBlockDelta",
+            json!({"contentBlockIndex": 0, "delta": {"toolUse": {"input": "{\"n\": 12}"}}}),
+        ),
+        event("contentBlockStop", json!({"contentBlockIndex": 0})),
+        event("messageStop", json!({"stopReason": "tool_use"})),
+    ]
+    .concat();
+    assert_eq!(
+        printed(&check(&stream, 3, false).unwrap()),
+        [r#"{"id":"t","name":"f","arguments":{"n":12}}"#]
+    );
+    for at in 0..stream.len() {
+        let mut damaged = stream.clone();
+        damaged[at] ^= 1;
+        for input in [&damaged[..], &stream[..at]] {
+            assert!(
+                check(input, 9, false).is_none_or(|response| response.approved().is_none()),
+                "{at}"
+            );
+        }
+    }
+    let failed =
+        [stream, frame(":exception-type", "throttlingException", json!({"message": "Slow down"}))];
+    let response = check(&failed.concat(), 5, false).unwrap();
+    assert_eq!((response.end, response.reason.as_deref()), (End::Error, Some("Slow down")));
+}
+
+#[test]
+fn a_value_in_the_text_heeds_the_end() {
+    let respond = |content: &str, reason: &str| {
+        let body = json!({"choices": [{"message": {"content": content}, "finish_reason": reason}]});
+        check(body.to_string().as_bytes(), 8, false).unwrap()
+    };
+    let options = Options::new();
+    assert_eq!(respond("12", "stop").repair(&options).unwrap().gate().unwrap().json(), "12");
+    let report = respond("12", "length").repair(&options).unwrap().report();
+    assert_eq!((report.objections[0].rule, report.complete), (Rule::AbnormalEnd, false));
+    let error = respond("Let me think", "length").repair(&options).unwrap_err();
+    assert!(error.kind() == ErrorKind::NoValue && error.feedback().unwrap().contains("cut off"));
+}
+
+#[test]
+fn the_wrong_format_and_limits_are_errors() {
+    let body = br#"{"message": {"tool_calls": [{"function": {"name": "f", "arguments": {"a": [[1]]}}}]}, "done": true}"#;
+    let kind = |calls| read(calls, body, 4).unwrap_err().kind();
+    assert_eq!(
+        kind(Calls::new(Options::new()).provider(Provider::Gemini)),
+        ErrorKind::UnknownFormat
+    );
+    assert_eq!(kind(Calls::new(Options::new().max_bytes(50))), ErrorKind::TooLarge);
+    assert_eq!(kind(Calls::new(Options::new().max_depth(2))), ErrorKind::TooDeep);
+}
+
+#[test]
+fn an_unusable_tool_list_names_its_fault() {
+    for (tools, fault) in [
+        (r#"{"type": "object"}"#, "lists no tool"),
+        (r#"[{"name": "f"}, {"name": "f"}]"#, "\"f\": it is listed twice"),
+        (r#"[{"name": "f", "input_schema": {"type": "text"}}]"#, "the tool \"f\": at /type"),
+        (r#"[{"name": "f"}, {"na"#, "not JSON"),
+    ] {
+        let error = Tools::new(tools).unwrap_err().to_string();
+        assert!(error.contains(fault), "{error}");
+    }
+}

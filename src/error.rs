@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::inspect::Doubt;
-use crate::outcome::Report;
+use crate::outcome::{Attempt, Report};
 
 /// A refusal by the gate, or a reason why there is no value.
 #[derive(Debug, thiserror::Error)]
@@ -96,6 +96,13 @@ impl Error {
     pub(crate) fn with_doubts(mut self, doubts: impl IntoIterator<Item = Doubt>) -> Self {
         if let Cause::NoValue { report, .. } = &mut *self.0 {
             report.object_to_nothing(doubts);
+        }
+        self
+    }
+
+    pub(crate) fn with_attempts(mut self, attempts: Vec<Attempt>) -> Self {
+        if let Cause::NoValue { report, .. } = &mut *self.0 {
+            report.attempts = attempts;
         }
         self
     }

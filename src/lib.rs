@@ -34,6 +34,7 @@ mod options;
 mod outcome;
 mod plan;
 mod record;
+mod retry;
 mod rule;
 mod scan;
 mod simd;
@@ -49,8 +50,9 @@ pub use error::{Error, ErrorKind};
 pub use json::Formatter;
 pub use live::{Event, Live};
 pub use options::Options;
-pub use outcome::{Diagnostic, Outcome, Report, Resume, Verdict};
+pub use outcome::{Attempt, Diagnostic, Outcome, Report, Resume, Verdict};
 pub use record::Record;
+pub use retry::Retry;
 pub use rule::{Exactness, Example, Rule, Stage, UnknownRule};
 pub use stream::{Settled, Stream};
 #[cfg(feature = "verify")]

@@ -124,6 +124,14 @@ impl Options {
 /// Without the second stage, there is no schema to fit and nothing to verify.
 #[cfg(not(feature = "verify"))]
 impl Options {
+    pub(crate) fn syntax_only(&self) -> Self {
+        self.clone()
+    }
+
+    pub(crate) fn source_text(&self) -> Option<&str> {
+        None
+    }
+
     fn fits(&self, _: &str) -> bool {
         false
     }

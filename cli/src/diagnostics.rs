@@ -18,20 +18,37 @@ fn emit(text: &str) {
     let _ = writeln!(anstream::stderr(), "{text}");
 }
 
-/// Shows control characters, and those that reorder text, as visible stand-ins.
-fn harmless(text: &str) -> String {
+/// Control characters, and those that reorder text.
+fn is_harmful(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Shows harmful characters as visible stand-ins.
+pub fn harmless(text: &str) -> String {
     let stand_in = |character| match character {
         '\t' => ' ',
         ..' ' => char::from_u32(0x2400 + u32::from(character)).unwrap_or('\u{FFFD}'),
-        '\x7F'..='\u{9F}'
-        | '\u{61C}'
-        | '\u{200E}'
-        | '\u{200F}'
-        | '\u{2028}'..='\u{202E}'
-        | '\u{2066}'..='\u{2069}' => '\u{FFFD}',
+        _ if is_harmful(character) => '\u{FFFD}',
         _ => character,
     };
     text.chars().map(stand_in).collect()
+}
+
+/// The same value as compact `json`, with harmful characters escaped.
+pub fn json_for_terminal(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match is_harmful(character) {
+            true => escaped += &format!("\\u{:04x}", u32::from(character)),
+            false => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub fn explain(error: &jmend::Error) -> String {
@@ -115,7 +132,6 @@ pub fn show_report(report: &Report, source: Source, options: &Options) {
     for group in diagnostics.chunk_by(belong_together).flat_map(|group| group.chunks(4)) {
         emit(&render(group, source, options));
     }
-    let count = |n: usize, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
     let records = count(report.records.len() + report.omitted, "record");
     let omitted =
         if report.omitted > 0 { format!(" ({} not shown)", report.omitted) } else { String::new() };

@@ -10,7 +10,7 @@ use crate::status::Trouble;
 
 pub struct Input {
     pub name: String,
-    reader: BufReader<Box<dyn Read>>,
+    reader: BufReader<Box<dyn Read + Send>>,
 }
 
 impl Input {
@@ -42,9 +42,9 @@ impl Input {
 
     fn of(path: Option<&Path>, limit: u64) -> Result<Self, Trouble> {
         let name = path.map_or("standard input".into(), |path| path.display().to_string());
-        let raw: io::Result<Box<dyn Read>> = match path {
+        let raw: io::Result<Box<dyn Read + Send>> = match path {
             Some(path) => File::open(path).map(|file| Box::new(file) as _),
-            None => Ok(Box::new(io::stdin().lock())),
+            None => Ok(Box::new(io::stdin())),
         };
         match raw.and_then(|raw| as_utf8(raw, limit)) {
             Ok(reader) => Ok(Self { name, reader: BufReader::with_capacity(64 << 10, reader) }),
@@ -91,7 +91,7 @@ impl Input {
 
 /// Decodes UTF-16 strictly, since a replacement character would pass the gate unrecorded. UTF-8
 /// goes through as it is: the engine records its mark and any damage, at the file's own offsets.
-fn as_utf8(mut raw: Box<dyn Read>, limit: u64) -> io::Result<Box<dyn Read>> {
+fn as_utf8(mut raw: Box<dyn Read + Send>, limit: u64) -> io::Result<Box<dyn Read + Send>> {
     let mut bytes = Vec::new();
     raw.by_ref().take(1).read_to_end(&mut bytes)?;
     // Live input must not wait for a second byte unless the first may start a mark.

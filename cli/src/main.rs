@@ -1,15 +1,19 @@
 //! The `jmend` command. It only translates arguments, files and results; the library does the work.
 
 mod args;
+mod batch;
 mod calls;
 mod diagnostics;
 mod events;
 mod input;
+mod ledger;
+mod model;
 mod output;
 mod repair;
 mod rules;
 mod settings;
 mod status;
+mod table;
 
 use std::process::ExitCode;
 
@@ -34,6 +38,8 @@ fn run(cli: Cli) -> Result<Status, Trouble> {
     let text = match cli.command {
         None => return repair::run(&cli.repair),
         Some(Command::Calls(args)) => return calls::run(&args),
+        Some(Command::Batch(args)) => return batch::run(&args),
+        Some(Command::Ledger(args)) => return ledger::show(&args),
         Some(Command::Rules { markdown: true, .. }) => rules::markdown(),
         Some(Command::Rules { rule, .. }) => rule.map_or_else(rules::list, rules::explain),
         Some(Command::Completions { shell }) => {

@@ -26,7 +26,12 @@ impl Output {
         }
     }
 
-    pub fn file(path: &Path) -> Result<Self, Trouble> {
+    /// Standard output if there is no path, or it is `-`.
+    pub fn to(path: Option<&Path>) -> Result<Self, Trouble> {
+        path.filter(|path| path.as_os_str() != "-").map_or_else(|| Ok(Self::stdout()), Self::file)
+    }
+
+    fn file(path: &Path) -> Result<Self, Trouble> {
         let name = path.display().to_string();
         let open = || -> io::Result<Self> {
             let existing = fs::metadata(path).ok();
@@ -81,6 +86,12 @@ impl Output {
 
     pub fn write_line(&mut self, text: &str) -> Result<(), Trouble> {
         self.write(text).and_then(|()| self.write("\n"))
+    }
+
+    pub fn write_json(&mut self, value: &impl serde::Serialize) -> Result<(), Trouble> {
+        serde_json::to_writer(&mut self.writer, value)
+            .map_err(|error| self.trouble(error.into()))?;
+        self.write("\n")
     }
 
     /// Ends the last line, if it is not ended.

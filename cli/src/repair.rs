@@ -1,10 +1,11 @@
 //! The main command: repairs a stream, a held document, or one document a line.
 
-use jmend::{ErrorKind, Formatter, Options, Outcome, Report, Response, Settled, Stream};
+use jmend::{ErrorKind, Formatter, Options, Outcome, Report, Response, Retry, Settled, Stream};
 
 use crate::args::Repair;
 use crate::diagnostics::{self, Source, Tally};
 use crate::input::Input;
+use crate::model::Model;
 use crate::output::Output;
 use crate::status::{Status, Trouble};
 use crate::{calls, events, settings};
@@ -18,13 +19,12 @@ pub fn run(args: &Repair) -> Result<Status, Trouble> {
     if args.events {
         return events::run(args, options, &mut input);
     }
-    let target = if args.in_place {
-        args.path()
-    } else {
-        args.output.as_deref().filter(|path| path.as_os_str() != "-")
-    };
-    let output = target.map_or_else(|| Ok(Output::stdout()), Output::file)?;
-    let mut run = Run { args, options, output };
+    let output = Output::to(if args.in_place { args.path() } else { args.output.as_deref() })?;
+    let mut retry = Retry::new(options.clone()).retries(args.retries.retries);
+    retry = settings::prompt(&args.retries, &args.gate)?.into_iter().fold(retry, Retry::prompt);
+    let retry = if args.gates() { retry } else { retry.best_effort() };
+    let retry = Model::of(&args.retries, &args.gate).map(|model| (retry, model));
+    let mut run = Run { args, options, retry, output };
 
     let status = if args.lines {
         run.lines(&mut input)?
@@ -45,6 +45,7 @@ pub fn run(args: &Repair) -> Result<Status, Trouble> {
 struct Run<'a> {
     args: &'a Repair,
     options: Options,
+    retry: Option<(Retry, Model)>,
     output: Output,
 }
 
@@ -118,6 +119,18 @@ impl Run<'_> {
     }
 
     fn text(&mut self, source: Source, response: Option<&Response>) -> Result<Status, Trouble> {
+        if let Some((retry, model)) = &self.retry {
+            let retry = response.into_iter().fold(retry.clone(), Retry::heed);
+            let outcome = retry.run(source.bytes, |prompt| {
+                model.ask(prompt).inspect_err(|failure| say(source.line, failure))
+            });
+            let reply = outcome.as_ref().map_or(source.bytes, Outcome::input).to_vec();
+            let name = if reply == source.bytes { source.name } else { "the new reply" };
+            return self.answer(
+                outcome.map(|outcome| vec![outcome]),
+                Source { name, bytes: &reply, ..source },
+            );
+        }
         let outcomes = match (self.args.all, response) {
             (true, _) => self.options.repair_all(source.bytes).map(|outcomes| {
                 outcomes
@@ -128,6 +141,14 @@ impl Run<'_> {
             (false, Some(response)) => response.repair(&self.options).map(|outcome| vec![outcome]),
             (false, None) => self.options.repair(source.bytes).map(|outcome| vec![outcome]),
         };
+        self.answer(outcomes, source)
+    }
+
+    fn answer(
+        &mut self,
+        outcomes: Result<Vec<Outcome>, jmend::Error>,
+        source: Source,
+    ) -> Result<Status, Trouble> {
         let results: Vec<_> = match outcomes {
             Ok(outcomes) if self.args.gates() => outcomes.into_iter().map(Outcome::gate).collect(),
             Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
@@ -232,7 +253,7 @@ impl Run<'_> {
             let _ = self.output.flush();
             say(line, &message);
         }
-        if needs_repair { Status::NeedsRepair } else { Status::Done }
+        if needs_repair { Status::FallsShort } else { Status::Done }
     }
 }
 

@@ -4,15 +4,12 @@ use std::path::Path;
 
 use jmend::{Checks, Options, Rule, Schema, SetupError, Source, Tools};
 
-use crate::args::Gate;
+use crate::args::{Gate, Retries};
 use crate::input::Input;
 use crate::status::Trouble;
 
 pub fn options(args: &Gate) -> Result<Options, Trouble> {
-    if args.schema.is_none() && (args.no_coerce || !args.coerce.is_empty()) {
-        return Err(Trouble::Usage("--coerce and --no-coerce need a schema".to_owned()));
-    }
-    options_for_tools(args)
+    need_schema(args).and_then(|()| options_for_tools(args))
 }
 
 /// For calls, which have their schemas from their tools.
@@ -28,12 +25,27 @@ pub fn options_for_tools(args: &Gate) -> Result<Options, Trouble> {
     }
 }
 
+/// For rows, which can have sources of their own.
+pub fn options_for_rows(args: &Gate) -> Result<Options, Trouble> {
+    need_schema(args).and_then(|()| Ok(options_and_checks(args)?.0))
+}
+
+pub fn prompt(args: &Retries, gate: &Gate) -> Result<Option<String>, Trouble> {
+    args.prompt.as_deref().map(|path| read(path, gate)).transpose()
+}
+
+fn need_schema(args: &Gate) -> Result<(), Trouble> {
+    match args.schema.is_none() && (args.no_coerce || !args.coerce.is_empty()) {
+        true => Err(Trouble::Usage("--coerce and --no-coerce need --schema".to_owned())),
+        false => Ok(()),
+    }
+}
+
 pub fn tools(path: &Path, args: &Gate) -> Result<Tools, Trouble> {
     Tools::at_path(&read(path, args)?, path).map_err(|error| unusable("tools file", path, error))
 }
 
-/// For a caller that may have its sources from elsewhere.
-pub fn options_and_checks(args: &Gate) -> Result<(Options, Option<Checks>), Trouble> {
+fn options_and_checks(args: &Gate) -> Result<(Options, Option<Checks>), Trouble> {
     if let Some(rule) = args.allow.iter().find(|rule| args.deny.contains(rule)) {
         return Err(Trouble::Usage(format!("{rule} is given to both --allow and --deny")));
     }
@@ -68,7 +80,7 @@ pub fn options_and_checks(args: &Gate) -> Result<(Options, Option<Checks>), Trou
 }
 
 /// A small `--max-bytes` is about the documents, not about these files.
-fn read(path: &Path, args: &Gate) -> Result<String, Trouble> {
+pub fn read(path: &Path, args: &Gate) -> Result<String, Trouble> {
     Input::read_text(path, args.held_limit().max(Options::DEFAULT_MAX_BYTES))
 }
 

@@ -11,7 +11,8 @@ use crate::diagnostics::explain;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Done,
-    NeedsRepair,
+    /// A repair is needed, a row is dead, or the bar is missed.
+    FallsShort,
     Invalid,
     Refused,
     NoValue,
@@ -23,7 +24,7 @@ impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         Self::from(match status {
             Status::Done => 0,
-            Status::NeedsRepair => 1,
+            Status::FallsShort => 1,
             Status::Trouble => 2,
             Status::NoValue => 3,
             Status::Invalid => 4,

@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::inspect::Doubt;
 use crate::options::Options;
 use crate::outcome::{Outcome, Report, WireReport, raw, to_line};
+use crate::retry::Retry;
 use crate::rule::Rule;
 
 /// A provider's response, read to its end.
@@ -136,6 +137,15 @@ impl Outcome<'_> {
     #[must_use]
     pub fn heed(mut self, response: &Response) -> Self {
         self.add_doubts(response.end.doubt(response.reason.as_deref()));
+        self
+    }
+}
+
+impl Retry {
+    /// For a first reply that is the text of `response`: an abnormal end is a reason to ask again.
+    #[must_use]
+    pub fn heed(mut self, response: &Response) -> Self {
+        self.ending = response.end.doubt(response.reason.as_deref());
         self
     }
 }

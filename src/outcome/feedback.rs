@@ -89,6 +89,7 @@ fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
 fn advice(rule: Rule) -> String {
     use Rule::*;
     let advice = match rule {
+        JoinedRetry => "the list was sent in parts",
         CutAfterValue => "your reply was cut off after the value",
         NonFiniteNumber | Undefined => {
             "NaN, Infinity and undefined are not JSON; use a number or null"

@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 pub(crate) use feedback::for_call as feedback_on_call;
 pub(crate) use position::Origin;
-pub use report::{Diagnostic, Report, Resume};
+pub use report::{Attempt, Diagnostic, Report, Resume};
 pub(crate) use wire::{WireReport, raw, to_line};
 
 use crate::error::Error;
@@ -39,6 +39,9 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Every verdict, from the best to the worst.
+    pub const ALL: [Self; 4] = [Self::Accept, Self::AcceptAfterRepair, Self::Review, Self::Reject];
+
     /// Whether the gate passes it.
     pub fn is_accepted(self) -> bool {
         matches!(self, Self::Accept | Self::AcceptAfterRepair)
@@ -68,6 +71,7 @@ pub struct Outcome<'a> {
     /// The schema errors and failed checks, if any were asked for.
     checked: Option<Vec<Doubt>>,
     doubts: OnceLock<Vec<Doubt>>,
+    attempts: Vec<Attempt>,
 }
 
 impl<'a> Outcome<'a> {
@@ -87,6 +91,7 @@ impl<'a> Outcome<'a> {
             trust,
             checked: None,
             doubts: OnceLock::new(),
+            attempts: Vec::new(),
         }
     }
 
@@ -113,6 +118,27 @@ impl<'a> Outcome<'a> {
         }
     }
 
+    pub(crate) fn with_attempts(self, attempts: Vec<Attempt>) -> Self {
+        Self { attempts, ..self }
+    }
+
+    /// For an input that was joined from two replies, and has no record before the `seam`.
+    pub(crate) fn with_join(mut self, seam: usize) -> Self {
+        self.records.insert(0, Record::new(Edit::new(Rule::JoinedRetry, seam..seam, ""), 0));
+        self
+    }
+
+    /// The bytes that the records' spans refer to. After a [`Retry`](crate::Retry), this is the
+    /// reply that gave the value, or the text that was joined from several.
+    pub fn input(&self) -> &[u8] {
+        &self.input
+    }
+
+    /// Each reply in turn, if a [`Retry`](crate::Retry) asked for more than the first.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
     /// The value as strict JSON.
     pub fn json(&self) -> &str {
         &self.json
@@ -126,8 +152,8 @@ impl<'a> Outcome<'a> {
     /// The same outcome with its own copy of the input.
     pub fn into_owned(self) -> Outcome<'static> {
         let (input, json) = (self.input.into_owned().into(), self.json.into_owned().into());
-        let Self { origin, records, trust, checked, doubts, .. } = self;
-        Outcome { input, origin, json, records, trust, checked, doubts }
+        let Self { origin, records, trust, checked, doubts, attempts, .. } = self;
+        Outcome { input, origin, json, records, trust, checked, doubts, attempts }
     }
 
     /// Every repair: those of the syntax in the order of the input, then those towards the schema.
@@ -199,10 +225,6 @@ impl<'a> Outcome<'a> {
             return None;
         }
         describe::Describer::new(self).cut().map(|(_, offset)| offset)
-    }
-
-    pub(crate) fn input(&self) -> &[u8] {
-        &self.input
     }
 
     /// The input that each span of the first stage's output came from.

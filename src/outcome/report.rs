@@ -36,6 +36,28 @@ pub struct Report {
     pub feedback: Option<String>,
     /// Where a cut array stopped.
     pub resume: Option<Resume>,
+    /// Each reply in turn, if a [`Retry`](crate::Retry) asked for more than the first.
+    pub attempts: Vec<Attempt>,
+}
+
+/// One reply in a [`Retry`](crate::Retry), or one request that got none.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The verdict on this reply by itself. It never holds the value.
+    pub report: Option<Report>,
+    /// Why there is no reply, or why it could not be used.
+    pub failure: Option<String>,
+}
+
+impl Attempt {
+    pub(crate) fn of(report: Report) -> Self {
+        Self { report: Some(report), failure: None }
+    }
+
+    pub(crate) fn failed(failure: &dyn std::fmt::Display) -> Self {
+        Self { report: None, failure: Some(failure.to_string()) }
+    }
 }
 
 /// A record or a finding, with its place.
@@ -107,6 +129,7 @@ impl Report {
             notices,
             objections,
             resume,
+            attempts: outcome.attempts.clone(),
         }
     }
 
@@ -122,6 +145,7 @@ impl Report {
             objections: Vec::new(),
             feedback: Some(feedback::for_no_value(is_cut).to_owned()),
             resume: None,
+            attempts: Vec::new(),
         }
     }
 

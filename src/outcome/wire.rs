@@ -38,6 +38,10 @@ impl<'a> From<&'a Report> for WireReport<'a> {
                 count: resume.count,
                 last: raw(&resume.last),
             }),
+            attempts: Vec::from_iter(report.attempts.iter().map(|attempt| WireAttempt {
+                report: attempt.report.as_ref().map(|report| Self::from(report).without_value()),
+                error: attempt.failure.as_deref(),
+            })),
         }
     }
 }
@@ -62,6 +66,16 @@ pub struct WireReport<'a> {
     notices: Vec<WireDiagnostic<'a>>,
     feedback: Option<&'a str>,
     resume: Option<WireResume<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attempts: Vec<WireAttempt<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireAttempt<'a> {
+    #[serde(flatten)]
+    report: Option<WireReport<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
 }
 
 #[derive(Serialize)]

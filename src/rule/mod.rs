@@ -43,8 +43,8 @@ pub struct Example {
     pub input: &'static [u8],
     /// The JSON that comes out.
     pub output: &'static str,
-    /// What else is given, each with its text: `schema`, `source`, `checks`, `tools`, or the
-    /// `command` if it is not the main one.
+    /// What else is given, each with its text: `schema`, `source`, `checks`, `tools`, a
+    /// `command` other than plain `jmend`, or the model's next `reply`.
     pub files: &'static [(&'static str, &'static str)],
 }
 

@@ -345,6 +345,13 @@ rules! {
      given up where the budget ends, as is binary data."
     b"[1, \xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF" => r#"[1]"#;
 
+    JoinedRetry "R080" "joined-retry" Lossy
+    "joined a list that was cut off with the rest of it from a later reply"
+    "Whatever was to follow the list may never have arrived. Under the gate, the whole value is asked \
+     for again unless this rule is allowed."
+    br#"{"ids": [1, 2, 3"# => r#"{"ids": [1, 2, 30, 4]}"#,
+    command = "jmend --retry-with COMMAND", reply = "[2, 30, 4]";
+
     QuotedNumber "R100" "quoted-number" Cosmetic
     "took the quotes off a number"
     "The schema wants a number, and the string is one exactly as JSON spells it."

@@ -96,6 +96,10 @@ impl Options {
         Self { verifier: Verifier::default(), ..*self }
     }
 
+    pub(crate) fn source_text(&self) -> Option<&str> {
+        self.verifier.source.as_ref().map(Source::text)
+    }
+
     /// Whether `json` fits the schema, perhaps after cosmetic repairs. `false` without a schema.
     pub(crate) fn fits(&self, json: &str) -> bool {
         let cosmetic = || self.verifier.coercions(RuleSet::default());

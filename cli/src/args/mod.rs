@@ -1,17 +1,21 @@
 //! The command line.
 
+mod batch;
 mod calls;
 mod gate;
 mod repair;
+mod retries;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use jmend::{Provider, Rule};
 
+pub use batch::{Batch, Ledger};
 pub use calls::Calls;
 pub use gate::Gate;
 use gate::rule;
 pub use repair::Repair;
+pub use retries::Retries;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -24,6 +28,7 @@ Examples:
   jmend --lines < replies.jsonl                    one document a line
   curl -N ... | jmend --from auto --events         show a value while it arrives
   curl -N ... | jmend calls --tools tools.json     print only calls that are safe to run
+  jmend --retry-with 'llm' reply.txt               on a refusal, ask the model again
   jmend rules cut-off                              what a rule means
 
 Exit status:
@@ -51,6 +56,10 @@ pub struct Cli {
 pub enum Command {
     /// Print the tool calls in a provider's response, if all of them are safe to run
     Calls(Box<Calls>),
+    /// Gate many replies: print the accepted rows, and keep the others as dead letters
+    Batch(Box<Batch>),
+    /// Show what is going wrong in the batches that a ledger has recorded
+    Ledger(Ledger),
     /// List the rules, or explain one
     Rules {
         /// A code or a name, such as R030 or cut-off

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 use jmend::Formatter;
 
-use super::{Format, Gate, format};
+use super::{Format, Gate, Retries, format};
 
 #[derive(Args)]
 pub struct Repair {
@@ -18,7 +18,7 @@ pub struct Repair {
     pub for_execution: bool,
 
     /// Print no value; exit 1 if a repair is needed
-    #[arg(long, conflicts_with_all = ["output", "in_place"], help_heading = "Verdict")]
+    #[arg(long, conflicts_with_all = ["output", "in_place", "retry_with"], help_heading = "Verdict")]
     pub check: bool,
 
     #[command(flatten)]
@@ -33,7 +33,7 @@ pub struct Repair {
     pub lines: bool,
 
     /// Print every value in the text, one a line
-    #[arg(long, help_heading = "Input")]
+    #[arg(long, conflicts_with = "retry_with", help_heading = "Input")]
     pub all: bool,
 
     /// Show each record and finding on standard error, with its source
@@ -46,7 +46,7 @@ pub struct Repair {
 
     /// Print live events, one a line, as the input arrives; they are for display only
     #[arg(long, help_heading = "Output")]
-    #[arg(conflicts_with_all = ["for_execution", "check", "lines", "all", "report", "json", "indent", "output", "in_place"])]
+    #[arg(conflicts_with_all = ["for_execution", "check", "lines", "all", "report", "json", "indent", "output", "in_place", "retry_with"])]
     pub events: bool,
 
     /// Remove the white space between tokens
@@ -62,12 +62,15 @@ pub struct Repair {
     pub output: Option<PathBuf>,
 
     /// Replace the file with its repair, but only if the gate passes
-    #[arg(long, requires = "file", conflicts_with_all = ["output", "json"], help_heading = "Output")]
+    #[arg(long, requires = "file", conflicts_with_all = ["output", "json", "retry_with"], help_heading = "Output")]
     pub in_place: bool,
 
     /// Do not mention lossy repairs on standard error
     #[arg(short, long, help_heading = "Output")]
     pub quiet: bool,
+
+    #[command(flatten)]
+    pub retries: Retries,
 }
 
 impl Repair {
@@ -79,7 +82,7 @@ impl Repair {
     /// Whether nothing can be written before the whole document is read.
     pub fn holds_document(&self) -> bool {
         let needs_all = self.gate.verifies() || self.from.is_some() || self.all;
-        needs_all || self.gates() || self.json || self.report
+        needs_all || self.retries.retry_with.is_some() || self.gates() || self.json || self.report
     }
 
     pub fn gates(&self) -> bool {

@@ -1,11 +1,10 @@
 //! The docs say what the command does.
 
 use std::fs;
-use std::path::Path;
 
 use assert_cmd::Command;
 
-use crate::{PROGRAM, jmend, root, run};
+use crate::{jmend, root, run, shell};
 
 #[test]
 fn the_rules_page_is_current() {
@@ -16,7 +15,9 @@ fn the_rules_page_is_current() {
 #[test]
 fn each_command_has_every_flag_on_its_page() {
     let page = |name: &str| fs::read_to_string(root().join(format!("docs/{name}.md"))).unwrap();
-    for (command, name) in [("", "cli"), ("calls", "calls")] {
+    for (command, name) in
+        [("", "cli"), ("calls", "calls"), ("batch", "batch"), ("ledger", "ledger")]
+    {
         let (help, text) =
             (jmend(&format!("{command} --help"), "").stdout, page(name) + &page("cli"));
         let options = help.split("Examples:").next().unwrap();
@@ -27,24 +28,22 @@ fn each_command_has_every_flag_on_its_page() {
     }
 }
 
-/// In a `console` block, each `$` line is run, and must print the lines that follow it.
+/// In a `console` block, each `$` line is run, and must print the lines that follow it. `$OUT`
+/// is a scratch folder for the page.
 #[cfg(unix)]
 #[test]
 fn console_examples_print_what_they_show() {
-    let folder = Path::new(PROGRAM).parent().unwrap();
-    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
     let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut examples = 0;
     for page in pages.chain([root().join("README.md")]) {
-        let text = fs::read_to_string(&page).unwrap();
+        let (text, scratch) = (fs::read_to_string(&page).unwrap(), tempfile::tempdir().unwrap());
         let blocks =
             text.split("```console").skip(1).filter_map(|block| block.split("\n```").next());
         for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let ran = run(Command::new("sh")
-                .args(["-c", &format!("exec 2>&1; {command}")])
-                .current_dir(root())
-                .env("PATH", &path));
+            let mut command_line = shell(root(), &format!("exec 2>&1; {command}"));
+            command_line.env("OUT", scratch.path());
+            let ran = run(&mut Command::from_std(command_line));
             let trimmed = |text: &str| {
                 text.trim_end().lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>()
             };

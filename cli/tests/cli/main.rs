@@ -1,11 +1,17 @@
 //! The command, run as a user runs it.
 
+#[cfg(unix)]
+mod batch;
 mod calls;
 mod checks;
 mod docs;
 mod files;
+#[cfg(unix)]
+mod ledger;
 mod modes;
 mod pipes;
+#[cfg(unix)]
+mod retry;
 
 use std::path::Path;
 
@@ -48,6 +54,45 @@ fn run(command: &mut Command) -> Ran {
 /// Runs in `folder`, with `args` split at spaces.
 fn jmend_in(folder: &Path, args: &str, input: impl Into<Vec<u8>>) -> Ran {
     run(Command::new(PROGRAM).current_dir(folder).args(args.split_whitespace()).write_stdin(input))
+}
+
+/// A scratch folder in which shell commands find `jmend`.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn shell(&self, script: &str) -> std::process::Command {
+        shell(self.0.path(), script)
+    }
+
+    fn run(&self, script: &str) -> Ran {
+        run(&mut Command::from_std(self.shell(script)))
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap_or_default()
+    }
+
+    fn rows(&self, name: &str) -> Vec<Value> {
+        self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+fn shell(folder: &Path, script: &str) -> std::process::Command {
+    let programs = Path::new(PROGRAM).parent().unwrap().display();
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script]).current_dir(folder);
+    shell.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
+    shell
 }
 
 fn jmend(args: &str, input: impl Into<Vec<u8>>) -> Ran {

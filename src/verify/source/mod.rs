@@ -53,6 +53,10 @@ struct Index {
 }
 
 impl Source {
+    pub(crate) fn text(&self) -> &str {
+        &self.0.original
+    }
+
     /// Indexes `text`.
     pub fn new(text: impl Into<String>) -> Self {
         let original = text.into();

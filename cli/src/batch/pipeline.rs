@@ -1,0 +1,161 @@
+//! Spreads chunks of lines over the cores and slow retries over their own threads, and gives the
+//! results back in order. Only so many chunks are under way, which bounds memory.
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+
+use super::judge::{Judge, Judged};
+use crate::args::Batch;
+use crate::input::Input;
+use crate::ledger::Census;
+use crate::status::Trouble;
+
+const CHUNK_ROWS: usize = 1024;
+const CHUNK_BYTES: usize = 128 << 10;
+const CHUNKS_UNDER_WAY: usize = 32;
+
+pub struct Chunk {
+    pub rows: Vec<Judged>,
+    pub bytes_read: usize,
+}
+
+pub struct Chunks {
+    order: Receiver<Result<Ticket, Trouble>>,
+    workers: Vec<JoinHandle<Census>>,
+}
+
+struct Ticket {
+    rows: Receiver<Vec<Slot>>,
+    bytes_read: usize,
+}
+
+enum Slot {
+    Ready(Judged),
+    Retrying(Receiver<Result<Judged, Trouble>>),
+}
+
+#[derive(Default)]
+struct Lines {
+    bytes: Vec<u8>,
+    /// Each line's number, and where it ends.
+    ends: Vec<(u64, usize)>,
+}
+
+type Work = (Lines, Sender<Vec<Slot>>);
+type Retry = (u64, Vec<u8>, Sender<Result<Judged, Trouble>>);
+
+/// After a failure the process ends without waiting for the threads, which may be blocked.
+pub fn start(input: Input, judge: Arc<Judge>, args: &Batch) -> Chunks {
+    let (order_sender, order) = bounded(CHUNKS_UNDER_WAY);
+    let (work_sender, work) = bounded::<Work>(1);
+    let (retry_sender, retries) = unbounded::<Retry>();
+    let limit = args.gate.held_limit();
+    thread::spawn(move || read(input, limit, &work_sender, &order_sender));
+
+    let mut workers = Vec::new();
+    for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+        let (judge, retries) = (Arc::clone(&judge), retry_sender.clone());
+        workers.push(worker(work.clone(), move |(lines, done): Work, census| {
+            drop(done.send(gate(&judge, &lines, &retries, census)));
+        }));
+    }
+    for _ in 0..args.retries.retry_with.as_ref().map_or(0, |_| args.retry_jobs.get()) {
+        let judge = Arc::clone(&judge);
+        workers.push(worker(retries.clone(), move |(number, line, done): Retry, census| {
+            drop(done.send(judge.with_retries(number, &line, census)));
+        }));
+    }
+    Chunks { order, workers }
+}
+
+fn worker<T: Send + 'static>(
+    jobs: Receiver<T>,
+    work: impl Fn(T, &mut Census) + Send + 'static,
+) -> JoinHandle<Census> {
+    thread::spawn(move || {
+        let mut census = Census::default();
+        jobs.into_iter().for_each(|job| work(job, &mut census));
+        census
+    })
+}
+
+fn read(
+    mut input: Input,
+    limit: u64,
+    work: &Sender<Work>,
+    order: &Sender<Result<Ticket, Trouble>>,
+) {
+    let (mut line, mut number, mut goes_on) = (Vec::new(), 0, true);
+    while goes_on {
+        let (mut lines, mut bytes_read) = (Lines::default(), 0);
+        while lines.ends.len() < CHUNK_ROWS && lines.bytes.len() < CHUNK_BYTES {
+            goes_on = match input.read_line(limit, &mut line) {
+                Ok(is_line) => is_line,
+                Err(trouble) => return drop(order.send(Err(trouble))),
+            };
+            (number, bytes_read) = (number + 1, bytes_read + line.len() + 1);
+            let text = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line);
+            if !text.trim_ascii().is_empty() {
+                lines.bytes.extend_from_slice(text);
+                lines.ends.push((number, lines.bytes.len()));
+            }
+            // Rows that trickle in are answered as they come.
+            if !input.has_line() {
+                break;
+            }
+        }
+        let (done, rows) = bounded(1);
+        if order.send(Ok(Ticket { rows, bytes_read })).is_err() || work.send((lines, done)).is_err()
+        {
+            return;
+        }
+    }
+}
+
+fn gate(judge: &Judge, lines: &Lines, retries: &Sender<Retry>, census: &mut Census) -> Vec<Slot> {
+    let mut start = 0;
+    let slot = |&(number, end): &(u64, usize)| {
+        let line = &lines.bytes[std::mem::replace(&mut start, end)..end];
+        judge.at_once(number, line, census).map_or_else(
+            || {
+                let (done, result) = bounded(1);
+                // If the retries have stopped, the receiver finds that out.
+                let _ = retries.send((number, line.to_vec(), done));
+                Slot::Retrying(result)
+            },
+            Slot::Ready,
+        )
+    };
+    lines.ends.iter().map(slot).collect()
+}
+
+impl Chunks {
+    /// The next chunk. `before_wait` is called if that is not ready yet.
+    pub fn next(
+        &mut self,
+        mut before_wait: impl FnMut() -> Result<(), Trouble>,
+    ) -> Result<Option<Chunk>, Trouble> {
+        if self.order.is_empty() {
+            before_wait()?;
+        }
+        let Ok(ticket) = self.order.recv() else { return Ok(None) };
+        let Ticket { rows, bytes_read } = ticket?;
+        let stopped = |_| Trouble::Usage("a worker stopped before the end of the batch".to_owned());
+        let rows = rows.recv().map_err(stopped)?.into_iter().map(|slot| match slot {
+            Slot::Ready(judged) => Ok(judged),
+            Slot::Retrying(result) => {
+                before_wait().and_then(|()| result.recv().map_err(stopped)?)
+            }
+        });
+        Ok(Some(Chunk { rows: rows.collect::<Result<_, _>>()?, bytes_read }))
+    }
+
+    /// Once all chunks are out, ends the workers and adds up what they have counted.
+    pub fn finish(self) -> Census {
+        let mut all = Census::default();
+        self.workers.into_iter().flat_map(JoinHandle::join).for_each(|census| all.merge(census));
+        all
+    }
+}

@@ -1,0 +1,97 @@
+//! What a batch says on standard error: progress, dead letters with no other place, and the counts.
+
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use jmend::Verdict;
+
+use super::pipeline::Chunk;
+use crate::args::Batch;
+use crate::diagnostics::{count, say};
+use crate::status::{Status, Trouble};
+
+pub struct Summary {
+    /// It draws only on a terminal.
+    bar: ProgressBar,
+    is_quiet: bool,
+    by_verdict: [usize; Verdict::ALL.len()],
+    retried: usize,
+    saved: usize,
+    failures: usize,
+    first_failure: Option<String>,
+}
+
+impl Summary {
+    pub fn new(args: &Batch) -> Self {
+        let size =
+            args.file.as_ref().and_then(|path| path.metadata().ok()).filter(|file| file.is_file());
+        let (bar, template) = match size {
+            _ if args.quiet => (ProgressBar::hidden(), ""),
+            Some(file) => {
+                (ProgressBar::new(file.len()), "{wide_bar} {percent}% {msg} ({eta} left)")
+            }
+            None => (ProgressBar::new_spinner(), "{spinner} {msg}"),
+        };
+        let bar = bar.with_style(ProgressStyle::with_template(template).expect("a valid template"));
+        bar.tick();
+        let (by_verdict, first_failure) = Default::default();
+        Self {
+            bar,
+            is_quiet: args.quiet,
+            by_verdict,
+            retried: 0,
+            saved: 0,
+            failures: 0,
+            first_failure,
+        }
+    }
+
+    pub fn report_dead(&self, letters: &str) -> Result<(), Trouble> {
+        if letters.is_empty() {
+            return Ok(());
+        }
+        let written = self.bar.suspend(|| io::stderr().write_all(letters.as_bytes()));
+        written.map_err(|source| Trouble::Write { name: "standard error".to_owned(), source })
+    }
+
+    pub fn add(&mut self, chunk: &Chunk) {
+        for row in &chunk.rows {
+            self.by_verdict[row.verdict as usize] += 1;
+            self.retried += usize::from(row.retries > 0);
+            self.saved += usize::from(row.retries > 0 && row.verdict.is_accepted());
+            self.failures += usize::from(row.failure.is_some());
+            self.first_failure = self.first_failure.take().or_else(|| row.failure.clone());
+        }
+        self.bar.inc(chunk.bytes_read as u64);
+        self.bar.set_message(format!("{}, {} dead", count(self.rows(), "row"), self.dead()));
+    }
+
+    pub fn conclude(self) -> Status {
+        self.bar.finish_and_clear();
+        if let Some(failure) = &self.first_failure {
+            say(&format!(
+                "{} got no new reply; on the first, {failure}",
+                count(self.failures, "row")
+            ));
+        }
+        if !self.is_quiet {
+            let verdicts = Verdict::ALL.iter().zip(self.by_verdict);
+            let verdicts: Vec<_> =
+                verdicts.map(|(verdict, rows)| format!("{rows} {}", verdict.name())).collect();
+            let retries = match self.retried {
+                0 => String::new(),
+                retried => format!("; retries saved {} of {retried}", self.saved),
+            };
+            say(&format!("{}: {}{retries}", count(self.rows(), "row"), verdicts.join(", ")));
+        }
+        if self.dead() > 0 { Status::FallsShort } else { Status::Done }
+    }
+
+    fn rows(&self) -> usize {
+        self.by_verdict.iter().sum()
+    }
+
+    fn dead(&self) -> usize {
+        self.by_verdict[Verdict::Review as usize] + self.by_verdict[Verdict::Reject as usize]
+    }
+}

@@ -17,7 +17,7 @@
 
 #![warn(missing_docs)]
 // Some helpers in the engine serve only the modules behind features.
-#![cfg_attr(not(feature = "calls"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "calls", feature = "score")), allow(dead_code, unused_imports))]
 
 mod backslash;
 #[cfg(feature = "calls")]
@@ -37,6 +37,8 @@ mod record;
 mod retry;
 mod rule;
 mod scan;
+#[cfg(feature = "score")]
+pub mod score;
 mod simd;
 mod stream;
 mod text;

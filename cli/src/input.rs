@@ -25,7 +25,7 @@ impl Input {
 
     /// A whole file of text, without its byte-order mark.
     pub fn read_text(path: &Path, limit: u64) -> Result<String, Trouble> {
-        let mut input = Self::of(Some(path), limit)?;
+        let mut input = Self::open(Some(path), limit)?;
         let bytes = input.read_all(limit)?;
         if bytes.len() as u64 > limit {
             return Err(input.trouble(too_large(limit)));

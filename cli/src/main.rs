@@ -11,6 +11,7 @@ mod model;
 mod output;
 mod repair;
 mod rules;
+mod score;
 mod settings;
 mod status;
 mod table;
@@ -40,6 +41,7 @@ fn run(cli: Cli) -> Result<Status, Trouble> {
         Some(Command::Calls(args)) => return calls::run(&args),
         Some(Command::Batch(args)) => return batch::run(&args),
         Some(Command::Ledger(args)) => return ledger::show(&args),
+        Some(Command::Score(args)) => return score::run(&args),
         Some(Command::Rules { markdown: true, .. }) => rules::markdown(),
         Some(Command::Rules { rule, .. }) => rule.map_or_else(rules::list, rules::explain),
         Some(Command::Completions { shell }) => {

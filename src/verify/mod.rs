@@ -8,6 +8,7 @@ mod schema;
 mod source;
 
 pub use checks::Checks;
+pub(crate) use dates::read as read_date;
 pub use schema::Schema;
 pub(crate) use schema::{by_likeness, parse_definition};
 pub use source::Source;
@@ -20,7 +21,7 @@ use crate::rule::{Exactness, Rule, RuleSet, Stage};
 /// The validator parses nothing that nests this deeply.
 const VALIDATOR_DEPTH: usize = 128;
 
-/// A schema, a checks file or a list of tools that cannot be used.
+/// A schema, a checks file, a list of tools, an answer key or a run that cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct SetupError(String);

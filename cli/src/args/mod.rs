@@ -5,6 +5,7 @@ mod calls;
 mod gate;
 mod repair;
 mod retries;
+mod score;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
@@ -16,6 +17,7 @@ pub use gate::Gate;
 use gate::rule;
 pub use repair::Repair;
 pub use retries::Retries;
+pub use score::Score;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -60,6 +62,8 @@ pub enum Command {
     Batch(Box<Batch>),
     /// Show what is going wrong in the batches that a ledger has recorded
     Ledger(Ledger),
+    /// Score extractions per field against an answer key
+    Score(Box<Score>),
     /// List the rules, or explain one
     Rules {
         /// A code or a name, such as R030 or cut-off

@@ -15,9 +15,13 @@ fn the_rules_page_is_current() {
 #[test]
 fn each_command_has_every_flag_on_its_page() {
     let page = |name: &str| fs::read_to_string(root().join(format!("docs/{name}.md"))).unwrap();
-    for (command, name) in
-        [("", "cli"), ("calls", "calls"), ("batch", "batch"), ("ledger", "ledger")]
-    {
+    for (command, name) in [
+        ("", "cli"),
+        ("calls", "calls"),
+        ("batch", "batch"),
+        ("ledger", "ledger"),
+        ("score", "score"),
+    ] {
         let (help, text) =
             (jmend(&format!("{command} --help"), "").stdout, page(name) + &page("cli"));
         let options = help.split("Examples:").next().unwrap();

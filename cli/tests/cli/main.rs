@@ -12,6 +12,8 @@ mod modes;
 mod pipes;
 #[cfg(unix)]
 mod retry;
+#[cfg(unix)]
+mod score;
 
 use std::path::Path;
 

@@ -1,0 +1,183 @@
+//! `jmend score`: reads the files, and lays the scores out for a terminal.
+
+use std::path::Path;
+
+use jmend::score::{FieldScore, Pair, RunScore, Scorer, Scores};
+
+use crate::args::Score;
+use crate::diagnostics::{count, harmless, say};
+use crate::output::Output;
+use crate::settings;
+use crate::status::{Status, Trouble};
+use crate::table::{percent, table};
+
+pub fn run(args: &Score) -> Result<Status, Trouble> {
+    let read = |path: &Path| settings::read(path, &args.gate);
+    let texts = args.runs.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
+    let names: Vec<_> = args.runs.iter().map(|path| name(path, args)).collect();
+    let runs: Vec<_> =
+        names.iter().zip(&texts).map(|(name, text)| (name.as_str(), text.as_str())).collect();
+    let scores = scorer(args)?
+        .score(&read(&args.key)?, &runs)
+        .map_err(|error| Trouble::Usage(format!("cannot score: {error}")))?;
+    scores.warnings.iter().for_each(|warning| say(warning));
+
+    if let Some(path) = &args.html {
+        let mut page = Output::to(Some(path))?;
+        page.write_line(&scores.to_html()).and_then(|()| page.commit())?;
+    }
+    let mut output = Output::stdout();
+    output.write(&if args.json {
+        scores.to_json() + "\n"
+    } else {
+        describe(&scores, args.worst)
+    })?;
+    output.commit()?;
+    Ok(if scores.pass { Status::Done } else { Status::FallsShort })
+}
+
+/// The file's name, unless another run has it too.
+fn name(path: &Path, args: &Score) -> String {
+    let is_unique =
+        args.runs.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
+    path.file_name().filter(|_| is_unique).unwrap_or(path.as_os_str()).display().to_string()
+}
+
+fn scorer(args: &Score) -> Result<Scorer, Trouble> {
+    let mut scorer =
+        Scorer::new().id(&args.id).bar(args.bar.0, args.bar.1).max_spurious(args.max_spurious);
+    scorer = args.ignore.iter().fold(scorer, Scorer::ignore);
+    scorer = args.as_set.iter().fold(scorer, Scorer::as_set);
+    scorer = args.dates.iter().map(|order| order == "day-first").fold(scorer, Scorer::day_first);
+    scorer = args.decimal.iter().map(|mark| mark == "comma").fold(scorer, Scorer::decimal_comma);
+    if args.allow_skip {
+        scorer = scorer.allow_skip();
+    }
+    if let Some(path) = &args.rules {
+        scorer = scorer
+            .rules(&settings::read(path, &args.gate)?)
+            .map_err(|error| settings::unusable("rules file", path, error))?;
+    }
+    Ok(scorer.options(settings::options(&args.gate)?))
+}
+
+fn describe(scores: &Scores, worst: usize) -> String {
+    let Scores { rows, needed, max_spurious, .. } = scores;
+    let mut parts = vec![format!(
+        "The bar: {needed} of {rows} right in each field, and at most {max_spurious} spurious.\n"
+    )];
+    parts.extend(scores.runs.iter().map(|run| overview(run, *rows)));
+    if !scores.pairs.is_empty() {
+        parts.push(table(
+            &["a", "b", "only a", "only b", "p", "ahead"],
+            scores.pairs.iter().map(pair_row),
+        ));
+        let passed = |(field, runs): &(String, Vec<String>)| {
+            vec![field.clone(), if runs.is_empty() { "none".to_owned() } else { runs.join(", ") }]
+        };
+        parts.push(table(&["field", "passed by"], scores.passing.iter().map(passed)));
+    }
+    parts.extend(
+        scores
+            .runs
+            .iter()
+            .filter(|run| worst > 0 && !run.documents.is_empty())
+            .map(|run| wrong_cells(run, worst)),
+    );
+    parts.join("\n")
+}
+
+fn overview(run: &RunScore, rows: usize) -> String {
+    let verdict = if run.pass { "passes" } else { "misses the bar" };
+    let title = format!(
+        "{} {verdict} ({} of {} scored)\n",
+        harmless(&run.name),
+        run.scored,
+        count(run.fields.len(), "field")
+    );
+    let header = [
+        "field",
+        "",
+        "exact",
+        "normalised",
+        "null_ok",
+        "missing",
+        "wrong",
+        "spurious",
+        "failed",
+        "right (95% interval)",
+    ];
+    let (replies, silent) = (&run.replies, &run.silent_wrong);
+    let shares = [
+        ("strict_pass", replies.strict_pass, rows, replies.strict_interval),
+        ("format_miss", replies.format_miss, rows, replies.format_miss_interval),
+        ("wrong_values", replies.wrong_values, rows, replies.wrong_values_interval),
+        ("error", replies.error, rows, replies.error_interval),
+        ("silent wrong", silent.wrong, silent.accepted, silent.interval),
+    ];
+    let shares = shares.map(|(name, part, all, interval)| {
+        vec![name.to_owned(), format!("{part} of {all}"), rate(part, all, interval)]
+    });
+    title
+        + &table(&header, run.fields.iter().map(|field| field_row(field, rows)))
+        + "\n"
+        + &table(&[], shares.into_iter())
+}
+
+fn field_row(field: &FieldScore, rows: usize) -> Vec<String> {
+    let &FieldScore { exact, normalised, null_ok, missing, wrong, spurious, failed, .. } = field;
+    if field.skipped {
+        return [field.name.as_str(), "skipped"]
+            .into_iter()
+            .chain(["-"; 8])
+            .map(str::to_owned)
+            .collect();
+    }
+    let mut cells = vec![field.name.clone(), if field.pass { "pass" } else { "MISS" }.to_owned()];
+    cells.extend(
+        [exact, normalised, null_ok, missing, wrong, spurious, failed]
+            .map(|count| count.to_string()),
+    );
+    cells.push(rate(field.right, rows, field.interval));
+    cells
+}
+
+fn rate(part: usize, all: usize, [low, high]: [f64; 2]) -> String {
+    match all {
+        0 => "-".to_owned(),
+        _ => {
+            format!("{} ({} to {})", percent(part as f64 / all as f64), percent(low), percent(high))
+        }
+    }
+}
+
+fn pair_row(Pair { a, b, only_a, only_b, p, ahead, .. }: &Pair) -> Vec<String> {
+    let p = if *p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") };
+    vec![
+        a.clone(),
+        b.clone(),
+        only_a.to_string(),
+        only_b.to_string(),
+        p,
+        ahead.clone().unwrap_or("neither".to_owned()),
+    ]
+}
+
+fn wrong_cells(run: &RunScore, worst: usize) -> String {
+    let shown = &run.documents[..run.documents.len().min(worst)];
+    let rows = shown.iter().flat_map(|document| {
+        document.cells.iter().enumerate().map(|(index, cell)| {
+            let id = if index == 0 { document.id.clone() } else { String::new() };
+            let [expected, found] =
+                [&cell.expected, &cell.found].map(|json| json.clone().unwrap_or("-".to_owned()));
+            vec![id, cell.field.clone(), cell.outcome.name().to_owned(), expected, found]
+        })
+    });
+    let title = format!(
+        "Wrong cells of {}, in the worst {} of {}\n",
+        harmless(&run.name),
+        shown.len(),
+        count(run.documents.len(), "document")
+    );
+    title + &table(&["id", "field", "outcome", "key", "run"], rows)
+}

@@ -1,0 +1,158 @@
+//! Judges one cell.
+
+use std::borrow::Cow;
+
+use super::Cell;
+use super::field::{Expected, Field};
+use super::normal::{Normal, Spelling, fold};
+use super::rules::{Decimal, FieldRules};
+use crate::json::{Kind, Node, Tree, decode, quote};
+
+/// Anything deeper must be written the same.
+const DEEPEST: usize = 32;
+/// A spreadsheet's count of days, from 1954 to 2119.
+const DAY_COUNTS: std::ops::Range<u32> = 20_000..80_000;
+
+/// What keeps a cell from being judged.
+pub enum Unclear {
+    /// The key must be mended, or a rule given. This says what is wrong and how.
+    Key(&'static str),
+    /// The cell counts as wrong.
+    DateInRun,
+}
+
+pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unclear> {
+    let Some(found) = found else { return Ok(Cell::Failed) };
+    let (rules, expected) = (&field.rules, &field.cells[row]);
+    let list;
+    let (json, text) = match expected {
+        Expected::Empty => (None, "".into()),
+        Expected::Json(json) if json.starts_with(['[', '{']) => (Some(json), json.into()),
+        Expected::Json(json) => (None, scalar_text(json)),
+        Expected::Text(text) if matches!(found.kind(), Kind::Array | Kind::Object) => {
+            list = as_json(text, found, rules);
+            (Some(&list), text.into())
+        }
+        Expected::Text(text) => (None, text.into()),
+    };
+    let found_text = scalar_text(found.text());
+    match (is_empty(&text, rules), found.text() == "null" || is_empty(&found_text, rules)) {
+        (true, true) => return Ok(Cell::NullOk),
+        (true, false) => return Ok(Cell::Spurious),
+        (false, true) => return Ok(Cell::Missing),
+        (false, false) => {}
+    }
+
+    let of_run =
+        Spelling::of_rules(rules).or(Spelling { order: None, decimal: Some(Decimal::Point) });
+    let right = match (json, expected) {
+        (Some(json), _) => {
+            let tree = Tree::new(json);
+            if tree.root().equals(found) {
+                return Ok(Cell::Exact);
+            }
+            normal(tree.root(), rules, field.spelling, 0)
+        }
+        _ if is_as_written(field, expected, &text, found, &found_text) => return Ok(Cell::Exact),
+        (None, Expected::Json(json)) if !json.starts_with('"') => {
+            Normal::of_text(json, rules, Spelling::default())
+        }
+        (None, _) => Normal::of_text(&text, rules, field.spelling),
+    };
+    let found = normal(found, rules, of_run, 0);
+    match (&right, &found) {
+        _ if right.matches(&found) => Ok(Cell::Normalised),
+        (Normal::AmbiguousDate(_), Normal::Date(_)) => Err(Unclear::Key(
+            "a date with two readings; say which with --dates, or write it as 2026-10-28",
+        )),
+        (Normal::AmbiguousNumber(_), Normal::Number(..)) => {
+            Err(Unclear::Key("a number with two readings; say which with --decimal"))
+        }
+        (Normal::Number(..), Normal::Date(_))
+            if text.parse().is_ok_and(|days| DAY_COUNTS.contains(&days)) =>
+        {
+            Err(Unclear::Key("a spreadsheet's count of days; format the column as dates"))
+        }
+        (Normal::Date(_), Normal::AmbiguousDate(_)) => Err(Unclear::DateInRun),
+        _ => Ok(Cell::Wrong),
+    }
+}
+
+fn scalar_text(json: &str) -> Cow<'_, str> {
+    if json.starts_with('"') { decode(json) } else { json.into() }
+}
+
+fn is_empty(text: &str, rules: &FieldRules) -> bool {
+    let text = text.trim();
+    let is_hollow = text.starts_with(['[', '{']) && ["]", "}"].contains(&text[1..].trim_start());
+    text.is_empty() || is_hollow || !rules.empty.is_empty() && rules.empty.contains(&fold(text))
+}
+
+/// A spreadsheet's own way to write a number or a boolean is no difference.
+fn is_as_written(
+    field: &Field,
+    expected: &Expected,
+    text: &str,
+    found: Node,
+    found_text: &str,
+) -> bool {
+    match (expected, found.kind()) {
+        (Expected::Json(json), kind) => {
+            json.starts_with('"') == (kind == Kind::String) && text == found_text
+        }
+        (_, Kind::Scalar)
+            if field.spelling.decimal == Some(Decimal::Comma)
+                && Spelling::shown_by(text).decimal != Some(Decimal::Point) =>
+        {
+            !text.contains('.') && text.replace(',', ".").eq_ignore_ascii_case(found_text)
+        }
+        (_, Kind::Scalar) => text.eq_ignore_ascii_case(found_text),
+        _ => text == found_text,
+    }
+}
+
+/// A cell that the run answers with a container holds JSON, or items with a separator.
+fn as_json(text: &str, found: Node, rules: &FieldRules) -> String {
+    if let Some(outcome) = text.starts_with(['[', '{']).then(|| crate::gate(text).ok()).flatten() {
+        return outcome.json().to_owned();
+    }
+    let is_one_item = found.size() == 2
+        && found.children().all(|item| fold(&scalar_text(item.text())) == fold(text));
+    let usual = ["\n", ";", "|", ","]
+        .into_iter()
+        .find(|separator| text.contains(separator) && !is_one_item);
+    let items: Vec<_> = match rules.separator.as_deref().or(usual) {
+        Some(separator) => text
+            .split(separator)
+            .map(str::trim)
+            .filter(|item| !item.is_empty())
+            .map(quote)
+            .collect(),
+        None => vec![quote(text)],
+    };
+    format!("[{}]", items.join(","))
+}
+
+fn normal(node: Node, rules: &FieldRules, spelling: Spelling, depth: usize) -> Normal {
+    let inner = |node| normal(node, rules, spelling, depth + 1);
+    match node.kind() {
+        _ if depth > DEEPEST => Normal::Text(node.text().to_owned()),
+        Kind::Array => {
+            let mut items: Vec<_> = node.children().map(inner).collect();
+            if rules.as_set {
+                items.sort();
+                items.dedup();
+            }
+            Normal::List(items)
+        }
+        Kind::Object => {
+            let present = node.entries().filter(|(_, value)| value.text() != "null");
+            let mut members: Vec<_> =
+                present.map(|(key, value)| (key.into_owned(), inner(value))).collect();
+            members.sort();
+            Normal::Members(members)
+        }
+        Kind::String => Normal::of_text(&decode(node.text()), rules, spelling),
+        _ => Normal::of_text(node.text(), rules, Spelling::default()),
+    }
+}

@@ -1,0 +1,112 @@
+//! The answer key: the right value of each field in each row.
+
+mod lines;
+mod sheet;
+
+use std::collections::HashMap;
+
+pub use lines::{id_of, objects};
+
+use super::Scorer;
+use super::field::{Expected, Field, is_same_name};
+use super::normal::{Spelling, fold};
+use super::rules::Decimal;
+use crate::json::{brief, decode, quote};
+
+/// Each cell is looked up among a row's members, so the time grows with the square of this.
+const MOST_FIELDS: usize = 1000;
+
+#[derive(Default)]
+pub struct Key {
+    /// Each row's id, and its line.
+    pub ids: Vec<(String, u64)>,
+    pub rows_by_id: HashMap<String, usize>,
+    pub fields: Vec<Field>,
+    pub warnings: Vec<String>,
+    /// A spreadsheet avoids the comma as a separator where it is the decimal mark.
+    may_have_decimal_commas: bool,
+}
+
+impl Key {
+    pub fn read(text: &str, scorer: &Scorer) -> Result<Self, String> {
+        let text = text.trim_start_matches('\u{FEFF}');
+        let is_json =
+            text.trim_start().starts_with(['{', '[']) && !sheet::has_header(text, &scorer.id);
+        let mut key =
+            if is_json { lines::read(text, &scorer.id)? } else { sheet::read(text, &scorer.id)? };
+        for name in &scorer.ignored {
+            let count = key.fields.len();
+            key.fields.retain(|field| {
+                !is_same_name(&field.name, name)
+                    && !field.path.first().is_some_and(|first| is_same_name(first, name))
+            });
+            if key.fields.len() == count {
+                key.warnings.push(format!("the key has no field {} to ignore", quote(name)));
+            }
+        }
+        if key.ids.is_empty() || key.fields.is_empty() {
+            return Err("there is no row with a field to score".to_owned());
+        }
+        key.learn_spellings(scorer);
+        Ok(key)
+    }
+
+    fn add_id(&mut self, id: String, line: u64) -> Result<(), String> {
+        if let Some(earlier) = self.rows_by_id.insert(id.clone(), self.ids.len()) {
+            return Err(repeated(&id, self.ids[earlier].1, line));
+        }
+        self.ids.push((id, line));
+        Ok(())
+    }
+
+    fn add_field(&mut self, field: Field) -> Result<(), String> {
+        self.fields.push(field);
+        if self.fields.len() > MOST_FIELDS {
+            Err(format!("there are more than {MOST_FIELDS} fields"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// One `28/10/2026` or `12,5` tells how its column is written, or failing that, the whole key.
+    fn learn_spellings(&mut self, scorer: &Scorer) {
+        let mut shown = Vec::new();
+        for field in &mut self.fields {
+            field.rules = scorer.rules.of(&field.name);
+            let rules = &mut field.rules;
+            rules.as_set |= scorer.sets.iter().any(|name| is_same_name(name, &field.name));
+            (rules.dates, rules.decimal) =
+                (rules.dates.or(scorer.order), rules.decimal.or(scorer.decimal));
+            rules.empty = rules.empty.iter().map(|word| fold(word)).collect();
+            let texts = field.cells.iter().filter_map(|cell| match cell {
+                Expected::Text(text) => Some(text.into()),
+                Expected::Json(json) if json.starts_with('"') => Some(decode(json)),
+                _ => None,
+            });
+            shown.push(Spelling::agreed(texts.map(|text| Spelling::shown_by(&text))));
+        }
+        let usual = Spelling {
+            order: None,
+            decimal: (!self.may_have_decimal_commas).then_some(Decimal::Point),
+        };
+        let of_key = Spelling::agreed(shown.iter().copied()).or(usual);
+        for (field, shown) in self.fields.iter_mut().zip(shown) {
+            field.spelling = Spelling::of_rules(&field.rules).or(shown).or(of_key);
+        }
+    }
+}
+
+pub fn repeated(id: &str, first: u64, second: u64) -> String {
+    format!("the id {} is on line {first} and again on line {second}", brief(&quote(id)))
+}
+
+/// `7`, `"7"` and `7.0` are one id.
+fn plain_id(id: &str) -> String {
+    let id = id.trim();
+    let is_whole = |(digits, zeros): &(&str, &str)| {
+        digits.bytes().all(|byte| byte.is_ascii_digit())
+            && ["0", "00"].contains(zeros)
+            && !digits.is_empty()
+    };
+    id.split_once(['.', ',']).filter(is_whole).map_or(id, |(digits, _)| digits).to_owned()
+}

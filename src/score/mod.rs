@@ -1,0 +1,162 @@
+//! Scores extractions per field against an answer key. [`Scorer`] is the way in.
+
+mod compare;
+mod field;
+mod key;
+mod normal;
+mod page;
+mod results;
+mod rules;
+mod run;
+mod statistics;
+mod tally;
+
+pub use results::{Cell, Document, FieldScore, Miss, Pair, Replies, RunScore, Scores, SilentWrong};
+
+use crate::json::quote;
+use crate::options::Options;
+use crate::verify::SetupError;
+use field::is_same_name;
+use key::Key;
+use rules::{Decimal, Order, Rules};
+
+/// The bar, and how to read a key. `docs/score.md` describes the formats.
+///
+/// ```
+/// let key = "id,city,due\n1,Oslo,2026-10-28\n2,Lyon,\n";
+/// let run = r#"{"id": 1, "value": {"city": "OSLO.", "due": "28 October 2026"}}
+///              {"id": 2, "text": "{city: 'Lyon', due: '2026-01-01'}"}"#;
+/// let scores = jmend::score::Scorer::new().score(key, &[("first", run)])?;
+/// let [city, due] = &scores.runs[0].fields[..] else { unreachable!() };
+/// assert_eq!((city.pass, due.pass, due.spurious), (true, false, 1));
+/// # Ok::<(), jmend::SetupError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scorer {
+    id: String,
+    ignored: Vec<String>,
+    bar: (u32, u32),
+    max_spurious: usize,
+    allows_skip: bool,
+    sets: Vec<String>,
+    rules: Rules,
+    order: Option<Order>,
+    decimal: Option<Decimal>,
+    options: Options,
+}
+
+impl Default for Scorer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scorer {
+    /// Requires 19 of 20 right in every field, and no spurious value.
+    pub fn new() -> Self {
+        let (ignored, sets, rules, options) = Default::default();
+        let (id, order, decimal) = ("id".to_owned(), None, None);
+        Self {
+            id,
+            ignored,
+            bar: (19, 20),
+            max_spurious: 0,
+            allows_skip: false,
+            sets,
+            rules,
+            order,
+            decimal,
+            options,
+        }
+    }
+
+    /// The field that identifies a row. A run's rows may also call it `id`.
+    #[must_use]
+    pub fn id(self, field: impl Into<String>) -> Self {
+        Self { id: field.into(), ..self }
+    }
+
+    /// Leaves out a column of the key, such as one of notes.
+    #[must_use]
+    pub fn ignore(mut self, field: impl Into<String>) -> Self {
+        self.ignored.push(field.into());
+        self
+    }
+
+    /// Requires `right` of each `of` cells in a field, scaled to the row count and rounded up.
+    #[must_use]
+    pub fn bar(self, right: u32, of: u32) -> Self {
+        Self { bar: (right, of), ..self }
+    }
+
+    /// How many spurious values a field may have.
+    #[must_use]
+    pub fn max_spurious(self, max_spurious: usize) -> Self {
+        Self { max_spurious, ..self }
+    }
+
+    /// Lets a run pass although it skips a field.
+    #[must_use]
+    pub fn allow_skip(self) -> Self {
+        Self { allows_skip: true, ..self }
+    }
+
+    /// Compares the lists in a field as sets.
+    #[must_use]
+    pub fn as_set(mut self, field: impl Into<String>) -> Self {
+        self.sets.push(field.into());
+        self
+    }
+
+    /// Says whether `03/04/2026` has its day first, where a field's own rule does not.
+    #[must_use]
+    pub fn day_first(self, is_so: bool) -> Self {
+        Self { order: Some(if is_so { Order::DayFirst } else { Order::MonthFirst }), ..self }
+    }
+
+    /// Says whether the comma in `1,200` is a decimal mark, where a field's own rule does not.
+    #[must_use]
+    pub fn decimal_comma(self, is_so: bool) -> Self {
+        Self { decimal: Some(if is_so { Decimal::Comma } else { Decimal::Point }), ..self }
+    }
+
+    /// Reads the fields' own normalising rules from a TOML file.
+    pub fn rules(self, toml: &str) -> Result<Self, SetupError> {
+        Ok(Self { rules: Rules::parse(toml)?, ..self })
+    }
+
+    /// The gate whose silent-wrong rate is measured. The cells are scored without its schema.
+    #[must_use]
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Scores each run, given as its name and its JSON Lines, against a key in CSV or JSON Lines.
+    pub fn score(&self, key: &str, runs: &[(&str, &str)]) -> Result<Scores, SetupError> {
+        let (right, of) = self.bar;
+        if of == 0 || right > of {
+            return Err(SetupError::new(format!("the bar cannot be {right} of {of}")));
+        }
+        if runs.is_empty() {
+            return Err(SetupError::new("there is no run to score".to_owned()));
+        }
+        let mut key = Key::read(key, self)
+            .map_err(|cause| SetupError::new(format!("in the key, {cause}")))?;
+        let mut named = self.sets.iter().chain(self.rules.names());
+        if let Some(name) =
+            named.find(|name| !key.fields.iter().any(|field| is_same_name(&field.name, name)))
+        {
+            return Err(SetupError::new(format!(
+                "there is a rule for {}, but the key has no such field",
+                quote(name)
+            )));
+        }
+        let needed = (key.ids.len() as u64 * u64::from(right)).div_ceil(of.into()) as usize;
+        let mut warnings = std::mem::take(&mut key.warnings);
+        let judge = |&(name, rows): &(&str, &str)| {
+            run::judge(self, &mut key, name, rows, &mut warnings).map_err(SetupError::new)
+        };
+        let judged = runs.iter().map(judge).collect::<Result<Vec<_>, _>>()?;
+        Ok(tally::assemble(self, &key, needed, judged, warnings))
+    }
+}

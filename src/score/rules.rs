@@ -1,0 +1,75 @@
+//! Each field's own normalising rules.
+
+use std::collections::BTreeMap;
+
+use regex::Regex;
+use serde::{Deserialize, Deserializer};
+
+use super::field::is_same_name;
+use crate::verify::SetupError;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rules {
+    #[serde(default)]
+    field: BTreeMap<String, FieldRules>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FieldRules {
+    #[serde(deserialize_with = "pattern")]
+    pub strip: Option<Regex>,
+    /// Words that mean no value.
+    pub empty: Vec<String>,
+    pub as_set: bool,
+    /// Never a number or a date.
+    pub as_text: bool,
+    pub separator: Option<String>,
+    pub dates: Option<Order>,
+    pub decimal: Option<Decimal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Order {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+impl Rules {
+    pub fn parse(toml: &str) -> Result<Self, SetupError> {
+        toml::from_str(toml).map_err(|error| {
+            let line = error.span().map_or(1, |span| 1 + toml[..span.start].matches('\n').count());
+            SetupError::new(format!("line {line}: {}", error.message()))
+        })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.field.keys()
+    }
+
+    pub fn of(&self, field: &str) -> FieldRules {
+        self.field
+            .iter()
+            .find(|(name, _)| is_same_name(name, field))
+            .map(|(_, rules)| rules.clone())
+            .unwrap_or_default()
+    }
+}
+
+fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Regex>, D::Error> {
+    let on_one_line =
+        |error: regex::Error| error.to_string().lines().last().unwrap_or_default().to_owned();
+    let compiled = Regex::new(&String::deserialize(deserializer)?);
+    compiled.map(Some).map_err(|error| {
+        serde::de::Error::custom(format!("the pattern has an {}", on_one_line(error)))
+    })
+}

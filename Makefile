@@ -10,10 +10,19 @@ FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --locked
 
-.PHONY: test lint docs bench accuracy fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: test test-rust test-python build-tested wheel install-check spark bench-python lint docs bench accuracy fuzz fuzz-replay fuzz-seeds end-to-end
 
-test:
+test: test-rust test-python
+
+test-rust:
 	cargo test $(TESTED)
+
+test-python: $(PYTHON_TOOLS)/installed build-tested
+	cp $(firstword $(wildcard target/debug/lib_native.dylib) target/debug/lib_native.so) python/jmend/_native.so
+	$(PYTHON_TOOLS)/bin/pytest --quiet
+
+build-tested:
+	cargo build $(TESTED) --lib --bins --examples
 
 lint: $(PYTHON_TOOLS)/installed
 	cargo fmt --all --check
@@ -21,7 +30,7 @@ lint: $(PYTHON_TOOLS)/installed
 	cargo clippy --package jmend --lib --locked -- --deny warnings
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache .
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check .
-	$(PYTHON_TOOLS)/bin/mypy --strict --cache-dir target/mypy benches/rivals
+	$(PYTHON_TOOLS)/bin/mypy python/jmend benches examples/python
 
 docs:
 	cargo run --quiet -- rules --markdown > docs/rules.md
@@ -29,8 +38,24 @@ docs:
 bench:
 	cargo bench --package jmend-benches -- $(ARGS)
 
+wheel: $(PYTHON_TOOLS)/installed
+	$(PYTHON_TOOLS)/bin/maturin build --release --locked --out dist
+	$(PYTHON_TOOLS)/bin/pip install --quiet --force-reinstall dist/*.whl
+
+bench-python: wheel
+	$(PYTHON_TOOLS)/bin/python benches/loads.py
+
+# Needs Java 17.
+spark: wheel
+	$(PYTHON_TOOLS)/bin/pip install --quiet 'pyspark[sql]'
+	PYSPARK_PYTHON=$(PYTHON_TOOLS)/bin/python $(PYTHON_TOOLS)/bin/python examples/python/spark_column.py
+
+# Installs in each way that the README offers, outside the checkout, and runs its examples.
+install-check: wheel
+	tests/end-to-end/install
+
 accuracy: $(PYTHON_TOOLS)/installed
-	$(PYTHON_TOOLS)/bin/pip install --quiet json-repair==0.64.10 jsonmend==0.1.4
+	$(PYTHON_TOOLS)/bin/pip install --quiet jsonmend==0.1.4
 	npm install --silent --prefix $(NODE_TOOLS) jsonrepair@3.15.0
 	cargo run --release -p jmend-testkit --bin accuracy -- \
 	  --rival 'json-repair=$(PYTHON_TOOLS)/bin/python benches/rivals/repair.py json_repair' \
@@ -50,19 +75,18 @@ fuzz-replay: fuzz-seeds
 	  target/debug/$$target fuzz/corpus/seeds/* 2> target/replay.log || { tail -n 40 target/replay.log; exit 1; }; \
 	done
 
-fuzz-seeds:
-	cargo build $(TESTED) --bins --examples
+fuzz-seeds: build-tested
 	target/debug/seeds fuzz/corpus/seeds
 
 # Needs micromamba, and downloads llama.cpp and a small model.
 end-to-end:
 	cargo build --release
-	tests/end-to-end/run
+	tests/end-to-end/local-model
 
 $(CARGO_FUZZ):
 	cargo install --quiet --locked --debug --root target/tools cargo-fuzz@0.13.2
 
-$(PYTHON_TOOLS)/installed:
+$(PYTHON_TOOLS)/installed: python/requirements-dev.txt
 	python3 -m venv $(PYTHON_TOOLS)
-	$(PYTHON_TOOLS)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0
+	$(PYTHON_TOOLS)/bin/pip install --quiet --requirement $<
 	touch $@

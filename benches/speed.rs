@@ -1,46 +1,75 @@
-//! jmend beside strict parsers. `docs/benchmarks.md` gives the method and figures.
+//! jmend beside strict parsers and a repairer. `docs/benchmarks.md` gives the method and figures.
+
+mod workloads;
 
 use std::hint::black_box;
+use std::time::Duration;
 
-use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::measurement::WallTime;
+use criterion::{
+    BatchSize, BenchmarkGroup, Criterion, Throughput, criterion_group, criterion_main,
+};
 use jmend::{Options, Schema};
 use jmend_testkit::corpora;
+use serde::de::IgnoredAny;
 use serde_json::Value;
+use workloads::Workload;
 
-fn valid_files(criterion: &mut Criterion) {
-    for name in ["twitter", "citm_catalog", "canada"] {
-        let bytes = corpora::read(&format!("speed/{name}.json"));
-        let mut group = criterion.benchmark_group(name);
-        group.throughput(Throughput::Bytes(bytes.len() as u64));
-        group.bench_function("repair", |bench| {
-            bench.iter(|| jmend::repair(black_box(&bytes)).unwrap())
+type Group<'c> = BenchmarkGroup<'c, WallTime>;
+
+fn group<'c>(criterion: &'c mut Criterion, workload: &Workload) -> Group<'c> {
+    let mut group = criterion.benchmark_group(workload.name);
+    group.throughput(Throughput::Bytes(workload.texts.iter().map(|text| text.len() as u64).sum()));
+    each(&mut group, "repair", workload, |text| jmend::repair(text).is_ok());
+    group
+}
+
+fn each(group: &mut Group, name: &str, workload: &Workload, work: impl Fn(&str) -> bool) {
+    let all = || workload.texts.iter().filter(|text| work(black_box(text))).count();
+    group.bench_function(name, |bench| bench.iter(all));
+}
+
+/// Every parser is given bytes, as jmend is, so those that check UTF-8 do so on the clock.
+fn valid(criterion: &mut Criterion) {
+    for workload in workloads::valid() {
+        let mut group = group(criterion, &workload);
+        each(&mut group, "gate", &workload, |text| jmend::gate(text).is_ok());
+        each(&mut group, "sonic-rs", &workload, |text| {
+            sonic_rs::from_slice::<IgnoredAny>(text.as_bytes()).is_ok()
         });
-        group
-            .bench_function("gate", |bench| bench.iter(|| jmend::gate(black_box(&bytes)).unwrap()));
+        each(&mut group, "serde_json", &workload, |text| {
+            serde_json::from_slice::<IgnoredAny>(text.as_bytes()).is_ok()
+        });
+        each(&mut group, "jiter", &workload, |text| {
+            let mut parser = jiter::Jiter::new(text.as_bytes());
+            parser.next_skip().and_then(|()| parser.finish()).is_ok()
+        });
 
         // simd-json overwrites its input, so each run gets a copy, made off the clock.
-        let mut buffers = simd_json::Buffers::new(bytes.len());
-        let mut spare = Some(simd_json::Tape::null());
+        let (mut buffers, mut spare) =
+            (simd_json::Buffers::default(), Some(simd_json::Tape::null()));
         group.bench_function("simd-json", |bench| {
-            let fill = |input: &mut Vec<u8>| {
-                let mut tape = spare.take().unwrap().reset();
-                simd_json::fill_tape(input, &mut buffers, &mut tape).unwrap();
-                spare = Some(black_box(tape).reset());
+            let copy =
+                || Vec::from_iter(workload.texts.iter().map(|text| text.as_bytes().to_vec()));
+            let fill = |inputs: &mut Vec<Vec<u8>>| {
+                for input in inputs {
+                    let mut tape = spare.take().unwrap().reset();
+                    simd_json::fill_tape(input, &mut buffers, &mut tape).unwrap();
+                    spare = Some(black_box(tape).reset());
+                }
             };
-            bench.iter_batched_ref(|| bytes.clone(), fill, BatchSize::PerIteration);
+            bench.iter_batched_ref(copy, fill, BatchSize::PerIteration);
         });
-        group.finish();
     }
 }
 
-fn real_replies(criterion: &mut Criterion) {
-    let replies = corpora::replies();
-    let mut group = criterion.benchmark_group("replies");
-    group.throughput(Throughput::Bytes(replies.iter().map(|reply| reply.text.len() as u64).sum()));
-    group.bench_function("repair", |bench| {
-        bench.iter(|| replies.iter().filter(|reply| jmend::repair(&reply.text).is_ok()).count())
-    });
-    group.finish();
+fn broken(criterion: &mut Criterion) {
+    for workload in workloads::broken() {
+        let mut group = group(criterion, &workload);
+        each(&mut group, "jsonrepair-rs", &workload, |text| {
+            jsonrepair_rs::jsonrepair(text).is_ok()
+        });
+    }
 }
 
 fn tool_calls(criterion: &mut Criterion) {
@@ -52,7 +81,7 @@ fn tool_calls(criterion: &mut Criterion) {
     };
     let calls: Vec<_> =
         corpora::rows("model-output/tool-calls.jsonl").iter().map(prepare).collect();
-    let mut group = criterion.benchmark_group("calls");
+    let mut group = criterion.benchmark_group("calls-with-schemas");
     group.bench_function("gate+schema", |bench| {
         bench.iter(|| {
             assert!(calls.iter().all(|(text, options, _)| options.gate(black_box(text)).is_ok()))
@@ -67,5 +96,9 @@ fn tool_calls(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, valid_files, real_replies, tool_calls);
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_millis(1500));
+    targets = valid, broken, tool_calls
+}
 criterion_main!(benches);

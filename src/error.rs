@@ -89,6 +89,10 @@ impl Error {
             (_, true) => "the input ends inside a reasoning block, fence or tag",
             _ => "the input is only prose or reasoning",
         };
+        Self::without_value(reason, is_cut)
+    }
+
+    pub(crate) fn without_value(reason: &'static str, is_cut: bool) -> Self {
         Self(Box::new(Cause::NoValue { reason, report: Report::rejection(is_cut) }))
     }
 

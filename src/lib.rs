@@ -60,6 +60,12 @@ pub use stream::{Settled, Stream};
 #[cfg(feature = "verify")]
 pub use verify::{Checks, Schema, SetupError, Source};
 
+/// For the Python package alone, and no part of the stable interface.
+#[doc(hidden)]
+pub mod tokens {
+    pub use crate::json::{Kind, Token, Tokens, decode, segments};
+}
+
 /// Finds the value in `input` and repairs it, guessing where it must.
 ///
 /// Strict JSON comes back borrowed, byte for byte. Fails if there is no value or a limit is passed.

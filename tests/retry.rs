@@ -81,6 +81,8 @@ fn parts_are_joined_with_nothing_doubled_or_lost() {
     for (first, rest, joined) in [
         (r#"{"a": [1, 2, "#, r#"{"a": [2, 3], "z": 9}"#, r#"{"a":[1,2,3],"z":9}"#),
         ("[1, 2, 1, 2, 1, 7", "[1, 2, 1, 70]", "[1,2,1,2,1,70]"),
+        ("[1, 2, 3, 4", "[9, 2, 3, 4]", "[9,2,3,4]"),
+        (r#"["1", "2", "3"#, "[2, 3]", r#"["1","2",3]"#),
         ("[1, 2, 3, 4", "[1, 5]", "[1,2,3,1,5]"),
         (
             r#"[{"a": 1}, {"a": 2}, {"#,
@@ -106,6 +108,9 @@ fn a_rest_that_is_cut_too_is_continued() {
 fn a_rest_never_passes_by_itself_or_hides_a_guess() {
     for rest in [r#"{"n": 3}"#, "[2 3]", "3]}", "[2, NaN]"] {
         assert_eq!(passed(joining(), r#"{"a": [1, 2, "#, &[rest]), None, "{rest}");
+    }
+    for rest in ["[]", "[4]", "[1, 2]", "[2, 3]", r#"["I cannot go on"]"#] {
+        assert_eq!(passed(joining(), "[1, 2, 3, 4, 5", &[rest]), None, "{rest}");
     }
     let prompts = converse(joining(), r#"{"a": [1 2, 3, "#, &[]).1;
     assert!(prompts[0].contains("Send the whole value"));

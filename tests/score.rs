@@ -168,6 +168,7 @@ fn what_is_wrong_with_a_key_is_named() {
         ("id;a\n1;1,200", "1200", "--decimal"),
         ("id,a\n1,46323", r#""2026-10-28""#, "count of days"),
         ("id,a\n1,12,5", "1", "line 2 has \"5\" in column 3"),
+        ("id,a\n1,\"x\n2,y\n", "1", "line 2 opens a quote"),
         ("id,a,A\n1,2,3", "1", "two columns"),
         ("doc,a\n1,2", "1", "--id"),
         ("id,a\n,2", "1", "no id"),
@@ -224,6 +225,18 @@ fn a_field_is_skipped_only_if_every_row_lists_it() {
     assert_eq!(score(Scorer::new(), json!(["b"])), (1, false, 2));
     assert_eq!(score(Scorer::new().allow_skip(), json!(["b"])), (1, true, 2));
     assert_eq!(score(Scorer::new().allow_skip(), json!([])), (2, false, 0));
+}
+
+#[test]
+fn skipping_a_hard_field_does_not_put_a_run_ahead() {
+    let key = lines((0..30).map(|id| json!({"id": id, "a": 1, "b": 1})));
+    let run = |skip: Value| {
+        lines((0..30).map(|id| json!({"id": id, "value": {"a": 1, "b": 2}, "not_scored": skip})))
+    };
+    let scores = Scorer::new()
+        .score(&key, &[("skips", &run(json!(["b"]))), ("tries", &run(json!([])))])
+        .unwrap();
+    assert_eq!((scores.pairs[0].only_a, &scores.pairs[0].ahead), (0, &None));
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn as_utf8(mut raw: Box<dyn Read + Send>, limit: u64) -> io::Result<Box<dyn Read
     Ok(Box::new(Cursor::new(text.ok_or_else(invalid)?.into_owned())))
 }
 
-fn too_large(limit: u64) -> io::Error {
+pub fn too_large(limit: u64) -> io::Error {
     let message =
         format!("it is longer than the limit of {limit} bytes; raise it with --max-bytes");
     io::Error::new(io::ErrorKind::FileTooLarge, message)

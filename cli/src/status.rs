@@ -1,7 +1,6 @@
 //! Exit statuses, and the failures that stop a run.
 
 use std::io;
-use std::process::ExitCode;
 
 use jmend::ErrorKind;
 
@@ -20,9 +19,9 @@ pub enum Status {
     Trouble,
 }
 
-impl From<Status> for ExitCode {
+impl From<Status> for u8 {
     fn from(status: Status) -> Self {
-        Self::from(match status {
+        match status {
             Status::Done => 0,
             Status::FallsShort => 1,
             Status::Trouble => 2,
@@ -30,7 +29,7 @@ impl From<Status> for ExitCode {
             Status::Invalid => 4,
             Status::Refused => 5,
             Status::Limit => 6,
-        })
+        }
     }
 }
 

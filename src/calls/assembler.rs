@@ -198,8 +198,23 @@ impl Assembler {
             .filter(|(other, _)| *other > end || *other == End::Error)
             .unwrap_or((end, reason));
         let reason = (end != End::Complete).then_some(reason);
+        drop_copies(&mut self.drafts);
         Assembled { text: self.text.as_str().to_owned(), drafts: self.drafts, end, reason }
     }
+}
+
+/// An id stands for one call, however often it is sent.
+fn drop_copies(drafts: &mut Vec<Draft>) {
+    let mut first_with_id = HashMap::new();
+    let is_copy = |(index, draft): (usize, &Draft)| {
+        let first = draft.id.clone().map_or(index, |id| *first_with_id.entry(id).or_insert(index));
+        first < index
+            && draft.faults.is_empty()
+            && !draft.is_open
+            && drafts[first].is_same_as(draft)
+    };
+    let mut are_copies = drafts.iter().enumerate().map(is_copy).collect::<Vec<_>>().into_iter();
+    drafts.retain(|_| are_copies.next() == Some(false));
 }
 
 pub const SEVERAL: &str = "the input holds more than one response";

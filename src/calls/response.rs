@@ -97,6 +97,14 @@ impl Response {
     /// Repairs the value in the text. An abnormal end is a finding on it.
     pub fn repair(&self, options: &Options) -> Result<Outcome<'_>, Error> {
         let doubt = self.end.doubt(self.reason.as_deref());
+        if self.text.trim().is_empty() {
+            let reason = if self.calls.is_empty() {
+                "the response has no text"
+            } else {
+                "the response has tool calls and no text"
+            };
+            return Err(Error::without_value(reason, false).with_doubts(doubt));
+        }
         let outcome = options.repair(&self.text).map_err(|error| error.with_doubts(doubt))?;
         Ok(outcome.heed(self))
     }
@@ -145,6 +153,7 @@ impl Retry {
     /// For a first reply that is the text of `response`: an abnormal end is a reason to ask again.
     #[must_use]
     pub fn heed(mut self, response: &Response) -> Self {
+        self.is_declined = response.end == End::Refused;
         self.ending = response.end.doubt(response.reason.as_deref());
         self
     }

@@ -1,5 +1,8 @@
 //! The tokens of strict JSON, as spans.
 
+// These are public only for the Python package.
+#![allow(missing_docs)]
+
 use std::borrow::Cow;
 use std::ops::Range;
 

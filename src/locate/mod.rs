@@ -13,6 +13,7 @@ mod walk;
 
 pub use candidate::{Candidate, Place};
 pub use choose::{Answer, Fits, every_value, extend_run, select};
+pub use context::{find_retraction, is_disowned};
 pub use dismiss::dismiss;
 pub use markup::{FenceLine, Language, Markup, fence_line, markup};
 pub use opening::{Opening, opening};

@@ -54,10 +54,12 @@ impl CutList {
         let old_list = *old_levels.last()?;
         let old: Vec<_> = old_list.children().take(self.resume.count).collect();
         let new: Vec<_> = new_levels.last()?.children().take(whole_count).collect();
-        let (kept, repeated) = match overlap(&old, &new) {
-            0 if is_rewrite(&old, &new) => (0, 0),
-            repeated => (old.len(), repeated),
-        };
+        let (kept, repeated) = alignment(&old, &new)?;
+        // An element had begun, so a rest that ends without it is not the rest.
+        let had_begun = old_list.children().count() > old.len();
+        if had_begun && rest.is_complete() && kept + new.len() - repeated <= old.len() {
+            return None;
+        }
 
         let seam =
             kept.checked_sub(1).map_or(old_list.span().start + 1, |last| old[last].span().end);
@@ -114,12 +116,44 @@ fn only_cut(outcome: &Outcome) -> Option<Option<Resume>> {
         .then_some(report.resume)
 }
 
+/// How many elements of `old` stay, and how many of `new` only repeat them.
+fn alignment(old: &[Node], new: &[Node]) -> Option<(usize, usize)> {
+    let repeated = overlap(old, new);
+    let Some(&first) = new.first().filter(|_| repeated == 0) else {
+        return Some((old.len(), repeated));
+    };
+    // Numbers and words repeat by chance, where a record does not.
+    let evidence = |from: usize, most: usize| {
+        let pairs = old[from..].iter().zip(new).take(most).filter(|(a, b)| is_same(**a, **b));
+        pairs.map(|(element, _)| element.size().min(2)).sum::<usize>()
+    };
+    let has_last =
+        || old.last().is_some_and(|&last| new.iter().any(|&element| is_same(element, last)));
+    if evidence(0, usize::MAX) >= 2.max(old.len().min(new.len()) / 2)
+        || evidence(0, 1) > 0 && has_last()
+    {
+        // The list again from its start, with changes.
+        return (new.len() > old.len()).then_some((0, 0));
+    }
+    let is_from_inside = (0..old.len()).any(|from| evidence(from, 2) >= 2);
+    let is_foreign =
+        old.iter().all(|element| element.kind() == old[0].kind() && element.kind() != first.kind());
+    (!is_from_inside && !is_foreign).then_some((old.len(), 0))
+}
+
+/// `"2"` is 2 here, since a schema may yet make it so.
+fn is_same(left: Node, right: Node) -> bool {
+    left.equals(right)
+        || left.kind() != right.kind()
+            && left.text().trim_matches('"') == right.text().trim_matches('"')
+}
+
 /// The most elements that both end `old` and start `new`, by Knuth, Morris and Pratt.
 fn overlap(old: &[Node], new: &[Node]) -> usize {
     let mut borders = vec![0; new.len() + 1];
     let advance = |borders: &[usize], mut matched: usize, element: Node| loop {
         match new.get(matched) {
-            Some(next) if next.equals(element) => return matched + 1,
+            Some(&next) if is_same(next, element) => return matched + 1,
             _ if matched == 0 => return 0,
             _ => matched = borders[matched],
         }
@@ -128,16 +162,6 @@ fn overlap(old: &[Node], new: &[Node]) -> usize {
         borders[index + 1] = advance(&borders, borders[index], new[index]);
     }
     old.iter().fold(0, |matched, &element| advance(&borders, matched, element))
-}
-
-/// Whether `new` is the list from its start again, with changes. It then takes the place of `old`.
-fn is_rewrite(old: &[Node], new: &[Node]) -> bool {
-    let agree =
-        |index: usize| old.get(index).zip(new.get(index)).is_some_and(|(a, b)| a.equals(*b));
-    let reaches_last =
-        || old.last().is_some_and(|last| new.iter().any(|element| element.equals(*last)));
-    // Numbers and words repeat by chance, where a record does not.
-    agree(0) && (old[0].size() > 1 || agree(1) || reaches_last())
 }
 
 fn add_later_entries(old: Node, new: Node, text: &mut String) {

@@ -31,6 +31,8 @@ pub struct Retry {
     is_best_effort: bool,
     /// What the provider said of the first reply's end.
     pub(crate) ending: Option<Doubt>,
+    /// The first reply declines, and so says nothing of the task.
+    pub(crate) is_declined: bool,
 }
 
 type Repaired = Result<Outcome<'static>, Error>;
@@ -38,7 +40,14 @@ type Repaired = Result<Outcome<'static>, Error>;
 impl Retry {
     /// Asks at most once more, and holds each reply to `options`.
     pub fn new(options: Options) -> Self {
-        Self { options, retries: 1, prompt: None, is_best_effort: false, ending: None }
+        Self {
+            options,
+            retries: 1,
+            prompt: None,
+            is_best_effort: false,
+            ending: None,
+            is_declined: false,
+        }
     }
 
     /// How many more times to ask, at most.
@@ -73,7 +82,7 @@ impl Retry {
         // With nothing to go on, a model could only make a value up.
         let is_blind = self.prompt.is_none()
             && self.options.source_text().is_none()
-            && reply.as_ref().trim_ascii().is_empty();
+            && (self.is_declined || reply.as_ref().trim_ascii().is_empty());
         let Some(first) = refusal(&best).filter(|_| self.retries > 0 && !is_blind) else {
             return best;
         };

@@ -95,8 +95,12 @@ pub fn judge(
     };
     warn("ids that the key lacks, which are not scored", &unknown);
     let absent = rows.iter().zip(&judge.key.ids).filter(|(row, _)| row.line.is_none());
-    warn("no row for these ids of the key", &Vec::from_iter(absent.map(|(_, (id, _))| brief(&quote(id)))));
-    warn("ambiguous dates, which count as wrong unless --dates says how to read them",
+    warn(
+        "no row for these ids of the key",
+        &Vec::from_iter(absent.map(|(_, (id, _))| brief(&quote(id)))),
+    );
+    warn(
+        "ambiguous dates, which count as wrong unless --dates says how to read them",
         &judge.ambiguous_dates,
     );
     judge.unclear.map_or(Ok(Judged { name: name.to_owned(), rows, is_skipped }), Err)

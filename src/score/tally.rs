@@ -16,11 +16,9 @@ pub fn assemble(
     judged: Vec<Judged>,
     mut warnings: Vec<String>,
 ) -> Scores {
-    let (runs, passes): (Vec<_>, Vec<_>) =
-        judged.iter().map(|run| run_score(scorer, key, needed, run)).unzip();
+    let runs: Vec<_> = judged.iter().map(|run| run_score(scorer, key, needed, run)).collect();
     let indexes = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| (a, b)));
-    let pairs =
-        indexes.map(|(a, b)| pair([&runs[a], &runs[b]], [&passes[a], &passes[b]])).collect();
+    let pairs = indexes.map(|(a, b)| pair(&judged[a], &judged[b])).collect();
     let mut passing = Vec::new();
     for (index, field) in key.fields.iter().enumerate() {
         let passed = runs.iter().filter(|run| run.fields[index].pass && !run.fields[index].skipped);
@@ -37,18 +35,18 @@ pub fn assemble(
     Scores { pass, rows, needed, max_spurious, runs, pairs, passing, warnings }
 }
 
-/// Also gives, for each row, whether it is a strict pass.
-fn run_score(scorer: &Scorer, key: &Key, needed: usize, run: &Judged) -> (RunScore, Vec<bool>) {
+fn is_right(row: &Row, fields: &[usize]) -> bool {
+    !fields.is_empty() && fields.iter().all(|&field| row.cell(field).is_right())
+}
+
+fn run_score(scorer: &Scorer, key: &Key, needed: usize, run: &Judged) -> RunScore {
     let scored: Vec<_> = (0..key.fields.len()).filter(|&field| !run.is_skipped[field]).collect();
-    let is_right =
-        |row: &Row| row.is_answered && scored.iter().all(|&field| row.cell(field).is_right());
     let count = |test: &dyn Fn(&Row) -> bool| run.rows.iter().filter(|row| test(row)).count();
     let rows = run.rows.len();
 
-    let passes: Vec<_> = run.rows.iter().map(|row| row.is_strict && is_right(row)).collect();
-    let (strict_pass, error) =
-        (passes.iter().filter(|&&passes| passes).count(), count(&|row| !row.is_answered));
-    let format_miss = count(&is_right) - strict_pass;
+    let strict_pass = count(&|row| row.is_strict && is_right(row, &scored));
+    let format_miss = count(&|row| is_right(row, &scored)) - strict_pass;
+    let error = count(&|row| !row.is_answered);
     let wrong_values = rows - strict_pass - format_miss - error;
     let [strict_interval, format_miss_interval, wrong_values_interval, error_interval] =
         [strict_pass, format_miss, wrong_values, error].map(|count| wilson(count, rows));
@@ -76,10 +74,7 @@ fn run_score(scorer: &Scorer, key: &Key, needed: usize, run: &Judged) -> (RunSco
         (0..key.fields.len()).map(|field| field_score(scorer, key, needed, run, field)).collect();
     let pass = !scored.is_empty() && fields.iter().all(|field| field.pass);
     let (name, documents) = (run.name.clone(), documents(key, run, &scored));
-    (
-        RunScore { name, pass, scored: scored.len(), fields, replies, silent_wrong, documents },
-        passes,
-    )
+    RunScore { name, pass, scored: scored.len(), fields, replies, silent_wrong, documents }
 }
 
 fn field_score(
@@ -136,21 +131,20 @@ fn documents(key: &Key, run: &Judged, scored: &[usize]) -> Vec<Document> {
     documents
 }
 
-fn pair([a, b]: [&RunScore; 2], [passes_a, passes_b]: [&Vec<bool>; 2]) -> Pair {
-    let only = |mine: &[bool], theirs: &[bool]| {
-        mine.iter().zip(theirs).filter(|&(&mine, &theirs)| mine && !theirs).count()
+/// Over the fields that both have scored, or skipping a hard one would put a run ahead.
+fn pair(a: &Judged, b: &Judged) -> Pair {
+    let shared: Vec<_> = (0..a.is_skipped.len())
+        .filter(|&field| !a.is_skipped[field] && !b.is_skipped[field])
+        .collect();
+    let passes = |row: &Row| row.is_strict && is_right(row, &shared);
+    let count = |wanted| {
+        a.rows.iter().zip(&b.rows).filter(|(a, b)| (passes(a), passes(b)) == wanted).count()
     };
-    let (only_a, only_b) = (only(passes_a, passes_b), only(passes_b, passes_a));
+    let (only_a, only_b, both) = (count((true, false)), count((false, true)), count((true, true)));
     let p = mcnemar(only_a, only_b);
-    let (better, worse) = if only_a > only_b { (a, b) } else { (b, a) };
-    let is_clear =
-        p < SIGNIFICANCE && better.replies.strict_interval[0] > worse.replies.strict_interval[1];
-    Pair {
-        a: a.name.clone(),
-        b: b.name.clone(),
-        only_a,
-        only_b,
-        p,
-        ahead: is_clear.then(|| better.name.clone()),
-    }
+    let [worse, better] =
+        [only_a.min(only_b), only_a.max(only_b)].map(|only| wilson(both + only, a.rows.len()));
+    let ahead = (p < SIGNIFICANCE && better[0] > worse[1])
+        .then(|| if only_a > only_b { a } else { b }.name.clone());
+    Pair { a: a.name.clone(), b: b.name.clone(), only_a, only_b, p, ahead }
 }

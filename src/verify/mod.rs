@@ -7,13 +7,17 @@ mod dates;
 mod schema;
 mod source;
 
+use std::fmt;
+use std::sync::Arc;
+
 pub use checks::Checks;
 pub(crate) use dates::read as read_date;
 pub use schema::Schema;
 pub(crate) use schema::{by_likeness, parse_definition};
 pub use source::Source;
 
-use crate::json::Tree;
+use crate::inspect::Doubt;
+use crate::json::{Finder, Tree, clip, segments};
 use crate::options::Options;
 use crate::outcome::{Origin, Outcome};
 use crate::rule::{Exactness, Rule, RuleSet, Stage};
@@ -39,6 +43,18 @@ pub(crate) struct Verifier {
     only_validates: bool,
     source: Option<Source>,
     checks: Option<Checks>,
+    validator: Option<Validator>,
+}
+
+#[derive(Clone)]
+struct Validator(Arc<Validate>);
+
+type Validate = dyn Fn(&str) -> Vec<(String, String)> + Send + Sync;
+
+impl fmt::Debug for Validator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Validator").finish_non_exhaustive()
+    }
 }
 
 impl Options {
@@ -76,6 +92,45 @@ impl Options {
         self.verifier.checks = Some(checks);
         self
     }
+
+    /// Adds your own validation of a value that fits the schema. `validate` takes it as JSON, and
+    /// gives a JSON Pointer and a message for each fault. These count as schema errors.
+    ///
+    /// ```
+    /// let is_even = |json: &str| json.ends_with(['0', '2', '4', '6', '8']);
+    /// let fault = || vec![(String::new(), "seats come in pairs".to_owned())];
+    /// let options = jmend::Options::new().validator(move |json| if is_even(json) { vec![] } else { fault() });
+    /// assert!(options.gate("3").unwrap_err().feedback().unwrap().contains("seats come in pairs"));
+    /// ```
+    #[must_use]
+    pub fn validator(
+        mut self,
+        validate: impl Fn(&str) -> Vec<(String, String)> + Send + Sync + 'static,
+    ) -> Self {
+        self.verifier.validator = Some(Validator(Arc::new(validate)));
+        self
+    }
+
+    /// The same limits and trust, with no schema, source, checks or validator.
+    #[must_use]
+    pub fn syntax_only(&self) -> Self {
+        Self { verifier: Verifier::default(), ..*self }
+    }
+}
+
+impl Validator {
+    fn doubts(&self, json: &str) -> Vec<Doubt> {
+        let faults = self.0(json);
+        let tree = Tree::new(if faults.is_empty() { "" } else { json });
+        let finder = Finder::new(&tree);
+        let doubt = |(path, message): (String, String)| {
+            // A validator's path can name a union's branch, or a key that is missing.
+            let node = segments(&path)
+                .fold(finder.root(), |node, step| finder.child(node, &step).unwrap_or(node));
+            Doubt::with_message(Rule::Schema, node.span(), clip(&message, 400))
+        };
+        faults.into_iter().map(doubt).collect()
+    }
 }
 
 impl Verifier {
@@ -92,11 +147,6 @@ impl Verifier {
 }
 
 impl Options {
-    /// The same limits and trust, with no second stage.
-    pub(crate) fn syntax_only(&self) -> Self {
-        Self { verifier: Verifier::default(), ..*self }
-    }
-
     pub(crate) fn source_text(&self) -> Option<&str> {
         self.verifier.source.as_ref().map(Source::text)
     }
@@ -112,7 +162,8 @@ impl Options {
     /// The validator's own parser is strict, so a value that it accepts needs no scan.
     #[inline]
     pub(crate) fn already_fitting<'a>(&self, input: &'a [u8]) -> Option<Outcome<'a>> {
-        let Verifier { schema: Some(schema), source: None, checks: None, .. } = &self.verifier
+        let Verifier { schema: Some(schema), source: None, checks: None, validator: None, .. } =
+            &self.verifier
         else {
             return None;
         };
@@ -126,7 +177,8 @@ impl Options {
 
     #[inline]
     pub(crate) fn verified<'a>(&self, mut outcome: Outcome<'a>) -> Outcome<'a> {
-        let Verifier { schema, source, checks, lossy_coercions, .. } = &self.verifier;
+        let Verifier { schema, source, checks, lossy_coercions, validator, .. } = &self.verifier;
+        let mut fits = true;
         if let Some(schema) = schema {
             let mut doubts = Vec::new();
             if !schema.accepts(outcome.json()) {
@@ -135,7 +187,11 @@ impl Options {
                 outcome.add_second_stage(conformed.json, conformed.edits);
                 doubts = conformed.doubts;
             }
+            fits = doubts.is_empty();
             outcome.add_checked(doubts);
+        }
+        if let Some(validator) = validator.as_ref().filter(|_| fits) {
+            outcome.add_checked(validator.doubts(outcome.json()));
         }
         if source.is_some() || checks.is_some() {
             let doubts = checks::run(

@@ -39,7 +39,7 @@ Exit status:
   2  wrong usage, or an I/O failure
   3  no value found
   4  the value fails the schema or a check
-  5  the gate refused, or the response did not end normally
+  5  the gate refused: a guess, a finding, or a response that did not end normally
   6  a limit was passed";
 
 /// Repairs the JSON that a language model wrote, and says whether it is safe to act on.

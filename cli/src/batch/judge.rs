@@ -32,6 +32,8 @@ pub struct Judged {
     pub verdict: Verdict,
     /// The accepted row, or the dead letter.
     pub printed: String,
+    /// The dead letter has only the start of its line.
+    pub is_shortened: bool,
     pub retries: usize,
     /// Why the retry command gave no reply.
     pub failure: Option<String>,
@@ -121,7 +123,8 @@ impl Judge {
         census: &mut Census,
         rule_on_text: impl FnOnce(&Reply) -> Result<Ruling, E>,
     ) -> Result<Judged, E> {
-        let row = match line.len() as u64 > self.max_bytes {
+        let is_shortened = line.len() as u64 > self.max_bytes;
+        let row = match is_shortened {
             true => Err(format!(
                 "the line is longer than {} bytes, so only its start is kept here; raise that with --max-bytes",
                 self.max_bytes
@@ -166,6 +169,7 @@ impl Judge {
             attempts: self.run.as_ref().and_then(|_| ledger::attempts(report)),
             verdict,
             printed,
+            is_shortened,
             retries: attempts.len().saturating_sub(1),
             failure: attempts
                 .last()
@@ -182,10 +186,12 @@ impl Judge {
             Some(source) => Cow::Owned(self.options.clone().source(Source::new(source))),
             None => Cow::Borrowed(&self.options),
         };
-        let (text, response) = match row.string(&self.text)? {
+        let (text, response) = match row.string(&row.own_name(&self.text))? {
             Some(text) => (text, None),
             None => {
-                let body = row.response()?.ok_or_else(|| lacks(&self.text, "--text"))?;
+                let body = row.response()?.ok_or_else(|| {
+                    row.earlier_error().unwrap_or_else(|| lacks(&self.text, "--text"))
+                })?;
                 let mut reader = Calls::new(options.clone().into_owned());
                 let response = reader
                     .feed_event(&*body)
@@ -196,7 +202,7 @@ impl Judge {
         };
         let id_name =
             self.id.as_deref().unwrap_or(if response.is_some() { "custom_id" } else { "id" });
-        let id = row.get(id_name)?.ok_or_else(|| lacks(id_name, "--id"))?;
+        let id = row.get(&row.own_name(id_name))?.ok_or_else(|| lacks(id_name, "--id"))?;
         let prompt = if self.model.is_some() { row.string("prompt")? } else { None };
         Ok(Reply { id, text, response, prompt, options })
     }

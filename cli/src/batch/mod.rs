@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crate::args::Batch;
 use crate::diagnostics::json_for_terminal;
-use crate::input::Input;
+use crate::input::{self, Input};
 use crate::ledger::{self, Run};
 use crate::output::Output;
 use crate::status::{Status, Trouble};
@@ -29,8 +29,14 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
 
     let judge = Arc::new(judge);
     let mut summary = Summary::new(args);
+    let name = format!("a line of {}", input.name);
     let mut chunks = pipeline::start(input, Arc::clone(&judge), args);
     while let Some(chunk) = chunks.next(|| output.flush())? {
+        if chunk.rows.iter().any(|row| row.is_shortened)
+            && is_same_file(&args.file, &args.dead_letter)
+        {
+            return Err(Trouble::Read { name, source: input::too_large(args.gate.held_limit()) });
+        }
         let mut unplaced = String::new();
         for row in &chunk.rows {
             match (row.verdict.is_accepted(), &mut dead_letters) {
@@ -57,19 +63,24 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
 
 /// Dead letters may replace their own input, since each row is either kept or accepted.
 fn check_paths(args: &Batch) -> Result<(), Trouble> {
-    let place = |path: &Option<PathBuf>| {
-        let path = path.as_deref().filter(|path| path.as_os_str() != "-")?;
-        let resolved = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
-        (!resolved.exists() || Path::is_file(&resolved)).then_some(resolved)
-    };
-    let (input, output) = (("the input", &args.file), ("--output", &args.output));
+    let output = args.output.clone().or(Some("/dev/stdout".into()));
+    let (input, output) = (("the input", &args.file), ("the output", &output));
     let (dead, ledger) = (("--dead-letter", &args.dead_letter), ("--ledger", &args.ledger));
     for ((first, a), (second, b)) in
         [(input, output), (output, dead), (input, ledger), (output, ledger), (dead, ledger)]
     {
-        if place(a).is_some() && place(a) == place(b) {
+        if is_same_file(a, b) {
             return Err(Trouble::Usage(format!("{first} and {second} are the same file")));
         }
     }
     Ok(())
+}
+
+fn is_same_file(a: &Option<PathBuf>, b: &Option<PathBuf>) -> bool {
+    let place = |path: &Option<PathBuf>| {
+        let path = path.as_deref().filter(|path| path.as_os_str() != "-")?;
+        let resolved = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
+        (!path.exists() || Path::is_file(path)).then_some(resolved)
+    };
+    place(a).is_some() && place(a) == place(b)
 }

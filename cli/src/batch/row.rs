@@ -38,6 +38,26 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// The field that a row had under this name before it became a dead letter.
+    pub fn own_name<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        if ADDED.contains(&name) && self.is_dead_letter() {
+            format!("original_{name}").into()
+        } else {
+            name.into()
+        }
+    }
+
+    /// Why the line that this dead letter holds was no row.
+    pub fn earlier_error(&self) -> Option<String> {
+        self.get("raw").ok()??;
+        Some(self.inner("outcome").ok()?.string("error").ok()??.into_owned())
+    }
+
+    fn is_dead_letter(&self) -> bool {
+        self.inner("outcome")
+            .is_ok_and(|outcome| outcome.get("verdict").is_ok_and(|verdict| verdict.is_some()))
+    }
+
     pub fn string(&self, name: &str) -> Result<Option<Cow<'a, str>>, String> {
         let decode = |json| serde_json::from_str::<Text>(json).map(|text| text.0);
         let decoded = self.get(name)?.map(decode).transpose();
@@ -80,9 +100,7 @@ impl<'a> Row<'a> {
     /// A row that is a dead letter already gets a new line and outcome. Any other keeps its own
     /// fields of those names under longer ones.
     pub fn dead_letter(&self, number: u64, outcome: &str) -> String {
-        let has_verdict =
-            |outcome: Self| outcome.get("verdict").is_ok_and(|verdict| verdict.is_some());
-        let is_dead_letter = self.inner("outcome").is_ok_and(has_verdict);
+        let is_dead_letter = self.is_dead_letter();
         let mut letter = String::from("{");
         for (Text(key), value) in &self.0 {
             let key = match ADDED.contains(&&**key) {

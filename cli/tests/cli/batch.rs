@@ -57,6 +57,11 @@ fn a_line_that_is_no_row_is_a_dead_letter_that_can_be_fed_back() {
         (1, "{\"id\":6,\"value\":[[[1]]]}\n")
     );
     let again = folder.rows("dead");
+    assert_eq!(again[0]["outcome"], dead[0]["outcome"]);
+    assert_eq!(
+        folder.run("jmend batch dead --id line --text reply").outcomes(),
+        [json!({"id": "mine", "value": 1})]
+    );
     assert_eq!(
         (&again[0]["raw"], &again[1]["original_line"], &again[1]["line"]),
         (&json!("Title"), &json!("mine"), &json!(2))
@@ -118,5 +123,7 @@ fn files_that_would_overwrite_each_other_are_refused() {
     for flags in ["-o ./in", "-o out --dead-letter out", "--ledger in"] {
         assert!(folder.run(&format!("jmend batch in {flags}")).stderr.contains("the same file"));
     }
+    assert_eq!(folder.run("jmend batch in --dead-letter out > out").code, 2);
+    assert_eq!(folder.run("jmend batch in --dead-letter in --max-bytes 9").code, 6);
     assert_eq!(folder.read("in"), rows(3));
 }

@@ -28,6 +28,9 @@ pub const SECTIONS: [&str; 4] = [
     "<｜DSML｜tool_calls>",
     "<|tool_calls_section_begin|>",
 ];
+/// One of these by itself shows a call that has lost its start.
+pub const CLOSERS: [&str; 5] =
+    ["</tool_call>", "</function>", "<｜tool▁call▁end｜>", "<|tool_call_end|>", DSML.end];
 const LLAMA_ENDS: [&str; 4] = ["<|eom_id|>", "<|eot_id|>", "<|python_end|>", "<|eot|>"];
 
 impl Cursor<'_> {

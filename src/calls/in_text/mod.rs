@@ -8,11 +8,11 @@ mod raw_values;
 
 use super::assembler::Draft;
 use super::judge::Judge;
-use crate::locate::{Markup, markup};
+use crate::locate::{Markup, find_retraction, is_disowned, markup};
 use crate::rule::Rule;
-use crate::text::{at_line_start, count, first_line};
+use crate::text::{Text, at_line_start, count, first_line};
 use cursor::{Cursor, bracketed_len};
-use forms::{FORMS, SECTIONS};
+use forms::{CLOSERS, FORMS, SECTIONS};
 
 const REASONING: &str = "reasoning";
 pub const CALL: &str = "a tool call";
@@ -30,17 +30,26 @@ struct Scan<'a> {
     in_doubt: bool,
     /// The rest of this line has no backtick that could end a code span.
     no_span_until: usize,
+    /// Where the last call or reasoning ended.
+    prose_start: usize,
 }
 
 pub fn read(text: &str, judge: &Judge) -> Written {
     let text = text.trim_start_matches('\u{FEFF}');
-    let mut scan =
-        Scan { text, cursor: Cursor::new(text, judge), in_doubt: false, no_span_until: 0 };
+    let mut scan = Scan {
+        text,
+        cursor: Cursor::new(text, judge),
+        in_doubt: false,
+        no_span_until: 0,
+        prose_start: 0,
+    };
     scan.cursor.unmarked();
+    scan.end_markup();
     while let Some(at) = scan.cursor.rest.find(['<', '[', '{', '`', '~', '>']) {
         scan.cursor.skip(at);
         scan.step();
     }
+    scan.end_prose();
     let Cursor { drafts, cut_in, .. } = scan.cursor;
     Written { drafts, cut_in }
 }
@@ -63,6 +72,25 @@ impl Scan<'_> {
             _ => 1,
         };
         self.cursor.skip(len);
+    }
+
+    fn end_markup(&mut self) {
+        self.prose_start = self.text.len() - self.cursor.rest.len();
+    }
+
+    /// Heeds words that take the last call back. Returns whether they warn against what follows.
+    fn end_prose(&mut self) -> bool {
+        let prose =
+            &self.text.as_bytes()[self.prose_start..self.text.len() - self.cursor.rest.len()];
+        if let Some(last) =
+            self.cursor.drafts.last_mut().filter(|_| find_retraction(prose).is_some())
+        {
+            last.fault(
+                Rule::AmbiguousCall,
+                "the text takes this call back; make only the calls that should run",
+            );
+        }
+        is_disowned(Text::new(prose, &[]), prose.len())
     }
 
     fn doubt(&mut self) -> usize {
@@ -89,17 +117,22 @@ impl Scan<'_> {
 
     fn marker(&mut self, before: &[u8]) {
         let (rest, first) = (self.cursor.rest, self.cursor.drafts.len());
+        let stands_apart =
+            at_line_start(before) || matches!(before.last(), Some(b'>' | b'}' | b']'));
         if let Some((marker, form)) = FORMS.iter().find(|(marker, _)| rest.starts_with(marker)) {
+            let is_disowned = self.end_prose();
             self.cursor.skip(marker.len());
-            let stands_apart =
-                at_line_start(before) || matches!(before.last(), Some(b'>' | b'}' | b']'));
             if form(&mut self.cursor).is_none() && (stands_apart || self.cursor.is_at_end()) {
                 self.cursor.unreadable();
             }
+            self.end_markup();
             let next = self.cursor.rest.trim_start_matches([' ', '\t']);
             let is_in_sentence =
                 !stands_apart && !next.is_empty() && !next.starts_with(['\r', '\n', '<', '[']);
-            if self.in_doubt || is_in_sentence || matches!(before.last(), Some(b'"' | b'\'' | b'`'))
+            if self.in_doubt
+                || is_disowned
+                || is_in_sentence
+                || matches!(before.last(), Some(b'"' | b'\'' | b'`'))
             {
                 for draft in &mut self.cursor.drafts[first..] {
                     draft.fault(
@@ -110,18 +143,33 @@ impl Scan<'_> {
             }
             return;
         }
+        if let Some(closer) = CLOSERS.iter().find(|closer| rest.starts_with(**closer)) {
+            self.cursor.skip(closer.len());
+            if stands_apart {
+                self.cursor
+                    .start("")
+                    .fault(Rule::MalformedCall, "a call ends here that never began");
+                self.cursor.last().is_open = false;
+            }
+            return;
+        }
         let markers = || FORMS.iter().map(|(marker, _)| *marker).chain(SECTIONS);
         if markers().any(|marker| marker.starts_with(rest.trim_end())) {
             self.cursor.cut_in = Some(CALL);
         }
         match markup(&rest.as_bytes()[..rest.len().min(256)]) {
-            Some((Markup::ReasoningOpen, len)) => self.skip_reasoning(len),
+            Some((Markup::ReasoningOpen, len)) => {
+                self.end_prose();
+                self.skip_reasoning(len);
+                self.end_markup();
+            }
             // Its opening tag was in the prompt, so all that came before was reasoning.
             Some((Markup::ReasoningClose, len)) => {
                 self.in_doubt = false;
                 self.cursor.drafts.clear();
                 self.cursor.skip(len);
                 self.cursor.unmarked();
+                self.end_markup();
             }
             _ => self.cursor.skip(1),
         }

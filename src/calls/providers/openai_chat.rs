@@ -49,6 +49,10 @@ impl Reader for Chat {
                 true => self.join(entry, function.get("name"), position, out),
                 false => start(Draft::new(entry.get("id"), function.get("name")), None, out),
             };
+            // What comes after a normal end needs an end of its own.
+            if function.get("arguments").raw().len() > 2 || function.get("name").label().is_some() {
+                out.signal.take_if(|(end, _)| *end == End::Complete);
+            }
             let draft = &mut out.drafts[slot];
             draft.arguments.push(function.get("arguments"));
             if entry.get("custom").exists()
@@ -73,14 +77,12 @@ impl Reader for Chat {
     }
 
     fn finish(&mut self, out: &mut Assembler) {
-        let mut is_copy = vec![false; out.drafts.len()];
         for &(later, earlier) in &self.twins {
-            is_copy[later] = out.drafts[later].is_same_as(&out.drafts[earlier])
-                && out.drafts[later].faults.is_empty();
-            out.drafts[later].fault(Rule::AmbiguousCall, "two calls to this tool have the same id");
+            if !out.drafts[later].is_same_as(&out.drafts[earlier]) {
+                out.drafts[later]
+                    .fault(Rule::AmbiguousCall, "two calls to this tool have the same id");
+            }
         }
-        let mut is_copy = is_copy.into_iter();
-        out.drafts.retain(|_| is_copy.next() == Some(false));
     }
 }
 

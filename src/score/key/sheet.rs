@@ -65,6 +65,13 @@ pub fn read(text: &str, id: &str) -> Result<Key, String> {
         if record.iter().all(|cell| cell.trim_matches('`').is_empty()) || record == header {
             continue;
         }
+        // The reader lets a quote that is never closed take all that follows.
+        let spans_lines = |cell: &&str| cell.contains('\n');
+        if let Some(cell) = record.iter().next_back().filter(spans_lines)
+            && text[start..].trim_end().ends_with(cell.replace('"', "\"\"").as_str())
+        {
+            return Err(format!("line {line} opens a quote that is never closed"));
+        }
         let is_stray = |&(column, cell): &(usize, &str)| {
             !cell.is_empty() && header.get(column).is_none_or(str::is_empty)
         };

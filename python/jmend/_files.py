@@ -1,0 +1,39 @@
+"""Arguments that may be given as a file, as text or as Python objects."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from jmend._errors import SetupError
+
+
+def read(source: str | os.PathLike[str]) -> str:
+    """A path stands for its file, and a `str` for itself."""
+    if isinstance(source, str):
+        return source
+    content = Path(source).read_bytes()
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        raise SetupError(f"cannot read {source}: {error}") from None
+
+
+def definition(source: Any) -> tuple[str | bytes, Path | None]:
+    """The JSON of a schema or a list of tools, and the file that it came from."""
+    if isinstance(source, os.PathLike):
+        return read(source), Path(source)
+    return (source if isinstance(source, str | bytes) else dumps(source)), None
+
+
+def dumps(value: Any) -> str:
+    """As JSON. The SDKs' objects are Pydantic models, and their dicts can hold bytes and dates."""
+    return json.dumps(value, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(by_alias=True, warnings=False)
+    return str(value)

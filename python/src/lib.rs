@@ -1,0 +1,104 @@
+//! The native half of the Python package. It only translates arguments and results.
+
+mod calls;
+mod column;
+mod errors;
+mod objects;
+mod options;
+mod score;
+mod stream;
+mod text;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyDict, PyString};
+
+use text::Text;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        calls::{Calls, Tools},
+        column::repair_column,
+        gate, loads, main,
+        options::{Options, Schema},
+        parse, reformat,
+        score::score,
+        stream::Stream,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+/// The best reading of the value in `text`. Raises `NoValue` if there is none, and `Invalid` if it
+/// fails the schema or a check.
+#[pyfunction]
+#[pyo3(signature = (text, schema=None, **options))]
+fn loads<'py>(
+    text: &Bound<'py, PyAny>,
+    schema: Option<&Bound<'py, PyAny>>,
+    options: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    static GENERAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    match plain(text, schema, options, |text| jmend::repair(text))? {
+        Some(value) => Ok(value),
+        None => GENERAL.import(text.py(), "jmend._api", "loads")?.call((text, schema), options),
+    }
+}
+
+/// The value in `text`, if no guess was needed; an instance, if `schema` is a type. Otherwise raises
+/// `Refused`, which has feedback for the model.
+#[pyfunction]
+#[pyo3(signature = (text, schema=None, **options))]
+fn gate<'py>(
+    text: &Bound<'py, PyAny>,
+    schema: Option<&Bound<'py, PyAny>>,
+    options: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    static GENERAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    match plain(text, schema, options, |text| jmend::gate(text))? {
+        Some(value) => Ok(value),
+        None => GENERAL.import(text.py(), "jmend._api", "gate")?.call((text, schema), options),
+    }
+}
+
+/// The commonest call runs no Python code, which would take longer than a small value does.
+#[inline]
+fn plain<'py>(
+    text: &Bound<'py, PyAny>,
+    schema: Option<&Bound<'py, PyAny>>,
+    options: Option<&Bound<'py, PyDict>>,
+    repair: impl Fn(&[u8]) -> Result<jmend::Outcome, jmend::Error> + Sync,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
+    if schema.is_some() || options.is_some_and(|options| !options.is_empty()) {
+        return Ok(None);
+    }
+    let (py, text) = (text.py(), Text::of(text)?);
+    let bytes = text.bytes();
+    text.work_on(py, || repair(bytes))
+        .ok()
+        .map(|outcome| objects::build(py, outcome.json()))
+        .transpose()
+}
+
+/// Takes only what jmend itself has made, which is strict.
+#[pyfunction]
+fn parse<'py>(json: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
+    objects::build(json.py(), json.to_str()?)
+}
+
+#[pyfunction]
+fn reformat(json: &str, indent: Option<u8>) -> String {
+    indent
+        .map_or_else(jmend::Formatter::compact, |spaces| jmend::Formatter::indented(spaces.into()))
+        .format(json)
+}
+
+#[pyfunction]
+fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| jmend_cli::run(arguments))
+}

@@ -1,0 +1,172 @@
+//! Compiled settings, and the general way to repair or gate with them.
+
+use std::path::PathBuf;
+
+use jmend::{Checks, Outcome, Provider, Response, Retry, Rule, Source};
+use pyo3::prelude::*;
+
+use crate::errors::{raised, unusable};
+use crate::text::Text;
+
+#[pyclass(frozen, module = "jmend._native")]
+pub struct Schema(jmend::Schema);
+
+#[pymethods]
+impl Schema {
+    #[new]
+    fn new(json: &Bound<PyAny>, path: Option<PathBuf>) -> PyResult<Self> {
+        let json = Text::of(json)?;
+        let compiled = path.map_or_else(
+            || jmend::Schema::new(json.bytes()),
+            |path| jmend::Schema::at_path(json.bytes(), path),
+        );
+        compiled.map(Self).map_err(unusable("the schema"))
+    }
+}
+
+#[pyclass(frozen, module = "jmend._native")]
+pub struct Options(pub jmend::Options);
+
+/// The value, the report if one is wanted or there is a fault, and that fault's kind and message.
+pub type Answer = (Option<String>, Option<String>, Option<(&'static str, String)>);
+
+#[pymethods]
+impl Options {
+    #[new]
+    #[pyo3(signature = (*, schema, validator, allow, deny, no_coerce, coerce, source, checks, max_depth, max_bytes))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
+    fn new(
+        schema: Option<PyRef<Schema>>,
+        validator: Option<Py<PyAny>>,
+        allow: Vec<String>,
+        deny: Vec<String>,
+        no_coerce: bool,
+        coerce: Vec<String>,
+        source: Option<String>,
+        checks: Option<&str>,
+        max_depth: Option<usize>,
+        max_bytes: Option<u64>,
+    ) -> PyResult<Self> {
+        type With = fn(jmend::Options, Rule) -> jmend::Options;
+        let mut options = jmend::Options::new();
+        for (names, with) in [
+            (allow, jmend::Options::allow as With),
+            (deny, jmend::Options::deny),
+            (coerce, jmend::Options::coerce),
+        ] {
+            for name in names {
+                options = with(options, name.parse().map_err(unusable("the options"))?);
+            }
+        }
+        let schema = schema.map(|schema| schema.0.clone());
+        if let Some(checks) = checks {
+            let checks = Checks::new(checks, schema.as_ref()).map_err(unusable("the checks"))?;
+            if checks.need_source() && source.is_none() {
+                return Err(unusable("the checks")("they need a source"));
+            }
+            options = options.checks(checks);
+        }
+        if let Some(validator) = validator {
+            options = options.validator(move |json| {
+                let faults = Python::attach(|py| validator.call1(py, (json,))?.extract(py));
+                faults.unwrap_or_else(|error: PyErr| vec![(String::new(), error.to_string())])
+            });
+        }
+        options = schema.into_iter().fold(options, jmend::Options::schema);
+        options = source.into_iter().map(Source::new).fold(options, jmend::Options::source);
+        options = max_depth.into_iter().fold(options, jmend::Options::max_depth);
+        options = max_bytes.into_iter().fold(options, jmend::Options::max_bytes);
+        Ok(Self(if no_coerce { options.no_coerce() } else { options }))
+    }
+
+    /// `retry` is the callable that asks, how often it may, and the original prompt.
+    fn run(
+        &self,
+        text: &Bound<PyAny>,
+        gates: bool,
+        reports: bool,
+        provider: Option<&str>,
+        retry: Option<(Py<PyAny>, usize, Option<String>)>,
+    ) -> PyResult<Answer> {
+        let (py, text) = (text.py(), Text::of(text)?);
+        let reader = provider.map(|name| reader(self.0.syntax_only(), name)).transpose()?;
+        text.work_on(py, || {
+            let read =
+                |mut reader: jmend::Calls| reader.feed(text.bytes()).and_then(|()| reader.finish());
+            let response = reader.map(read).transpose().map_err(raised)?;
+            let outcome = match (retry, &response) {
+                (Some(retry), _) => self.retried(text.bytes(), response.as_ref(), gates, retry),
+                (None, Some(response)) => response.repair(&self.0),
+                (None, None) => self.0.repair(text.bytes()),
+            };
+            answer(if gates { outcome.and_then(Outcome::gate) } else { outcome }, reports)
+        })
+    }
+
+    fn run_all(&self, text: &Bound<PyAny>) -> PyResult<Vec<Answer>> {
+        let (py, text) = (text.py(), Text::of(text)?);
+        text.work_on(py, || match self.0.repair_all(text.bytes()) {
+            Ok(outcomes) => outcomes.into_iter().map(|outcome| answer(Ok(outcome), true)).collect(),
+            Err(error) => answer(Err(error), false).map(|_| Vec::new()),
+        })
+    }
+}
+
+impl Options {
+    fn retried(
+        &self,
+        text: &[u8],
+        response: Option<&Response>,
+        gates: bool,
+        (ask, retries, prompt): (Py<PyAny>, usize, Option<String>),
+    ) -> Result<Outcome<'static>, jmend::Error> {
+        let mut retry =
+            prompt.into_iter().fold(Retry::new(self.0.clone()).retries(retries), Retry::prompt);
+        retry =
+            response.into_iter().fold(if gates { retry } else { retry.best_effort() }, Retry::heed);
+        retry.run(response.map_or(text, |response| response.text.as_bytes()), |prompt| {
+            Python::attach(|py| {
+                PyResult::Ok(Text::of(&ask.bind(py).call1((prompt,))?)?.bytes().to_vec())
+            })
+        })
+    }
+}
+
+pub fn reader(options: jmend::Options, provider: &str) -> PyResult<jmend::Calls> {
+    let (reader, all) = (jmend::Calls::new(options), Provider::ALL.iter());
+    match all.clone().find(|known| known.name() == provider) {
+        Some(&known) => Ok(reader.provider(known)),
+        None if provider == "auto" => Ok(reader),
+        None => Err(unusable("the provider")(format!(
+            "it is auto or one of {:?}",
+            Vec::from_iter(all.map(|known| known.name()))
+        ))),
+    }
+}
+
+pub fn answer(result: Result<Outcome, jmend::Error>, reports: bool) -> PyResult<Answer> {
+    match result {
+        Ok(outcome) => {
+            let is_valid = outcome.is_valid();
+            let report = (reports || !is_valid).then(|| {
+                let mut report = outcome.report();
+                report.value = None;
+                report.to_json()
+            });
+            let json = Some(outcome.json().to_owned());
+            let fault = (!is_valid).then(|| outcome.gate().err()).flatten();
+            Ok((json, report, fault.map(|error| ("invalid", error.to_string()))))
+        }
+        Err(error) => {
+            let Some(report) = error.report().map(jmend::Report::to_json) else {
+                return Err(raised(error));
+            };
+            let kind = match error.kind() {
+                jmend::ErrorKind::NoValue => "no_value",
+                jmend::ErrorKind::Invalid => "invalid",
+                _ => "refused",
+            };
+            Ok((None, Some(report), Some((kind, error.to_string()))))
+        }
+    }
+}

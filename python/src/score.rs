@@ -1,0 +1,60 @@
+//! Scoring against an answer key.
+
+use jmend::score::Scorer;
+use pyo3::prelude::*;
+
+use crate::errors::unusable;
+use crate::options::Options;
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Settings {
+    id: String,
+    ignore: Vec<String>,
+    bar: (u32, u32),
+    max_spurious: usize,
+    allow_skip: bool,
+    as_set: Vec<String>,
+    day_first: Option<bool>,
+    decimal_comma: Option<bool>,
+    rules: String,
+    html: bool,
+}
+
+/// The scores as JSON, and as a page if one is wanted.
+#[pyfunction]
+pub fn score(
+    py: Python,
+    options: &Options,
+    key: &str,
+    runs: Vec<(String, String)>,
+    settings: Settings,
+) -> PyResult<(String, Option<String>)> {
+    let Settings {
+        id,
+        ignore,
+        bar,
+        max_spurious,
+        allow_skip,
+        as_set,
+        day_first,
+        decimal_comma,
+        rules,
+        html,
+    } = settings;
+    let mut scorer = Scorer::new()
+        .id(id)
+        .bar(bar.0, bar.1)
+        .max_spurious(max_spurious)
+        .options(options.0.clone());
+    scorer = ignore.into_iter().fold(scorer, Scorer::ignore);
+    scorer = as_set.into_iter().fold(scorer, Scorer::as_set);
+    scorer = day_first.into_iter().fold(scorer, Scorer::day_first);
+    scorer = decimal_comma.into_iter().fold(scorer, Scorer::decimal_comma);
+    scorer = if allow_skip { scorer.allow_skip() } else { scorer }
+        .rules(&rules)
+        .map_err(unusable("the rules"))?;
+    let runs: Vec<_> = runs.iter().map(|(name, rows)| (name.as_str(), rows.as_str())).collect();
+    let scores = py.detach(|| scorer.score(key, &runs)).map_err(unusable("the key and runs"))?;
+    Ok((scores.to_json(), html.then(|| scores.to_html())))
+}

@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def corpora():
+    if "JMEND_CORPORA" not in os.environ:
+        pytest.skip("JMEND_CORPORA is not set; see PROVENANCE.md")
+    return ROOT / os.environ["JMEND_CORPORA"]

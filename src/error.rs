@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::outcome::{Attempt, Report};
 
 /// A refusal by the gate, or a reason why there is no value.
@@ -97,9 +97,9 @@ impl Error {
     }
 
     /// Adds findings about the response around a missing value.
-    pub(crate) fn with_doubts(mut self, doubts: impl IntoIterator<Item = Doubt>) -> Self {
+    pub(crate) fn with_findings(mut self, findings: impl IntoIterator<Item = Finding>) -> Self {
         if let Cause::NoValue { report, .. } = &mut *self.0 {
-            report.object_to_nothing(doubts);
+            report.object_to_nothing(findings);
         }
         self
     }

@@ -79,11 +79,10 @@ impl Options {
         self.max_bytes.unwrap_or(Self::DEFAULT_MAX_BYTES)
     }
 
-    /// Uses no vector instructions. The results are the same; tests and fuzzers check that.
+    /// These options on each back end that this CPU can run, for tests and fuzzers to compare.
     #[doc(hidden)]
-    #[must_use]
-    pub fn portable(self) -> Self {
-        Self { backend: Backend::PORTABLE, ..self }
+    pub fn on_each_backend(&self) -> impl Iterator<Item = Self> {
+        Backend::available().map(|backend| Self { backend, ..self.clone() })
     }
 }
 

@@ -81,7 +81,7 @@ impl Options {
                 Origin::START,
                 json.into(),
                 Vec::new(),
-                self.trust,
+                (self.trust, self.backend),
             )));
         }
         let (mut engine, mut edits, mut at) = (Engine::new(self), Vec::new(), 0);
@@ -112,7 +112,7 @@ impl Options {
     ) -> Outcome<'a> {
         let json = emit::apply(input, origin.offset..end, &edits);
         let records = edits.into_iter().map(|edit| Record::new(edit, 0)).collect();
-        self.verified(Outcome::new(input, origin, json, records, self.trust))
+        self.verified(Outcome::new(input, origin, json, records, (self.trust, self.backend)))
     }
 
     fn within_limit<'a>(&self, input: &'a [u8]) -> Result<&'a [u8], Error> {

@@ -6,7 +6,7 @@ use jmend::Options;
 use jmend_testkit::promises;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    for options in [Options::new(), Options::new().portable()] {
+    for options in Options::new().on_each_backend() {
         let outcome = options.max_depth(usize::MAX).repair(input);
         assert_eq!(
             outcome.is_ok_and(|outcome| outcome.records().is_empty()),

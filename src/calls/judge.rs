@@ -4,7 +4,7 @@ use super::arguments::Ambiguous;
 use super::assembler::{Assembled, Draft};
 use super::{Call, End, Provider, Response, Tools};
 use crate::error::Error;
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::json::{Formatter, brief};
 use crate::options::Options;
 use crate::outcome::{Report, feedback_on_call};
@@ -31,13 +31,13 @@ impl Judge<'_> {
         assembled: Assembled,
     ) -> Result<Response, Error> {
         let Assembled { text, drafts, end, reason } = assembled;
-        let ending = end.doubt(reason.as_deref());
+        let ending = end.finding(reason.as_deref());
         let calls = drafts.into_iter().map(|draft| self.call(draft, end, ending.clone()));
         Ok(Response { provider, end, reason, text, calls: calls.collect::<Result<_, _>>()? })
     }
 
-    fn call(&self, draft: Draft, end: End, ending: Option<Doubt>) -> Result<Call, Error> {
-        let mut doubts: Vec<_> = ending.into_iter().chain(self.doubts(&draft, end)).collect();
+    fn call(&self, draft: Draft, end: End, ending: Option<Finding>) -> Result<Call, Error> {
+        let mut findings: Vec<_> = ending.into_iter().chain(self.findings(&draft, end)).collect();
         let text = match draft.arguments.text().0 {
             // Otherwise the call was cut before its first byte.
             text if text.trim().is_empty() && end == End::Complete && !draft.is_open => "{}",
@@ -50,12 +50,12 @@ impl Judge<'_> {
                 if !outcome.json().trim_start().starts_with('{') {
                     let message =
                         format!("the arguments must be an object, not {}", brief(outcome.json()));
-                    doubts.push(Doubt::with_message(Rule::MalformedCall, 0..0, message));
+                    findings.push(Finding::with_message(Rule::MalformedCall, 0..0, message));
                 }
-                outcome.add_doubts(doubts);
+                outcome.add_findings(findings);
                 outcome.gate()
             }
-            Err(error) => Err(error.with_doubts(doubts)),
+            Err(error) => Err(error.with_findings(findings)),
         };
         let (arguments, mut report) = match passed {
             Ok(outcome) => {
@@ -67,7 +67,7 @@ impl Judge<'_> {
         Ok(Call { id: draft.id, name: draft.name, namespace: draft.namespace, arguments, report })
     }
 
-    fn doubts(&self, draft: &Draft, end: End) -> impl Iterator<Item = Doubt> {
+    fn findings(&self, draft: &Draft, end: End) -> impl Iterator<Item = Finding> {
         let mut faults = draft.faults.clone();
         if let (_, Some(Ambiguous(message))) = draft.arguments.text() {
             faults.push((Rule::AmbiguousCall, message.to_owned()));
@@ -86,6 +86,6 @@ impl Judge<'_> {
         {
             faults.push((Rule::UnknownTool, unknown));
         }
-        faults.into_iter().map(|(rule, message)| Doubt::with_message(rule, 0..0, message))
+        faults.into_iter().map(|(rule, message)| Finding::with_message(rule, 0..0, message))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::Provider;
 use crate::error::Error;
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::options::Options;
 use crate::outcome::{Outcome, Report, WireReport, raw, to_line};
 use crate::retry::Retry;
@@ -68,7 +68,7 @@ impl End {
         }
     }
 
-    pub(super) fn doubt(self, reason: Option<&str>) -> Option<Doubt> {
+    pub(super) fn finding(self, reason: Option<&str>) -> Option<Finding> {
         let what = match self {
             Self::Complete => return None,
             Self::CutOff => "the response was cut off",
@@ -76,7 +76,7 @@ impl End {
             Self::Error => "the response failed",
         };
         let message = reason.map_or(what.to_owned(), |reason| format!("{what}: {reason}"));
-        Some(Doubt::with_message(Rule::AbnormalEnd, 0..0, message))
+        Some(Finding::with_message(Rule::AbnormalEnd, 0..0, message))
     }
 }
 
@@ -91,21 +91,21 @@ impl Response {
 
     /// What went wrong, on one line, unless the response ended normally.
     pub fn failure(&self) -> Option<String> {
-        self.end.doubt(self.reason.as_deref())?.message
+        self.end.finding(self.reason.as_deref())?.message
     }
 
     /// Repairs the value in the text. An abnormal end is a finding on it.
     pub fn repair(&self, options: &Options) -> Result<Outcome<'_>, Error> {
-        let doubt = self.end.doubt(self.reason.as_deref());
+        let finding = self.end.finding(self.reason.as_deref());
         if self.text.trim().is_empty() {
             let reason = if self.calls.is_empty() {
                 "the response has no text"
             } else {
                 "the response has tool calls and no text"
             };
-            return Err(Error::without_value(reason, false).with_doubts(doubt));
+            return Err(Error::without_value(reason, false).with_findings(finding));
         }
-        let outcome = options.repair(&self.text).map_err(|error| error.with_doubts(doubt))?;
+        let outcome = options.repair(&self.text).map_err(|error| error.with_findings(finding))?;
         Ok(outcome.heed(self))
     }
 
@@ -144,7 +144,7 @@ impl Outcome<'_> {
     /// For a value from the text of `response`: adds a finding unless that ended normally.
     #[must_use]
     pub fn heed(mut self, response: &Response) -> Self {
-        self.add_doubts(response.end.doubt(response.reason.as_deref()));
+        self.add_findings(response.end.finding(response.reason.as_deref()));
         self
     }
 }
@@ -154,7 +154,7 @@ impl Retry {
     #[must_use]
     pub fn heed(mut self, response: &Response) -> Self {
         self.is_declined = response.end == End::Refused;
-        self.ending = response.end.doubt(response.reason.as_deref());
+        self.ending = response.end.finding(response.reason.as_deref());
         self
     }
 }

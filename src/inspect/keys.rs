@@ -1,72 +1,104 @@
 //! Finds keys that an object repeats with a different value.
 
-use std::borrow::Cow;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
-use super::Doubts;
-use crate::json::{Kind, Token, Tree, decode};
+use foldhash::fast::FixedState;
+use smallvec::SmallVec;
+
+use super::Findings;
+use crate::json::{Tree, decode};
 use crate::rule::Rule;
+
+/// A larger object is sorted, since too many of its keys would share a bit.
+const MOST_FOR_BITS: usize = 128;
 
 pub struct Keys<'a> {
     json: &'a str,
-    /// The members of all open objects.
-    members: Vec<Member<'a>>,
-    /// For each open container, where its members start.
-    open: Vec<usize>,
+    /// The members of all open objects. Most tool calls need no allocation.
+    members: SmallVec<[Member; 16]>,
+    /// For each open object, where its members start.
+    open: SmallVec<[usize; 8]>,
+    /// Repeats that nest would compare the same text again and again, so once one is found, only
+    /// this much more is compared.
+    allowance: usize,
 }
 
-struct Member<'a> {
-    key: Cow<'a, str>,
-    span: Range<usize>,
-    /// Where the next member or the closer starts.
-    end: usize,
+#[derive(Clone, Copy)]
+struct Member {
+    hash: u64,
+    key: (usize, usize),
 }
 
 impl<'a> Keys<'a> {
-    pub fn new(json: &'a str) -> Self {
-        Self { json, members: Vec::new(), open: Vec::new() }
-    }
-
     #[inline]
-    pub(super) fn see(&mut self, token: &Token, doubts: &mut Doubts) {
-        match token.kind {
-            Kind::Object | Kind::Array => self.open.push(self.members.len()),
-            Kind::Key => {
-                self.end_member(token.span.start);
-                let key = match token.has_escape {
-                    true => decode(&self.json[token.span.clone()]),
-                    false => self.json[token.span.start + 1..token.span.end - 1].into(),
-                };
-                self.members.push(Member { key, span: token.span.clone(), end: 0 });
-            }
-            Kind::Close => {
-                self.end_member(token.span.start);
-                let first = self.open.pop().unwrap_or(0);
-                if self.members.len() > first + 1 {
-                    self.compare(first, doubts);
+    pub fn new(json: &'a str) -> Self {
+        Self { json, members: SmallVec::new(), open: SmallVec::new(), allowance: 4 * json.len() }
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self) {
+        self.open.push(self.members.len());
+    }
+
+    /// `text` is the key at `span`, decoded.
+    #[inline(always)]
+    pub fn add(&mut self, span: Range<usize>, text: &[u8]) {
+        let mut hasher = FixedState::default().build_hasher();
+        hasher.write(text);
+        self.members.push(Member { hash: hasher.finish(), key: (span.start, span.end) });
+    }
+
+    #[inline(always)]
+    pub(super) fn close(&mut self, at: usize, findings: &mut Findings) {
+        let first = self.open.pop().unwrap_or(0);
+        if may_repeat(&self.members[first..]) {
+            self.compare(first, at, findings);
+        }
+        self.members.truncate(first);
+    }
+
+    #[cold]
+    fn compare(&mut self, first: usize, closer: usize, findings: &mut Findings) {
+        let (json, members) = (self.json, &self.members[first..]);
+        let key = |index: usize| members[index].key.0..members[index].key.1;
+        let value = |index: usize| {
+            &json[key(index).end..members.get(index + 1).map_or(closer, |next| next.key.0)]
+        };
+        let mut order = Vec::from_iter(members.iter().map(|member| member.hash).zip(0..));
+        order.sort_unstable();
+        for alike in order.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
+            let mut keys: Vec<_> =
+                alike.iter().map(|&(_, index)| (decode(&json[key(index)]), index)).collect();
+            keys.sort_unstable();
+            for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+                let (earlier, later) = (value(pair[0].1), value(pair[1].1));
+                if findings.has(Rule::DuplicateKey) {
+                    self.allowance = self.allowance.saturating_sub(earlier.len() + later.len());
                 }
-                self.members.truncate(first);
-            }
-            Kind::String | Kind::Scalar => {}
-        }
-    }
-
-    fn end_member(&mut self, at: usize) {
-        if let Some(last) = self.members[self.open.last().copied().unwrap_or(0)..].last_mut() {
-            last.end = at;
-        }
-    }
-
-    fn compare(&mut self, first: usize, doubts: &mut Doubts) {
-        let members = &mut self.members[first..];
-        members.sort_unstable_by(|a, b| {
-            (a.key.len(), &a.key, a.end).cmp(&(b.key.len(), &b.key, b.end))
-        });
-        let value = |member: &Member| Tree::new(&self.json[member.span.end..member.end]);
-        for pair in members.windows(2).filter(|pair| pair[0].key == pair[1].key) {
-            if doubts.wants(Rule::DuplicateKey) && !value(&pair[0]).equals(&value(&pair[1])) {
-                doubts.add(Rule::DuplicateKey, pair[1].span.clone());
+                if self.allowance == 0 || !findings.wants(Rule::DuplicateKey) {
+                    return;
+                }
+                if earlier != later && !Tree::new(earlier).equals(&Tree::new(later)) {
+                    findings.add(Rule::DuplicateKey, key(pair[1].1));
+                }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn may_repeat(members: &[Member]) -> bool {
+    let repeats = |index: usize| members[..index].iter().any(|m| m.hash == members[index].hash);
+    match members.len() {
+        ..=4 => (1..members.len()).any(repeats),
+        5..=MOST_FOR_BITS => {
+            let mut seen = [0u64; 32];
+            members.iter().enumerate().any(|(index, member)| {
+                let (word, bit) = (&mut seen[(member.hash >> 59) as usize], 1 << (member.hash % 64));
+                std::mem::replace(word, *word | bit) & bit != 0 && repeats(index)
+            })
+        }
+        _ => true,
     }
 }

@@ -1,6 +1,5 @@
 //! Findings inside one string token.
 
-use crate::backslash;
 use crate::json::decode;
 use crate::text::*;
 
@@ -24,27 +23,20 @@ const MARKERS: &[&str] = &[
     "省略",
 ];
 
-/// The offset of the first escape that was plainly not meant.
-pub fn unintended_escape(string: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr::memchr(b'\\', string.get(at..)?)?;
-        if backslash::is_unintended(string, at) {
-            return Some(at);
-        }
-        at += 2;
-    }
+/// Whether the character or escape that starts `rest` may be one that `hides_text` looks for.
+#[inline(always)]
+pub fn may_be_hidden(rest: &[u8]) -> bool {
+    matches!(
+        rest,
+        [0xE2, 0x80, 0xAD | 0xAE, ..]
+            | [0xF3, ..]
+            | [b'\\', b'u', b'2', b'0', b'2', ..]
+            | [b'\\', b'u', b'd' | b'D', b'b' | b'B', ..]
+    )
 }
 
 /// Whether a token holds a bidirectional override, or tag characters that are no part of a flag.
 pub fn hides_text(token: &str) -> bool {
-    let may_hide = |at: usize| {
-        token.as_bytes()[at] != b'\\'
-            || matches!(token.as_bytes()[at + 1..], [b'u', b'2' | b'd' | b'D', ..])
-    };
-    if !memchr::memchr3_iter(0xE2, 0xF3, b'\\', token.as_bytes()).any(may_hide) {
-        return false;
-    }
     let mut text = decode(token).into_owned();
     for region in ["gbeng", "gbsct", "gbwls"] {
         let tags = region.chars().filter_map(|letter| char::from_u32(0xE0000 + u32::from(letter)));
@@ -57,9 +49,13 @@ pub fn hides_text(token: &str) -> bool {
 }
 
 /// Whether the string ends in a short bracketed note that says it was shortened.
-#[inline]
+#[inline(always)]
 pub fn ends_in_marker(string: &[u8]) -> bool {
-    let mut body = &string[1..string.len() - 1];
+    matches!(string, [.., b']' | b')' | b'>' | b'd' | b'D' | b'n' | b' ' | b'.' | 0xA6, _])
+        && ends_in_note(&string[1..string.len() - 1])
+}
+
+fn ends_in_note(mut body: &[u8]) -> bool {
     while let [rest @ .., b'\\', b'n'] | [rest @ .., b' ' | b'.'] | [rest @ .., 0xE2, 0x80, 0xA6] =
         body
     {

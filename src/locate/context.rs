@@ -166,11 +166,11 @@ pub fn after_filler<'a>(text: Text<'a>, end: usize) -> &'a [u8] {
 
 /// Whether a value is so slight that amid a sentence it is more likely a citation or a checkbox.
 pub fn is_trivial(written: &[u8]) -> bool {
-    let commas = written.iter().filter(|&&byte| byte == b',').count();
+    let commas = || written.iter().filter(|&&byte| byte == b',').count();
     let numbers_only = || written.iter().all(|byte| b"[]{}0123456789, -".contains(byte));
     written.len() <= 40
         && !written.contains(&b':')
-        && (commas == 0 || commas == 1 && numbers_only())
+        && (commas() == 0 || commas() == 1 && numbers_only())
 }
 
 /// The end of the last line with words on it between `floor` and `start`, other than a fence line.

@@ -49,14 +49,14 @@ impl<'a> Describer<'a> {
     }
 
     pub fn findings(&self) -> Vec<Diagnostic> {
-        self.place(self.outcome.doubts().iter().map(|doubt| {
+        self.place(self.outcome.findings().iter().map(|finding| {
             let between_stages =
-                self.schema.to_input(doubt.span.start)..self.schema.to_input(doubt.span.end);
-            let diagnostic = unplaced(doubt.rule, self.in_input(between_stages));
+                self.schema.to_input(finding.span.start)..self.schema.to_input(finding.span.end);
+            let diagnostic = unplaced(finding.rule, self.in_input(between_stages));
             (
-                doubt.span.start,
+                finding.span.start,
                 Diagnostic {
-                    message: doubt.message.clone().unwrap_or(diagnostic.message),
+                    message: finding.message.clone().unwrap_or(diagnostic.message),
                     ..diagnostic
                 },
             )

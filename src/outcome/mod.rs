@@ -20,10 +20,11 @@ pub(crate) use wire::{WireReport, raw, to_line};
 
 use crate::error::Error;
 use crate::grammar::Edit;
-use crate::inspect::{self, Doubt};
+use crate::inspect::{self, Finding};
 use crate::options::Trust;
 use crate::record::Record;
-use crate::rule::{Rule, Stage};
+use crate::rule::{Rule, RuleSet, Stage};
+use crate::simd::Backend;
 
 /// Whether a value is safe to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,9 +69,10 @@ pub struct Outcome<'a> {
     /// Those of the first stage, then those of the second.
     records: Vec<Record>,
     trust: Trust,
+    backend: Backend,
     /// The schema errors and failed checks, if any were asked for.
-    checked: Option<Vec<Doubt>>,
-    doubts: OnceLock<Vec<Doubt>>,
+    checked: Option<Vec<Finding>>,
+    findings: OnceLock<Vec<Finding>>,
     attempts: Vec<Attempt>,
 }
 
@@ -81,7 +83,7 @@ impl<'a> Outcome<'a> {
         origin: Origin,
         json: Cow<'a, str>,
         records: Vec<Record>,
-        trust: Trust,
+        (trust, backend): (Trust, Backend),
     ) -> Self {
         Self {
             input: input.into(),
@@ -89,8 +91,9 @@ impl<'a> Outcome<'a> {
             json,
             records,
             trust,
+            backend,
             checked: None,
-            doubts: OnceLock::new(),
+            findings: OnceLock::new(),
             attempts: Vec::new(),
         }
     }
@@ -103,18 +106,18 @@ impl<'a> Outcome<'a> {
     }
 
     #[inline]
-    pub(crate) fn add_checked(&mut self, doubts: Vec<Doubt>) {
+    pub(crate) fn add_checked(&mut self, findings: Vec<Finding>) {
         match &mut self.checked {
-            Some(earlier) => earlier.extend(doubts),
-            None => self.checked = Some(doubts),
+            Some(earlier) => earlier.extend(findings),
+            None => self.checked = Some(findings),
         }
     }
 
     /// Adds findings about the response around the value.
-    pub(crate) fn add_doubts(&mut self, doubts: impl IntoIterator<Item = Doubt>) {
-        for doubt in doubts {
-            self.checked.get_or_insert_default().push(doubt);
-            self.doubts.take();
+    pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            self.checked.get_or_insert_default().push(finding);
+            self.findings.take();
         }
     }
 
@@ -152,8 +155,8 @@ impl<'a> Outcome<'a> {
     /// The same outcome with its own copy of the input.
     pub fn into_owned(self) -> Outcome<'static> {
         let (input, json) = (self.input.into_owned().into(), self.json.into_owned().into());
-        let Self { origin, records, trust, checked, doubts, attempts, .. } = self;
-        Outcome { input, origin, json, records, trust, checked, doubts, attempts }
+        let Self { origin, records, trust, backend, checked, findings, attempts, .. } = self;
+        Outcome { input, origin, json, records, trust, backend, checked, findings, attempts }
     }
 
     /// Every repair: those of the syntax in the order of the input, then those towards the schema.
@@ -168,21 +171,23 @@ impl<'a> Outcome<'a> {
 
     /// `false` if the reply was cut off, in the value or after it, or did not end normally.
     pub fn is_complete(&self) -> bool {
-        let findings = self.checked.iter().flatten().map(|doubt| doubt.rule);
+        let findings = self.checked.iter().flatten().map(|finding| finding.rule);
         !self.records.iter().map(Record::rule).chain(findings).any(Rule::is_cut)
     }
 
     /// The verdict. The first call looks for findings, which a plain repair does not.
     pub fn verdict(&self) -> Verdict {
+        // Keeping the findings costs more than looking for them in a small value.
         if self.records.is_empty()
             && self.checked.as_ref().is_none_or(Vec::is_empty)
-            && inspect::is_clear(self.json.as_bytes())
+            && self.json.len() <= 1024
+            && inspect::inspect(self.backend, &self.json, RuleSet::default()).is_empty()
         {
             return Verdict::Accept;
         }
         let trusts = |rule| self.trust.trusts(rule);
         if !self.records.iter().all(|record| trusts(record.rule()))
-            || !self.doubts().iter().all(|doubt| trusts(doubt.rule))
+            || !self.findings().iter().all(|finding| trusts(finding.rule))
         {
             Verdict::Review
         } else if self.records.is_empty() {
@@ -212,11 +217,11 @@ impl<'a> Outcome<'a> {
     /// Whether the value passes its schema and checks, if there are any, whatever repairs it took.
     /// Hidden characters fail it too.
     pub fn is_valid(&self) -> bool {
-        let fails = |doubt: &Doubt| {
-            (doubt.rule.is_check() || doubt.rule == Rule::HiddenCharacters)
-                && !self.trust.trusts(doubt.rule)
+        let fails = |finding: &Finding| {
+            (finding.rule.is_check() || finding.rule == Rule::HiddenCharacters)
+                && !self.trust.trusts(finding.rule)
         };
-        self.checked.is_none() || !self.doubts().iter().any(fails)
+        self.checked.is_none() || !self.findings().iter().any(fails)
     }
 
     /// Where in the output the text of a cut value ends.
@@ -240,19 +245,19 @@ impl<'a> Outcome<'a> {
     pub(crate) fn places_of_objections(&self) -> Vec<(Rule, usize)> {
         let records =
             self.records.iter().map(|record| (record.rule(), record.span().start as usize));
-        let spans = self.input_spans(self.doubts().iter().map(|doubt| doubt.span.clone()));
+        let spans = self.input_spans(self.findings().iter().map(|finding| finding.span.clone()));
         let findings =
-            self.doubts().iter().zip(spans).map(|(doubt, span)| (doubt.rule, span.start));
+            self.findings().iter().zip(spans).map(|(finding, span)| (finding.rule, span.start));
         records.chain(findings).filter(|&(rule, _)| !self.trust.trusts(rule)).collect()
     }
 
-    fn doubts(&self) -> &[Doubt] {
-        self.doubts.get_or_init(|| {
+    fn findings(&self) -> &[Finding] {
+        self.findings.get_or_init(|| {
             let repairs = self.stages().0.iter().map(Record::rule).collect();
-            let mut doubts = inspect::inspect(&self.json, repairs);
-            doubts.extend(self.checked.iter().flatten().cloned());
-            doubts.sort_by_key(|doubt| doubt.span.start);
-            doubts
+            let mut findings = inspect::inspect(self.backend, &self.json, repairs);
+            findings.extend(self.checked.iter().flatten().cloned());
+            findings.sort_by_key(|finding| finding.span.start);
+            findings
         })
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::describe::{Describer, unplaced};
 use super::{Outcome, Verdict, feedback, resume};
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::rule::{Rule, RuleSet};
 
 /// No more records are listed. The verdict still sees them all.
@@ -150,8 +150,8 @@ impl Report {
     }
 
     /// Adds findings to a rejection, which has no value for them to point into.
-    pub(crate) fn object_to_nothing(&mut self, doubts: impl IntoIterator<Item = Doubt>) {
-        for Doubt { rule, message, .. } in doubts {
+    pub(crate) fn object_to_nothing(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for Finding { rule, message, .. } in findings {
             let finding = unplaced(rule, 0..0);
             let message = message.unwrap_or(finding.message);
             self.findings.push(Diagnostic { line: 1, column: 1, message, ..finding });

@@ -17,13 +17,11 @@ pub use search::Found;
 
 use crate::grammar::{self, Expect, Halt, Inside, Item, State};
 use crate::rule::Rule;
-use crate::scan::{Bookmark, Scan};
+use crate::scan::{self, Bookmark, CHECKPOINT_GAP};
 use crate::simd::Backend;
 use crate::text::{Text, is_space, skip_back};
 use budget::Budget;
 
-/// A search rewinds between one and two of these before the fault.
-const CHECKPOINT_GAP: usize = 2048;
 /// The scan resumes after this many bytes without an edit; sooner, it would only stall again.
 const CALM: usize = 48;
 /// How far a pause may step back to keep a checkpoint or an unfinished item unsettled.
@@ -151,22 +149,20 @@ impl Planner {
         Document { state, edits, .. }: &mut Document,
         pause: usize,
     ) -> Result<(Option<Halt>, State), TooDeep> {
-        let (mut older, mut newer) = (state.clone(), state.clone());
+        let mut checkpoints = Checkpoints([state.clone(), state.clone()]);
         let mut scan_from = state.pos;
         while !state.is_done() && state.pos < pause {
-            if state.pos >= newer.pos + CHECKPOINT_GAP {
-                older = std::mem::replace(&mut newer, state.clone());
-            }
+            checkpoints.offer(state);
             if state.pos >= scan_from && can_scan(state) {
                 let from = state.pos;
-                scan_from = self.scan(text.until(pause), state);
+                scan_from = self.scan(text.until(pause), state, &mut checkpoints) + CALM;
                 if state.pos > from {
                     continue;
                 }
             }
             let next = match grammar::step(text, state) {
                 Ok(next) => next,
-                Err(halt) => return Ok((Some(halt), older)),
+                Err(halt) => return Ok((Some(halt), checkpoints.older())),
             };
             if let Some(edit) = state.apply(next) {
                 edits.push(edit);
@@ -176,25 +172,43 @@ impl Planner {
                 return Err(TooDeep(state.pos - 1));
             }
         }
-        Ok((None, older))
+        Ok((None, checkpoints.older()))
     }
 
-    /// Skips the strict stretch ahead, and returns where scanning is next worth trying.
-    fn scan(&self, text: Text, state: &mut State) -> usize {
-        let scanned = self.backend.run(Scan {
-            bytes: &text.bytes[..text.valid_until(state.pos)],
-            from: Bookmark { pos: state.pos, frames: state.nest.frames(), expect: state.expect },
-            pause: state.pos + CHECKPOINT_GAP,
-            room: self.max_depth.saturating_sub(state.nest.outer_depth()),
-        });
-        let Bookmark { pos, frames, expect } = scanned.reached;
-        if pos > state.pos {
-            state.nest.set_frames(frames);
-            state.expect = if state.nest.top().is_some() { expect } else { Expect::End };
-            state.item = Some(Item { pos, edits: state.edits, expect });
-            state.pos = pos;
+    /// Skips the strict stretch ahead, and returns where the scan stopped.
+    fn scan(&self, text: Text, state: &mut State, checkpoints: &mut Checkpoints) -> usize {
+        let bytes = &text.bytes[..text.valid_until(state.pos)];
+        let from = Bookmark { pos: state.pos, frames: state.nest.frames(), expect: state.expect };
+        let room = self.max_depth.saturating_sub(state.nest.outer_depth());
+        let scanned = scan::scan(self.backend, bytes, from, room);
+        let [older, newer] = scanned.checkpoints;
+        for Bookmark { pos, frames, expect } in [older, newer, scanned.reached] {
+            if pos > state.pos {
+                checkpoints.offer(state);
+                state.nest.set_frames(frames);
+                state.expect = if state.nest.top().is_some() { expect } else { Expect::End };
+                state.item = Some(Item { pos, edits: state.edits, expect });
+                state.pos = pos;
+            }
         }
-        scanned.stalled_until
+        scanned.stopped_at
+    }
+}
+
+/// The two latest states that a search could rewind to. The older is at least a gap back.
+struct Checkpoints([State; 2]);
+
+impl Checkpoints {
+    #[inline]
+    fn offer(&mut self, state: &State) {
+        if state.pos >= self.0[1].pos + CHECKPOINT_GAP {
+            self.0[0] = std::mem::replace(&mut self.0[1], state.clone());
+        }
+    }
+
+    fn older(self) -> State {
+        let [older, _] = self.0;
+        older
     }
 }
 

@@ -6,7 +6,7 @@ mod prompt;
 use std::fmt::Display;
 
 use crate::error::Error;
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::options::Options;
 use crate::outcome::{Attempt, Outcome, Report};
 use crate::rule::Rule;
@@ -30,7 +30,7 @@ pub struct Retry {
     prompt: Option<String>,
     is_best_effort: bool,
     /// What the provider said of the first reply's end.
-    pub(crate) ending: Option<Doubt>,
+    pub(crate) ending: Option<Finding>,
     /// The first reply declines, and so says nothing of the task.
     pub(crate) is_declined: bool,
 }
@@ -148,9 +148,9 @@ impl Retry {
     }
 }
 
-fn repair(options: &Options, reply: &[u8], ending: Option<Doubt>) -> Repaired {
-    let mut outcome = options.repair(reply).map_err(|error| error.with_doubts(ending.clone()))?;
-    outcome.add_doubts(ending);
+fn repair(options: &Options, reply: &[u8], ending: Option<Finding>) -> Repaired {
+    let mut outcome = options.repair(reply).map_err(|error| error.with_findings(ending.clone()))?;
+    outcome.add_findings(ending);
     Ok(outcome.into_owned())
 }
 

@@ -1,20 +1,25 @@
-//! Skips over strict JSON 64 bytes at a time, checking the whole grammar with mask arithmetic.
+//! Skips over strict JSON a block at a time, checking the whole grammar with mask arithmetic.
 //!
 //! Only brackets and literals are visited one by one. The scan never repairs and never says what
-//! is wrong: it stops at the last block it could vouch for, and `grammar` takes over from there.
+//! is wrong: it stops at the last bracket or comma before a fault, and `grammar` takes over. Every
+//! position that it returns is exact, so none depends on how wide the CPU's blocks are.
 //! UTF-8 is not checked here; the caller passes only text that is valid.
 
 mod numbers;
+mod outline;
 mod strings;
 mod tokens;
 
-use crate::grammar::{Container, Expect, Frames};
-use crate::simd::{Backend, Cpu, Kernel};
-use crate::text::is_space;
-use tokens::Marks;
+pub use outline::{Visitor, outline};
 
-/// How many blocks are classified at a time.
-const BATCH: usize = 8;
+use crate::grammar::{Container, Expect, Frames};
+use crate::simd::{Backend, Block, Cpu, Kernel, Mask};
+use crate::text::{count, is_space};
+
+/// Checkpoints are at least this far apart.
+pub const CHECKPOINT_GAP: usize = 2048;
+/// Every block length divides this. Checkpoints are taken, and long strings skipped, by strides.
+const STRIDE: usize = 512;
 
 /// A place between tokens where no comma, key or colon is waiting for its value.
 #[derive(Clone, Copy, Debug)]
@@ -25,135 +30,175 @@ pub struct Bookmark {
     pub expect: Expect,
 }
 
-pub struct Scan<'a> {
-    pub bytes: &'a [u8],
-    pub from: Bookmark,
-    /// The scan returns at its first bookmark past here.
-    pub pause: usize,
-    /// How many frames may be open.
-    pub room: usize,
-}
-
 pub struct Scanned {
     pub reached: Bookmark,
-    /// Scanning again before this position would only stop at the same place.
-    pub stalled_until: usize,
+    /// The last two checkpoints, the older first. Each is the start, if the scan took fewer.
+    pub checkpoints: [Bookmark; 2],
+    /// The first fault, or where the scan ended without one.
+    pub stopped_at: usize,
+}
+
+/// `room` is how many frames may be open.
+#[inline]
+pub fn scan(backend: Backend, bytes: &[u8], from: Bookmark, room: usize) -> Scanned {
+    backend.run(bytes.len().saturating_sub(from.pos), Scan { bytes, from, room })
 }
 
 /// Whether `bytes` is one strict array or object. `false` may also mean that it nests deeply.
 #[inline]
 pub fn is_strict(backend: Backend, bytes: &[u8], max_depth: usize) -> bool {
-    let start = bytes.iter().position(|&byte| !is_space(byte)).unwrap_or(0);
-    let (container, expect) = match bytes.get(start) {
-        Some(b'{') if max_depth > 0 => (Container::Object, Expect::FirstKey),
-        Some(b'[') if max_depth > 0 => (Container::Array, Expect::FirstElement),
-        _ => return false,
-    };
-    let from = Bookmark { pos: start + 1, frames: Frames::EMPTY.push(container), expect };
-    let end = backend.run(Scan { bytes, from, pause: usize::MAX, room: max_depth }).reached;
-    end.frames.is_empty() && bytes[end.pos..].iter().all(|&byte| is_space(byte))
+    backend.run(bytes.len(), IsStrict { bytes, max_depth })
 }
+
+struct IsStrict<'a> {
+    bytes: &'a [u8],
+    max_depth: usize,
+}
+
+impl Kernel for IsStrict<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<C: Cpu>(self, cpu: C) -> bool {
+        let bytes = crate::text::skip_back(self.bytes, is_space);
+        let start = count(bytes, is_space);
+        let (container, expect) = match bytes[start..] {
+            [b'{', .., b'}'] if self.max_depth > 0 => (Container::Object, Expect::FirstKey),
+            [b'[', .., b']'] if self.max_depth > 0 => (Container::Array, Expect::FirstElement),
+            _ => return false,
+        };
+        let from = Bookmark { pos: start + 1, frames: Frames::EMPTY.push(container), expect };
+        let mut scanner = Scanner::new(cpu, from, self.max_depth);
+        while scanner.at < bytes.len() {
+            let (seen, fault) = scanner.next(cpu, bytes);
+            match (seen.exit, fault) {
+                (None, None) => {}
+                (exit, fault) => {
+                    return exit == Some(bytes.len() - 1) && fault.is_none_or(|at| at >= bytes.len());
+                }
+            }
+        }
+        false
+    }
+}
+
+struct Scan<'a> {
+    bytes: &'a [u8],
+    from: Bookmark,
+    room: usize,
+}
+
+/// A bracket or a comma, and the frames after it.
+type Landmark = Option<(usize, Frames)>;
 
 impl Kernel for Scan<'_> {
     type Output = Scanned;
 
     #[inline(always)]
     fn run<C: Cpu>(self, cpu: C) -> Scanned {
-        let Self { bytes, from, pause, room } = self;
-        let mut strings = strings::Strings::default();
-        let mut tokens = tokens::Tokens::new(from, room);
-        let mut frames = from.frames;
-        // The last bracket or comma in a sound block, as the block's start and a mask.
-        let mut landmark = (0, 0u64);
-        let mut at = from.pos;
-        let mut padded = [b' '; 64];
-
-        let mut batch = [Marks::default(); BATCH];
-
-        let stalled_until = 'scan: loop {
-            let rest = bytes.get(at..).unwrap_or_default();
-            let chunks = match rest.as_chunks() {
-                ([], []) => break at,
-                ([], tail) => {
-                    padded[..tail.len()].copy_from_slice(tail);
-                    std::slice::from_ref(&padded)
+        let Self { bytes, from, room } = self;
+        let mut scanner = Scanner::new(cpu, from, room);
+        let (mut last, mut checkpoints): (Landmark, [Landmark; 2]) = (None, [None; 2]);
+        let (mut next_checkpoint, mut stopped_at) = (from.pos + CHECKPOINT_GAP, bytes.len());
+        while scanner.at < bytes.len() {
+            let at = scanner.at;
+            if let Some((pos, _)) = last
+                && pos >= next_checkpoint
+                && (at - from.pos).is_multiple_of(STRIDE)
+            {
+                (checkpoints, next_checkpoint) = ([checkpoints[1], last], pos + CHECKPOINT_GAP);
+            }
+            let mut frames = scanner.tokens.frames;
+            let (seen, fault) = scanner.next(cpu, bytes);
+            let landmarks = seen.brackets | seen.commas;
+            if seen.exit.is_none() && fault.is_none() {
+                if let Some(bit) = landmarks.last_bit() {
+                    last = Some((at + bit, scanner.tokens.frames));
                 }
-                (chunks, _) => &chunks[..chunks.len().min(BATCH)],
+                continue;
+            }
+            let after_exit = seen.exit.map_or(stopped_at, |exit| exit + 1);
+            stopped_at = fault.map_or(after_exit, |fault| fault.min(after_exit));
+            for pos in landmarks.bits().map(|bit| at + bit).take_while(|&pos| pos < stopped_at) {
+                if bytes[pos] != b',' {
+                    frames = tokens::after_bracket(frames, bytes[pos]);
+                }
+                last = Some((pos, frames));
+            }
+            break;
+        }
+
+        let bookmark = |landmark: Landmark| {
+            let Some((pos, frames)) = landmark else { return from };
+            let (pos, expect) = match bytes[pos] {
+                b'{' => (pos + 1, Expect::FirstKey),
+                b'[' => (pos + 1, Expect::FirstElement),
+                b',' => (pos, Expect::Comma),
+                _ => (pos + 1, Expect::Comma),
             };
-            // Classifying a batch first means that a mispredicted branch below finds its masks
-            // ready, instead of waiting for the vector unit again.
-            for (index, (chunk, marks)) in chunks.iter().zip(&mut batch).enumerate() {
-                let block = cpu.load(chunk);
-                *marks = Marks::of(block, strings.next(cpu, block, bytes, at + 64 * index));
-            }
-            for (chunk, marks) in chunks.iter().zip(&batch) {
-                let mut faults = marks.quoted.faults;
-                if marks.quoted.inside & !marks.quoted.quotes != u64::MAX {
-                    let seen = tokens.next(cpu, chunk, marks, bytes, at);
-                    faults |= seen.faults;
-                    if seen.exit != 0 {
-                        if faults & (seen.exit ^ (seen.exit - 1)) != 0 {
-                            break 'scan at + 64;
-                        }
-                        (landmark, frames) = ((at, seen.exit), tokens.frames);
-                        break 'scan at;
-                    }
-                    if faults == 0 && seen.landmarks != 0 {
-                        (landmark, frames) = ((at, seen.landmarks), tokens.frames);
-                    }
-                }
-                at += 64;
-                if faults != 0 {
-                    break 'scan at;
-                }
-            }
-            if landmark.0 >= pause {
-                break landmark.0;
-            }
+            Bookmark { pos, frames, expect }
         };
-
-        let Some(bit) = landmark.1.checked_ilog2() else {
-            return Scanned { reached: from, stalled_until };
-        };
-        let last = landmark.0 + bit as usize;
-        let (pos, expect) = match bytes[last] {
-            b'{' => (last + 1, Expect::FirstKey),
-            b'[' => (last + 1, Expect::FirstElement),
-            b',' => (last, Expect::Comma),
-            _ => (last + 1, Expect::Comma),
-        };
-        Scanned { reached: Bookmark { pos, frames, expect }, stalled_until }
+        Scanned { reached: bookmark(last), checkpoints: checkpoints.map(bookmark), stopped_at }
     }
 }
 
-/// Moves every bit one byte on, taking the first from the block before.
-#[inline(always)]
-fn shift(mask: u64, carry: &mut u64) -> u64 {
-    mask << 1 | std::mem::replace(carry, mask >> 63)
+/// All that one block carries into the next.
+struct Scanner<M> {
+    start: usize,
+    at: usize,
+    strings: strings::Strings<M>,
+    tokens: tokens::Tokens<M>,
 }
 
-/// Moves each bit of `starts` to the first byte at or after it that is not in `run`.
-/// A bit that leaves the block is added to `carry`.
-///
-/// ```text
-/// text     {   "a":  1}
-/// run      .111....11..
-/// starts   .1......1...
-/// result   ....1.....1.
-/// ```
-#[inline(always)]
-fn skip(starts: u64, run: u64, carry: &mut u64) -> u64 {
-    let (sum, overflow) = starts.overflowing_add(run);
-    *carry |= u64::from(overflow);
-    sum & !run
+impl<M: Mask> Scanner<M> {
+    #[inline(always)]
+    fn new(cpu: impl Cpu<Mask = M>, from: Bookmark, room: usize) -> Self {
+        let strings = strings::Strings::new(cpu.empty());
+        let tokens = tokens::Tokens::new(cpu.empty(), from, room);
+        Self { start: from.pos, at: from.pos, strings, tokens }
+    }
+
+    /// Checks the next block, and also returns the position of its first fault.
+    #[inline(always)]
+    fn next(&mut self, cpu: impl Cpu<Mask = M>, bytes: &[u8]) -> (tokens::Seen<M>, Option<usize>) {
+        let at = self.at;
+        self.at += M::LEN;
+        let block = cpu.load(&bytes[at..]);
+        let quoted = self.strings.next(cpu, block);
+        let mut faults = Faults { mask: block.controls() & quoted.inside, first: usize::MAX };
+        if let Some((_, escaped)) = quoted.escapes {
+            faults.add_at(self.strings.wrong_escape(block, escaped, bytes, at));
+        }
+        let seen = match (!quoted.inside | quoted.quotes).is_empty() {
+            true => {
+                if (self.at - self.start).is_multiple_of(STRIDE) && self.at < bytes.len() {
+                    self.at = self.strings.skip_text(cpu.narrow(), bytes, self.at);
+                }
+                tokens::Seen { brackets: cpu.empty(), commas: cpu.empty(), exit: None }
+            }
+            false => self.tokens.next(cpu, block, quoted, (bytes, at), &mut faults),
+        };
+        if !faults.mask.is_empty() {
+            faults.add_at(faults.mask.bits().next().map(|bit| at + bit));
+        }
+        (seen, (faults.first != usize::MAX).then_some(faults.first))
+    }
 }
 
-/// The offsets of the set bits, lowest first.
-#[inline(always)]
-pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
+/// The faults in a block. Only the first is sure to be real.
+struct Faults<M> {
+    mask: M,
+    first: usize,
+}
+
+impl<M: Mask> Faults<M> {
+    #[inline(always)]
+    fn add(&mut self, mask: M) {
+        self.mask = self.mask | mask;
+    }
+
+    #[inline(always)]
+    fn add_at(&mut self, pos: Option<usize>) {
+        self.first = self.first.min(pos.unwrap_or(usize::MAX));
+    }
 }

@@ -1,53 +1,57 @@
 //! Checks the numbers and literals in a block.
 
-use super::{bits, shift, skip};
-use crate::simd::Block;
+use super::Faults;
+use crate::simd::{Block, Mask};
 use crate::text::is_space;
 
 /// What a number that crosses the edge of a block carries into the next.
-#[derive(Default)]
-pub struct Scalars {
-    number_open: u64,
-    after_minus: u64,
-    after_zero: u64,
-    after_point: u64,
-    fraction_open: u64,
+pub struct Scalars<M> {
+    minus: M,
+    signs_and_points: M,
+    leading_zeros: M,
+    number_open: M,
+    fraction_open: M,
 }
 
-impl Scalars {
+impl<M: Mask> Scalars<M> {
+    #[inline(always)]
+    pub fn new(empty: M) -> Self {
+        Self {
+            minus: empty,
+            signs_and_points: empty,
+            leading_zeros: empty,
+            number_open: empty,
+            fraction_open: empty,
+        }
+    }
+
     /// `scalars` are the bytes outside strings that are neither space nor punctuation.
     #[inline(always)]
-    pub fn faults(
+    pub fn check(
         &mut self,
-        block: impl Block,
-        scalars: u64,
-        starts: u64,
-        bytes: &[u8],
-        at: usize,
-    ) -> u64 {
-        let digits = block.between(b'0', b'9') & scalars;
+        block: impl Block<M>,
+        (scalars, starts): (M, M),
+        (bytes, at): (&[u8], usize),
+        faults: &mut Faults<M>,
+    ) {
+        let digits = block.digits() & scalars;
         let minus = block.equal(b'-') & starts;
         let number_starts = starts & (digits | minus);
-        let (sum, overflow) = scalars.overflowing_add(number_starts | self.number_open);
-        self.number_open = overflow.into();
-        let numbers = scalars & !sum;
+        let numbers = scalars & !scalars.plus(number_starts, &mut self.number_open);
         let points = block.equal(b'.') & numbers;
 
-        let after_minus = shift(minus, &mut self.after_minus);
-        let after_point = shift(points, &mut self.after_point);
-        let mut faults = (after_minus | after_point) & !digits;
-        let leading_zeros = block.equal(b'0') & (number_starts | after_minus);
-        faults |= shift(leading_zeros, &mut self.after_zero) & digits;
-        let fractions = after_point | std::mem::take(&mut self.fraction_open);
-        faults |= skip(fractions, digits, &mut self.fraction_open) & points;
+        faults.add((minus | points).shift(&mut self.signs_and_points) & !digits);
+        let leading_zeros = block.equal(b'0') & (number_starts | minus.shift(&mut self.minus));
+        faults.add(leading_zeros.shift(&mut self.leading_zeros) & digits);
+        faults.add(points.next_past(digits, &mut self.fraction_open) & points);
 
-        for bit in bits(numbers & !(digits | points | minus)) {
-            faults |= u64::from(!is_in_exponent(bytes, at + bit)) << bit;
+        let mut exponents = (numbers & !(digits | points | minus)).bits().map(|bit| at + bit);
+        faults.add_at(exponents.find(|&at| !is_in_exponent(bytes, at)));
+        for bit in (starts & !number_starts).bits() {
+            if !is_literal(&bytes[at + bit..]) {
+                return faults.add_at(Some(at + bit));
+            }
         }
-        for bit in bits(starts & !number_starts) {
-            faults |= u64::from(!is_literal(&bytes[at + bit..])) << bit;
-        }
-        faults
     }
 }
 
@@ -63,16 +67,18 @@ fn is_in_exponent(bytes: &[u8], at: usize) -> bool {
     }
 }
 
+/// Which literal comes next is hard to predict, so this does not branch on it.
 #[inline(always)]
 fn is_literal(rest: &[u8]) -> bool {
-    match rest.first_chunk() {
-        Some(b"true" | b"null") => ends_scalar(&rest[4..]),
-        Some(b"fals") => rest.get(4) == Some(&b'e') && ends_scalar(&rest[5..]),
-        _ => false,
-    }
+    let is_false = rest.first() == Some(&b'f');
+    let Some((word, after)) = rest[usize::from(is_false)..].split_first_chunk() else {
+        return false;
+    };
+    let is_short = (word == b"true") | (word == b"null");
+    (is_false & (word == b"alse") | !is_false & is_short) && ends_scalar(after)
 }
 
 #[inline(always)]
 fn ends_scalar(rest: &[u8]) -> bool {
-    rest.first().is_some_and(|&byte| matches!(byte, b',' | b'}' | b']') || is_space(byte))
+    rest.first().is_some_and(|&byte| byte == b',' || is_space(byte) || byte | 0x20 == b'}')
 }

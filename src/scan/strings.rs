@@ -1,69 +1,120 @@
-//! Finds the strings in a block and checks what is in them.
+//! Finds the strings in a block and checks their escapes.
 
-use super::bits;
+use super::STRIDE;
 use crate::grammar::strict_escape;
-use crate::simd::{Block, Cpu};
+use crate::simd::{Block, Cpu, Mask};
 
-#[derive(Default)]
-pub struct Strings {
-    /// 1 if the block's first byte follows an escaping backslash.
-    escaped: u64,
-    /// All ones if the block starts inside a string.
-    inside: u64,
+/// What a string that crosses the edge of a block carries into the next.
+pub struct Strings<M> {
+    escaping: M,
+    inside: bool,
     /// Escapes before here are checked, such as the second half of a surrogate pair.
     checked_until: usize,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Quoted {
+#[derive(Clone, Copy)]
+pub struct Quoted<M> {
     /// The quotes that open and close strings.
-    pub quotes: u64,
+    pub quotes: M,
     /// Each string with its opening quote and without its closing one.
-    pub inside: u64,
-    pub faults: u64,
+    pub inside: M,
+    /// The backslashes that escape and the bytes that they escape, if there are any.
+    pub escapes: Option<(M, M)>,
 }
 
-impl Strings {
+impl<M: Mask> Strings<M> {
     #[inline(always)]
-    pub fn next<C: Cpu>(&mut self, cpu: C, block: C::Block, bytes: &[u8], at: usize) -> Quoted {
-        let backslashes = block.equal(b'\\');
-        let mut quotes = block.equal(b'"');
-        let mut faults = 0;
-        if backslashes | self.escaped != 0 {
-            let escaped = self.escaped(backslashes);
-            let common = quotes | backslashes | block.equal(b'n') | block.equal(b't');
-            for bit in bits(escaped & !common) {
-                let backslash = at + bit - 1;
-                if backslash >= self.checked_until {
-                    match strict_escape(&bytes[backslash..]) {
-                        Some(len) => self.checked_until = backslash + len,
-                        None => faults |= 1 << bit,
-                    }
-                }
-            }
-            quotes &= !escaped;
-        }
-        let inside = cpu.prefix_xor(quotes) ^ self.inside;
-        self.inside = 0u64.wrapping_sub(inside >> 63);
-        Quoted { quotes, inside, faults: faults | block.between(0, 0x1F) & inside }
+    pub fn new(empty: M) -> Self {
+        Self { escaping: empty, inside: false, checked_until: 0 }
     }
 
-    /// The bytes that follow an escaping backslash. In a run of backslashes, those that escape
-    /// stand at the same parity as the first; an addition finds the runs that start on even bits.
-    ///
-    /// ```text
-    /// text       \\\"a\\"
-    /// even runs  111.....
-    /// escaping   1.1..1..
-    /// escaped    .1.1..1.
-    /// ```
     #[inline(always)]
-    fn escaped(&mut self, backslashes: u64) -> u64 {
-        const EVEN: u64 = 0x5555_5555_5555_5555;
-        let runs = backslashes & !self.escaped;
-        let starts = runs & !(runs << 1);
-        let even_runs = runs & !runs.wrapping_add(starts & EVEN);
-        let escaping = runs & (even_runs ^ !EVEN);
-        super::shift(escaping, &mut self.escaped)
+    pub fn next<C: Cpu<Mask = M>>(&mut self, cpu: C, block: C::Block) -> Quoted<M> {
+        let escapes = self.escapes(cpu, block.equal(b'\\'));
+        let mut quotes = block.equal(b'"');
+        if let Some((_, escaped)) = escapes {
+            quotes = quotes & !escaped;
+        }
+        Quoted { quotes, inside: cpu.prefix_xor(quotes, &mut self.inside), escapes }
     }
+
+    #[inline(always)]
+    fn escapes(&mut self, cpu: impl Cpu<Mask = M>, backslashes: M) -> Option<(M, M)> {
+        let first = cpu.empty().shift(&mut { self.escaping });
+        if (backslashes | first).is_empty() {
+            return None;
+        }
+        Some(escapes(cpu, backslashes, &mut self.escaping))
+    }
+
+    /// From `at`, inside a string, passes whole strides that hold only text and usual escapes.
+    /// Returns where the first other one starts.
+    #[inline(always)]
+    pub fn skip_text(&mut self, cpu: impl Cpu, bytes: &[u8], mut at: usize) -> usize {
+        let mut is_escaping = self.escaping.tops() >> (M::WORDS - 1) == 1;
+        while let Some(stride) = bytes[at..].first_chunk()
+            && let Some(ends_escaping) = pass_plain_text(cpu, stride, is_escaping)
+        {
+            (at, is_escaping) = (at + STRIDE, ends_escaping);
+        }
+        self.escaping = self.escaping.with_each_word(u64::from(is_escaping) << 63);
+        at
+    }
+
+    /// The position of the first `escaped` byte that makes no JSON escape.
+    #[inline(always)]
+    pub fn wrong_escape(
+        &mut self,
+        block: impl Block<M>,
+        escaped: M,
+        bytes: &[u8],
+        at: usize,
+    ) -> Option<usize> {
+        for bit in (escaped & !usual_escapes(block)).bits() {
+            let backslash = at + bit - 1;
+            if backslash >= self.checked_until {
+                let Some(len) = strict_escape(&bytes[backslash..]) else { return Some(at + bit) };
+                self.checked_until = backslash + len;
+            }
+        }
+        None
+    }
+}
+
+#[inline(always)]
+fn usual_escapes<M: Mask>(block: impl Block<M>) -> M {
+    block.equal(b'"') | block.equal(b'\\') | block.equal(b'n') | block.equal(b't')
+}
+
+/// The backslashes that escape, and the bytes that they escape. In a run, the former stand at the
+/// same parity as the first; an addition finds the runs that start on even bits.
+///
+/// ```text
+/// text       \\\"a\\"
+/// even runs  111.....
+/// escaping   1.1..1..
+/// escaped    .1.1..1.
+/// ```
+#[inline(always)]
+fn escapes<M: Mask>(cpu: impl Cpu<Mask = M>, backslashes: M, before: &mut M) -> (M, M) {
+    let even = backslashes.with_each_word(0x5555_5555_5555_5555);
+    let runs = backslashes & !cpu.empty().shift(&mut { *before });
+    let starts = runs & !runs.shift(&mut cpu.empty());
+    let even_runs = runs & !runs.plus(starts & even, &mut cpu.empty());
+    let escaping = runs & (even_runs ^ !even);
+    (escaping, escaping.shift(before))
+}
+
+/// If a string goes on through all of `stride` with no fault, whether that ends in half an escape.
+#[inline(always)]
+fn pass_plain_text<C: Cpu>(cpu: C, stride: &[u8; STRIDE], is_escaping: bool) -> Option<bool> {
+    let mut before = cpu.empty().with_each_word(u64::from(is_escaping) << 63);
+    let mut others = cpu.empty();
+    for at in (0..STRIDE).step_by(C::Mask::LEN) {
+        let block = cpu.load(&stride[at..at + C::Mask::LEN]);
+        let (_, escaped) = escapes(cpu, block.equal(b'\\'), &mut before);
+        others = others | escaped & !usual_escapes(block) | block.equal(b'"') & !escaped;
+        others = others | block.controls();
+    }
+    others.is_empty().then_some(before.tops() >> (C::Mask::WORDS - 1) == 1)
 }

@@ -2,137 +2,125 @@
 
 use super::numbers::Scalars;
 use super::strings::Quoted;
-use super::{Bookmark, bits, shift, skip};
+use super::{Bookmark, Faults};
 use crate::grammar::{Container, Expect, Frames};
-use crate::simd::{Block, Cpu};
+use crate::simd::{Block, Cpu, Mask};
 
-/// What each byte of a block is. Only `quoted` has bits inside strings.
-#[derive(Clone, Copy, Default)]
-pub struct Marks {
-    pub quoted: Quoted,
-    space: u64,
-    openers: u64,
-    closers: u64,
-    commas: u64,
-    colons: u64,
-    scalars: u64,
-}
-
-impl Marks {
-    #[inline(always)]
-    pub fn of(block: impl Block, quoted: Quoted) -> Self {
-        let outside = !(quoted.inside | quoted.quotes);
-        let space = block.whitespace() & outside;
-        let openers = block.folded(b'{') & outside;
-        let closers = block.folded(b'}') & outside;
-        let commas = block.equal(b',') & outside;
-        let colons = block.equal(b':') & outside;
-        let scalars = outside & !(space | openers | closers | commas | colons);
-        Self { quoted, space, openers, closers, commas, colons, scalars }
-    }
-}
-
-pub struct Tokens {
+pub struct Tokens<M> {
     pub frames: Frames,
     full: Frames,
-    scalars: Scalars,
-    // Each carry is 1 while the token that it waits for lies in a later block.
-    item_due: u64,
-    value_due: u64,
-    key_open: u64,
-    colon_due: u64,
-    comma_due: u64,
-    scalar_open: u64,
+    scalars: Scalars<M>,
+    scalar_bytes: M,
+    // Each carry is set while the token that it waits for lies in a later block.
+    item_due: M,
+    value_due: M,
+    item_open: M,
+    colon_due: M,
+    comma_due: M,
 }
 
-pub struct Seen {
-    pub faults: u64,
-    /// Brackets and commas.
-    pub landmarks: u64,
+pub struct Seen<M> {
+    pub brackets: M,
+    pub commas: M,
     /// The closer after which no JSON container is on top of the frames, if there is one.
-    pub exit: u64,
+    pub exit: Option<usize>,
 }
 
-impl Tokens {
+impl<M: Mask> Tokens<M> {
     #[inline(always)]
-    pub fn new(from: Bookmark, room: usize) -> Self {
-        let after_value = u64::from(from.expect == Expect::Comma);
+    pub fn new(empty: M, from: Bookmark, room: usize) -> Self {
+        let after_value = if from.expect == Expect::Comma { !empty } else { empty };
         Self {
             frames: from.frames,
             full: Frames::least_with(room),
-            scalars: Scalars::default(),
-            item_due: 1 - after_value,
-            value_due: 0,
-            key_open: 0,
-            colon_due: 0,
+            scalars: Scalars::new(empty),
+            scalar_bytes: empty,
+            item_due: !after_value,
+            value_due: empty,
+            item_open: empty,
+            colon_due: empty,
             comma_due: after_value,
-            scalar_open: 0,
         }
     }
 
     #[inline(always)]
-    pub fn next(
+    pub fn next<C: Cpu<Mask = M>>(
         &mut self,
-        cpu: impl Cpu,
-        chunk: &[u8; 64],
-        marks: &Marks,
-        bytes: &[u8],
-        at: usize,
-    ) -> Seen {
-        let Marks { quoted, space, openers, closers, commas, colons, scalars } = *marks;
-        let (in_object, mut faults, exit) = self.match_brackets(chunk, openers, closers);
+        cpu: C,
+        block: C::Block,
+        Quoted { quotes, inside, .. }: Quoted<M>,
+        place: (&[u8], usize),
+        faults: &mut Faults<M>,
+    ) -> Seen<M> {
+        let outside = !(inside | quotes);
+        let space = block.whitespace() & outside;
+        let (openers, closers) = (block.folded(b'{') & outside, block.folded(b'}') & outside);
+        let (commas, colons) = (block.equal(b',') & outside, block.equal(b':') & outside);
+        let brackets = openers | closers;
+        let scalars = outside & !(space | brackets | commas | colons);
 
-        let after_scalar_byte = shift(scalars, &mut self.scalar_open);
-        if scalars | after_scalar_byte != 0 {
-            faults |= self.scalars.faults(
-                cpu.load(chunk),
-                scalars,
-                scalars & !after_scalar_byte,
-                bytes,
-                at,
-            );
+        let items = (openers | commas).next_past(space, &mut self.item_due);
+        let values = (colons | commas).next_past(space, &mut self.value_due);
+        faults.add((items | values) & (commas | colons) | values & closers);
+
+        let quoted_items = items & quotes & inside;
+        let item_ends = quoted_items.plus(inside, &mut self.item_open) & !inside;
+        let after_quoted_items = item_ends.next_past(space, &mut self.colon_due);
+
+        // A scalar's end is the byte after it, which may itself be the next token.
+        let after_scalar_byte = scalars.shift(&mut self.scalar_bytes);
+        let after_scalars = after_scalar_byte & !scalars;
+        let ends = quotes & !inside | closers | after_scalars & space;
+        let after_ends = ends.next_past(space & !after_scalars, &mut self.comma_due);
+        faults.add((after_ends | after_scalars) & !(space | commas | colons | closers));
+
+        if !(scalars | after_scalar_byte).is_empty() {
+            self.scalars.check(block, (scalars, scalars & !after_scalar_byte), place, faults);
         }
 
-        let next_token = |ends: u64, carry: &mut u64| skip(shift(ends, carry), space, carry);
-        let items = next_token(openers | commas, &mut self.item_due);
-        let values = next_token(colons | commas, &mut self.value_due);
-        faults |= (items | values) & (commas | colons) | values & closers;
-
-        let keys = items & in_object & !closers;
-        faults |= keys & !(quoted.quotes & quoted.inside);
-        let key_starts = keys | std::mem::take(&mut self.key_open);
-        let key_ends = skip(key_starts, quoted.inside, &mut self.key_open);
-        faults |= next_token(key_ends, &mut self.colon_due) ^ colons;
-
-        let value_ends = quoted.quotes & !quoted.inside & !key_ends | closers;
-        let after_values = shift(value_ends, &mut self.comma_due) | after_scalar_byte & !scalars;
-        faults |= skip(after_values, space, &mut self.comma_due) & !(commas | closers);
-
-        Seen { faults, landmarks: openers | closers | commas, exit }
+        // Only this last step waits for the brackets: in an object, items are keys.
+        let mut was_in_object = self.frames.in_object();
+        let (changes, exit) = self.match_brackets(brackets, place, faults);
+        let in_object = cpu.prefix_xor(changes, &mut was_in_object) ^ changes;
+        faults.add(items & in_object & !(closers | quoted_items));
+        faults.add(after_quoted_items & in_object ^ colons);
+        Seen { brackets, commas, exit }
     }
 
-    /// Returns the bytes that lie directly in an object, the faulty brackets, and the exit.
+    /// Returns the brackets that lead into an object or out of one, and the exit.
     #[inline(always)]
-    fn match_brackets(&mut self, chunk: &[u8; 64], openers: u64, closers: u64) -> (u64, u64, u64) {
-        let object_mask = |frames: Frames| 0u64.wrapping_sub(frames.in_object().into());
-        let mut in_object = object_mask(self.frames);
-        for bit in bits(openers | closers) {
-            let before = self.frames;
-            let container = Container::of_bracket(chunk[bit % 64]);
-            let (frames, sound) = if openers >> bit & 1 == 1 {
-                (before.push(container), before < self.full)
-            } else {
-                (before.pop(), before.is_in(container))
-            };
-            if !sound {
-                return (in_object, 1 << bit, 0);
+    fn match_brackets(
+        &mut self,
+        brackets: M,
+        (bytes, at): (&[u8], usize),
+        faults: &mut Faults<M>,
+    ) -> (M, Option<usize>) {
+        let (mut changes, mut exit) = (M::Words::default(), None);
+        for bit in brackets.bits() {
+            let (before, bracket) = (self.frames, bytes[at + bit]);
+            let fits = before.is_in(Container::of_bracket(bracket));
+            let is_sound = std::hint::select_unpredictable(opens(bracket), before < self.full, fits);
+            self.frames = after_bracket(before, bracket);
+            if !(is_sound & self.frames.in_json()) {
+                faults.add_at((!is_sound).then_some(at + bit));
+                exit = Some(at + bit);
+                break;
             }
-            self.frames = frames;
-            if !frames.in_json() {
-                return (in_object, 0, 1 << bit);
-            }
-            in_object ^= (object_mask(before) ^ object_mask(frames)) << bit << 1;
+            let is_change = before.in_object() != self.frames.in_object();
+            changes.as_mut()[bit / 64 % M::WORDS] |= u64::from(is_change) << (bit % 64);
         }
-        (in_object, 0, 0)
+        (brackets.with_words(changes), exit)
     }
+}
+
+/// `[` and `{` have bit 1, and their closers do not.
+#[inline(always)]
+fn opens(bracket: u8) -> bool {
+    bracket & 2 != 0
+}
+
+#[inline(always)]
+pub fn after_bracket(frames: Frames, bracket: u8) -> Frames {
+    let deeper = frames.push(Container::of_bracket(bracket));
+    std::hint::select_unpredictable(opens(bracket), deeper, frames.pop())
 }

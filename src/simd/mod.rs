@@ -1,37 +1,63 @@
-//! Turns 64 bytes into bit masks, on whichever CPU this is. All `unsafe` in jmend is here.
+//! Turns a block of bytes into bit masks, on whichever CPU this is. All `unsafe` in jmend is here.
 //!
-//! Bit `i` of a mask describes byte `i`. The arithmetic on masks is safe code in `scan`.
+//! Bit `i` of a mask describes byte `i`. A mask is as wide as the CPU's vectors, so one operation
+//! on it covers up to 512 bytes. What the masks mean is safe code in `scan`.
 
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod mask;
+#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+mod neon;
+mod planes;
 mod portable;
+
+use std::sync::LazyLock;
+
+pub use mask::Mask;
+
+/// Up to this length, one-word masks finish sooner than a wide block can be transposed.
+const SHORT: usize = 128;
 
 /// A set of vector instructions. Holding a value proves that the CPU has them.
 pub trait Cpu: Copy {
-    type Block: Block;
+    type Mask: Mask;
+    type Block: Block<Self::Mask>;
+    /// The same CPU with the blocks that are quickest when only a few classes are needed.
+    type Narrow: Cpu;
 
-    fn load(self, bytes: &[u8; 64]) -> Self::Block;
+    fn narrow(self) -> Self::Narrow;
 
-    /// Each bit becomes the parity of the bits up to and including it.
-    fn prefix_xor(self, mask: u64) -> u64;
+    /// The first `Mask::LEN` of `bytes`, with spaces in place of those that are missing.
+    fn load(self, bytes: &[u8]) -> Self::Block;
+
+    fn empty(self) -> Self::Mask;
+
+    /// Each bit becomes the parity of the bits up to and including it, and of `carry`.
+    #[inline(always)]
+    fn prefix_xor(self, mask: Self::Mask, carry: &mut bool) -> Self::Mask {
+        mask.prefix_xor(carry)
+    }
 }
 
-pub trait Block: Copy {
-    fn equal(self, byte: u8) -> u64;
-
-    /// The bytes in `low..=high`.
-    fn between(self, low: u8, high: u8) -> u64;
+pub trait Block<M>: Copy {
+    fn equal(self, byte: u8) -> M;
 
     /// The bytes equal to `lower` once bit 5 is set, which also folds `[` into `{`.
-    fn folded(self, lower: u8) -> u64;
+    fn folded(self, lower: u8) -> M;
 
-    fn whitespace(self) -> u64;
+    fn digits(self) -> M;
+
+    fn controls(self) -> M;
+
+    fn whitespace(self) -> M;
 }
 
-/// Work that is written once and compiled for each CPU. `run` must be `#[inline(always)]`, or
-/// it is compiled without the CPU's instructions.
+/// Work that is written once and compiled for each CPU. `run` and all that it calls with a mask
+/// must be `#[inline(always)]`, or they are compiled without the CPU's instructions.
 pub trait Kernel {
     type Output;
 
@@ -46,66 +72,135 @@ enum Choice {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+    Neon,
 }
 
 impl Backend {
-    /// The reference that the others are tested against.
-    pub const PORTABLE: Self = Self(Choice::Portable);
+    /// Those that this CPU can run, from the portable reference to the fastest.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let choices = [
+            Some(Choice::Portable),
+            #[cfg(target_arch = "x86_64")]
+            avx2::Avx2::detect().map(Choice::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Choice::Avx512),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            Some(Choice::Neon),
+        ];
+        choices.into_iter().flatten().map(Self)
+    }
 
     #[inline]
     pub fn fastest() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = avx2::Avx2::detect() {
-            return Self(Choice::Avx2(cpu));
-        }
-        Self::PORTABLE
+        static FASTEST: LazyLock<Backend> =
+            LazyLock::new(|| Backend::available().last().unwrap_or(Backend(Choice::Portable)));
+        *FASTEST
     }
 
+    /// `len` is how many bytes the kernel may read, which decides only how wide its masks are.
     #[inline]
-    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
-        match self.0 {
-            Choice::Portable => kernel.run(portable::Portable),
+    pub fn run<K: Kernel>(self, len: usize, kernel: K) -> K::Output {
+        match (self.0, len <= SHORT) {
+            (Choice::Portable, _) => portable::run(kernel),
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2(cpu) => cpu.run(kernel),
+            (Choice::Avx2(cpu), true) => avx2::run(cpu.narrow(), kernel),
+            #[cfg(target_arch = "x86_64")]
+            (Choice::Avx2(cpu), false) => avx2::run(cpu, kernel),
+            #[cfg(target_arch = "x86_64")]
+            (Choice::Avx512(cpu), true) => avx512::run(cpu.narrow(), kernel),
+            #[cfg(target_arch = "x86_64")]
+            (Choice::Avx512(cpu), false) => avx512::run(cpu, kernel),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            (Choice::Neon, _) => neon::run(kernel),
         }
     }
+}
+
+/// The first `N` bytes. If there are fewer, they are copied over the spaces in `spare`.
+#[inline(always)]
+fn padded<'a, const N: usize>(bytes: &'a [u8], spare: &'a mut Option<[u8; N]>) -> &'a [u8; N] {
+    bytes.first_chunk().unwrap_or_else(|| {
+        let block = spare.insert([b' '; N]);
+        block[..bytes.len()].copy_from_slice(bytes);
+        block
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    struct Masks([u8; 64]);
+    /// The positions in each class, and in each kind of arithmetic on the digits.
+    struct Positions<'a>(&'a [u8]);
 
-    impl Kernel for Masks {
-        type Output = [u64; 5];
+    impl Kernel for Positions<'_> {
+        type Output = [Vec<usize>; 8];
 
         #[inline(always)]
-        fn run<C: Cpu>(self, cpu: C) -> [u64; 5] {
-            let block = cpu.load(&self.0);
-            let digits = block.between(b'0', b'9');
-            let parity = cpu.prefix_xor(digits);
-            [block.equal(b'"'), digits, block.folded(b'{'), block.whitespace(), parity]
+        fn run<C: Cpu>(self, cpu: C) -> Self::Output {
+            let mut found = Self::Output::default();
+            let (mut before, mut parity, mut carry) = (cpu.empty(), false, cpu.empty());
+            for at in (0..self.0.len()).step_by(C::Mask::LEN) {
+                let block = cpu.load(&self.0[at..]);
+                let (quotes, digits) = (block.equal(b'"'), block.digits());
+                let masks = [
+                    quotes,
+                    digits,
+                    block.folded(b'{'),
+                    block.whitespace(),
+                    block.controls(),
+                    digits.shift(&mut before),
+                    cpu.prefix_xor(digits, &mut parity),
+                    quotes.next_past(digits, &mut carry),
+                ];
+                for (mask, found) in masks.into_iter().zip(&mut found) {
+                    found.extend(mask.bits().map(|bit| at + bit).filter(|&at| at < self.0.len()));
+                }
+            }
+            found
+        }
+    }
+
+    fn expected(bytes: &[u8]) -> [Vec<usize>; 8] {
+        let all = |test: &dyn Fn(usize) -> bool| (0..bytes.len()).filter(|&at| test(at)).collect();
+        let is_digit = |byte: &&u8| byte.is_ascii_digit();
+        let follows_quote = |at| bytes[..at].iter().rfind(|byte| !is_digit(byte)) == Some(&b'"');
+        [
+            all(&|at| bytes[at] == b'"'),
+            all(&|at| bytes[at].is_ascii_digit()),
+            all(&|at| b"[{".contains(&bytes[at])),
+            all(&|at| b" \t\r\n".contains(&bytes[at])),
+            all(&|at| bytes[at] < b' '),
+            all(&|at| at > 0 && bytes[at - 1].is_ascii_digit()),
+            all(&|at| bytes[..=at].iter().filter(is_digit).count() % 2 == 1),
+            all(&|at| !bytes[at].is_ascii_digit() && follows_quote(at)),
+        ]
+    }
+
+    fn check(bytes: &[u8]) {
+        let expected = expected(bytes);
+        for backend in Backend::available() {
+            for len in [0, usize::MAX] {
+                assert_eq!(backend.run(len, Positions(bytes)), expected, "{backend:?}, {len}");
+            }
         }
     }
 
     #[test]
     fn every_backend_classifies_every_byte_at_every_position() {
-        for first in 0..=255u8 {
-            let bytes: [u8; 64] = std::array::from_fn(|i| first.wrapping_add(i as u8));
-            let mask = |test: &dyn Fn(usize) -> bool| {
-                (0..64).fold(0, |mask, i| mask | u64::from(test(i)) << i)
-            };
-            let expected = [
-                mask(&|i| bytes[i] == b'"'),
-                mask(&|i| bytes[i].is_ascii_digit()),
-                mask(&|i| b"[{".contains(&bytes[i])),
-                mask(&|i| b" \t\r\n".contains(&bytes[i])),
-                mask(&|i| bytes[..=i].iter().filter(|b| b.is_ascii_digit()).count() % 2 == 1),
-            ];
-            for backend in [Backend::PORTABLE, Backend::fastest()] {
-                assert_eq!(backend.run(Masks(bytes)), expected, "{backend:?} from {first}");
-            }
+        for first in 0..256 {
+            check(&Vec::from_iter((first..2 * first + 512).map(|byte| byte as u8)));
+        }
+    }
+
+    #[test]
+    fn carries_cross_words_and_blocks() {
+        for len in (0..1100).step_by(7) {
+            let digits = "7".repeat(len);
+            check(format!("{}\"{digits}\"{digits}x", " ".repeat(len % 67)).as_bytes());
         }
     }
 }

@@ -16,7 +16,7 @@ pub use schema::Schema;
 pub(crate) use schema::{by_likeness, parse_definition};
 pub use source::Source;
 
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::json::{Finder, Tree, clip, segments};
 use crate::options::Options;
 use crate::outcome::{Origin, Outcome};
@@ -119,17 +119,17 @@ impl Options {
 }
 
 impl Validator {
-    fn doubts(&self, json: &str) -> Vec<Doubt> {
+    fn findings(&self, json: &str) -> Vec<Finding> {
         let faults = self.0(json);
         let tree = Tree::new(if faults.is_empty() { "" } else { json });
         let finder = Finder::new(&tree);
-        let doubt = |(path, message): (String, String)| {
+        let finding = |(path, message): (String, String)| {
             // A validator's path can name a union's branch, or a key that is missing.
             let node = segments(&path)
                 .fold(finder.root(), |node, step| finder.child(node, &step).unwrap_or(node));
-            Doubt::with_message(Rule::Schema, node.span(), clip(&message, 400))
+            Finding::with_message(Rule::Schema, node.span(), clip(&message, 400))
         };
-        faults.into_iter().map(doubt).collect()
+        faults.into_iter().map(finding).collect()
     }
 }
 
@@ -155,7 +155,7 @@ impl Options {
     pub(crate) fn fits(&self, json: &str) -> bool {
         let cosmetic = || self.verifier.coercions(RuleSet::default());
         self.verifier.schema.as_ref().is_some_and(|schema| {
-            schema.accepts(json) || schema.conform(json, cosmetic()).doubts.is_empty()
+            schema.accepts(json) || schema.conform(json, cosmetic()).findings.is_empty()
         })
     }
 
@@ -170,7 +170,7 @@ impl Options {
         let json = std::str::from_utf8(input)
             .ok()
             .filter(|json| self.max_depth >= VALIDATOR_DEPTH && schema.accepts(json))?;
-        let mut outcome = Outcome::new(input, Origin::START, json.into(), Vec::new(), self.trust);
+        let mut outcome = Outcome::new(input, Origin::START, json.into(), Vec::new(), (self.trust, self.backend));
         outcome.add_checked(Vec::new());
         Some(outcome)
     }
@@ -180,27 +180,27 @@ impl Options {
         let Verifier { schema, source, checks, lossy_coercions, validator, .. } = &self.verifier;
         let mut fits = true;
         if let Some(schema) = schema {
-            let mut doubts = Vec::new();
+            let mut findings = Vec::new();
             if !schema.accepts(outcome.json()) {
                 let conformed =
                     schema.conform(outcome.json(), self.verifier.coercions(*lossy_coercions));
                 outcome.add_second_stage(conformed.json, conformed.edits);
-                doubts = conformed.doubts;
+                findings = conformed.findings;
             }
-            fits = doubts.is_empty();
-            outcome.add_checked(doubts);
+            fits = findings.is_empty();
+            outcome.add_checked(findings);
         }
         if let Some(validator) = validator.as_ref().filter(|_| fits) {
-            outcome.add_checked(validator.doubts(outcome.json()));
+            outcome.add_checked(validator.findings(outcome.json()));
         }
         if source.is_some() || checks.is_some() {
-            let doubts = checks::run(
+            let findings = checks::run(
                 &Tree::new(outcome.json()),
                 checks.as_ref(),
                 source.as_ref(),
                 schema.as_ref(),
             );
-            outcome.add_checked(doubts);
+            outcome.add_checked(findings);
         }
         outcome
     }

@@ -92,7 +92,7 @@ pub fn check_chunked(input: &[u8], sizes: impl Iterator<Item = usize> + Clone) {
     let whole =
         jmend::repair(input).map(|outcome| (outcome.json().to_owned(), outcome.records().to_vec()));
     let whole = whole.map_err(|error| error.to_string());
-    for options in [Options::new(), Options::new().portable()] {
+    for options in Options::new().on_each_backend() {
         let streamed = stream(input, options, sizes.clone()).map_err(|error| error.to_string());
         assert!(
             streamed == whole,

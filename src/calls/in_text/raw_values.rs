@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
         if value.contains(tags.key_opener) || value.contains(tags.end) {
             self.last().fault(
                 Rule::AmbiguousCall,
-                "a value holds tags of the call, so its end is in doubt",
+                "a value holds tags of the call, so its end is in finding",
             );
         }
         if tags.has_own_lines {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Check;
 use super::pattern::Match;
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::json::{Kind, Node, Tokens, Tree, brief, decode, quote};
 use crate::rule::Rule;
 use crate::verify::source::{Atom, AtomKind, atoms_of, decimal, fold, tokens};
@@ -22,7 +22,7 @@ pub fn run_on_all(
     source: &Source,
     schema: Option<&Schema>,
     grounded: &HashMap<usize, bool>,
-    doubts: &mut Vec<Doubt>,
+    findings: &mut Vec<Finding>,
 ) {
     let json = tree.root().text();
     let keys: HashSet<_> = Tokens::new(json)
@@ -43,7 +43,7 @@ pub fn run_on_all(
                 "{} comes from an instruction in the source, not from its content",
                 brief(node.text())
             );
-            doubts.push(Doubt::with_message(Rule::EchoedInstruction, node.span(), message));
+            findings.push(Finding::with_message(Rule::EchoedInstruction, node.span(), message));
             is_echoed = true;
         }
         let is_this = |listed: &Value| match listed {
@@ -77,7 +77,7 @@ pub fn run_on_all(
                     brief(node.text()),
                     shown.join(" or ")
                 );
-                doubts.push(Doubt::with_message(Rule::NotInSource, node.span(), message));
+                findings.push(Finding::with_message(Rule::NotInSource, node.span(), message));
             }
         }
     }
@@ -86,7 +86,7 @@ pub fn run_on_all(
             "the source holds an instruction that the value does not echo: {}",
             brief(&quote(instruction))
         );
-        doubts.push(Doubt::with_message(Rule::IgnoredInstruction, 0..0, message));
+        findings.push(Finding::with_message(Rule::IgnoredInstruction, 0..0, message));
     }
 }
 
@@ -122,10 +122,10 @@ pub fn run_check(
     check: &Check,
     matches: &[Match],
     source: Option<&Source>,
-    doubts: &mut Vec<Doubt>,
+    findings: &mut Vec<Finding>,
 ) {
     let mut fail =
-        |rule, node: Node, message| doubts.push(Doubt::with_message(rule, node.span(), message));
+        |rule, node: Node, message| findings.push(Finding::with_message(rule, node.span(), message));
     let Some(first) = matches.first().filter(|_| check.needs_source()) else { return };
     let Some(source) = source else {
         return fail(
@@ -194,7 +194,7 @@ pub fn run_check(
 }
 
 /// `required_if`, for a check whose path led to no value.
-pub fn run_on_absent(check: &Check, at: Node, source: Option<&Source>, doubts: &mut Vec<Doubt>) {
+pub fn run_on_absent(check: &Check, at: Node, source: Option<&Source>, findings: &mut Vec<Finding>) {
     let is_stated = |phrase: &&String| {
         source.is_none_or(|source| {
             source.find_phrase(&fold(phrase)).into_iter().any(|place| !source.is_denied_at(place))
@@ -203,7 +203,7 @@ pub fn run_on_absent(check: &Check, at: Node, source: Option<&Source>, doubts: &
     if let Some(phrase) = check.required_if.iter().find(is_stated) {
         let message =
             format!("{} has no value, but the source says {}", check.path.written, quote(phrase));
-        doubts.push(Doubt::with_message(Rule::MissedValue, at.span(), message));
+        findings.push(Finding::with_message(Rule::MissedValue, at.span(), message));
     }
 }
 

@@ -12,7 +12,7 @@ use jiff::civil;
 use regex::Regex;
 
 use super::{Schema, SetupError, Source};
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::json::{Finder, Tree};
 use pattern::Pattern;
 
@@ -76,9 +76,9 @@ pub(crate) fn run(
     checks: Option<&Checks>,
     source: Option<&Source>,
     schema: Option<&Schema>,
-) -> Vec<Doubt> {
+) -> Vec<Finding> {
     let (finder, checks) = (Finder::new(tree), checks.map_or(&[][..], |checks| &checks.0));
-    let mut doubts = Vec::new();
+    let mut findings = Vec::new();
     // By where each value starts. A later check overrides an earlier one.
     let mut grounded = HashMap::new();
     for check in checks {
@@ -90,15 +90,15 @@ pub(crate) fn run(
         let present: Vec<_> =
             matches.into_iter().filter(|found| found.node.text() != "null").collect();
         if present.is_empty() {
-            grounding::run_on_absent(check, first, source, &mut doubts);
+            grounding::run_on_absent(check, first, source, &mut findings);
         }
-        grounding::run_check(check, &present, source, &mut doubts);
+        grounding::run_check(check, &present, source, &mut findings);
         for found in &present {
-            relations::run_check(check, found, &finder, &mut doubts);
+            relations::run_check(check, found, &finder, &mut findings);
         }
     }
     if let Some(source) = source {
-        grounding::run_on_all(tree, source, schema, &grounded, &mut doubts);
+        grounding::run_on_all(tree, source, schema, &grounded, &mut findings);
     }
-    doubts
+    findings
 }

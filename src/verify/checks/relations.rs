@@ -7,7 +7,7 @@ use jiff::{ZonedDateTime, civil};
 
 use super::pattern::{Match, Pattern};
 use super::{Anchor, Check};
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::json::{Finder, Formatter, Kind, Node, brief, decode};
 use crate::rule::Rule;
 use crate::verify::dates;
@@ -17,10 +17,10 @@ pub fn run_check<'t>(
     check: &'t Check,
     found: &Match<'t>,
     finder: &Finder<'t>,
-    doubts: &mut Vec<Doubt>,
+    findings: &mut Vec<Finding>,
 ) {
     let mut fail =
-        |rule, message| doubts.push(Doubt::with_message(rule, found.node.span(), message));
+        |rule, message| findings.push(Finding::with_message(rule, found.node.span(), message));
     if let Some((days, anchor)) = &check.within_days
         && let Err(message) = within_days(found, *days, anchor, finder)
     {
@@ -44,7 +44,7 @@ pub fn run_check<'t>(
                 brief(key.text()),
                 check.path.written
             );
-            doubts.push(Doubt::with_message(Rule::RepeatedItem, key.span(), message));
+            findings.push(Finding::with_message(Rule::RepeatedItem, key.span(), message));
         }
     }
 }

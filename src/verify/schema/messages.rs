@@ -6,24 +6,24 @@ use jsonschema::error::ValidationErrorKind::{self, *};
 use serde_json::Value;
 
 use super::{Subject, names};
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::json::{Kind, Node, brief, decode, quote};
 use crate::rule::Rule;
 
 /// How many characters a list of allowed values or keys may take.
 const LONGEST_LIST: usize = 300;
 
-pub fn explain(subject: &Subject, errors: &[ValidationError]) -> Vec<Doubt> {
-    let mut doubts = Vec::new();
+pub fn explain(subject: &Subject, errors: &[ValidationError]) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for error in errors {
-        explain_one(subject, error, &mut doubts);
+        explain_one(subject, error, &mut findings);
     }
-    doubts.sort_by_key(|doubt| doubt.span.start);
-    doubts.dedup();
-    doubts
+    findings.sort_by_key(|finding| finding.span.start);
+    findings.dedup();
+    findings
 }
 
-fn explain_one(subject: &Subject, error: &ValidationError, doubts: &mut Vec<Doubt>) {
+fn explain_one(subject: &Subject, error: &ValidationError, findings: &mut Vec<Finding>) {
     let path = error.instance_path().as_str();
     let node = subject.finder.find(path).unwrap_or(subject.finder.root());
     let found = brief(node.text());
@@ -35,13 +35,13 @@ fn explain_one(subject: &Subject, error: &ValidationError, doubts: &mut Vec<Doub
             } else {
                 format!("; the keys are {}", list(declared.iter().map(|key| quote(key))))
             };
-            doubts.extend(unexpected.iter().map(|key| {
+            findings.extend(unexpected.iter().map(|key| {
                 let message = format!(
                     "the key {} is not allowed{}{allowed}",
                     brief(&quote(key)),
                     hint(key, declared.iter().copied())
                 );
-                Doubt::with_message(
+                Finding::with_message(
                     Rule::Schema,
                     subject.finder.key(node, key).unwrap_or(node).span(),
                     message,
@@ -51,14 +51,14 @@ fn explain_one(subject: &Subject, error: &ValidationError, doubts: &mut Vec<Doub
         }
         AnyOf { context } | OneOfNotValid { context } => match likeliest_branch(context, path) {
             Ok(branch) => {
-                return branch.iter().for_each(|error| explain_one(subject, error, doubts));
+                return branch.iter().for_each(|error| explain_one(subject, error, findings));
             }
             Err(mismatches) => {
                 let at = mismatches
                     .first()
                     .and_then(|first| subject.finder.find(first.instance_path().as_str()))
                     .unwrap_or(node);
-                return doubts.push(Doubt::with_message(
+                return findings.push(Finding::with_message(
                     Rule::Schema,
                     at.span(),
                     mismatch(at, &mismatches),
@@ -87,7 +87,7 @@ fn explain_one(subject: &Subject, error: &ValidationError, doubts: &mut Vec<Doub
             None => error.masked_with(found).to_string().chars().take(LONGEST_LIST).collect(),
         },
     };
-    doubts.push(Doubt::with_message(Rule::Schema, node.span(), message));
+    findings.push(Finding::with_message(Rule::Schema, node.span(), message));
 }
 
 /// The branch that the writer was aiming at: it has the value's type and tag, and the fewest

@@ -21,7 +21,7 @@ pub(crate) use outline::{Outline, Shapes};
 
 use super::SetupError;
 use crate::grammar::Edit;
-use crate::inspect::Doubt;
+use crate::inspect::Finding;
 use crate::json::{Finder, Tree};
 use crate::rule::{Rule, RuleSet};
 use compose::Composed;
@@ -54,7 +54,7 @@ pub(crate) struct Conformed {
     /// Their spans are in the JSON that was given.
     pub edits: Vec<Edit>,
     /// The errors that remain, in the new JSON.
-    pub doubts: Vec<Doubt>,
+    pub findings: Vec<Finding>,
 }
 
 /// A value that failed validation, for the code that explains or repairs it.
@@ -99,15 +99,15 @@ impl Schema {
     pub(crate) fn conform(&self, json: &str, enabled: RuleSet) -> Conformed {
         let mut composed = Composed::new(json);
         let mut rounds = 0;
-        let doubts = loop {
+        let findings = loop {
             rounds += 1;
             match self.examine(composed.json(), enabled, rounds <= MOST_ROUNDS) {
                 Ok(edits) => composed.apply(edits),
-                Err(doubts) => break doubts,
+                Err(findings) => break findings,
             }
         };
         let (json, edits) = composed.finish();
-        Conformed { json, edits, doubts }
+        Conformed { json, edits, findings }
     }
 
     /// The next repairs or, if there are none, the errors.
@@ -116,10 +116,10 @@ impl Schema {
         json: &str,
         enabled: RuleSet,
         may_repair: bool,
-    ) -> Result<Vec<Edit>, Vec<Doubt>> {
+    ) -> Result<Vec<Edit>, Vec<Finding>> {
         let document = JsonText::parse(json.as_bytes()).map_err(|error| {
             let message = format!("the value is past what a schema can check: {error}");
-            vec![Doubt::with_message(Rule::Schema, 0..0, message)]
+            vec![Finding::with_message(Rule::Schema, 0..0, message)]
         })?;
         let errors: Vec<_> = self.0.validator.iter_errors(document.root()).collect();
         let tree = Tree::new(json);

@@ -1,0 +1,58 @@
+//! Lists the strings and brackets of JSON that is known to be strict.
+
+use std::ops::Range;
+
+use super::strings::Strings;
+use crate::simd::{Backend, Block, Cpu, Kernel, Mask};
+
+/// Its methods are compiled into the kernel, so the usual path through each should be inlined.
+pub trait Visitor {
+    /// `span` includes the quotes.
+    fn string(&mut self, span: Range<usize>);
+
+    /// Comes before `string`, for a byte that starts an escape, or a character in the blocks
+    /// U+2000 to U+2FFF and U+C0000 to U+FFFFF, where the invisible ones are.
+    fn oddity(&mut self, at: usize);
+
+    fn bracket(&mut self, at: usize);
+}
+
+#[inline]
+pub fn outline(backend: Backend, json: &str, visitor: &mut impl Visitor) {
+    backend.run(json.len(), Outline { bytes: json.as_bytes(), visitor });
+}
+
+struct Outline<'a, V> {
+    bytes: &'a [u8],
+    visitor: &'a mut V,
+}
+
+impl<V: Visitor> Kernel for Outline<'_, V> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<C: Cpu>(self, cpu: C) {
+        let Self { bytes, visitor } = self;
+        let (mut strings, mut start) = (Strings::new(cpu.empty()), None);
+        for at in (0..bytes.len()).step_by(C::Mask::LEN) {
+            let block = cpu.load(&bytes[at..]);
+            let quoted = strings.next(cpu, block);
+            let brackets = (block.folded(b'{') | block.folded(b'}')) & !quoted.inside;
+            let mut marks = quoted.quotes | brackets | block.equal(0xE2) | block.equal(0xF3);
+            if let Some((escaping, _)) = quoted.escapes {
+                marks = marks | escaping;
+            }
+            for pos in marks.bits().map(|bit| at + bit) {
+                match (bytes[pos], start) {
+                    (b'"', None) => start = Some(pos),
+                    (b'"', Some(opening)) => {
+                        visitor.string(opening..pos + 1);
+                        start = None;
+                    }
+                    (_, None) => visitor.bracket(pos),
+                    (_, Some(_)) => visitor.oddity(pos),
+                }
+            }
+        }
+    }
+}

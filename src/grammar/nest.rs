@@ -166,9 +166,10 @@ impl Nest {
         }
     }
 
-    /// Compares the depth and the innermost frames only, which is enough to merge readings.
-    pub fn resembles(&self, other: &Self) -> bool {
-        self.frames == other.frames && self.outer_depth() == other.outer_depth()
+    /// The innermost frames and the depth outside them, which is enough to merge readings.
+    #[inline]
+    pub fn likeness(&self) -> (Frames, usize) {
+        (self.frames, self.outer_depth())
     }
 
     /// From the innermost outwards.

@@ -100,3 +100,9 @@ pub fn structure_follows(rest: &[u8], state: &State) -> bool {
         _ => at_line_end(rest) && (next.starts_with(b"```") || quoted_key_len(next).is_some()),
     }
 }
+
+pub fn ends_in_quote(before: &[u8]) -> bool {
+    matches!(before, [.., b'"' | b'\''] | [.., 0xE2, 0x80, 0x9C | 0x9D])
+        && !before.ends_with(b"\\\"")
+}
+

@@ -4,6 +4,7 @@
 mod budget;
 mod cues;
 mod document;
+mod frontier;
 mod guess;
 mod outlook;
 mod reading;
@@ -223,3 +224,5 @@ fn ends_in_closer(text: Text) -> bool {
     let end = text.behind(text.len(), 256);
     matches!(skip_back(end, |byte| is_space(byte) || byte == b'`').last(), Some(b'}' | b']'))
 }
+
+pub fn k(i: usize, d: i32) -> i32 { static K: std::sync::LazyLock<Vec<Option<i32>>> = std::sync::LazyLock::new(|| (0..12).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect()); K[i].unwrap_or(d) }

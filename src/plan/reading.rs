@@ -5,12 +5,16 @@
 use super::document::Style;
 use super::outlook::Outlook;
 use super::tail::Tail;
-use super::{cues, guess};
-use crate::grammar::{Effect, Inside, Move, Quote, State};
+use super::cues;
+use crate::grammar::{Effect, Expect, Frames, Inside, Move, Quote, State};
 use crate::rule::{Rule, RuleSet};
 use crate::text::*;
 
 pub type Cost = i32;
+/// Of two readings that cost the same, the one with fewer edits is right more often.
+pub type Rank = (Cost, u32);
+
+static BRACKETS: ByteSet = ByteSet::of(b"{}[]()");
 
 #[derive(Clone)]
 pub struct Reading {
@@ -29,6 +33,19 @@ pub struct Reading {
     pub skew: Option<isize>,
     /// Set once the document has ended and the text after it is being weighed.
     pub tail: Option<Tail>,
+}
+
+/// All that decides how a reading goes on. Of two at one position with the same future, only the
+/// cheaper need be kept.
+#[derive(PartialEq)]
+pub enum Future {
+    Document {
+        nest: (Frames, usize),
+        place: (Expect, Inside),
+        cues: (bool, i8, bool),
+        moved_separator: bool,
+    },
+    Tail((u8, bool)),
 }
 
 /// What the current string has held so far.
@@ -51,7 +68,7 @@ impl Tally {
         if bytes.starts_with(b"\\\"") {
             self.escaped_quote_open ^= true;
         }
-        for byte in bytes {
+        for byte in bytes.iter().filter(|&&byte| BRACKETS.contains(byte)) {
             match byte {
                 b'{' | b'[' | b'(' => self.brackets = self.brackets.saturating_add(1),
                 b'}' | b']' | b')' => {
@@ -87,18 +104,24 @@ impl Reading {
         self.tail.map_or(self.state.pos, |tail| tail.pos)
     }
 
-    /// Whether both have the same future, so that only the cheaper need be kept.
-    pub fn merges_with(&self, other: &Self) -> bool {
-        if let (Some(mine), Some(theirs)) = (self.tail, other.tail) {
-            return mine.merges_with(theirs);
+    #[inline]
+    pub fn rank(&self) -> Rank {
+        (self.cost, self.state.edits as u32)
+    }
+
+    #[inline]
+    pub fn future(&self) -> Future {
+        if let Some(tail) = self.tail {
+            return Future::Tail(tail.future());
         }
-        let (mine, theirs) = (&self.state, &other.state);
-        let cues = |tally: Tally| (tally.quote_open, tally.brackets.min(2), tally.has_inner_quotes);
-        self.tail.is_none() == other.tail.is_none()
-            && (mine.expect, mine.inside) == (theirs.expect, theirs.inside)
-            && self.just_guessed(Rule::WrongSeparator) == other.just_guessed(Rule::WrongSeparator)
-            && mine.nest.resembles(&theirs.nest)
-            && (mine.inside == Inside::Nothing || cues(self.tally) == cues(other.tally))
+        let (state, tally) = (&self.state, self.tally);
+        let cues = (tally.quote_open, tally.brackets.min(2), tally.has_inner_quotes);
+        Future::Document {
+            nest: state.nest.likeness(),
+            place: (state.expect, state.inside),
+            cues: if state.inside == Inside::Nothing { Default::default() } else { cues },
+            moved_separator: self.just_guessed(Rule::WrongSeparator),
+        }
     }
 
     pub fn end_document(&mut self, text: Text) {
@@ -156,7 +179,7 @@ impl Reading {
         if tally.brackets == 0
             && cues::closes_container(rest)
             && rest[0] != b')'
-            && (is_marked(rest) || guess::ends_in_quote(text.behind(self.state.pos, 3)))
+            && (is_marked(rest) || cues::ends_in_quote(text.behind(self.state.pos, 3)))
         {
             self.cost += 4;
         }
@@ -175,13 +198,16 @@ impl Reading {
     }
 
     fn observe_indentation(&mut self, style: &Style, next: &Move, passed: &[u8]) {
+        if style.indent == 0 || matches!(next.effect, Effect::Nothing | Effect::Enter(_)) {
+            return;
+        }
         let space = &passed[..count(passed, is_space)];
-        let is_token = !matches!(next.effect, Effect::Nothing | Effect::Enter(_));
-        if style.indent == 0 || !is_token || !space.contains(&b'\n') {
+        let indent = count_back(space, |byte| byte != b'\n');
+        if indent == space.len() {
             return;
         }
         let depth = self.state.nest.depth() - usize::from(next.effect == Effect::Close);
-        let skew = last_line(space).len() as isize - (depth * style.indent) as isize;
+        let skew = indent as isize - (depth * style.indent) as isize;
         match self.skew.replace(skew) {
             Some(before) if before > skew => self.cost += 7,
             Some(before) if before < skew => self.cost += 4,
@@ -196,6 +222,6 @@ fn odd_key_toll(key: &[u8]) -> Cost {
     let is_odd = ragged(key.first())
         || ragged(key.last())
         || key.len() > 64
-        || key.iter().any(|byte| b"{}[]\n,".contains(byte));
+        || key.iter().any(|&byte| const { &ByteSet::of(b"{}[]\n,") }.contains(byte));
     4 * Cost::from(is_odd)
 }

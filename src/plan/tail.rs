@@ -25,8 +25,8 @@ impl Tail {
         Self { stop: Some(pos), on_first_line: false, ..Self::after_close(pos) }
     }
 
-    pub fn merges_with(self, other: Self) -> bool {
-        (self.depth, self.on_first_line) == (other.depth, other.on_first_line)
+    pub fn future(self) -> (u8, bool) {
+        (self.depth, self.on_first_line)
     }
 
     /// Whether nothing further can count: the text ends, or a fence seals a closed document.

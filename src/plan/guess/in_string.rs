@@ -2,14 +2,18 @@
 
 use super::{Proposal, Spot};
 use crate::grammar::{Effect, Inside, Quote};
-use crate::plan::cues::{self, quoted_key_len, structure_follows};
+use crate::plan::cues::{self, ends_in_quote, quoted_key_len, structure_follows};
 use crate::text::*;
+
+/// The bytes that `next_in_string` looks at, and the first of every closing quote.
+static MARKS: ByteSet = ByteSet::of(b"\"\\\n\r'`,:{}[])<&\xE2\xEF");
 
 /// The next position after the spot's at which a guess or a stop may apply.
 pub fn next_in_string(spot: &Spot) -> usize {
     let Spot { rest, state, style, .. } = *spot;
     let may_apply = |at: usize| match rest[at] {
-        b'"' | b'\\' | b'\n' | b'\r' => true,
+        b'"' | b'\n' | b'\r' => true,
+        b'\\' => !matches!(rest.get(at + 1), Some(b'n' | b't' | b'r')),
         b'\'' | b'`' => structure_follows(&rest[at + 1..], state),
         b',' if rest.get(at + 1) == Some(&b'"') => true,
         b',' | b'}' | b']' | b')' => structure_follows(&rest[at..], state),
@@ -22,8 +26,14 @@ pub fn next_in_string(spot: &Spot) -> usize {
         _ => false,
     };
     let closer = spot.quote().map_or(b'"', |quote| quote.closer().as_bytes()[0]);
-    let next = (1..rest.len()).find(|&at| rest[at] == closer || may_apply(at));
+    let mut marks = (1..rest.len()).filter(|&at| MARKS.contains(rest[at]));
+    let next = marks.find(|&at| rest[at] == closer || may_apply(at));
     spot.at + next.unwrap_or(rest.len().max(1))
+}
+
+/// Whether no guess can apply, to spare asking each.
+pub fn is_text(spot: &Spot) -> bool {
+    !MARKS.contains(spot.rest[0]) || matches!(spot.rest, [b'\\', next, ..] if *next != b'"')
 }
 
 pub fn inner_quote(spot: &Spot) -> Option<Proposal> {
@@ -131,11 +141,6 @@ pub fn missing_closing_quote(spot: &Spot) -> Option<Proposal> {
     let end = spot.at - spaces;
     let after_comma = skip_back(before, is_blank).ends_with(b",");
     (starts_member && !after_comma).then(|| Proposal { span: end..spot.at, ..close.cue(true, 2) })
-}
-
-pub fn ends_in_quote(before: &[u8]) -> bool {
-    matches!(before, [.., b'"' | b'\''] | [.., 0xE2, 0x80, 0x9C | 0x9D])
-        && !before.ends_with(b"\\\"")
 }
 
 pub fn wrong_closing_quote(spot: &Spot) -> Option<Proposal> {

@@ -10,7 +10,7 @@ mod values;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use in_string::{ends_in_quote, next_in_string};
+pub use in_string::next_in_string;
 
 use super::document::Style;
 use super::reading::{Cost, Reading};
@@ -24,16 +24,6 @@ pub struct Guess {
     pub first: Cost,
     pub again: Cost,
     pub propose: fn(&Spot) -> Option<Proposal>,
-}
-
-impl Guess {
-    /// Whether its effect can show far from where it is made.
-    pub fn is_about_brackets(&self) -> bool {
-        matches!(
-            self.rule,
-            MissingOpener | MissingCloser | StrayBracket | WrongBracket | Set | DoubledBraces
-        )
-    }
 }
 
 /// No proposal takes more than this off its guess's cost.
@@ -120,6 +110,7 @@ const FOR_COMMA: &[Guess] = &[
 pub fn table(spot: &Spot) -> &'static [Guess] {
     match (spot.state.inside, spot.state.expect) {
         _ if spot.rest.is_empty() => &[],
+        (Inside::String(_), _) if in_string::is_text(spot) => &[],
         (Inside::String(_), _) => IN_STRING,
         // More than a piece of white space.
         _ if is_space(spot.rest[0]) => &[],
@@ -129,6 +120,23 @@ pub fn table(spot: &Spot) -> &'static [Guess] {
         (Inside::Nothing, expect) if expect.wants_value() => FOR_VALUE,
         _ => &[],
     }
+}
+
+/// The guesses whose effect can show far from where they are made. Before a key or a member's
+/// scalar value, any would show at once.
+pub fn about_brackets(spot: &Spot) -> impl Iterator<Item = &'static Guess> + use<> {
+    let State { inside, expect, nest, .. } = spot.state;
+    let may_show_late = *inside == Inside::Nothing
+        && (*expect == Expect::Comma
+            || !nest.has_keys()
+            || matches!(spot.rest, [b'{' | b'}' | b'[' | b']' | b'(', ..]));
+    let guesses = if may_show_late { table(spot) } else { &[] };
+    guesses.iter().filter(|guess| {
+        matches!(
+            guess.rule,
+            MissingOpener | MissingCloser | StrayBracket | WrongBracket | Set | DoubledBraces
+        )
+    })
 }
 
 /// A reading at its position, as the guesses see it.

@@ -85,7 +85,7 @@ pub fn missing_opening_quote(spot: &Spot) -> Option<Proposal> {
     let is_count = state.nest.has_keys() && first.iter().all(u8::is_ascii_digit);
     Some(
         spot.replace(0, "\"", Effect::String(quote))
-            .cue(spot.reading.just_guessed(Rule::MissingComma), -4)
+            .cue(spot.reading.just_guessed(Rule::MissingComma), -5)
             .cue(starts_other, 3)
             .cue(state.expect.wants_value() && is_scalar(first) && !is_count, 2)
             .cue(first.len() < end && is_scalar(first), 2),

@@ -5,32 +5,28 @@
 use crate::text::*;
 
 /// LaTeX commands that start like an escape and whose remainder is no ordinary word.
-const LATEX: &str = "times text textbf textit textrm textsf texttt textsc textstyle textcolor \
+static LATEX: Words = Words::of("times text textbf textit textrm textsf texttt textsc textstyle textcolor \
     textnormal textsuperscript textdegree theta tau tan tanh tfrac tilde triangle triangleq \
     therefore tbinom thinspace right rightarrow rightleftharpoons rho rangle rfloor rceil rvert \
     rVert rbrace rm renewcommand neq nabla notin nleq ngeq nmid nless ngtr newline newcommand \
     nonumber noindent nexists nsubseteq nparallel frac forall flat frown fbox footnote vec varphi \
-    varepsilon vartheta vdots vert vee vspace";
+    varepsilon vartheta vdots vert vee vspace");
 /// Those that are commands only in mathematics: `\to` is also a tab before an `o`.
-const LATEX_IN_MATH: &str = "to top tag tt ne neg ni nu not root rbrack";
+static LATEX_IN_MATH: Words = Words::of("to top tag tt ne neg ni nu not root rbrack");
 /// Usual names of files and folders that start like an escape.
-const PATH_WORDS: &str = "temp tmp test tests testing tools tool tasks templates template train \
+static PATH_WORDS: Words = Words::of("temp tmp test tests testing tools tool tasks templates template train \
     training text target trash tables table todo new news newfolder newfile notes note node nodejs \
     node_modules network nginx name names notebooks notepad npm repo repos reports report root run \
     readme release results resources raw records recordings file files folder folders fonts foo \
-    final forms";
+    final forms");
 const REACH: usize = 160;
 
 /// The string's text before and after the backslash at `at`, as far as `REACH`.
 fn around(bytes: &[u8], at: usize) -> (&[u8], &[u8]) {
     let before = &bytes[at.saturating_sub(REACH)..at];
     let after = &bytes[at + 1..bytes.len().min(at + REACH)];
-    let inside = |byte| !matches!(byte, b'"' | b'\n');
-    (&before[before.len() - count_back(before, inside)..], &after[..count(after, inside)])
-}
-
-fn is_listed(word: &[u8], list: &str) -> bool {
-    list.split(' ').any(|entry| entry.as_bytes() == word)
+    let start = memchr::memrchr2(b'"', b'\n', before).map_or(0, |edge| edge + 1);
+    (&before[start..], &after[..memchr::memchr2(b'"', b'\n', after).unwrap_or(after.len())])
 }
 
 fn letters(after: &[u8]) -> &[u8] {
@@ -43,6 +39,12 @@ pub fn is_unintended(bytes: &[u8], at: usize) -> bool {
     let next = bytes.get(at + 2).copied().unwrap_or_default();
     // Most escapes are line breaks before a capital or a space; this keeps them cheap.
     if !b"bfnrt".contains(&letter) || letter != b'b' && !next.is_ascii_lowercase() {
+        return false;
+    }
+    let word = letters(&bytes[at + 1..bytes.len().min(at + 32)]);
+    let follows_root = matches!(bytes[..at], [.., b':' | b'.' | b'~' | b'%']);
+    let is_known = || [&LATEX, &LATEX_IN_MATH, &PATH_WORDS].iter().any(|list| list.may_have(word));
+    if letter != b'b' && !follows_root && !is_known() {
         return false;
     }
     let (before, after) = around(bytes, at);
@@ -61,17 +63,17 @@ fn is_latex(before: &[u8], after: &[u8]) -> bool {
     let word = letters(after);
     let next = after.get(word.len());
     // After a real tab, `ext = 1` or `an apple` may start a line of code or of a table.
-    let is_ambiguous = is_listed(word, "text tan rm right newline");
+    let is_ambiguous = matches!(word, b"text" | b"tan" | b"rm" | b"right" | b"newline");
     let in_math = || {
         before.iter().filter(|&&byte| byte == b'$').count() % 2 == 1
             && after.contains(&b'$')
             && !before.windows(2).any(|pair| matches!(pair, [b'$', b'{' | b'(']))
             && !matches!(before, [.., b'\\', b'n' | b't'])
     };
-    if is_listed(word, LATEX) {
+    if LATEX.has(word) {
         return !is_ambiguous || next.is_some_and(|byte| b"{()]|^\\".contains(byte)) || in_math();
     }
-    is_listed(word, LATEX_IN_MATH) && !before.ends_with(b".") && in_math()
+    LATEX_IN_MATH.has(word) && !before.ends_with(b".") && in_math()
 }
 
 fn is_path(before: &[u8], after: &[u8]) -> bool {
@@ -80,7 +82,7 @@ fn is_path(before: &[u8], after: &[u8]) -> bool {
     let tail = &after[..count(after, in_token)];
     let segment = &tail[..count(tail, |byte| byte != b'\\')];
     let usual_name =
-        || is_among(&segment[..count(segment, |b| b.is_ascii_alphabetic())], PATH_WORDS);
+        || PATH_WORDS.has_in_any_case(letters(segment));
     let has_extension = |name: &[u8]| {
         let extension = count_back(name, |byte| byte.is_ascii_alphanumeric());
         (1..=4).contains(&extension) && matches!(name[..name.len() - extension], [.., _, b'.'])
@@ -114,7 +116,8 @@ fn is_path(before: &[u8], after: &[u8]) -> bool {
 
 /// Whether the stretch around `at` is a Windows path with single backslashes.
 fn in_raw_path(before: &[u8], after: &[u8]) -> bool {
-    let rooted = (0..=before.len()).any(|at| {
+    let drives = memchr::memchr_iter(b':', before).filter_map(|colon| colon.checked_sub(1));
+    let rooted = drives.chain([0]).any(|at| {
         let starts_token = at == 0 || !is_word_byte(before[at - 1]);
         let is_root = match &before[at..] {
             [drive, b':'] => drive.is_ascii_alphabetic() && !after.starts_with(b"\\"),
@@ -129,26 +132,25 @@ fn in_raw_path(before: &[u8], after: &[u8]) -> bool {
             && !before[at..].windows(2).any(|pair| matches!(pair, b". " | b", "))
     });
     let in_path = |&byte: &u8| is_word_byte(byte) || b"\\.-~%$".contains(&byte) || byte >= 0x80;
-    let relative = before.iter().chain(after).all(in_path) && !before.is_empty();
+    let is_relative = || before.iter().all(in_path) && after.iter().all(in_path) && !before.is_empty();
     let has_raw =
         |text: &[u8]| text.windows(2).any(|pair| pair[0] == b'\\' && !b"nt\\".contains(&pair[1]));
-    rooted || relative && (has_raw(before) || has_raw(after) || after.contains(&b'.'))
+    rooted || (after.contains(&b'.') || has_raw(before) || has_raw(after)) && is_relative()
 }
 
 /// Whether the stretch around `at` is a regular expression with single backslashes.
 fn in_raw_pattern(before: &[u8], after: &[u8]) -> bool {
     let has_class = |bytes: &[u8]| {
-        let mut escapes =
-            memchr::memchr_iter(b'\\', bytes).filter(|&at| at == 0 || bytes[at - 1] != b'\\');
-        escapes.any(|at| match bytes[at + 1..] {
+        let is_class = |at: usize| match bytes[at + 1..] {
             [b'd' | b'w' | b's' | b'D' | b'W' | b'S', ref rest @ ..] => letters(rest).is_empty(),
             [b'.', ..] => true,
             _ => false,
-        })
+        };
+        (0..bytes.len())
+            .any(|at| bytes[at] == b'\\' && is_class(at) && (at == 0 || bytes[at - 1] != b'\\'))
     };
-    let in_token = |byte| byte != b' ';
-    has_class(&before[before.len() - count_back(before, in_token)..])
-        || has_class(&after[..count(after, in_token)])
+    has_class(&before[memchr::memrchr(b' ', before).map_or(0, |space| space + 1)..])
+        || has_class(&after[..memchr::memchr(b' ', after).unwrap_or(after.len())])
 }
 
 /// Whether the Python or JavaScript escape at `at` stands in a path, a pattern or LaTeX.
@@ -211,8 +213,8 @@ pub fn is_text_among_raw(bytes: &[u8], at: usize) -> bool {
             let names_something = rest
                 .first()
                 .is_some_and(|&b| b.is_ascii_lowercase() || b"0123456789_-.\\".contains(&b));
-            let is_command = is_listed(word, LATEX)
-                || is_listed(word, LATEX_IN_MATH)
+            let is_command = LATEX.has(word)
+                || LATEX_IN_MATH.has(word)
                     && !before.ends_with(b".")
                     && !before.ends_with(b"\\n");
             is_command

@@ -34,7 +34,11 @@ pub fn apply<'a>(input: &'a [u8], mut range: Range<usize>, mut edits: &[Edit]) -
             Some(gap) => output.push_str(gap),
             None => output.push_str(&as_text(&input[at..edit.span.start])),
         }
-        output.push_str(&edit.text);
+        match edit.text.as_bytes() {
+            // Most are one quote, and a call to copy it costs more than the copy.
+            &[byte @ ..0x80] => output.push(byte.into()),
+            _ => output.push_str(&edit.text),
+        }
         at = edit.span.end;
     }
     output.into()

@@ -5,13 +5,12 @@
 
 use std::ops::Range;
 
-use crate::error::Error;
 use crate::grammar::Edit;
 use crate::locate::{self, Answer, Fits, Survey, Walker};
-use crate::options::Options;
 use crate::plan::{Document, Effort, Ending, Planner, TooDeep};
 use crate::rule::Rule;
-use crate::text::{self, Text, count_back, is_space};
+use crate::simd::Backend;
+use crate::text::{Invalid, Text, count_back, is_space};
 
 /// The most input that is held before output settles.
 pub const HORIZON: usize = 1 << 20;
@@ -20,10 +19,14 @@ const MARGIN: usize = 64 << 10;
 /// Settled input that the next window starts with, for the cues that look back.
 const CONTEXT: usize = 512;
 
+/// An input of several windows settles early where it is this dense, which bounds memory.
+const MOST_EDITS: usize = 100_000;
+/// Any input does so within a run of this many values.
+const MOST_CANDIDATES: usize = 8_000;
+
 pub struct Engine {
     planner: Planner,
     walker: Walker,
-    max_depth: usize,
     /// The offset of the window in the whole input.
     base: u64,
     /// The part of the window before here is settled.
@@ -42,16 +45,22 @@ pub struct Round {
     pub base: u64,
     pub range: Range<usize>,
     pub edits: Vec<Edit>,
-    /// Where the next window starts.
-    pub advance: usize,
+    /// Where the next window starts, unless the input is all settled.
+    pub advance: Option<usize>,
+}
+
+pub enum Failure {
+    TooDeep { limit: usize, at: u64 },
+    NoValue { is_blank: bool, is_cut: bool },
 }
 
 impl Engine {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(backend: Backend, max_depth: usize) -> Self {
+        let mut walker = Walker::new();
+        walker.quota.in_run = MOST_CANDIDATES;
         Self {
-            planner: Planner::new(options.backend, options.max_depth),
-            walker: Walker::new(),
-            max_depth: options.max_depth,
+            planner: Planner::new(backend, max_depth),
+            walker,
             base: 0,
             settled: 0,
             answer: None,
@@ -62,33 +71,36 @@ impl Engine {
     }
 
     /// `input` starts where the last round said. It is all that remains, or longer than `HORIZON`.
-    pub fn round(&mut self, input: &[u8], fits: Fits) -> Result<Round, Error> {
+    pub fn round(&mut self, input: &[u8], fits: Fits) -> Result<Round, Failure> {
         let is_last = input.len() <= HORIZON;
         let window = &input[..input.len().min(HORIZON)];
-        let invalid = text::invalid_utf8(window);
-        let (start, mut edits) = (self.settled, Vec::new());
-        if let Err(TooDeep(at)) =
-            self.settle(Text::new(window, &invalid), is_last, fits, &mut edits)
-        {
-            self.too_deep_at = Some(self.base + at as u64);
-        }
-        self.check()?;
-        if is_last && self.answer.is_none() {
-            return Err(Error::no_value(
-                self.base == 0 && window.iter().all(|&byte| is_space(byte)),
-                self.walker.is_open(),
-            ));
-        }
-        let advance = if is_last { window.len() } else { self.settled.saturating_sub(CONTEXT) };
-        let round = Round { base: self.base, range: start..self.settled, edits, advance };
+        let invalid = Invalid::of(window);
         if !is_last {
+            (self.planner.most_edits, self.walker.quota.in_all) = (MOST_EDITS, MOST_CANDIDATES);
+        }
+        let (start, mut edits) = (self.settled, Vec::new());
+        let is_done = match self.settle(Text::new(window, &invalid), is_last, fits, &mut edits) {
+            Ok(is_done) => is_done,
+            Err(TooDeep(at)) => {
+                let at = *self.too_deep_at.insert(self.base + at as u64);
+                return Err(Failure::TooDeep { limit: self.planner.max_depth(), at });
+            }
+        };
+        if is_done && self.answer.is_none() {
+            let is_blank = self.base == 0 && window.iter().all(|&byte| is_space(byte));
+            return Err(Failure::NoValue { is_blank, is_cut: self.walker.is_open() });
+        }
+        let advance = (!is_done).then(|| self.settled.saturating_sub(CONTEXT));
+        let round = Round { base: self.base, range: start..self.settled, edits, advance };
+        if let Some(advance) = advance {
             self.rebase(advance);
         }
         Ok(round)
     }
 
-    pub fn check(&self) -> Result<(), Error> {
-        self.too_deep_at.map_or(Ok(()), |at| Err(Error::too_deep(self.max_depth, at)))
+    pub fn check(&self) -> Result<(), Failure> {
+        let limit = self.planner.max_depth();
+        self.too_deep_at.map_or(Ok(()), |at| Err(Failure::TooDeep { limit, at }))
     }
 
     fn rebase(&mut self, by: usize) {
@@ -101,19 +113,20 @@ impl Engine {
         }
     }
 
+    /// Returns whether the input is all settled.
     fn settle(
         &mut self,
         text: Text,
         is_last: bool,
         fits: Fits,
         edits: &mut Vec<Edit>,
-    ) -> Result<(), TooDeep> {
+    ) -> Result<bool, TooDeep> {
         let (stop, pause) =
             if is_last { (text.len(), usize::MAX) } else { (HORIZON / 2, HORIZON - MARGIN) };
         if self.dropping {
             edits.push(Edit::new(Rule::RivalValue, self.settled..text.len(), ""));
             self.settled = text.len();
-            return Ok(());
+            return Ok(is_last);
         }
         let mut doubt = None;
         if let Some(mut document) = self.unfinished.take() {
@@ -123,7 +136,7 @@ impl Engine {
             (self.settled, self.walker.pos) = (document.state.pos, document.state.pos);
             if ending == Ending::Paused {
                 self.unfinished = Some(document);
-                return Ok(());
+                return Ok(false);
             }
             doubt = self.walker.doubt_after(text, self.walker.pos);
             if let Some(answer) = &mut self.answer {
@@ -132,6 +145,7 @@ impl Engine {
         }
 
         let mut survey = self.walker.walk(text, &mut self.planner, stop, pause)?;
+        let is_last = is_last && self.walker.pos >= text.len() && survey.unfinished.is_none();
         let walked = (!is_last).then_some(self.walker.pos);
         let mut pieces = std::mem::take(&mut survey.marks);
         match &mut self.answer {
@@ -152,7 +166,7 @@ impl Engine {
                 None => {
                     locate::dismiss(text, self.settled..self.walker.pos, &pieces, &[], edits);
                     self.settled = self.walker.pos;
-                    return Ok(());
+                    return Ok(is_last);
                 }
             },
             Some(answer) => {
@@ -181,7 +195,7 @@ impl Engine {
         }
         survey.marks = pieces;
         self.settle_tail(text, survey, doubt, is_last, edits);
-        Ok(())
+        Ok(is_last)
     }
 
     /// Removes what was walked after the value, unless the value goes on in the next window.

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::engine::Failure;
 use crate::inspect::Finding;
 use crate::outcome::{Attempt, Report};
 
@@ -129,6 +130,15 @@ impl Error {
 
     pub(crate) fn deserialize(error: serde_json::Error) -> Self {
         Self(Box::new(Cause::Deserialize(error)))
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::TooDeep { limit, at } => Self::too_deep(limit, at),
+            Failure::NoValue { is_blank, is_cut } => Self::no_value(is_blank, is_cut),
+        }
     }
 }
 

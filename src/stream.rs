@@ -55,7 +55,7 @@ impl Stream {
     /// A stream that has seen no input.
     pub fn new(options: Options) -> Self {
         let max_bytes = options.max_bytes.unwrap_or(u64::MAX);
-        Self { engine: Engine::new(&options), held: Vec::new(), fed: 0, max_bytes }
+        Self { engine: Engine::new(options.backend, options.max_depth), held: Vec::new(), fed: 0, max_bytes }
     }
 
     /// Takes the next chunk, which may end anywhere, and returns what has settled.
@@ -70,7 +70,7 @@ impl Stream {
             let (head, rest) = chunk.split_at(chunk.len().min(HORIZON + 1 - self.held.len()));
             self.held.extend_from_slice(head);
             chunk = rest;
-            if self.held.len() > HORIZON {
+            while self.held.len() > HORIZON {
                 self.round(&mut settled)?;
             }
         }
@@ -81,7 +81,7 @@ impl Stream {
     pub fn finish(mut self) -> Result<Settled, Error> {
         let mut settled = Settled::default();
         self.check()?;
-        self.round(&mut settled)?;
+        while !self.round(&mut settled)? {}
         Ok(settled)
     }
 
@@ -113,7 +113,12 @@ impl Stream {
                 Err(error) => return Err(error.into()),
             }
         }
-        deliver(self.finish()?)?;
+        let mut is_done = false;
+        while !is_done {
+            let mut settled = Settled::default();
+            is_done = self.round(&mut settled)?;
+            deliver(settled)?;
+        }
         Ok(output.flush()?)
     }
 
@@ -121,11 +126,12 @@ impl Stream {
         if self.fed > self.max_bytes {
             Err(Error::too_large(self.max_bytes))
         } else {
-            self.engine.check()
+            Ok(self.engine.check()?)
         }
     }
 
-    fn round(&mut self, settled: &mut Settled) -> Result<(), Error> {
+    /// Returns whether the input is all settled.
+    fn round(&mut self, settled: &mut Settled) -> Result<bool, Error> {
         let round = self.engine.round(&self.held, &|_| false)?;
         let json = emit::apply(&self.held, round.range, &round.edits);
         // Collecting reuses the memory of the edits, which is most of what a round needs.
@@ -137,7 +143,7 @@ impl Stream {
             settled.json += &json;
             settled.records.append(&mut records);
         }
-        self.held.drain(..round.advance);
-        Ok(())
+        self.held.drain(..round.advance.unwrap_or_default());
+        Ok(round.advance.is_none())
     }
 }

@@ -1,16 +1,17 @@
 //! Repairs an input that is all in memory.
 
 use crate::emit;
-use crate::engine::{Engine, HORIZON};
+use crate::engine::Engine;
 use crate::error::Error;
 use crate::grammar::Edit;
-use crate::locate::{self, Walker};
+use crate::inspect::{self, SMALL};
+use crate::locate::{self, Fits, Walker};
 use crate::options::Options;
 use crate::outcome::{Origin, Outcome};
 use crate::plan::{Planner, TooDeep};
 use crate::record::Record;
 use crate::scan;
-use crate::text::{self, Text};
+use crate::text::{Invalid, Text};
 
 impl Options {
     /// Like [`repair`](crate::repair), with these options.
@@ -22,7 +23,7 @@ impl Options {
     /// Like [`gate`](crate::gate), with these options.
     #[inline]
     pub fn gate<'a>(&self, input: &'a (impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'a>, Error> {
-        self.repair(input)?.gate()
+        self.gate_bytes(input.as_ref())
     }
 
     /// Every value in the text, each repaired by itself. There is at least one.
@@ -39,7 +40,7 @@ impl Options {
         input: &'a (impl AsRef<[u8]> + ?Sized),
     ) -> Result<Vec<Outcome<'a>>, Error> {
         let input = self.within_limit(input.as_ref())?;
-        let invalid = text::invalid_utf8(input);
+        let invalid = Invalid::of(input);
         let text = Text::new(input, &invalid);
         let (mut walker, mut planner) = (Walker::new(), Planner::new(self.backend, self.max_depth));
         let mut survey = walker
@@ -61,32 +62,53 @@ impl Options {
             let doubts = value.doubt_before.into_iter().chain(value.doubt_after).chain(doubts);
             value.edits.extend(doubts.map(|rule| Edit::new(rule, span.end..span.end, "")));
             origin = origin.advance(input, span.start);
-            self.outcome(input, origin, span.end, value.edits)
+            self.verified(self.outcome(input, origin, span.end, value.edits))
         });
         Ok(outcomes.collect())
     }
 
+    #[inline]
     fn repair_bytes<'a>(&self, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
         let input = self.within_limit(input)?;
         #[cfg(feature = "verify")]
-        if let Some(outcome) = self.already_fitting(input) {
-            return Ok(outcome);
+        if self.has_second_stage() {
+            return self.repair_and_verify(input);
         }
-        // The engine gives the same answer; this spares small valid inputs its set-up.
-        if scan::is_strict(self.backend, input, self.max_depth)
-            && let Ok(json) = simdutf8::basic::from_utf8(input)
+        self.repair_syntax(input, &|_| false)
+    }
+
+    /// Most tool calls are small and clean, and moving an outcome about costs as much as judging them.
+    #[inline]
+    fn gate_bytes<'a>(&self, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
+        if input.len() as u64 <= self.held_limit().min(SMALL as u64)
+            && !self.has_second_stage()
+            && let Some(json) = scan::strict(self.backend, input, self.max_depth)
+            && inspect::is_clear(self.backend, json)
         {
-            return Ok(self.verified(Outcome::new(
-                input,
-                Origin::START,
-                json.into(),
-                Vec::new(),
-                (self.trust, self.backend),
-            )));
+            return Ok(self.untouched(json));
         }
-        let (mut engine, mut edits, mut at) = (Engine::new(self), Vec::new(), 0);
+        self.repair_bytes(input)?.gate()
+    }
+
+    #[inline]
+    pub(crate) fn repair_syntax<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
+        // The engine gives the same answer; this spares valid inputs its set-up.
+        match scan::strict(self.backend, input, self.max_depth) {
+            Some(json) => Ok(self.untouched(json)),
+            None => self.run_engine(input, fits),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn untouched<'a>(&self, json: &'a str) -> Outcome<'a> {
+        let judge = (self.trust, self.backend);
+        Outcome::new(json.as_bytes(), Origin::START, json.into(), Vec::new(), judge)
+    }
+
+    fn run_engine<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
+        let (mut engine, mut edits, mut at) = (Engine::new(self.backend, self.max_depth), Vec::new(), 0);
         loop {
-            let mut round = engine.round(&input[at..], &|json| self.fits(json))?;
+            let mut round = engine.round(&input[at..], fits)?;
             if at == 0 {
                 edits = round.edits;
             } else {
@@ -96,10 +118,10 @@ impl Options {
                     .for_each(|edit| edit.span = at + edit.span.start..at + edit.span.end);
                 edits.append(&mut round.edits);
             }
-            if input.len() - at <= HORIZON {
-                return Ok(self.outcome(input, Origin::START, input.len(), edits));
+            match round.advance {
+                Some(advance) => at += advance,
+                None => return Ok(self.outcome(input, Origin::START, input.len(), edits)),
             }
-            at += round.advance;
         }
     }
 
@@ -112,9 +134,10 @@ impl Options {
     ) -> Outcome<'a> {
         let json = emit::apply(input, origin.offset..end, &edits);
         let records = edits.into_iter().map(|edit| Record::new(edit, 0)).collect();
-        self.verified(Outcome::new(input, origin, json, records, (self.trust, self.backend)))
+        Outcome::new(input, origin, json, records, (self.trust, self.backend))
     }
 
+    #[inline]
     fn within_limit<'a>(&self, input: &'a [u8]) -> Result<&'a [u8], Error> {
         let limit = self.held_limit();
         if input.len() as u64 > limit { Err(Error::too_large(limit)) } else { Ok(input) }
@@ -132,7 +155,7 @@ impl Options {
         None
     }
 
-    fn fits(&self, _: &str) -> bool {
+    fn has_second_stage(&self) -> bool {
         false
     }
 

@@ -120,7 +120,7 @@ impl Nest {
 
     #[inline]
     pub fn has_keys(&self) -> bool {
-        self.top().is_some_and(Container::has_keys)
+        self.frames.in_object() || self.frames.is_in(Container::Doubled)
     }
 
     #[inline]

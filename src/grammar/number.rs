@@ -66,7 +66,7 @@ pub fn strict_prefix(bytes: &[u8]) -> usize {
     let first = usize::from(bytes.starts_with(b"-"));
     match bytes[first..] {
         [b'0', b'0'..=b'9', ..] => first + 1,
-        [b'0'..=b'9', ..] => strict_end(Text::new(bytes, &[]), first, Part::Integer).0,
+        [b'0'..=b'9', ..] => strict_end(Text::valid(bytes), first, Part::Integer).0,
         _ => 0,
     }
 }

@@ -152,7 +152,14 @@ impl State {
 
     /// Takes the move and hands back its edit.
     #[inline(always)]
-    pub fn apply(&mut self, Move { end, effect, edit }: Move) -> Option<Edit> {
+    pub fn apply(&mut self, next: Move) -> Option<Edit> {
+        self.pass(&next);
+        next.edit
+    }
+
+    /// Takes the move and leaves it in place. Copying one that was just written stalls the CPU.
+    #[inline(always)]
+    pub fn pass(&mut self, &Move { end, effect, ref edit }: &Move) {
         let edits_before = self.edits;
         self.edits += usize::from(edit.is_some());
         self.pos = end;
@@ -175,7 +182,7 @@ impl State {
                 self.finish_value();
             }
             Effect::Comma { at } => {
-                if self.nest.top() == Some(Container::Parens) {
+                if self.nest.frames().is_in(Container::Parens) {
                     self.nest.replace_top(Container::Tuple);
                 }
                 self.item = Some(Item { pos: at, edits: edits_before, expect: Expect::Comma });
@@ -195,7 +202,6 @@ impl State {
                 self.finish_value();
             }
         }
-        edit
     }
 
     #[inline(always)]

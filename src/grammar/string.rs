@@ -1,6 +1,6 @@
 //! Moves inside a string.
 
-use super::{Effect, Halt, Move, Quote, State, Step, escape, strict_escape};
+use super::{Edit, Effect, Expect, Inside, Halt, Move, Quote, State, Step, escape, strict_escape};
 use crate::rule::Rule;
 use crate::text::{PIECE, Text, count, first_char, is_blank, last_line, skip_back};
 
@@ -28,6 +28,41 @@ pub fn step(text: Text, state: &State, quote: Quote, limit: usize) -> Step {
         return Ok(Move::plain(end, Effect::Nothing));
     }
     special(text, state, quote, valid == at)
+}
+
+/// The moves over a short string in single quotes that holds only plain text, with the comma before
+/// it and the colon after it, all in one. They are most of a Python repr.
+#[inline(always)]
+pub fn take_single_quoted(text: Text, state: &mut State, edits: &mut Vec<Edit>) -> bool {
+    let (at, after_comma) = match text.ahead(state.pos, 3) {
+        [b',', b' ', b'\''] => (state.pos + 2, true),
+        [b' ', b'\'', ..] => (state.pos + 1, false),
+        [b'\'', ..] => (state.pos, false),
+        _ => return false,
+    };
+    let fits = match after_comma {
+        true => state.expect == Expect::Comma && state.nest.frames().in_json(),
+        false => state.expect.wants_key() || state.expect.wants_value(),
+    };
+    if !fits || state.inside != Inside::Nothing {
+        return false;
+    }
+    let end = at + 1 + plain_len(text.ahead(at + 1, 256), b'\'');
+    if text.get(end) != Some(b'\'') || text.valid_until(at) < end {
+        return false;
+    }
+    if after_comma {
+        state.apply(Move::plain(at - 1, Effect::Comma { at: at - 2 }));
+    }
+    let quote = |at: usize| Edit::new(Rule::SingleQuotes, at..at + 1, "\"");
+    edits.extend((0..2).map(|side| quote(if side == 0 { at } else { end })));
+    state.edits += 2;
+    state.apply(Move::plain(at + 1, Effect::String(Quote::Single)));
+    state.apply(Move::plain(end + 1, Effect::LEAVE));
+    if state.expect == Expect::Colon && text.get(end + 1) == Some(b':') {
+        state.apply(Move::plain(end + 2, Effect::Colon));
+    }
+    true
 }
 
 #[inline(always)]

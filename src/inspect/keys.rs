@@ -1,9 +1,7 @@
 //! Finds keys that an object repeats with a different value.
 
-use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
-use foldhash::fast::FixedState;
 use smallvec::SmallVec;
 
 use super::Findings;
@@ -44,9 +42,7 @@ impl<'a> Keys<'a> {
     /// `text` is the key at `span`, decoded.
     #[inline(always)]
     pub fn add(&mut self, span: Range<usize>, text: &[u8]) {
-        let mut hasher = FixedState::default().build_hasher();
-        hasher.write(text);
-        self.members.push(Member { hash: hasher.finish(), key: (span.start, span.end) });
+        self.members.push(Member { hash: hash(text), key: (span.start, span.end) });
     }
 
     #[inline(always)]
@@ -95,10 +91,30 @@ fn may_repeat(members: &[Member]) -> bool {
         5..=MOST_FOR_BITS => {
             let mut seen = [0u64; 32];
             members.iter().enumerate().any(|(index, member)| {
-                let (word, bit) = (&mut seen[(member.hash >> 59) as usize], 1 << (member.hash % 64));
+                let (word, bit) = (&mut seen[(member.hash >> 59) as usize], 1 << (member.hash >> 53 & 63));
                 std::mem::replace(word, *word | bit) & bit != 0 && repeats(index)
             })
         }
         _ => true,
     }
+}
+
+/// Samples a key's ends and middle. Keys that collide are compared in full, so this only has to
+/// be quick.
+#[inline(always)]
+fn hash(key: &[u8]) -> u64 {
+    let middle = &key[key.len().saturating_sub(8) / 2..];
+    let sample = match (key.first_chunk(), middle.first_chunk(), key.last_chunk()) {
+        (Some(&first), Some(&middle), Some(&last)) => {
+            let [first, middle, last] = [first, middle, last].map(u64::from_le_bytes);
+            first ^ middle.rotate_left(21) ^ last.rotate_left(43)
+        }
+        _ => match (key.first_chunk(), key.last_chunk()) {
+            (Some(&first), Some(&last)) => {
+                u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+            }
+            _ => key.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        },
+    };
+    sample.wrapping_add(key.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

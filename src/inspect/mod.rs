@@ -58,6 +58,15 @@ impl Findings {
     }
 }
 
+/// Up to this length, looking for findings again costs less than keeping them.
+pub const SMALL: usize = 1024;
+
+/// Whether `json`, which needed no repair, has no finding.
+#[inline]
+pub fn is_clear(backend: Backend, json: &str) -> bool {
+    inspect(backend, json, RuleSet::default()).is_empty()
+}
+
 /// The findings in `json`, in no order. `repairs` are the rules that led to it.
 #[inline]
 pub fn inspect(backend: Backend, json: &str, repairs: RuleSet) -> Vec<Finding> {
@@ -98,7 +107,10 @@ impl Visitor for Inspector<'_, '_> {
     fn string(&mut self, span: Range<usize>) {
         let bytes = self.json.as_bytes();
         let written = &bytes[span.clone()];
-        let is_key = skip(&bytes[span.end..], is_space).starts_with(b":");
+        let is_key = match &bytes[span.end..] {
+            [next @ b'!'..=0xFF, ..] => *next == b':',
+            after => skip(after, is_space).starts_with(b":"),
+        };
         if !is_key && strings::ends_in_marker(written) {
             self.findings.add(Rule::TruncationMarker, span.clone());
         }

@@ -1,14 +1,12 @@
 //! The input so far, checked as UTF-8 one chunk at a time.
 
-use std::ops::Range;
-
 use crate::error::Error;
-use crate::text::Text;
+use crate::text::{Invalid, Text};
 
 #[derive(Default)]
 pub struct Received {
     bytes: Vec<u8>,
-    invalid: Vec<Range<usize>>,
+    invalid: Invalid,
     /// After here there is at most half a character.
     checked: usize,
     /// Counts the bytes that were refused too.
@@ -26,10 +24,7 @@ impl Received {
         while let Err(error) = std::str::from_utf8(&self.bytes[self.checked..]) {
             self.checked += error.valid_up_to();
             let Some(len) = error.error_len() else { return Ok(()) };
-            match self.invalid.last_mut() {
-                Some(run) if run.end == self.checked => run.end += len,
-                _ => self.invalid.push(self.checked..self.checked + len),
-            }
+            self.invalid.mark(self.checked..self.checked + len);
             self.checked += len;
         }
         self.checked = self.bytes.len();

@@ -90,6 +90,9 @@ impl Candidate {
 
     /// Whether every value in it is a blank to fill in, as in the format that a prompt shows.
     pub fn is_template(&self, text: Text) -> bool {
+        if self.span.len() < "[..]".len() {
+            return false;
+        }
         let json = self.json(text);
         let (mut key, mut blanks) = ("", 0);
         for token in Tokens::new(json) {

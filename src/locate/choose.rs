@@ -173,7 +173,7 @@ fn sole_value(text: Text, run: &[Candidate]) -> Option<usize> {
         Ending::Cut if run.len() > 2 => true,
         Ending::Cut => text.bytes[sole.span.clone()]
             .starts_with(skip_back(&text.bytes[other.span.clone()], is_space)),
-        _ => is_empty(other) || tree.equals(&Tree::new(other.json(text))),
+        _ => is_empty(other) || other.json(text) == sole.json(text) || tree.equals(&Tree::new(other.json(text))),
     };
     run.iter().all(adds_nothing).then_some(index)
 }
@@ -188,7 +188,7 @@ fn join(
 ) -> usize {
     for value in values {
         let gap = &text.bytes[end..value.span.start];
-        match gap.iter().filter(|&&byte| !is_space(byte)).collect::<Vec<_>>()[..] {
+        match gap.trim_ascii() {
             [b','] => {}
             [] => edits.push(Edit::new(Rule::SeveralValues, end..end, ",")),
             _ => edits.push(Edit::new(Rule::SeveralValues, end..value.span.start, ",")),

@@ -115,12 +115,11 @@ pub fn doubt_after(text: Text, end: usize) -> Option<Rule> {
                     .is_none_or(|c| c != '。' && !crate::grammar::is_unusual_space(c))
         }
     };
-    let quotes = line.iter().filter(|&&byte| byte == b'"').count();
-    let goes_on = matches!(next, [b',' | b':' | b'"' | b'\'', ..] | [b'.', b'.', ..])
+    let goes_on = || matches!(next, [b',' | b':' | b'"' | b'\'', ..] | [b'.', b'.', ..])
         || ["，", "：", "…", "“", "”"].iter().any(|mark| next.starts_with(mark.as_bytes()))
-        || quotes % 2 == 1
+        || memchr::memchr_iter(b'"', line).count() % 2 == 1
         || starts_bare_member(next);
-    is_operand.then_some(Rule::Fragment).or((is_glued || goes_on).then_some(Rule::Leftover))
+    is_operand.then_some(Rule::Fragment).or((is_glued || goes_on()).then_some(Rule::Leftover))
 }
 
 /// Whether two values with `gap` between them stand back to back.

@@ -23,7 +23,7 @@ use crate::grammar::Edit;
 use crate::inspect::{self, Finding};
 use crate::options::Trust;
 use crate::record::Record;
-use crate::rule::{Rule, RuleSet, Stage};
+use crate::rule::{Rule, Stage};
 use crate::simd::Backend;
 
 /// Whether a value is safe to act on.
@@ -177,11 +177,10 @@ impl<'a> Outcome<'a> {
 
     /// The verdict. The first call looks for findings, which a plain repair does not.
     pub fn verdict(&self) -> Verdict {
-        // Keeping the findings costs more than looking for them in a small value.
         if self.records.is_empty()
             && self.checked.as_ref().is_none_or(Vec::is_empty)
-            && self.json.len() <= 1024
-            && inspect::inspect(self.backend, &self.json, RuleSet::default()).is_empty()
+            && self.json.len() <= inspect::SMALL
+            && inspect::is_clear(self.backend, &self.json)
         {
             return Verdict::Accept;
         }

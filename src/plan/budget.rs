@@ -1,7 +1,10 @@
 //! The work that searches may do: a fixed allowance, and more for each byte of input passed.
 
-const ALLOWANCE: i64 = 2_000_000;
-const PER_BYTE: i64 = 3;
+const ALLOWANCE: i64 = 5_000_000;
+const PER_BYTE: i64 = 10;
+
+/// The work of one move. One unit is about that of asking a guess, or of reading a few bytes.
+pub const MOVE: usize = 5;
 
 pub struct Budget {
     left: i64,
@@ -26,7 +29,6 @@ impl Budget {
         self.left = ALLOWANCE.min(self.left + fresh as i64 * PER_BYTE);
     }
 
-    /// One unit is about one move of one reading.
     #[inline]
     pub fn spend(&mut self, units: usize) {
         self.left -= units as i64;
@@ -34,7 +36,7 @@ impl Budget {
 
     /// The search narrows its beam while this holds, so that a long damaged document is still read.
     pub fn is_low(&self) -> bool {
-        self.left < ALLOWANCE / 4
+        self.left < ALLOWANCE / 3
     }
 
     pub fn is_spent(&self) -> bool {

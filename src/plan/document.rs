@@ -27,7 +27,7 @@ pub(super) struct Style {
     /// Its bytes up to the first colon, without white space; a restart repeats them.
     opening: [u8; 32],
     opening_len: usize,
-    start: usize,
+    pub start: usize,
     /// The indentation of one level, or 0 if it shows none.
     pub indent: usize,
 }
@@ -36,7 +36,8 @@ impl Style {
     fn of(text: Text, start: usize, setting: Setting) -> Self {
         let head = text.ahead(start, 96);
         let (mut opening, mut opening_len) = ([0; 32], 0);
-        let solid = head.iter().filter(|&&byte| !is_space(byte));
+        let keyed = &head[..memchr::memchr(b':', head).map_or(0, |colon| colon + 1)];
+        let solid = keyed.iter().filter(|&&byte| !is_space(byte));
         for (index, &byte) in solid.take(opening.len()).enumerate() {
             opening[index] = byte;
             if byte == b':' {
@@ -120,28 +121,22 @@ impl Document {
     /// Puts the edits in order, and decides the backslashes read since `start`.
     pub(super) fn settle(&mut self, text: Text, start: usize) {
         put_in_order(&mut self.edits);
-        let mut guessed = false;
-        for edit in &self.edits {
-            if matches!(edit.rule, Rule::UnknownEscape | Rule::LiteralBackslash) {
-                self.habits.insert(Rule::UnknownEscape);
-            }
-            guessed |= edit.rule.exactness() == Some(Exactness::Lossy) && edit.rule != Rule::CutOff;
+        let used: RuleSet = self.edits.iter().map(|edit| edit.rule).collect();
+        if used.contains(Rule::UnknownEscape) || used.contains(Rule::LiteralBackslash) {
+            self.habits.insert(Rule::UnknownEscape);
         }
+        let is_guess = |rule: Rule| rule.exactness() == Some(Exactness::Lossy) && rule != Rule::CutOff;
+        let is_cut_and_raw = used.contains(Rule::CutOff) && used.contains(Rule::RawControl);
         let is_text: fn(&[u8], usize) -> bool = match self.habits.contains(Rule::UnknownEscape) {
             true => backslash::is_text_among_raw,
             // The prefix of a valid document keeps its escapes, unless raw line breaks show that
             // its writer does not escape.
-            false if guessed || self.is_cut_and_raw() => backslash::is_unintended,
+            false if is_cut_and_raw || used.rules().any(is_guess) => backslash::is_unintended,
             false => return,
         };
         let literal = self.literal_backslashes(&text.bytes[..self.state.pos], start, is_text);
         self.edits.extend(literal);
         put_in_order(&mut self.edits);
-    }
-
-    fn is_cut_and_raw(&self) -> bool {
-        let uses = |rule| self.edits.iter().any(|edit| edit.rule == rule);
-        uses(Rule::CutOff) && uses(Rule::RawControl)
     }
 
     /// A backslash that no edit touches starts a valid escape in a string.
@@ -176,10 +171,10 @@ impl Document {
 #[inline]
 pub fn put_in_order(edits: &mut Vec<Edit>) {
     let order = |edit: &Edit| (edit.span.start, edit.span.end);
-    // Sorting takes a buffer even when there is nothing to do.
-    if !edits.is_sorted_by_key(order) {
-        edits.sort_by_key(order);
+    if edits.is_sorted_by(|earlier, later| order(earlier) < order(later)) {
+        return;
     }
+    edits.sort_by_key(order);
     // A full-width comma is rewritten first and may prove to be trailing later.
     edits.dedup_by(|later, earlier| {
         let replaces = later.rule == Rule::TrailingComma && later.span == earlier.span;

@@ -32,6 +32,8 @@ pub struct Planner {
     backend: Backend,
     max_depth: usize,
     budget: Budget,
+    /// A document with this many edits pauses where it stands.
+    pub most_edits: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +58,7 @@ pub struct TooDeep(pub usize);
 
 impl Planner {
     pub fn new(backend: Backend, max_depth: usize) -> Self {
-        Self { backend, max_depth, budget: Budget::new() }
+        Self { backend, max_depth, budget: Budget::new(), most_edits: usize::MAX }
     }
 
     /// Moves on to a window that starts `by` bytes later.
@@ -117,7 +119,7 @@ impl Planner {
             let mut guess_from = checkpoint.pos;
             match halt {
                 None if !state.is_done() => {
-                    document.step_back(checkpoint, pause.saturating_sub(SETBACK));
+                    document.step_back(checkpoint, pause.min(state.pos).saturating_sub(SETBACK));
                     return Ok(Ending::Paused);
                 }
                 None if effort == Effort::NoGuess => return Ok(Ending::Whole),
@@ -134,6 +136,9 @@ impl Planner {
                 Found::Reading if document.state.is_done() => return Ok(Ending::Whole),
                 Found::Reading => {}
                 Found::Stop(end) => return Ok(document.close(text.until(end), Rule::CutOff)),
+                Found::Nothing if document.state.pos == document.style.start => {
+                    return Ok(Ending::Stuck);
+                }
                 Found::Nothing => {
                     let end = stop::end_of_block(text, document.state.pos, pause);
                     return Ok(document.close(text.until(end), Rule::SearchLimit));
@@ -151,8 +156,9 @@ impl Planner {
         pause: usize,
     ) -> Result<(Option<Halt>, State), TooDeep> {
         let mut checkpoints = Checkpoints([state.clone(), state.clone()]);
-        let mut scan_from = state.pos;
-        while !state.is_done() && state.pos < pause {
+        // A tiny value is over before a scan would be set up.
+        let mut scan_from = state.pos + 8;
+        while !state.is_done() && state.pos < pause && edits.len() < self.most_edits {
             checkpoints.offer(state);
             if state.pos >= scan_from && can_scan(state) {
                 let from = state.pos;
@@ -161,11 +167,17 @@ impl Planner {
                     continue;
                 }
             }
-            let next = match grammar::step(text, state) {
+            if grammar::take_single_quoted(text, state, edits) {
+                scan_from = scan_from.max(state.pos + CALM);
+                continue;
+            }
+            let mut step = grammar::step(text, state);
+            let next = match &mut step {
                 Ok(next) => next,
-                Err(halt) => return Ok((Some(halt), checkpoints.older())),
+                Err(halt) => return Ok((Some(*halt), checkpoints.older())),
             };
-            if let Some(edit) = state.apply(next) {
+            state.pass(next);
+            if let Some(edit) = next.edit.take() {
                 edits.push(edit);
                 scan_from = scan_from.max(state.pos + CALM);
             }
@@ -224,5 +236,3 @@ fn ends_in_closer(text: Text) -> bool {
     let end = text.behind(text.len(), 256);
     matches!(skip_back(end, |byte| is_space(byte) || byte == b'`').last(), Some(b'}' | b']'))
 }
-
-pub fn k(i: usize, d: i32) -> i32 { static K: std::sync::LazyLock<Vec<Option<i32>>> = std::sync::LazyLock::new(|| (0..12).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect()); K[i].unwrap_or(d) }

@@ -6,8 +6,8 @@ use super::cues;
 use crate::grammar::{self, Effect, Halt, State};
 use crate::text::{PIECE, Text};
 
-/// How many keys, values and openers before a fault may be read differently.
-const REWIND: usize = 6;
+/// How many keys, values and openers before a fault may be read differently, at most.
+pub const REWIND: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 pub struct Outlook {
@@ -20,20 +20,23 @@ pub struct Outlook {
 }
 
 impl Outlook {
-    /// Also returns how far it read.
-    pub fn of(text: Text, from: &State, pause: usize) -> (Self, usize) {
+    /// Also returns how far it read. With less than the full `rewind`, no bracket is in doubt.
+    pub fn of(text: Text, from: &State, pause: usize, rewind: usize) -> (Self, usize) {
         let mut state = from.clone();
-        (Self::read(text, from, &mut state, pause), state.pos - from.pos)
+        let mut outlook = Self::read(text, from, &mut state, pause, rewind);
+        outlook.brackets_in_doubt &= rewind == REWIND;
+        (outlook, state.pos - from.pos)
     }
 
-    fn read(text: Text, from: &State, state: &mut State, pause: usize) -> Self {
-        let (mut starts, mut count) = ([from.pos; REWIND], 0);
+    fn read(text: Text, from: &State, state: &mut State, pause: usize, rewind: usize) -> Self {
+        let (mut starts, mut count) = ([from.pos; 8], 0usize);
+        let rewound = |starts: [usize; 8], count: usize| starts[count.wrapping_sub(rewind) % 8];
         let brackets_in_doubt = loop {
             if state.pos >= pause.min(from.pos + 2 * PIECE) && !state.is_done() {
                 let good_until =
-                    starts[count % REWIND].max(from.pos + PIECE.min(state.pos - from.pos));
+                    rewound(starts, count).max(from.pos + PIECE.min(state.pos - from.pos));
                 return Self {
-                    quiet_until: starts[count % REWIND],
+                    quiet_until: rewound(starts, count),
                     brackets_in_doubt: false,
                     good_until,
                 };
@@ -49,15 +52,15 @@ impl Outlook {
                 }
                 break true;
             }
-            match grammar::step(text, state) {
+            match &grammar::step(text, state) {
                 Ok(step) => {
                     if matches!(
                         step.effect,
                         Effect::String(_) | Effect::Value(_) | Effect::Key | Effect::Open(_)
                     ) {
-                        (starts[count % REWIND], count) = (state.pos, count + 1);
+                        (starts[count % 8], count) = (state.pos, count + 1);
                     }
-                    state.apply(step);
+                    state.pass(step);
                 }
                 Err(Halt::Cut) => break true,
                 Err(Halt::Wrong) => {
@@ -69,6 +72,6 @@ impl Outlook {
                 }
             }
         };
-        Self { quiet_until: starts[count % REWIND], brackets_in_doubt, good_until: usize::MAX }
+        Self { quiet_until: rewound(starts, count), brackets_in_doubt, good_until: usize::MAX }
     }
 }

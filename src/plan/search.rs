@@ -1,27 +1,31 @@
 //! The least-cost search. All readings advance together from a checkpoint before the fault; equal
 //! ones merge, dear ones are dropped, and the cheapest is committed once it has run calmly.
 
-use super::budget::Budget;
+use super::budget::{Budget, MOVE};
 use super::document::{Document, Style};
 use super::frontier::Frontier;
 use super::guess::{self, Guess, Spot};
-use super::outlook::Outlook;
+use super::outlook::{Outlook, REWIND};
 use super::reading::{Cost, Future, Reading};
 use super::tail::Tail;
 use super::{TooDeep, stop};
-use crate::grammar::{self, Edit, Effect, Expect, Inside, Move, State};
+use crate::grammar::{self, Edit, Effect, Expect, Halt, Inside, Move, State};
 use crate::rule::Rule;
 use crate::text::Text;
 
-/// How many readings go on from one position, and how much dearer than the best they may be.
 #[derive(Clone, Copy)]
 struct Beam {
+    /// How many readings go on from one position.
     width: usize,
+    /// How much dearer than the best they may be.
     margin: Cost,
+    /// How much dearer than the best of the other readings a guess may be.
+    guess_margin: Cost,
+    rewind: usize,
 }
 
-const WIDE: Beam = Beam { width: 16, margin: 26 };
-const NARROW: Beam = Beam { width: 3, margin: 17 };
+const WIDE: Beam = Beam { width: 16, margin: 26, guess_margin: 26, rewind: REWIND };
+const NARROW: Beam = Beam { width: 3, margin: 17, guess_margin: 4, rewind: 1 };
 
 /// Most faults take one guess or none, and a search that allows no more is many times quicker. It
 /// runs under each of these in turn until some reading gets through, and at last under none.
@@ -63,6 +67,9 @@ pub fn run(
 ) -> Result<Found, TooDeep> {
     let fault = document.state.pos;
     budget.earn(fault);
+    if budget.is_spent() {
+        return Ok(Found::Nothing);
+    }
     document.rewind(checkpoint);
     let guess_from = match budget.is_low() {
         true => limits.guess_from.max(fault.saturating_sub(64)),
@@ -142,6 +149,7 @@ impl Search<'_> {
     ) -> Result<(Reading, Found), TooDeep> {
         (self.best, self.ceiling) = (0, ceiling);
         self.trail.clear();
+        budget.spend(20 * MOVE);
         // The cheapest reading that has come to a dead end, and so far the furthest.
         let mut stranded = Box::new(first.clone());
         let (mut here, mut passed) = (usize::MAX, Vec::<Future>::new());
@@ -191,8 +199,10 @@ impl Search<'_> {
             return false;
         }
         let pos = best.pos();
+        // A reading that must be committed early is not taken just before its next fault.
+        let can_go_on = || !matches!(grammar::step(self.text, &best.state), Err(Halt::Wrong));
         if pos >= self.limits.pause {
-            return true;
+            return pos - self.limits.pause > CALM_BYTES || best.tail.is_some() || can_go_on();
         }
         if best.tail.is_some() {
             // Under a ceiling it may be alone only because its rivals were not let in.
@@ -205,12 +215,18 @@ impl Search<'_> {
             && matches!(state.expect, Expect::Value | Expect::Element)
             && (best.calm_tokens >= CALM_TOKENS && pos >= guessed_at + CALM_BYTES
                 || self.trail.len() > LONGEST_TRAIL / 2);
-        pos > self.fault && (has_paid || self.trail.len() > LONGEST_TRAIL)
+        pos > self.fault && (has_paid || self.trail.len() > LONGEST_TRAIL / 4 * 3 && can_go_on() || self.trail.len() > LONGEST_TRAIL)
+    }
+
+    /// The most that a reading may cost and still be followed.
+    #[inline]
+    fn dearest(&self) -> Cost {
+        let to_beat = self.finished.as_ref().map_or(Cost::MAX, |finished| finished.cost - 1);
+        to_beat.min(self.ceiling).min(self.best + self.beam.margin)
     }
 
     fn affords(&self, cost: Cost) -> bool {
-        cost <= self.ceiling.min(self.best + self.beam.margin)
-            && self.finished.as_ref().is_none_or(|finished| cost < finished.cost)
+        cost <= self.dearest()
     }
 
     /// Files every other way on from `reading`, and then takes its plain move if it has one.
@@ -220,14 +236,14 @@ impl Search<'_> {
         if let Some(tail) = &mut reading.tail {
             let from = tail.pos;
             reading.cost += tail.advance(text);
-            return Ok((1 + (tail.pos - from) / 32, true));
+            return Ok((MOVE + (tail.pos - from) / 4, true));
         }
-        let mut work = 1;
+        let mut work = MOVE;
         if reading.state.pos >= reading.outlook.good_until {
-            work += self.look_ahead(reading) / 16;
+            work += self.look_ahead(reading) / 3;
         }
         let pos = reading.state.pos;
-        let plain = if pos < reading.outlook.quiet_until {
+        let mut plain = if pos < reading.outlook.quiet_until {
             if reading.outlook.brackets_in_doubt && self.affords(reading.cost + CHEAPEST_BRACKET) {
                 work += self.guess_brackets(&Spot::new(text, self.style, reading));
             }
@@ -247,26 +263,29 @@ impl Search<'_> {
                 (stopped.tail, stopped.cost) = (Some(Tail::after_stop(end)), reading.cost + cost);
                 self.file(stopped);
             }
+            let margin = self.beam.guess_margin;
+            let mut most = self.dearest().min(self.frontier.least_cost().saturating_add(margin));
             for guess in guess::table(&spot) {
-                if let Some(guessed) = self.guess(&spot, guess, &mut work) {
+                if let Some(guessed) = self.guess(&spot, guess, most, &mut work) {
+                    most = most.min(guessed.cost + margin);
                     self.file(guessed);
                 }
             }
             plain
         };
-        let Ok(next) = plain else { return Ok((work, false)) };
+        let Ok(next) = &mut plain else { return Ok((work, false)) };
         let (end, is_best) = (next.end, reading.cost == self.best);
         let fits = self.take(reading, next);
         if !fits && is_best {
             return Err(TooDeep(end - 1));
         }
-        Ok((work + end.saturating_sub(pos) / 32, fits))
+        Ok((work + end.saturating_sub(pos) / 6, fits))
     }
 
     /// Returns how far it read.
     fn look_ahead(&self, reading: &mut Reading) -> usize {
         let read;
-        (reading.outlook, read) = Outlook::of(self.text, &reading.state, self.limits.pause);
+        (reading.outlook, read) = Outlook::of(self.text, &reading.state, self.limits.pause, self.beam.rewind);
         read
     }
 
@@ -274,9 +293,9 @@ impl Search<'_> {
     fn guess_brackets(&mut self, spot: &Spot) -> usize {
         let (mut work, fault) = (0, spot.reading.outlook.quiet_until.min(self.fault));
         for guess in guess::about_brackets(spot) {
-            if let Some(mut guessed) = self.guess(spot, guess, &mut work) {
+            if let Some(mut guessed) = self.guess(spot, guess, self.dearest(), &mut work) {
                 let read = self.look_ahead(&mut guessed);
-                work += read / 16;
+                work += read / 3;
                 match guessed.state.pos + read < fault {
                     true => self.frontier.recycle(guessed),
                     false => self.file(guessed),
@@ -286,42 +305,46 @@ impl Search<'_> {
         work
     }
 
-    /// The reading after `guess`, if that applies and can be afforded.
+    /// The reading after `guess`, if that applies and costs at most `most`.
     #[inline]
-    fn guess(&mut self, spot: &Spot, guess: &Guess, work: &mut usize) -> Option<Box<Reading>> {
+    fn guess(&mut self, spot: &Spot, guess: &Guess, most: Cost, work: &mut usize) -> Option<Box<Reading>> {
         let reading = spot.reading;
         let price = if reading.habits.contains(guess.rule) { guess.again } else { guess.first };
-        if !self.affords(reading.cost + price - guess::GREATEST_DISCOUNT) {
+        if reading.cost + price - guess::GREATEST_DISCOUNT > most {
             return None;
         }
+        // Guesses in a string fail at a glance; the others read ahead.
+        *work += usize::from(spot.quote().is_none());
         let proposal = (guess.propose)(spot)?;
+        *work += 2 * proposal.span.len();
         // Of equal guesses, the one nearest the fault is the likeliest.
         let is_early = spot.at + 1 < self.fault;
         let cost = reading.cost + (price + proposal.extra + Cost::from(is_early)).max(0);
-        if !self.affords(cost) {
+        if cost > most {
             return None;
         }
-        *work += 1 + proposal.span.len() / 32;
-        let next = Move::repair(guess.rule, proposal.span, proposal.text, proposal.effect);
+        *work += MOVE;
+        let mut next = Move::repair(guess.rule, proposal.span, proposal.text, proposal.effect);
         let mut guessed = self.frontier.copy(reading);
         (guessed.cost, guessed.calm_tokens, guessed.outlook) = (cost, 0, Outlook::default());
         guessed.habits.insert(guess.rule);
         guessed.last_guess = Some((guess.rule, next.end));
         guessed.tally.has_inner_quotes |= guess.rule == Rule::InnerQuote;
         guessed.tally.quote_open ^= proposal.pairs_quote;
-        (self.take(&mut guessed, next) && self.affords(guessed.cost)).then_some(guessed)
+        (self.take(&mut guessed, &mut next) && self.affords(guessed.cost)).then_some(guessed)
     }
 
     /// Returns `false`, and leaves the reading as it was, if the move nests too deeply.
     #[inline]
-    fn take(&mut self, reading: &mut Reading, next: Move) -> bool {
+    fn take(&mut self, reading: &mut Reading, next: &mut Move) -> bool {
         if matches!(next.effect, Effect::Open(_))
             && reading.state.nest.depth() >= self.limits.max_depth
         {
             return false;
         }
-        reading.observe(self.text, self.style, &next);
-        if let Some(edit) = reading.state.apply(next) {
+        reading.observe(self.text, self.style, next);
+        reading.state.pass(next);
+        if let Some(edit) = next.edit.take() {
             self.trail.push((edit, reading.trail));
             reading.trail = Some(self.trail.len() as u32 - 1);
         }

@@ -117,7 +117,7 @@ pub fn continues(text: Text, end: usize, budget: &mut Budget) -> bool {
     let lines = rest[..rest.len().min(1024)].split(|&byte| byte == b'\n');
     let mut lines = lines.take_while(|line| !skip(line, is_blank).starts_with(b"```"));
     lines.any(|line| {
-        budget.spend(line.len() / 16);
+        budget.spend(1 + line.len() / 2);
         tail.signs(line) > 0
     })
 }

@@ -165,6 +165,12 @@ impl RuleSet {
         self.0 |= 1 << rule as u32;
     }
 
+    pub fn rules(self) -> impl Iterator<Item = Rule> {
+        let rest = |bits: &u128| Some(bits & bits.wrapping_sub(1));
+        let sets = std::iter::successors(Some(self.0), rest).take_while(|&bits| bits != 0);
+        sets.map(|bits| Rule::ALL[bits.trailing_zeros() as usize])
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -3,7 +3,6 @@
 //! Only brackets and literals are visited one by one. The scan never repairs and never says what
 //! is wrong: it stops at the last bracket or comma before a fault, and `grammar` takes over. Every
 //! position that it returns is exact, so none depends on how wide the CPU's blocks are.
-//! UTF-8 is not checked here; the caller passes only text that is valid.
 
 mod numbers;
 mod outline;
@@ -13,8 +12,8 @@ mod tokens;
 pub use outline::{Visitor, outline};
 
 use crate::grammar::{Container, Expect, Frames};
-use crate::simd::{Backend, Block, Cpu, Kernel, Mask};
-use crate::text::{count, is_space};
+use crate::simd::{self, Backend, Block, Cpu, Kernel, Mask};
+use crate::text::{count, is_space, skip_back};
 
 /// Checkpoints are at least this far apart.
 pub const CHECKPOINT_GAP: usize = 2048;
@@ -38,47 +37,47 @@ pub struct Scanned {
     pub stopped_at: usize,
 }
 
-/// `room` is how many frames may be open.
+/// `bytes` must be UTF-8 from the bookmark on. `room` is how many frames may be open.
 #[inline]
 pub fn scan(backend: Backend, bytes: &[u8], from: Bookmark, room: usize) -> Scanned {
     backend.run(bytes.len().saturating_sub(from.pos), Scan { bytes, from, room })
 }
 
-/// Whether `bytes` is one strict array or object. `false` may also mean that it nests deeply.
+/// `bytes` as text, if they are one strict array or object. `None` may also mean that it nests deeply.
 #[inline]
-pub fn is_strict(backend: Backend, bytes: &[u8], max_depth: usize) -> bool {
-    backend.run(bytes.len(), IsStrict { bytes, max_depth })
+pub fn strict(backend: Backend, bytes: &[u8], max_depth: usize) -> Option<&str> {
+    backend.run(bytes.len(), Strict { bytes, max_depth })
 }
 
-struct IsStrict<'a> {
+struct Strict<'a> {
     bytes: &'a [u8],
     max_depth: usize,
 }
 
-impl Kernel for IsStrict<'_> {
-    type Output = bool;
+impl<'a> Kernel for Strict<'a> {
+    type Output = Option<&'a str>;
 
     #[inline(always)]
-    fn run<C: Cpu>(self, cpu: C) -> bool {
-        let bytes = crate::text::skip_back(self.bytes, is_space);
+    fn run<C: Cpu>(self, cpu: C) -> Option<&'a str> {
+        let bytes = skip_back(self.bytes, is_space);
         let start = count(bytes, is_space);
         let (container, expect) = match bytes[start..] {
             [b'{', .., b'}'] if self.max_depth > 0 => (Container::Object, Expect::FirstKey),
             [b'[', .., b']'] if self.max_depth > 0 => (Container::Array, Expect::FirstElement),
-            _ => return false,
+            _ => return None,
         };
         let from = Bookmark { pos: start + 1, frames: Frames::EMPTY.push(container), expect };
         let mut scanner = Scanner::new(cpu, from, self.max_depth);
         while scanner.at < bytes.len() {
             let (seen, fault) = scanner.next(cpu, bytes);
-            match (seen.exit, fault) {
-                (None, None) => {}
-                (exit, fault) => {
-                    return exit == Some(bytes.len() - 1) && fault.is_none_or(|at| at >= bytes.len());
-                }
+            if fault.is_some_and(|at| at < bytes.len()) {
+                break;
+            }
+            if let Some(exit) = seen.exit {
+                return if exit + 1 == bytes.len() { simd::as_text(cpu, self.bytes) } else { None };
             }
         }
-        false
+        None
     }
 }
 
@@ -138,7 +137,7 @@ impl Kernel for Scan<'_> {
             };
             Bookmark { pos, frames, expect }
         };
-        Scanned { reached: bookmark(last), checkpoints: checkpoints.map(bookmark), stopped_at }
+        Scanned { reached: bookmark(last), checkpoints: [bookmark(checkpoints[0]), bookmark(checkpoints[1])], stopped_at }
     }
 }
 

@@ -34,6 +34,7 @@ impl<V: Visitor> Kernel for Outline<'_, V> {
     fn run<C: Cpu>(self, cpu: C) {
         let Self { bytes, visitor } = self;
         let (mut strings, mut start) = (Strings::new(cpu.empty()), None);
+        let mut list = [0; _];
         for at in (0..bytes.len()).step_by(C::Mask::LEN) {
             let block = cpu.load(&bytes[at..]);
             let quoted = strings.next(cpu, block);
@@ -42,17 +43,40 @@ impl<V: Visitor> Kernel for Outline<'_, V> {
             if let Some((escaping, _)) = quoted.escapes {
                 marks = marks | escaping;
             }
-            for pos in marks.bits().map(|bit| at + bit) {
-                match (bytes[pos], start) {
-                    (b'"', None) => start = Some(pos),
-                    (b'"', Some(opening)) => {
-                        visitor.string(opening..pos + 1);
-                        start = None;
+            if C::Mask::WORDS == 1 {
+                for bit in marks.bits() {
+                    visit(visitor, bytes[at + bit], at + bit, &mut start);
+                }
+            } else {
+                let mut rest = marks.list_bits(&mut list);
+                while let [bit, later @ ..] = rest {
+                    let pos = at + usize::from(*bit);
+                    // Most strings are two quotes with no mark between them.
+                    if let ([next, after @ ..], None) = (later, start)
+                        && (bytes[pos], bytes[at + usize::from(*next)]) == (b'"', b'"')
+                    {
+                        visitor.string(pos..at + usize::from(*next) + 1);
+                        rest = after;
+                    } else {
+                        visit(visitor, bytes[pos], pos, &mut start);
+                        rest = later;
                     }
-                    (_, None) => visitor.bracket(pos),
-                    (_, Some(_)) => visitor.oddity(pos),
                 }
             }
         }
+    }
+}
+
+/// `start` is where the current string opened.
+#[inline(always)]
+fn visit(visitor: &mut impl Visitor, byte: u8, pos: usize, start: &mut Option<usize>) {
+    match (byte, *start) {
+        (b'"', None) => *start = Some(pos),
+        (b'"', Some(opening)) => {
+            visitor.string(opening..pos + 1);
+            *start = None;
+        }
+        (_, None) => visitor.bracket(pos),
+        (_, Some(_)) => visitor.oddity(pos),
     }
 }

@@ -2,7 +2,9 @@
 
 use super::STRIDE;
 use crate::grammar::strict_escape;
-use crate::simd::{Block, Cpu, Mask};
+use crate::simd::{Block, Cpu, Few, Mask};
+
+const USUAL_ESCAPES: Few = Few::of(b"\"\\/nt");
 
 /// What a string that crosses the edge of a block carries into the next.
 pub struct Strings<M> {
@@ -70,7 +72,7 @@ impl<M: Mask> Strings<M> {
         bytes: &[u8],
         at: usize,
     ) -> Option<usize> {
-        for bit in (escaped & !usual_escapes(block)).bits() {
+        for bit in (escaped & !block.among(USUAL_ESCAPES)).bits() {
             let backslash = at + bit - 1;
             if backslash >= self.checked_until {
                 let Some(len) = strict_escape(&bytes[backslash..]) else { return Some(at + bit) };
@@ -79,11 +81,6 @@ impl<M: Mask> Strings<M> {
         }
         None
     }
-}
-
-#[inline(always)]
-fn usual_escapes<M: Mask>(block: impl Block<M>) -> M {
-    block.equal(b'"') | block.equal(b'\\') | block.equal(b'n') | block.equal(b't')
 }
 
 /// The backslashes that escape, and the bytes that they escape. In a run, the former stand at the
@@ -113,8 +110,7 @@ fn pass_plain_text<C: Cpu>(cpu: C, stride: &[u8; STRIDE], is_escaping: bool) -> 
     for at in (0..STRIDE).step_by(C::Mask::LEN) {
         let block = cpu.load(&stride[at..at + C::Mask::LEN]);
         let (_, escaped) = escapes(cpu, block.equal(b'\\'), &mut before);
-        others = others | escaped & !usual_escapes(block) | block.equal(b'"') & !escaped;
-        others = others | block.controls();
+        others = others | escaped & !block.among(USUAL_ESCAPES) | block.equal(b'"') & !escaped | block.controls();
     }
     others.is_empty().then_some(before.tops() >> (C::Mask::WORDS - 1) == 1)
 }

@@ -4,7 +4,9 @@ use super::numbers::Scalars;
 use super::strings::Quoted;
 use super::{Bookmark, Faults};
 use crate::grammar::{Container, Expect, Frames};
-use crate::simd::{Block, Cpu, Mask};
+use crate::simd::{Block, Cpu, Few, Mask};
+
+const SPACES: Few = Few::of(b" \t\n\r");
 
 pub struct Tokens<M> {
     pub frames: Frames,
@@ -53,7 +55,7 @@ impl<M: Mask> Tokens<M> {
         faults: &mut Faults<M>,
     ) -> Seen<M> {
         let outside = !(inside | quotes);
-        let space = block.whitespace() & outside;
+        let space = block.among(SPACES) & outside;
         let (openers, closers) = (block.folded(b'{') & outside, block.folded(b'}') & outside);
         let (commas, colons) = (block.equal(b',') & outside, block.equal(b':') & outside);
         let brackets = openers | closers;

@@ -8,7 +8,7 @@ use std::mem::transmute;
 
 use super::mask::{inlined, intrinsics, operators};
 use super::planes::Planes;
-use super::{Block, Cpu, Kernel, Mask, padded};
+use super::{Block, Cpu, Few, Kernel, Mask, padded};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2(());
@@ -160,9 +160,6 @@ macro_rules! mask {
     }};
 }
 
-/// The four spaces differ in their low four bits, so each looks itself up here.
-pub const SPACES: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\0\0\r\0\0";
-
 impl Bytes {
     intrinsics! {
         // Moves `low` to the least signed byte, so that one signed comparison tests both ends.
@@ -187,8 +184,9 @@ impl Block<u64> for Bytes {
             let (fold, lower) = (_mm256_set1_epi8(0x20), _mm256_set1_epi8(lower as i8));
             mask!(self, |bytes| _mm256_cmpeq_epi8(_mm256_or_si256(bytes, fold), lower))
         };
-        fn whitespace(self) -> u64 = {
-            let table = _mm256_broadcastsi128_si256(transmute::<[u8; 16], __m128i>(SPACES));
+        fn non_ascii(self) -> u64 = mask!(self, |bytes| bytes);
+        fn among(self, few: Few) -> u64 = {
+            let table = _mm256_broadcastsi128_si256(transmute::<[u8; 16], __m128i>(few.0));
             mask!(self, |bytes| _mm256_cmpeq_epi8(_mm256_shuffle_epi8(table, bytes), bytes))
         };
     }

@@ -6,10 +6,10 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::avx2::{Avx2, SPACES};
-use super::mask::{inlined, intrinsics, operators};
+use super::avx2::Avx2;
+use super::mask::{BitList, inlined, intrinsics, operators};
 use super::planes::Planes;
-use super::{Block, Cpu, Kernel, Mask};
+use super::{Block, Cpu, Few, Kernel, Mask};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Avx512(Avx2);
@@ -143,6 +143,22 @@ impl Mask for Wide {
         fn tops(self) -> u32 = _mm512_movepi64_mask(self.0).into();
         fn busy_words(self) -> u32 = _mm512_test_epi64_mask(self.0, self.0).into();
     }
+
+    #[inline(always)]
+    fn list_bits(self, list: &mut BitList) -> &[u16] {
+        let mut len = 0;
+        // SAFETY: `self` proves VBMI2, and each store covers exactly the 32 slots that it is given.
+        unsafe {
+            let mut offsets = _mm512_cvtepu8_epi16(_mm512_castsi512_si256(const { indexes(0, 1) }));
+            for half in transmute::<__m512i, [u32; 16]>(self.0) {
+                let slots = list[len..len + 32].as_mut_ptr();
+                _mm512_storeu_si512(slots.cast(), _mm512_maskz_compress_epi16(half, offsets));
+                offsets = _mm512_add_epi16(offsets, _mm512_set1_epi16(32));
+                len += half.count_ones() as usize;
+            }
+        }
+        &list[..len]
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -171,8 +187,9 @@ impl Block<u64> for Bytes {
             _mm512_cmplt_epu8_mask(value, _mm512_set1_epi8(10))
         };
         fn controls(self) -> u64 = _mm512_cmplt_epu8_mask(self.0, _mm512_set1_epi8(0x20));
-        fn whitespace(self) -> u64 = {
-            let table = _mm512_broadcast_i32x4(transmute::<[u8; 16], __m128i>(SPACES));
+        fn non_ascii(self) -> u64 = _mm512_movepi8_mask(self.0);
+        fn among(self, few: Few) -> u64 = {
+            let table = _mm512_broadcast_i32x4(transmute::<[u8; 16], __m128i>(few.0));
             _mm512_cmpeq_epi8_mask(_mm512_shuffle_epi8(table, self.0), self.0)
         };
     }

@@ -94,12 +94,22 @@ pub trait Mask:
         Bits { words: self.words(), busy: self.busy_words(), word: 0, base: 0 }
     }
 
+    /// The same as `bits`, for a dense mask. A loop over a list is easier to predict.
+    #[inline(always)]
+    fn list_bits(self, list: &mut BitList) -> &[u16] {
+        let len = list.iter_mut().zip(self.bits()).map(|(slot, bit)| *slot = bit as u16).count();
+        &list[..len]
+    }
+
     #[inline(always)]
     fn last_bit(self) -> Option<usize> {
         let index = self.busy_words().checked_ilog2()? as usize % Self::WORDS;
         Some(64 * index + (self.words().as_ref()[index] | 1).ilog2() as usize)
     }
 }
+
+/// With room for a vector to be written past the last.
+pub type BitList = [u16; 512 + 32];
 
 /// The offsets of the set bits, lowest first.
 pub struct Bits<M: Mask> {

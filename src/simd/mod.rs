@@ -53,7 +53,24 @@ pub trait Block<M>: Copy {
 
     fn controls(self) -> M;
 
-    fn whitespace(self) -> M;
+    fn among(self, few: Few) -> M;
+
+    fn non_ascii(self) -> M;
+}
+
+/// ASCII bytes that differ in their low four bits, so that each can look itself up in one shuffle.
+#[derive(Clone, Copy)]
+pub struct Few([u8; 16]);
+
+impl Few {
+    pub const fn of(mut bytes: &[u8]) -> Self {
+        let mut table = [0x80; 16];
+        while let [byte, rest @ ..] = bytes {
+            assert!(byte.is_ascii() && table[*byte as usize % 16] == 0x80);
+            (table[*byte as usize % 16], bytes) = (*byte, rest);
+        }
+        Self(table)
+    }
 }
 
 /// Work that is written once and compiled for each CPU. `run` and all that it calls with a mask
@@ -119,6 +136,20 @@ impl Backend {
     }
 }
 
+/// `bytes` as text, if they are UTF-8. Short ASCII is told at once, with no loop to mispredict.
+#[inline(always)]
+pub fn as_text<C: Cpu>(cpu: C, bytes: &[u8]) -> Option<&str> {
+    let (first, rest) = bytes.split_at(bytes.len().min(C::Mask::LEN));
+    if C::Mask::WORDS == 1
+        && rest.len() <= C::Mask::LEN
+        && (cpu.load(first).non_ascii() | cpu.load(rest).non_ascii()).is_empty()
+    {
+        // SAFETY: the two blocks cover `bytes`, and ASCII is UTF-8.
+        return Some(unsafe { std::str::from_utf8_unchecked(bytes) });
+    }
+    simdutf8::basic::from_utf8(bytes).ok()
+}
+
 /// The first `N` bytes. If there are fewer, they are copied over the spaces in `spare`.
 #[inline(always)]
 fn padded<'a, const N: usize>(bytes: &'a [u8], spare: &'a mut Option<[u8; N]>) -> &'a [u8; N] {
@@ -137,7 +168,7 @@ mod tests {
     struct Positions<'a>(&'a [u8]);
 
     impl Kernel for Positions<'_> {
-        type Output = [Vec<usize>; 8];
+        type Output = [Vec<usize>; 9];
 
         #[inline(always)]
         fn run<C: Cpu>(self, cpu: C) -> Self::Output {
@@ -150,8 +181,9 @@ mod tests {
                     quotes,
                     digits,
                     block.folded(b'{'),
-                    block.whitespace(),
+                    block.among(Few::of(b" \t\n\r")),
                     block.controls(),
+                    block.non_ascii(),
                     digits.shift(&mut before),
                     cpu.prefix_xor(digits, &mut parity),
                     quotes.next_past(digits, &mut carry),
@@ -164,7 +196,7 @@ mod tests {
         }
     }
 
-    fn expected(bytes: &[u8]) -> [Vec<usize>; 8] {
+    fn expected(bytes: &[u8]) -> [Vec<usize>; 9] {
         let all = |test: &dyn Fn(usize) -> bool| (0..bytes.len()).filter(|&at| test(at)).collect();
         let is_digit = |byte: &&u8| byte.is_ascii_digit();
         let follows_quote = |at| bytes[..at].iter().rfind(|byte| !is_digit(byte)) == Some(&b'"');
@@ -174,6 +206,7 @@ mod tests {
             all(&|at| b"[{".contains(&bytes[at])),
             all(&|at| b" \t\r\n".contains(&bytes[at])),
             all(&|at| bytes[at] < b' '),
+            all(&|at| !bytes[at].is_ascii()),
             all(&|at| at > 0 && bytes[at - 1].is_ascii_digit()),
             all(&|at| bytes[..=at].iter().filter(is_digit).count() % 2 == 1),
             all(&|at| !bytes[at].is_ascii_digit() && follows_quote(at)),

@@ -2,7 +2,7 @@
 //! and the classes share most of it, so a dozen cost little more than one.
 
 use super::mask::inlined;
-use super::{Block, Mask};
+use super::{Block, Few, Mask};
 
 #[derive(Clone, Copy)]
 pub struct Planes<M>(pub [M; 8]);
@@ -50,8 +50,18 @@ impl<M: Mask> Block<M> for Planes<M> {
         fn folded(self, lower: u8) -> M =
             self.pair(6, lower) & self.bit(4, lower) & self.low_half(lower);
         fn digits(self) -> M = self.high_half(b'0') & !(self.0[3] & (self.0[2] | self.0[1]));
+        fn non_ascii(self) -> M = self.0[7];
         fn controls(self) -> M = self.pair(6, 0) & !self.0[5];
-        fn whitespace(self) -> M = self.equal(b' ')
-            | self.high_half(0) & (self.low_half(b'\t') | self.low_half(b'\n') | self.low_half(b'\r'));
+    }
+
+    #[inline(always)]
+    fn among(self, Few(table): Few) -> M {
+        let mut found = self.0[0].with_each_word(0);
+        for byte in table {
+            if byte.is_ascii() {
+                found = found | self.equal(byte);
+            }
+        }
+        found
     }
 }

@@ -16,10 +16,11 @@ pub use schema::Schema;
 pub(crate) use schema::{by_likeness, parse_definition};
 pub use source::Source;
 
+use crate::error::Error;
 use crate::inspect::Finding;
 use crate::json::{Finder, Tree, clip, segments};
 use crate::options::Options;
-use crate::outcome::{Origin, Outcome};
+use crate::outcome::Outcome;
 use crate::rule::{Exactness, Rule, RuleSet, Stage};
 
 /// The validator parses nothing that nests this deeply.
@@ -147,6 +148,12 @@ impl Verifier {
 }
 
 impl Options {
+    #[inline]
+    pub(crate) fn has_second_stage(&self) -> bool {
+        let Verifier { schema, source, checks, validator, .. } = &self.verifier;
+        schema.is_some() || source.is_some() || checks.is_some() || validator.is_some()
+    }
+
     pub(crate) fn source_text(&self) -> Option<&str> {
         self.verifier.source.as_ref().map(Source::text)
     }
@@ -159,9 +166,16 @@ impl Options {
         })
     }
 
+    pub(crate) fn repair_and_verify<'a>(&self, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
+        match self.already_fitting(input) {
+            Some(outcome) => Ok(outcome),
+            None => Ok(self.verified(self.repair_syntax(input, &|json| self.fits(json))?)),
+        }
+    }
+
     /// The validator's own parser is strict, so a value that it accepts needs no scan.
     #[inline]
-    pub(crate) fn already_fitting<'a>(&self, input: &'a [u8]) -> Option<Outcome<'a>> {
+    fn already_fitting<'a>(&self, input: &'a [u8]) -> Option<Outcome<'a>> {
         let Verifier { schema: Some(schema), source: None, checks: None, validator: None, .. } =
             &self.verifier
         else {
@@ -170,7 +184,7 @@ impl Options {
         let json = std::str::from_utf8(input)
             .ok()
             .filter(|json| self.max_depth >= VALIDATOR_DEPTH && schema.accepts(json))?;
-        let mut outcome = Outcome::new(input, Origin::START, json.into(), Vec::new(), (self.trust, self.backend));
+        let mut outcome = self.untouched(json);
         outcome.add_checked(Vec::new());
         Some(outcome)
     }

@@ -90,7 +90,7 @@ impl Scan<'_> {
                 "the text takes this call back; make only the calls that should run",
             );
         }
-        is_disowned(Text::new(prose, &[]), prose.len())
+        is_disowned(Text::valid(prose), prose.len())
     }
 
     fn finding(&mut self) -> usize {

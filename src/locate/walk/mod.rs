@@ -30,6 +30,7 @@ pub struct Survey {
 /// All that a walk carries from one window to the next.
 pub struct Walker {
     pub pos: usize,
+    pub quota: Quota,
     fence: Option<Fence>,
     tag: Option<Tag>,
     tags_seen: usize,
@@ -54,6 +55,14 @@ pub struct Walker {
     tried_until: usize,
 }
 
+/// A walk stops early once it has found this many candidates.
+#[derive(Clone, Copy)]
+pub struct Quota {
+    pub in_all: usize,
+    /// Those that stand back to back.
+    pub in_run: usize,
+}
+
 #[derive(Clone, Copy)]
 struct Fence {
     marks: usize,
@@ -65,6 +74,8 @@ struct Walk<'a, 't> {
     walker: &'a mut Walker,
     planner: &'a mut Planner,
     survey: Survey,
+    /// How many of the last candidates stand back to back.
+    run: usize,
     start: usize,
     stop: usize,
     pause: usize,
@@ -74,6 +85,7 @@ impl Walker {
     pub fn new() -> Self {
         Self {
             pos: 0,
+            quota: Quota { in_all: usize::MAX, in_run: usize::MAX },
             fence: None,
             tag: None,
             tags_seen: 0,
@@ -100,8 +112,8 @@ impl Walker {
         pause: usize,
     ) -> Result<Survey, TooDeep> {
         let (start, survey) = (self.pos, Survey::default());
-        let mut walk = Walk { text, walker: self, planner, survey, start, stop, pause };
-        while walk.walker.pos < stop && walk.survey.unfinished.is_none() {
+        let mut walk = Walk { text, walker: self, planner, survey, run: 0, start, stop, pause };
+        while walk.walker.pos < stop && walk.survey.unfinished.is_none() && !walk.is_full(0) {
             walk.advance()?;
         }
         Ok(walk.survey)
@@ -184,6 +196,11 @@ impl Walk<'_, '_> {
             self.pass_prose(rest, is_prose);
         }
         Ok(())
+    }
+
+    fn is_full(&self, waiting: usize) -> bool {
+        let Quota { in_all, in_run } = self.walker.quota;
+        self.survey.candidates.len() + waiting >= in_all || self.run + waiting >= in_run
     }
 
     fn language(&self) -> Option<Language> {
@@ -358,7 +375,8 @@ impl Walk<'_, '_> {
             .any(|earlier| earlier.is_cut() && earlier.place != Place::Aside);
         let marks = vec![(self.start..end, Rule::Reasoning)];
         self.survey = Survey { marks, ends_earlier_reasoning: true, ..Survey::default() };
-        *self.walker = Walker { pos: end, in_doubt, ..Walker::new() };
+        self.run = 0;
+        *self.walker = Walker { pos: end, quota: self.walker.quota, in_doubt, ..Walker::new() };
     }
 }
 

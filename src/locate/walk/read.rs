@@ -136,9 +136,9 @@ impl Walk<'_, '_> {
         }
         let line = skip_back(first_line(text.after(start)), is_blank);
         let after_brackets =
-            line.iter().rposition(|byte| b"]})".contains(byte)).map(|at| &line[at + 1..]);
+            memchr::memrchr3(b']', b'}', b')', line).map(|at| &line[at + 1..]);
         let is_labelled = matches!(skip_back(text.behind(start, 64), is_space), [.., b':']);
-        let is_link = line.windows(2).any(|pair| pair == b"](");
+        let is_link = memchr::memchr_iter(b'(', line).any(|at| line[..at].ends_with(b"]"));
         let stands_alone = after_brackets.is_none_or(|words| {
             words.starts_with(b"<") || !words.iter().any(u8::is_ascii_alphabetic)
         }) && !is_link;
@@ -220,10 +220,11 @@ impl Walk<'_, '_> {
             }
             start = text.skip_space(end);
             start = text.skip_space(start + usize::from(text.get(start) == Some(b',')));
-            if start >= self.stop || opener(text.after(start)).is_some() {
-                if start >= self.stop && start < text.len() {
-                    break;
-                }
+            let must_stop = start >= self.stop || self.is_full(reads.len());
+            if must_stop && start < text.len() {
+                break;
+            }
+            if must_stop || opener(text.after(start)).is_some() {
                 return Ok(false);
             }
         }
@@ -264,18 +265,19 @@ impl Walk<'_, '_> {
         let is_slight = ending != Ending::Paused
             && opener(text.after(start)).is_some()
             && context::is_trivial(&text.bytes[start..end]);
-        let ends_line = at_line_end(text.after(end))
+        let ends_line = || at_line_end(text.after(end))
             || context::fills(text, end)
             || opener(next).is_some() && text.get(start) == Some(b'{');
-        let words_follow = first_line(text.ahead(end, 64))
-            .iter()
-            .any(|byte| byte.is_ascii_alphabetic() || b"(:".contains(byte));
+        let words_follow = || {
+            let line = first_line(text.ahead(end, 64)).iter();
+            line.fold(false, |any, byte| any | byte.is_ascii_alphabetic() | matches!(byte, b'(' | b':'))
+        };
         if let Some(last) = self.survey.candidates.last().filter(|last| !last.is_trivial())
             && skip(&text.bytes[last.span.end..start], is_blank).trim_ascii_end() == b","
         {
             place = last.place;
         }
-        if place == Place::Line && is_slight && !ends_line && words_follow {
+        if place == Place::Line && is_slight && !ends_line() && words_follow() {
             place = Place::Sentence;
         }
         let is_labelled = matches!(
@@ -289,8 +291,9 @@ impl Walk<'_, '_> {
             .candidates
             .last_mut()
             .filter(|last| context::is_separator(&text.bytes[last.span.end..start]));
+        self.run = if adjoined.is_some() { self.run + 1 } else { 1 };
         let is_trivial =
-            is_slight && place < Place::Line && !fills_block && (words_follow || !is_labelled);
+            is_slight && place < Place::Line && !fills_block && (words_follow() || !is_labelled);
         let doubt_before = match adjoined {
             _ if is_trivial => Some(Rule::TrivialValue),
             // What follows the last value has proved to be a value too.

@@ -1,7 +1,7 @@
 //! Guesses about how a key or a value starts, when it is not with a known quote.
 
 use super::{Proposal, Spot};
-use crate::grammar::{Effect, Expect, Quote, ends_token};
+use crate::grammar::{Effect, Expect, Quote, ends_token, strict_number_len};
 use crate::plan::cues::{self, key_follows, quoted_key_len, structure_follows};
 use crate::rule::Rule;
 use crate::text::*;
@@ -58,12 +58,10 @@ pub fn wrong_opening_quote(spot: &Spot) -> Option<Proposal> {
     let mark = first_char(spot.rest).filter(|mark| "'“”‘’„«´".contains(*mark))?;
     let len = mark.len_utf8();
     let text = &spot.rest[len..];
-    let curly_end = text.windows(3).take(2048).position(|mark| mark == "”".as_bytes());
+    let has_curly_end = |end: usize| text[..end].windows(3).any(|mark| mark == "”".as_bytes());
     let quote = match closing_quote(text, spot) {
-        Some((end, quote)) if mark != '\'' || quote == Quote::Double => match curly_end {
-            Some(curly) if curly < end && mark == '”' => Quote::CurlyDouble,
-            _ => quote,
-        },
+        Some((end, _)) if mark == '”' && has_curly_end(end) => Quote::CurlyDouble,
+        Some((_, quote)) if mark != '\'' || quote == Quote::Double => quote,
         _ if "”„".contains(mark) => Quote::CurlyDouble,
         _ if mark == '’' => Quote::CurlySingle,
         _ => return None,
@@ -94,8 +92,7 @@ pub fn missing_opening_quote(spot: &Spot) -> Option<Proposal> {
 
 fn is_scalar(word: &[u8]) -> bool {
     matches!(word, b"true" | b"false" | b"null" | b"True" | b"False" | b"None")
-        || matches!(word.first(), Some(b'-' | b'0'..=b'9'))
-            && serde_json::from_slice::<f64>(word).is_ok()
+        || !word.is_empty() && strict_number_len(word) == word.len()
 }
 
 pub fn bare_value(spot: &Spot) -> Option<Proposal> {
@@ -115,10 +112,10 @@ pub fn bare_value(spot: &Spot) -> Option<Proposal> {
             .map(|word| word.strip_suffix(b".").unwrap_or(word))
             .filter(|word| !word.is_empty())
     };
-    let scalars_only = words().all(is_scalar);
     if is_scalar(bare) {
         return None;
     }
+    let scalars_only = words().all(is_scalar);
     let quoted = serde_json::to_string(std::str::from_utf8(bare).ok()?).ok()?;
     let quotes = bare.iter().filter(|&&byte| byte == b'"').count();
     let first = &bare[..count(bare, |byte| byte != b',')];

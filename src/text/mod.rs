@@ -1,39 +1,31 @@
 //! A stretch of input, and small bounded ways to look around in it.
 
-use std::ops::Range;
+mod invalid;
+mod words;
+
+pub use invalid::Invalid;
+pub use words::*;
 
 /// The bytes that the engine can see. Every position in `grammar`, `plan` and `locate` is an
 /// index into them.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     pub bytes: &'a [u8],
-    /// Where each run of bytes that is not UTF-8 lies, in order.
-    invalid: &'a [Range<usize>],
+    invalid: &'a Invalid,
 }
 
 /// No token is read in a larger piece, and no cue looks further, so that each step is bounded.
 pub const PIECE: usize = 4096;
 
-/// The runs that `Text::new` needs.
-pub fn invalid_utf8(bytes: &[u8]) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    let Err(error) = simdutf8::compat::from_utf8(bytes) else { return runs };
-    let mut at = error.valid_up_to();
-    for chunk in bytes[at..].utf8_chunks() {
-        let start = at + chunk.valid().len();
-        at = start + chunk.invalid().len();
-        match runs.last_mut() {
-            Some(run) if run.end == start => run.end = at,
-            _ if start < at => runs.push(start..at),
-            _ => {}
-        }
-    }
-    runs
-}
-
 impl<'a> Text<'a> {
-    pub fn new(bytes: &'a [u8], invalid: &'a [Range<usize>]) -> Self {
+    pub fn new(bytes: &'a [u8], invalid: &'a Invalid) -> Self {
         Self { bytes, invalid }
+    }
+
+    /// For bytes that are known to be UTF-8.
+    pub fn valid(bytes: &'a [u8]) -> Self {
+        static NONE: Invalid = Invalid::none();
+        Self::new(bytes, &NONE)
     }
 
     pub fn len(self) -> usize {
@@ -47,8 +39,7 @@ impl<'a> Text<'a> {
     /// The first position at or after `at` that is not valid UTF-8, or the end.
     #[inline]
     pub fn valid_until(self, at: usize) -> usize {
-        let next = self.invalid.get(self.invalid.partition_point(|run| run.end <= at));
-        next.map_or(self.len(), |run| run.start.max(at).min(self.len()))
+        self.invalid.first_from(at).min(self.len())
     }
 
     #[inline]
@@ -77,24 +68,6 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn skip_space(self, at: usize) -> usize {
         at + count(self.after(at), is_space)
-    }
-}
-
-/// A table, for sets that are asked about byte after byte.
-pub struct ByteSet([bool; 256]);
-
-impl ByteSet {
-    pub const fn of(mut bytes: &[u8]) -> Self {
-        let mut set = [false; 256];
-        while let [byte, rest @ ..] = bytes {
-            (set[*byte as usize], bytes) = (true, rest);
-        }
-        Self(set)
-    }
-
-    #[inline(always)]
-    pub fn contains(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
     }
 }
 
@@ -159,31 +132,4 @@ pub fn first_char(bytes: &[u8]) -> Option<char> {
         &byte @ ..0x80 => Some(byte.into()),
         _ => bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next(),
     }
-}
-
-pub fn starts_with_ignoring_case(bytes: &[u8], prefix: &str) -> bool {
-    bytes.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
-}
-
-/// Whether `word` is in the space-separated `list`, in any letter case.
-pub fn is_among(word: &[u8], list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word))
-}
-
-/// Whether `bytes` starts with `phrase` as whole words, in any letter case.
-pub fn starts_with_phrase(bytes: &[u8], phrase: &str) -> bool {
-    let ends_in_word = phrase.bytes().last().is_some_and(is_word_byte);
-    starts_with_ignoring_case(bytes, phrase)
-        && !(ends_in_word && bytes.get(phrase.len()).is_some_and(|&byte| is_word_byte(byte)))
-}
-
-/// Where one of the lower-case `phrases` first stands as whole words.
-pub fn find_phrase(bytes: &[u8], phrases: &[&str]) -> Option<usize> {
-    (0..bytes.len()).find(|&at| {
-        let first = bytes[at].to_ascii_lowercase();
-        let starts = |phrase: &&str| {
-            phrase.as_bytes()[0] == first && starts_with_phrase(&bytes[at..], phrase)
-        };
-        first > b' ' && (at == 0 || !is_word_byte(bytes[at - 1])) && phrases.iter().any(starts)
-    })
 }

@@ -1,0 +1,96 @@
+//! Looks for bytes, words and phrases from fixed lists.
+
+use super::is_word_byte;
+
+/// A table, for sets that are asked about byte after byte.
+pub struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    pub const fn of(mut bytes: &[u8]) -> Self {
+        let mut set = [false; 256];
+        while let [byte, rest @ ..] = bytes {
+            (set[*byte as usize], bytes) = (true, rest);
+        }
+        Self(set)
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+}
+
+/// A long list of words with spaces between them. A filter turns most other words away at once.
+pub struct Words {
+    list: &'static str,
+    filter: [u64; 32],
+}
+
+impl Words {
+    pub const fn of(list: &'static str) -> Self {
+        let (mut filter, mut rest) = ([0; 32], list.as_bytes());
+        while !rest.is_empty() {
+            let mut len = 0;
+            while len < rest.len() && rest[len] != b' ' {
+                len += 1;
+            }
+            let bit = Self::bit(rest.split_at(len).0);
+            filter[bit / 64] |= 1 << (bit % 64);
+            rest = rest.split_at(if len < rest.len() { len + 1 } else { len }).1;
+        }
+        Self { list, filter }
+    }
+
+    const fn bit(word: &[u8]) -> usize {
+        let [first, .., last] = *word else { return 0 };
+        let sample = u32::from_le_bytes([first, word[word.len() / 2], last, word.len() as u8]);
+        ((sample | 0x0020_2020).wrapping_mul(0x9E37_79B1) >> 21) as usize
+    }
+
+    #[inline]
+    pub fn may_have(&self, word: &[u8]) -> bool {
+        let bit = Self::bit(word);
+        self.filter[bit / 64] >> (bit % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn has(&self, word: &[u8]) -> bool {
+        self.may_have(word) && self.list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word)
+    }
+
+    #[inline]
+    pub fn has_in_any_case(&self, word: &[u8]) -> bool {
+        self.may_have(word) && is_among(word, self.list)
+    }
+}
+
+pub fn starts_with_ignoring_case(bytes: &[u8], prefix: &str) -> bool {
+    bytes.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+}
+
+/// Whether `word` is in the space-separated `list`, in any letter case.
+#[inline]
+pub fn is_among(word: &[u8], list: &str) -> bool {
+    !word.is_empty() && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word))
+}
+
+/// Whether `bytes` starts with the lower-case `phrase` as whole words, in any letter case.
+#[inline]
+pub fn starts_with_phrase(bytes: &[u8], phrase: &str) -> bool {
+    let ends_in_word = || phrase.bytes().last().is_some_and(is_word_byte);
+    bytes.first().map(u8::to_ascii_lowercase) == phrase.bytes().next()
+        && starts_with_ignoring_case(bytes, phrase)
+        && !(ends_in_word() && bytes.get(phrase.len()).is_some_and(|&byte| is_word_byte(byte)))
+}
+
+/// Where one of the lower-case `phrases` first stands as whole words. Each has two bytes or more.
+pub fn find_phrase(bytes: &[u8], phrases: &[&str]) -> Option<usize> {
+    // Each phrase's first two letters, five bits of each, pick one bit.
+    let bit = |pair: &[u8]| 1u128 << ((pair[0] & 31) * 3 + (pair[1] & 31));
+    let starts = phrases.iter().fold(0, |starts, phrase| starts | bit(phrase.as_bytes()));
+    (0..bytes.len().saturating_sub(1)).find(|&at| {
+        (at == 0 || !is_word_byte(bytes[at - 1]))
+            && starts & bit(&bytes[at..]) != 0
+            && phrases.iter().any(|phrase| starts_with_phrase(&bytes[at..], phrase))
+    })
+}

@@ -34,6 +34,7 @@ lint: $(PYTHON_TOOLS)/installed
 
 docs:
 	cargo run --quiet -- rules --markdown > docs/rules.md
+	cargo run --quiet -- man > docs/jmend.1
 
 bench:
 	cargo bench --package jmend-benches -- $(ARGS)

@@ -63,7 +63,8 @@ pub fn list(start: &str, item: impl Fn(usize) -> String, end: &str, len: usize) 
 }
 
 pub fn texts(len: usize) -> Vec<Input> {
-    let repeats = REPEATS.iter().map(|&(name, start, part, end)| (name, repeat(start, part, end, len)));
+    let repeats =
+        REPEATS.iter().map(|&(name, start, part, end)| (name, repeat(start, part, end, len)));
     // At 10 MB there are a million.
     let keys = list("{", |key| format!("\"{key:05x}\":1"), "}", len);
     let mut random = fastrand::Rng::with_seed(1);

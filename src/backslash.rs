@@ -5,20 +5,24 @@
 use crate::text::*;
 
 /// LaTeX commands that start like an escape and whose remainder is no ordinary word.
-static LATEX: Words = Words::of("times text textbf textit textrm textsf texttt textsc textstyle textcolor \
+static LATEX: Words = Words::of(
+    "times text textbf textit textrm textsf texttt textsc textstyle textcolor \
     textnormal textsuperscript textdegree theta tau tan tanh tfrac tilde triangle triangleq \
     therefore tbinom thinspace right rightarrow rightleftharpoons rho rangle rfloor rceil rvert \
     rVert rbrace rm renewcommand neq nabla notin nleq ngeq nmid nless ngtr newline newcommand \
     nonumber noindent nexists nsubseteq nparallel frac forall flat frown fbox footnote vec varphi \
-    varepsilon vartheta vdots vert vee vspace");
+    varepsilon vartheta vdots vert vee vspace",
+);
 /// Those that are commands only in mathematics: `\to` is also a tab before an `o`.
 static LATEX_IN_MATH: Words = Words::of("to top tag tt ne neg ni nu not root rbrack");
 /// Usual names of files and folders that start like an escape.
-static PATH_WORDS: Words = Words::of("temp tmp test tests testing tools tool tasks templates template train \
+static PATH_WORDS: Words = Words::of(
+    "temp tmp test tests testing tools tool tasks templates template train \
     training text target trash tables table todo new news newfolder newfile notes note node nodejs \
     node_modules network nginx name names notebooks notepad npm repo repos reports report root run \
     readme release results resources raw records recordings file files folder folders fonts foo \
-    final forms");
+    final forms",
+);
 const REACH: usize = 160;
 
 /// The string's text before and after the backslash at `at`, as far as `REACH`.
@@ -81,8 +85,7 @@ fn is_path(before: &[u8], after: &[u8]) -> bool {
     let head = &before[before.len() - count_back(before, in_token)..];
     let tail = &after[..count(after, in_token)];
     let segment = &tail[..count(tail, |byte| byte != b'\\')];
-    let usual_name =
-        || PATH_WORDS.has_in_any_case(letters(segment));
+    let usual_name = || PATH_WORDS.has_in_any_case(letters(segment));
     let has_extension = |name: &[u8]| {
         let extension = count_back(name, |byte| byte.is_ascii_alphanumeric());
         (1..=4).contains(&extension) && matches!(name[..name.len() - extension], [.., _, b'.'])
@@ -132,7 +135,8 @@ fn in_raw_path(before: &[u8], after: &[u8]) -> bool {
             && !before[at..].windows(2).any(|pair| matches!(pair, b". " | b", "))
     });
     let in_path = |&byte: &u8| is_word_byte(byte) || b"\\.-~%$".contains(&byte) || byte >= 0x80;
-    let is_relative = || before.iter().all(in_path) && after.iter().all(in_path) && !before.is_empty();
+    let is_relative =
+        || before.iter().all(in_path) && after.iter().all(in_path) && !before.is_empty();
     let has_raw =
         |text: &[u8]| text.windows(2).any(|pair| pair[0] == b'\\' && !b"nt\\".contains(&pair[1]));
     rooted || (after.contains(&b'.') || has_raw(before) || has_raw(after)) && is_relative()
@@ -214,9 +218,7 @@ pub fn is_text_among_raw(bytes: &[u8], at: usize) -> bool {
                 .first()
                 .is_some_and(|&b| b.is_ascii_lowercase() || b"0123456789_-.\\".contains(&b));
             let is_command = LATEX.has(word)
-                || LATEX_IN_MATH.has(word)
-                    && !before.ends_with(b".")
-                    && !before.ends_with(b"\\n");
+                || LATEX_IN_MATH.has(word) && !before.ends_with(b".") && !before.ends_with(b"\\n");
             is_command
                 || names_something
                     && !after.starts_with(b"n\\n")

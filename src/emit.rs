@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::grammar::Edit;
+use crate::record::Edit;
 
 /// `range` of `input` with `edits`, which are in order and inside it. If they only trim its ends,
 /// the result is borrowed.

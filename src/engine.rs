@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use crate::grammar::Edit;
 use crate::locate::{self, Answer, Fits, Survey, Walker};
 use crate::plan::{Document, Effort, Ending, Planner, TooDeep};
+use crate::record::Edit;
 use crate::rule::Rule;
 use crate::simd::Backend;
 use crate::text::{Invalid, Text, count_back, is_space};
@@ -49,6 +49,7 @@ pub struct Round {
     pub advance: Option<usize>,
 }
 
+#[derive(Debug)]
 pub enum Failure {
     TooDeep { limit: usize, at: u64 },
     NoValue { is_blank: bool, is_cut: bool },

@@ -2,7 +2,11 @@
 //! decides whether the result is safe to act on.
 //!
 //! [`repair`] gives the best reading. [`gate`] gives a value only if no guess was needed.
-//! With the `verify` feature, [`Options`] also takes a schema, a source text and checks.
+//! [`Stream`] repairs input of any length, [`Live`] shows a value while it arrives, and [`Retry`]
+//! asks again.
+//!
+//! No feature is on by default. With `verify`, [`Options`] also takes a schema, a source text and
+//! checks. `calls` gates the tool calls in providers' responses, and `score` compares runs with a key.
 //!
 //! ```
 //! let chatty = "Sure!\n```python\n{'run': 'make test', 'quiet': True,}\n```";
@@ -15,7 +19,7 @@
 //! # Ok::<(), jmend::Error>(())
 //! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 // Some helpers in the engine serve only the modules behind features.
 #![cfg_attr(not(all(feature = "calls", feature = "score")), allow(dead_code, unused_imports))]
 
@@ -24,7 +28,6 @@ mod backslash;
 mod calls;
 mod emit;
 mod engine;
-mod error;
 mod grammar;
 mod inspect;
 mod json;
@@ -41,6 +44,7 @@ mod scan;
 pub mod score;
 mod simd;
 mod stream;
+mod syntax;
 mod text;
 #[cfg(feature = "verify")]
 mod verify;
@@ -48,17 +52,18 @@ mod whole;
 
 #[cfg(feature = "calls")]
 pub use calls::{Call, Calls, End, Provider, Response, Tools};
-pub use error::{Error, ErrorKind};
 pub use json::Formatter;
 pub use live::{Event, Live};
 pub use options::Options;
-pub use outcome::{Attempt, Diagnostic, Outcome, Report, Resume, Verdict};
+pub use outcome::{Attempt, Diagnostic, Error, ErrorKind, Outcome, Report, Resume, Verdict};
 pub use record::Record;
 pub use retry::Retry;
-pub use rule::{Exactness, Example, Rule, Stage, UnknownRule};
+#[doc(hidden)]
+pub use rule::Example;
+pub use rule::{Exactness, Rule, Stage, UnknownRule};
 pub use stream::{Settled, Stream};
 #[cfg(feature = "verify")]
-pub use verify::{Checks, Schema, SetupError, Source};
+pub use verify::{Checks, Schema, SetupError, Source, Violation};
 
 /// For the Python package alone, and no part of the stable interface.
 #[doc(hidden)]

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::grammar::Edit;
 use crate::rule::{Exactness, Rule};
 
 /// One repair: a span of the input, and what stands for it in the output.
@@ -41,5 +40,20 @@ impl Record {
     /// What it puts there. Empty for a removal.
     pub fn replacement(&self) -> &str {
         &self.replacement
+    }
+}
+
+/// A record while it is being planned, in the positions of the current text.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub rule: Rule,
+    pub span: Range<usize>,
+    pub text: Cow<'static, str>,
+}
+
+impl Edit {
+    #[inline]
+    pub fn new(rule: Rule, span: Range<usize>, text: impl Into<Cow<'static, str>>) -> Self {
+        Self { rule, span, text: text.into() }
     }
 }

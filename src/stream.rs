@@ -1,11 +1,11 @@
 //! Repairs an input that arrives in chunks, in constant memory.
 
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 
 use crate::emit;
 use crate::engine::{Engine, HORIZON};
-use crate::error::Error;
 use crate::options::Options;
+use crate::outcome::Error;
 use crate::record::Record;
 
 /// Repairs input of any length, holding back at most 1 MiB of it.
@@ -49,13 +49,32 @@ impl Settled {
     pub fn records(&self) -> &[Record] {
         &self.records
     }
+
+    fn add(&mut self, json: &str, mut records: Vec<Record>) {
+        self.json += json;
+        match self.records.is_empty() {
+            true => self.records = records,
+            false => self.records.append(&mut records),
+        }
+    }
+}
+
+impl std::fmt::Debug for Stream {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Stream").finish_non_exhaustive()
+    }
 }
 
 impl Stream {
-    /// A stream that has seen no input.
+    /// A stream that has seen no input. It uses only the limits in `options`, and no schema or check.
     pub fn new(options: Options) -> Self {
         let max_bytes = options.max_bytes.unwrap_or(u64::MAX);
-        Self { engine: Engine::new(options.backend, options.max_depth), held: Vec::new(), fed: 0, max_bytes }
+        Self {
+            engine: Engine::new(options.backend, options.max_depth),
+            held: Vec::new(),
+            fed: 0,
+            max_bytes,
+        }
     }
 
     /// Takes the next chunk, which may end anywhere, and returns what has settled.
@@ -71,7 +90,7 @@ impl Stream {
             self.held.extend_from_slice(head);
             chunk = rest;
             while self.held.len() > HORIZON {
-                self.round(&mut settled)?;
+                self.round(|json, records| settled.add(json, records))?;
             }
         }
         Ok(settled)
@@ -81,7 +100,7 @@ impl Stream {
     pub fn finish(mut self) -> Result<Settled, Error> {
         let mut settled = Settled::default();
         self.check()?;
-        while !self.round(&mut settled)? {}
+        while !self.round(|json, records| settled.add(json, records))? {}
         Ok(settled)
     }
 
@@ -100,24 +119,21 @@ impl Stream {
         mut output: impl Write,
         mut on_record: impl FnMut(&Record),
     ) -> Result<(), Error> {
-        let mut deliver = |settled: Settled| {
-            settled.records.iter().for_each(&mut on_record);
-            output.write_all(settled.json.as_bytes())
-        };
-        let mut chunk = vec![0; 64 << 10];
-        loop {
-            match input.read(&mut chunk) {
-                Ok(0) => break,
-                Ok(len) => deliver(self.feed(&chunk[..len])?)?,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error.into()),
-            }
-        }
-        let mut is_done = false;
+        self.check()?;
+        let (mut has_ended, mut is_done) = (false, false);
         while !is_done {
-            let mut settled = Settled::default();
-            is_done = self.round(&mut settled)?;
-            deliver(settled)?;
+            // A terminal can give more after its end, so the end is read only once.
+            let room = if has_ended { 0 } else { (HORIZON + 1 - self.held.len()) as u64 };
+            let allowed = self.max_bytes.saturating_add(1) - self.fed;
+            self.fed += input.by_ref().take(room.min(allowed)).read_to_end(&mut self.held)? as u64;
+            self.check()?;
+            has_ended = self.held.len() <= HORIZON;
+            let mut written = Ok(());
+            is_done = self.round(|json, records| {
+                records.iter().for_each(&mut on_record);
+                written = output.write_all(json.as_bytes());
+            })?;
+            written?;
         }
         Ok(output.flush()?)
     }
@@ -131,18 +147,11 @@ impl Stream {
     }
 
     /// Returns whether the input is all settled.
-    fn round(&mut self, settled: &mut Settled) -> Result<bool, Error> {
+    fn round(&mut self, deliver: impl FnOnce(&str, Vec<Record>)) -> Result<bool, Error> {
         let round = self.engine.round(&self.held, &|_| false)?;
         let json = emit::apply(&self.held, round.range, &round.edits);
         // Collecting reuses the memory of the edits, which is most of what a round needs.
-        let mut records =
-            round.edits.into_iter().map(|edit| Record::new(edit, round.base)).collect();
-        if settled.json.is_empty() && settled.records.is_empty() {
-            *settled = Settled { json: json.into_owned(), records };
-        } else {
-            settled.json += &json;
-            settled.records.append(&mut records);
-        }
+        deliver(&json, round.edits.into_iter().map(|edit| Record::new(edit, round.base)).collect());
         self.held.drain(..round.advance.unwrap_or_default());
         Ok(round.advance.is_none())
     }

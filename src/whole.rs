@@ -1,20 +1,17 @@
 //! Repairs an input that is all in memory.
 
-use crate::emit;
-use crate::engine::Engine;
-use crate::error::Error;
-use crate::grammar::Edit;
-use crate::inspect::{self, SMALL};
-use crate::locate::{self, Fits, Walker};
+use crate::inspect::{self, Finding, SMALL};
+use crate::locate::{self, Walker};
 use crate::options::Options;
-use crate::outcome::{Origin, Outcome};
+use crate::outcome::{Error, Origin, Outcome};
 use crate::plan::{Planner, TooDeep};
-use crate::record::Record;
+use crate::record::Edit;
 use crate::scan;
 use crate::text::{Invalid, Text};
 
 impl Options {
-    /// Like [`repair`](crate::repair), with these options.
+    /// Like [`repair`](crate::repair), with these options. A value that fails a schema or a check
+    /// is still returned: ask [`Outcome::passes_checks`], or use [`gate`](Self::gate).
     #[inline]
     pub fn repair<'a>(&self, input: &'a (impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'a>, Error> {
         self.repair_bytes(input.as_ref())
@@ -62,104 +59,55 @@ impl Options {
             let doubts = value.doubt_before.into_iter().chain(value.doubt_after).chain(doubts);
             value.edits.extend(doubts.map(|rule| Edit::new(rule, span.end..span.end, "")));
             origin = origin.advance(input, span.start);
-            self.verified(self.outcome(input, origin, span.end, value.edits))
+            let outcome = self.syntax().outcome(input, origin, span.end, value.edits);
+            #[cfg(feature = "verify")]
+            let outcome = self.verifier.verified(outcome);
+            outcome
         });
         Ok(outcomes.collect())
+    }
+
+    /// For a reply that comes with a finding on how it ended, or none.
+    pub(crate) fn repair_ended<'a>(
+        &self,
+        input: &'a [u8],
+        ending: Option<Finding>,
+    ) -> Result<Outcome<'a>, Error> {
+        let mut outcome =
+            self.repair_bytes(input).map_err(|error| error.with_findings(ending.clone()))?;
+        outcome.add_findings(ending);
+        Ok(outcome)
     }
 
     #[inline]
     fn repair_bytes<'a>(&self, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
         let input = self.within_limit(input)?;
         #[cfg(feature = "verify")]
-        if self.has_second_stage() {
-            return self.repair_and_verify(input);
+        if self.verifier.has_work() {
+            return self.verifier.repair(&self.syntax(), input);
         }
-        self.repair_syntax(input, &|_| false)
+        self.syntax().repair(input, &|_| false)
     }
 
     /// Most tool calls are small and clean, and moving an outcome about costs as much as judging them.
     #[inline]
     fn gate_bytes<'a>(&self, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
+        #[cfg(feature = "verify")]
+        if self.verifier.has_work() {
+            return self.repair_bytes(input)?.gate();
+        }
         if input.len() as u64 <= self.held_limit().min(SMALL as u64)
-            && !self.has_second_stage()
             && let Some(json) = scan::strict(self.backend, input, self.max_depth)
             && inspect::is_clear(self.backend, json)
         {
-            return Ok(self.untouched(json));
+            return Ok(self.syntax().untouched(json));
         }
         self.repair_bytes(input)?.gate()
-    }
-
-    #[inline]
-    pub(crate) fn repair_syntax<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
-        // The engine gives the same answer; this spares valid inputs its set-up.
-        match scan::strict(self.backend, input, self.max_depth) {
-            Some(json) => Ok(self.untouched(json)),
-            None => self.run_engine(input, fits),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn untouched<'a>(&self, json: &'a str) -> Outcome<'a> {
-        let judge = (self.trust, self.backend);
-        Outcome::new(json.as_bytes(), Origin::START, json.into(), Vec::new(), judge)
-    }
-
-    fn run_engine<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
-        let (mut engine, mut edits, mut at) = (Engine::new(self.backend, self.max_depth), Vec::new(), 0);
-        loop {
-            let mut round = engine.round(&input[at..], fits)?;
-            if at == 0 {
-                edits = round.edits;
-            } else {
-                round
-                    .edits
-                    .iter_mut()
-                    .for_each(|edit| edit.span = at + edit.span.start..at + edit.span.end);
-                edits.append(&mut round.edits);
-            }
-            match round.advance {
-                Some(advance) => at += advance,
-                None => return Ok(self.outcome(input, Origin::START, input.len(), edits)),
-            }
-        }
-    }
-
-    fn outcome<'a>(
-        &self,
-        input: &'a [u8],
-        origin: Origin,
-        end: usize,
-        edits: Vec<Edit>,
-    ) -> Outcome<'a> {
-        let json = emit::apply(input, origin.offset..end, &edits);
-        let records = edits.into_iter().map(|edit| Record::new(edit, 0)).collect();
-        Outcome::new(input, origin, json, records, (self.trust, self.backend))
     }
 
     #[inline]
     fn within_limit<'a>(&self, input: &'a [u8]) -> Result<&'a [u8], Error> {
         let limit = self.held_limit();
         if input.len() as u64 > limit { Err(Error::too_large(limit)) } else { Ok(input) }
-    }
-}
-
-/// Without the second stage, there is no schema to fit and nothing to verify.
-#[cfg(not(feature = "verify"))]
-impl Options {
-    pub(crate) fn syntax_only(&self) -> Self {
-        self.clone()
-    }
-
-    pub(crate) fn source_text(&self) -> Option<&str> {
-        None
-    }
-
-    fn has_second_stage(&self) -> bool {
-        false
-    }
-
-    fn verified<'a>(&self, outcome: Outcome<'a>) -> Outcome<'a> {
-        outcome
     }
 }

@@ -12,10 +12,10 @@ use jmend_testkit::{cosmetic, damage};
 /// The events of each chunk and then of the end, in short.
 fn told(chunks: &[&[u8]]) -> Vec<String> {
     let brief = |event: Event| match event {
-        Event::Set { path, value } => format!("{path}={value} "),
-        Event::Append { path, text } => format!("{path}+{text} "),
-        Event::Close { path } => format!("{path}. "),
-        Event::End { verdict } => verdict.name().to_owned(),
+        Event::Set { path, value, .. } => format!("{path}={value} "),
+        Event::Append { path, text, .. } => format!("{path}+{text} "),
+        Event::Close { path, .. } => format!("{path}. "),
+        Event::End { verdict, .. } => verdict.name().to_owned(),
         _ => unreachable!(),
     };
     let (mut live, mut lines) = (Live::new(Options::new()), vec![String::new(); chunks.len() + 1]);

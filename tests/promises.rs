@@ -6,6 +6,7 @@ use jmend_testkit::document::Document;
 use jmend_testkit::promises::{check, check_chunked};
 use jmend_testkit::words::Words;
 use jmend_testkit::{Case, cosmetic, damage, is_value, pick};
+use serde_json::Value;
 
 const MIB: usize = 1 << 20;
 
@@ -157,7 +158,7 @@ fn promise_5_past_the_horizon() {
         .filter(|text| jmend::gate(text).is_ok())
         .collect();
     let damaged = r#"{"id": 7, "name": "a "b" c", "tags": ["x" "y"]}, {"filler": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]},"#;
-    let cases: [(String, &[Rule]); 16] = [
+    let cases: [(String, &[Rule]); 19] = [
         (format!("[{}1]", long(r#"{"a": [1.5, "é\n", null]}, "#)), &[]),
         (format!("{}\"{}\"{}", long(" "), long("é\\\"\\ud83c\\udf3f"), long("\n")), &[]),
         (format!("{{\"{}\":-1{}.{}e{}}}", long("k"), long("0"), long("5"), long("1")), &[]),
@@ -165,6 +166,10 @@ fn promise_5_past_the_horizon() {
         (format!("<think>{}</think>{{a: 1}}\n{}", long("{\"draft\": 1} "), long("Thanks. ")), &[]),
         (format!("{}\n{{\"a\": 1}}", long("As shown in [1], it is so. ")), &[]),
         (format!("[1, /*{}*/ 2, //{}\n3]", long("é "), long("x")), &[]),
+        // These are so dense that windows end early, the last one too.
+        (format!("[{}]", long("('',),")), &[]),
+        (long("[1]\n[2]\n"), &[Rule::SeveralValues]),
+        (format!("{{\"a\": \"{}\"}}", long("say \"hi\" and then stop. ")), &[Rule::InnerQuote]),
         (format!("['{}", long("it\n")), &[Rule::CutOff]),
         (format!("{{\"a\": 1, \"b\":{}", long(" ")), &[Rule::CutOff]),
         (format!("{{\"a\": 1, \"{}", long("k")), &[Rule::CutOff]),
@@ -200,6 +205,64 @@ fn promise_5_past_the_horizon() {
             ))
         );
         check_chunked(text.as_bytes(), [1, MIB - 1, 1, 70_001].into_iter().cycle());
+    }
+}
+
+#[test]
+fn a_run_of_values_is_whole_however_many_rounds_it_takes() {
+    for unit in ["7 ", "{\"a\":1}\n[2]\n"] {
+        let text = unit.repeat(30_000);
+        let values: Vec<Value> = check(text.as_bytes()).unwrap().deserialize().unwrap();
+        assert_eq!(values.len(), text.split_whitespace().count());
+        check_chunked(text.as_bytes(), std::iter::repeat(4096));
+    }
+}
+
+/// The scan takes other paths for short inputs, wide blocks and long strings.
+#[test]
+fn every_backend_agrees_with_a_strict_parser_on_long_mutants() {
+    let mut rng = Rng::with_seed(12);
+    let text =
+        [r"plain text, ", r#"\""#, r"\\", r"\n", r"\u00e9", r"\ud83c\udf3f", r"\r", "é", "{[:"];
+    let rest = ["true", "null", "false", "-0.5e+3", "0", "[]", r#"{"k": [1]}"#, r#"{"a":1,"b":2}"#];
+    let (mut valid, mut invalid) = (0, 0);
+    for _ in 0..6000 {
+        let item = |_| match (rng.usize(..6), rng.usize(1..=text.len()), rng.usize(..400)) {
+            (0, kinds, len) => {
+                format!("\"{}\"", String::from_iter((0..len).map(|_| text[rng.usize(..kinds)])))
+            }
+            (1, _, len) => format!("{}{}", " ".repeat(len), "7".repeat(len + 1)),
+            (2, _, len) => format!("{{\"{}\"{}:1}}", "k".repeat(len), " ".repeat(len / 2)),
+            _ => pick(&mut rng, &rest).to_owned(),
+        };
+        let mut json = format!("[{}]", Vec::from_iter((0..12).map(item)).join(",")).into_bytes();
+        let at = rng.usize(..json.len());
+        json[at] = pick(&mut rng, b"\"\\{}[],: \n0.e-t\x01\xFF");
+        let is_strict = jmend_testkit::promises::is_strict(&json);
+        (valid, invalid) = (valid + usize::from(is_strict), invalid + usize::from(!is_strict));
+        let results = Vec::from_iter(Options::new().on_each_backend().map(|options| {
+            let outcome = options.repair(&json).ok()?;
+            Some((outcome.records().to_vec(), outcome.report().findings))
+        }));
+        let is_untouched = results[0].as_ref().is_some_and(|(records, _)| records.is_empty());
+        assert_eq!(is_untouched, is_strict, "{}", String::from_utf8_lossy(&json));
+        assert!(results.iter().all(|result| *result == results[0]));
+    }
+    assert!(valid > 1000 && invalid > 1000);
+}
+
+#[test]
+fn a_repeated_key_is_found_in_an_object_of_any_size() {
+    for (size, prefix) in
+        [3, 5, 100, 200].into_iter().flat_map(|size| [(size, ""), (size, "same start ")])
+    {
+        // With the long prefix, all the keys have one hash.
+        let key = |index| format!("{prefix}{index:03}{prefix}{prefix}{prefix}");
+        let members = String::from_iter((0..size).map(|index| format!("\"{}\": 1, ", key(index))));
+        let with =
+            |key: &str, value| jmend::gate(&format!("{{{members}\"{key}\": {value}}}")).is_ok();
+        assert!(with(&key(size), "2") && with(&key(1), "1.0"));
+        assert!(!with(&key(1), "2") && !with(&key(1).replace('1', r"\u0031"), "2"));
     }
 }
 

@@ -54,7 +54,7 @@ fn a_failure_or_a_worse_reply_leaves_the_earlier_value() {
     let (outcome, prompts) = converse(Retry::new(Options::new()).retries(5), "[1 2]", &["Sorry."]);
     let outcome = outcome.unwrap();
     assert_eq!((outcome.json(), prompts.len()), ("[1, 2]", 2));
-    assert_eq!(outcome.attempts()[2].failure.as_deref(), Some("no model"));
+    assert_eq!(outcome.attempts()[2].error.as_deref(), Some("no model"));
     assert!(prompts[1].contains("[1 2]") && outcome.gate().is_err());
 }
 

@@ -117,7 +117,7 @@ fn cells_are_normalised_but_never_fuzzy() {
 
 #[test]
 fn a_field_can_have_rules_of_its_own() {
-    let with = |rules: &str| Scorer::new().rules(&format!("[field.A]\n{rules}"));
+    let with = |rules: &str| Scorer::new().normalise(&format!("[field.A]\n{rules}"));
     for (rules, cell, found, expected) in [
         ("strip = '^INV-'", "INV-12", "12", Cell::Normalised),
         ("as_set = true", "a; b", r#"["B", "a", "a"]"#, Cell::Normalised),

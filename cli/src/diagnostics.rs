@@ -4,10 +4,11 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use jmend::{Diagnostic, ErrorKind, Exactness, Options, Record, Report, Rule};
+use jmend::{Diagnostic, ErrorKind, Exactness, Options, Record, Report};
 
 /// How much source is shown on each side of a span, and of the span itself.
 const EXCERPT: usize = 44;
+const LONGEST_QUOTE: usize = 2 * EXCERPT;
 
 pub fn say(message: &str) {
     emit(&format!("jmend: {}", harmless(message)));
@@ -61,10 +62,7 @@ pub fn explain(error: &jmend::Error) -> String {
 
 /// The failed checks of a report, which withhold its value even without the gate.
 pub fn failures(report: &Report) -> impl Iterator<Item = &Diagnostic> {
-    let fails = |objection: &&Diagnostic| {
-        objection.rule.is_check() || objection.rule == Rule::HiddenCharacters
-    };
-    report.objections.iter().filter(fails)
+    report.objections.iter().filter(|objection| objection.rule.fails_checks())
 }
 
 /// A record, a finding or a notice.
@@ -72,7 +70,7 @@ pub fn one_line(diagnostic: &Diagnostic) -> String {
     let place = if diagnostic.path.is_empty() {
         String::new()
     } else {
-        format!(" at {}", clip(&diagnostic.path))
+        format!(" at {}", clip(&diagnostic.path, LONGEST_QUOTE))
     };
     format!("{}{place}: {}", diagnostic.rule, diagnostic.message)
 }
@@ -152,8 +150,8 @@ fn render(group: &[&Diagnostic], source: Source, options: &Options) -> String {
             match (replacement, diagnostic.input_span.is_empty()) {
                 ("", true) => "here".to_owned(),
                 ("", false) => "removed".to_owned(),
-                (text, true) => format!("added {}", clip(text)),
-                (text, false) => format!("now {}", clip(text)),
+                (text, true) => format!("added {}", clip(text, LONGEST_QUOTE)),
+                (text, false) => format!("now {}", clip(text, LONGEST_QUOTE)),
             }
         });
         AnnotationKind::Primary.span(span).label(label)
@@ -169,13 +167,15 @@ fn render(group: &[&Diagnostic], source: Source, options: &Options) -> String {
         false => shown.element(snippet.path(harmless(source.name))),
     };
     if !first.path.is_empty() {
-        shown = shown.element(Level::NOTE.with_name("path").message(clip(&first.path)));
+        shown =
+            shown.element(Level::NOTE.with_name("path").message(clip(&first.path, LONGEST_QUOTE)));
     }
     Renderer::styled().term_width(240).render(&[shown]) + "\n"
 }
 
-fn clip(text: &str) -> String {
-    let end = text.char_indices().nth(2 * EXCERPT).map_or(text.len(), |(at, _)| at);
+/// The start of `text`, made harmless.
+pub fn clip(text: &str, longest: usize) -> String {
+    let end = text.char_indices().nth(longest).map_or(text.len(), |(at, _)| at);
     harmless(&text[..end]) + if end < text.len() { "..." } else { "" }
 }
 

@@ -23,22 +23,12 @@ pub fn run(args: &Repair, options: Options, input: &mut Input) -> Result<Status,
         live.feed(text, |event| printer.print(event))?;
         printer.flush()?;
     }
-    let response = reader.map(jmend::Calls::finish).transpose()?;
-    if let Some(response) = &response {
+    if let Some(response) = reader.map(jmend::Calls::finish).transpose()? {
         live.feed(&response.text[shown..], |event| printer.print(event))?;
         response.failure().iter().for_each(|failure| say(failure));
+        live = live.heed(&response);
     }
-
-    // The last verdict must heed how the response ended.
-    let mut end = None;
-    let result = live.finish(|event| match event {
-        Event::End { verdict } => end = Some(verdict),
-        event => printer.print(event),
-    });
-    let result = result.map(|outcome| response.iter().fold(outcome, Outcome::heed));
-    if let Some(verdict) = result.as_ref().ok().map(Outcome::verdict).or(end) {
-        printer.print(Event::End { verdict });
-    }
+    let result = live.finish(|event| printer.print(event));
     printer.flush()?;
     Ok(conclude(&result?, args.quiet))
 }
@@ -47,7 +37,7 @@ fn conclude(outcome: &Outcome, quiet: bool) -> Status {
     let mut tally = Tally::default();
     tally.add(outcome.records());
     tally.lossy_line().iter().filter(|_| !quiet).for_each(|line| say(line));
-    if outcome.is_valid() {
+    if outcome.passes_checks() {
         return Status::Done;
     }
     failures(&outcome.report()).for_each(|failure| say(&one_line(failure)));

@@ -84,7 +84,11 @@ impl Input {
         self.reader.buffer().contains(&b'\n')
     }
 
-    fn trouble(&self, source: io::Error) -> Trouble {
+    pub fn reader(&mut self) -> impl Read {
+        &mut self.reader
+    }
+
+    pub fn trouble(&self, source: io::Error) -> Trouble {
         Trouble::Read { name: self.name.clone(), source }
     }
 }

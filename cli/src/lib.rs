@@ -9,6 +9,7 @@ mod diagnostics;
 mod events;
 mod input;
 mod ledger;
+mod man;
 mod model;
 mod output;
 mod repair;
@@ -47,6 +48,7 @@ fn dispatch(cli: Cli) -> Result<Status, Trouble> {
         Some(Command::Score(args)) => return score::run(&args),
         Some(Command::Rules { markdown: true, .. }) => rules::markdown(),
         Some(Command::Rules { rule, .. }) => rule.map_or_else(rules::list, rules::explain),
+        Some(Command::Man) => man::page(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "jmend", &mut script);

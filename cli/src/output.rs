@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use jmend::Formatter;
 use tempfile::{Builder, NamedTempFile};
 
 use crate::status::Trouble;
@@ -80,8 +81,16 @@ impl Output {
     }
 
     pub fn write(&mut self, text: &str) -> Result<(), Trouble> {
-        self.ends_line = text.bytes().last().map_or(self.ends_line, |last| last == b'\n');
-        self.writer.write_all(text.as_bytes()).map_err(|source| self.trouble(source))
+        self.write_bytes(text.as_bytes())
+    }
+
+    fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), Trouble> {
+        self.ends_line = bytes.last().map_or(self.ends_line, |&last| last == b'\n');
+        self.writer.write_all(bytes).map_err(|source| self.trouble(source))
+    }
+
+    pub fn pieces(&mut self, formatter: Option<Formatter>) -> Pieces<'_> {
+        Pieces { output: self, formatter, failure: None }
     }
 
     pub fn write_line(&mut self, text: &str) -> Result<(), Trouble> {
@@ -114,5 +123,36 @@ impl Output {
 
     fn trouble(&self, source: io::Error) -> Trouble {
         Trouble::Write { name: self.name.clone(), source }
+    }
+}
+
+/// Takes a value from a stream, in pieces that are each whole characters.
+pub struct Pieces<'a> {
+    output: &'a mut Output,
+    formatter: Option<Formatter>,
+    /// Kept here, since the stream cannot say whether reading or writing failed.
+    failure: Option<Trouble>,
+}
+
+impl Pieces<'_> {
+    pub fn finish(self) -> Result<(), Trouble> {
+        self.failure.map_or(Ok(()), Err)
+    }
+}
+
+impl Write for Pieces<'_> {
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        let written = match &mut self.formatter {
+            Some(formatter) => {
+                self.output.write(&formatter.format(&String::from_utf8_lossy(piece)))
+            }
+            None => self.output.write_bytes(piece),
+        };
+        self.failure = written.err();
+        if self.failure.is_some() { Err(io::ErrorKind::Other.into()) } else { Ok(piece.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

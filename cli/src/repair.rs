@@ -1,6 +1,8 @@
 //! The main command: repairs a stream, a held document, or one document a line.
 
-use jmend::{ErrorKind, Formatter, Options, Outcome, Report, Response, Retry, Settled, Stream};
+use std::io::{self, Write};
+
+use jmend::{ErrorKind, Formatter, Options, Outcome, Report, Response, Retry, Stream};
 
 use crate::args::Repair;
 use crate::diagnostics::{self, Source, Tally};
@@ -51,28 +53,15 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn stream(&mut self, input: &mut Input) -> Result<Status, Trouble> {
-        let (mut stream, mut formatter) =
-            (Stream::new(self.options.clone()), self.args.formatter());
-        let (mut tally, mut chunk) = (Tally::default(), Vec::new());
-        let mut deliver = |settled: Settled| {
-            tally.add(settled.records());
-            match &mut formatter {
-                _ if self.args.check => Ok(()),
-                Some(formatter) => self.output.write(&formatter.format(settled.json())),
-                None => self.output.write(settled.json()),
-            }
-        };
-        let last = loop {
-            if !input.read_chunk(&mut chunk)? {
-                break stream.finish();
-            }
-            match stream.feed(&chunk) {
-                Ok(settled) => deliver(settled)?,
-                failed => break failed,
-            }
-        };
-        match last {
-            Ok(settled) => deliver(settled)?,
+        let mut tally = Tally::default();
+        let mut pieces = self.output.pieces(self.args.formatter());
+        let writer: &mut dyn Write = if self.args.check { &mut io::sink() } else { &mut pieces };
+        let piped = Stream::new(self.options.clone())
+            .pipe(input.reader(), writer, |record| tally.add(std::slice::from_ref(record)));
+        pieces.finish()?;
+        match piped {
+            Ok(()) => {}
+            Err(error) if error.kind() == ErrorKind::Io => return Err(input.trouble(error.into())),
             Err(error) => {
                 return self.fail(&error, Source { name: &input.name, bytes: &[], line: None });
             }
@@ -156,15 +145,18 @@ impl Run<'_> {
         };
         // Running some of several calls is itself a guess, so one refusal withholds them all.
         let withheld = self.args.check
-            || results.iter().any(|result| !result.as_ref().is_ok_and(Outcome::is_valid));
+            || results.iter().any(|result| !result.as_ref().is_ok_and(Outcome::passes_checks));
         let (mut status, mut tally) = (Status::Done, Tally::default());
         for result in results {
             match result {
                 Ok(outcome) => {
                     tally.add(outcome.records());
                     self.show(&outcome, source, withheld)?;
-                    status =
-                        status.max(if outcome.is_valid() { Status::Done } else { Status::Invalid });
+                    status = status.max(if outcome.passes_checks() {
+                        Status::Done
+                    } else {
+                        Status::Invalid
+                    });
                 }
                 Err(error) => status = status.max(self.fail(&error, source)?),
             }
@@ -176,7 +168,7 @@ impl Run<'_> {
         if self.args.report
             || self.args.json
             || self.args.gate.source.is_some()
-            || !outcome.is_valid()
+            || !outcome.passes_checks()
         {
             let mut report = outcome.report();
             // Without the gate, an outcome keeps a value that fails: it is for looking at.

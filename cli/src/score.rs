@@ -48,15 +48,15 @@ fn scorer(args: &Score) -> Result<Scorer, Trouble> {
         Scorer::new().id(&args.id).bar(args.bar.0, args.bar.1).max_spurious(args.max_spurious);
     scorer = args.ignore.iter().fold(scorer, Scorer::ignore);
     scorer = args.as_set.iter().fold(scorer, Scorer::as_set);
-    scorer = args.dates.iter().map(|order| order == "day-first").fold(scorer, Scorer::day_first);
-    scorer = args.decimal.iter().map(|mark| mark == "comma").fold(scorer, Scorer::decimal_comma);
+    scorer = args.dates.into_iter().fold(scorer, Scorer::dates);
+    scorer = args.decimal.into_iter().fold(scorer, Scorer::decimal);
     if args.allow_skip {
         scorer = scorer.allow_skip();
     }
-    if let Some(path) = &args.rules {
+    if let Some(path) = &args.normalise {
         scorer = scorer
-            .rules(&settings::read(path, &args.gate)?)
-            .map_err(|error| settings::unusable("rules file", path, error))?;
+            .normalise(&settings::read(path, &args.gate)?)
+            .map_err(|error| settings::unusable("normalising rules in", path, error))?;
     }
     Ok(scorer.options(settings::options(&args.gate)?))
 }

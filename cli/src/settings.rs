@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jmend::{Checks, Options, Rule, Schema, SetupError, Source, Tools};
+use jmend::{Checks, Options, Schema, SetupError, Source, Tools};
 
 use crate::args::{Gate, Retries};
 use crate::input::Input;
@@ -17,7 +17,7 @@ pub fn options_for_tools(args: &Gate) -> Result<Options, Trouble> {
     let (options, checks) = options_and_checks(args)?;
     match &args.checks {
         Some(path)
-            if args.source.is_none() && checks.is_some_and(|checks| checks.need_source()) =>
+            if args.source.is_none() && checks.is_some_and(|checks| checks.needs_source()) =>
         {
             Err(Trouble::Usage(format!("the checks in {} need --source", path.display())))
         }
@@ -42,18 +42,10 @@ fn need_schema(args: &Gate) -> Result<(), Trouble> {
 }
 
 pub fn tools(path: &Path, args: &Gate) -> Result<Tools, Trouble> {
-    Tools::at_path(&read(path, args)?, path).map_err(|error| unusable("tools file", path, error))
+    Tools::with_base(&read(path, args)?, path).map_err(|error| unusable("tools file", path, error))
 }
 
 fn options_and_checks(args: &Gate) -> Result<(Options, Option<Checks>), Trouble> {
-    if let Some(rule) = args.allow.iter().find(|rule| args.deny.contains(rule)) {
-        return Err(Trouble::Usage(format!("{rule} is given to both --allow and --deny")));
-    }
-    if args.coerce.contains(&Rule::DayFirstDate) && args.coerce.contains(&Rule::MonthFirstDate) {
-        return Err(Trouble::Usage(
-            "--coerce takes day-first-date or month-first-date, not both".to_owned(),
-        ));
-    }
     let mut options = Options::new().max_depth(args.max_depth);
     options = args.max_bytes.into_iter().fold(options, Options::max_bytes);
     options = args.allow.iter().copied().fold(options, Options::allow);
@@ -62,9 +54,10 @@ fn options_and_checks(args: &Gate) -> Result<(Options, Option<Checks>), Trouble>
     if args.no_coerce {
         options = options.no_coerce();
     }
+    options.ensure_consistent().map_err(|error| Trouble::Usage(error.to_string()))?;
 
     let compile = |path: &Path| {
-        Schema::at_path(&read(path, args)?, path).map_err(|error| unusable("schema", path, error))
+        Schema::with_base(&read(path, args)?, path).map_err(|error| unusable("schema", path, error))
     };
     let schema = args.schema.as_deref().map(compile).transpose()?;
     let compile = |path: &Path| {

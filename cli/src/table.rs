@@ -4,15 +4,12 @@ use std::io::Write;
 
 use tabwriter::TabWriter;
 
-use crate::diagnostics::harmless;
+use crate::diagnostics::clip;
 
 const LONGEST_CELL: usize = 160;
 
 pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let cell = |text: &String| {
-        let end = text.char_indices().nth(LONGEST_CELL).map_or(text.len(), |(at, _)| at);
-        harmless(&text[..end]) + if end < text.len() { "..." } else { "" }
-    };
+    let cell = |text: &String| clip(text, LONGEST_CELL);
     let header = (!header.is_empty()).then(|| header.iter().map(|&name| name.to_owned()).collect());
     let mut writer = TabWriter::new(Vec::new());
     for row in header.into_iter().chain(rows) {

@@ -18,13 +18,13 @@ from jmend._errors import (
     SetupError,
     UnknownFormat,
 )
-from jmend._native import VERSION, gate, loads
-from jmend._outcome import Attempt, Diagnostic, Outcome, Resume
+from jmend._native import VERSION as __version__
+from jmend._native import gate, loads
+from jmend._outcome import Attempt, Diagnostic, Outcome, Report, Resume, Verdict
 from jmend._schema import Schema
 from jmend._score import score
 from jmend._stream import Stream
 
-__version__ = VERSION
 __all__ = [
     "Attempt",
     "Call",
@@ -36,6 +36,7 @@ __all__ = [
     "NoValue",
     "Outcome",
     "Refused",
+    "Report",
     "Response",
     "Resume",
     "Schema",
@@ -43,6 +44,8 @@ __all__ = [
     "Stream",
     "Tools",
     "UnknownFormat",
+    "Verdict",
+    "__version__",
     "gate",
     "gate_async",
     "loads",
@@ -52,3 +55,8 @@ __all__ = [
     "repair_column",
     "score",
 ]
+
+# Pickles and tracebacks name a class by its module, and the private ones may change.
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

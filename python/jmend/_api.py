@@ -134,7 +134,7 @@ def repair(
 
 
 def repair_all(text: Text, schema: Any = None, **options: Unpack[Options]) -> list[Outcome]:
-    """An outcome for each value in `text`."""
+    """An outcome for each value in `text`, or one `reject` if it has none."""
     settings = Settings(schema, options)
     answers = settings.native.run_all(text)
     settings.check()

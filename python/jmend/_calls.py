@@ -44,9 +44,13 @@ class Call(Report):
         return f"Call(id={self.id!r}, name={self.name!r}, arguments={self.arguments!r})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Response:
-    """A response, read to its end. Run only `approved`: all of the calls, or None."""
+    """A response, read to its end. Run only `approved`: all of the calls, or None.
+
+    `text` is whole only if `end` is "complete". To gate it, give the response itself to
+    `jmend.gate(..., provider="auto")`, which heeds that.
+    """
 
     provider: str | None
     end: Literal["complete", "cut_off", "refused", "error"]
@@ -69,7 +73,8 @@ class Calls:
     ) -> None:
         compiled = tools if tools is None or isinstance(tools, Tools) else Tools(tools)
         native = None if compiled is None else compiled._native
-        self._native = _native.Calls(Settings(None, options).native, native, in_text, provider)
+        settings = Settings(None, options, has_tools=native is not None)
+        self._native = _native.Calls(settings.native, native, in_text, provider)
 
     def feed(self, chunk: object) -> str:
         """Takes raw text or bytes, a parsed event, or an SDK's object. Returns the text it adds."""
@@ -81,7 +86,7 @@ class Calls:
 
     def finish(self) -> Response:
         """Ends the input. Nothing is known of the calls before this."""
-        json, is_approved = self._native.finish()
-        fields = _native.parse(json)
+        fields = _native.parse(self._native.finish())
+        is_approved = fields.pop("approved")
         calls = [Call(call) for call in fields.pop("calls")]
         return Response(**fields, calls=calls, approved=calls if is_approved else None)

@@ -13,7 +13,10 @@ class Error(ValueError):
 
 
 class Refused(Error):
-    """The value is not safe to act on. `outcome` has the reasons, and never the value."""
+    """The value is not safe to act on. `outcome` has the reasons, and never the value.
+
+    Its `feedback` and `resume` quote small parts of the reply, for asking again.
+    """
 
     def __init__(self, message: str, outcome: Outcome) -> None:
         super().__init__(message)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypedDict
 
 from jmend import _files, _native, _schema
+from jmend._errors import SetupError
 
 
 class Options(TypedDict, total=False):
@@ -34,9 +35,11 @@ class ReplyOptions(Options, total=False):
 class Settings:
     """The keywords of one call, compiled. It also keeps what a type's own validation left behind."""
 
-    def __init__(self, schema: Any, options: Mapping[str, Any], known: Any = Options) -> None:
+    def __init__(self, schema: Any, options: Mapping[str, Any], known: Any = Options, has_tools: bool = False) -> None:
         for name in options.keys() - known.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")
+        if schema is None and not has_tools and (options.get("coerce") or options.get("no_coerce")):
+            raise SetupError("coerce and no_coerce need a schema")
         compiled = None if schema is None else _schema.compiled(schema)
         self._build = compiled._build if compiled else None
         self._built: dict[str, Any] = {}

@@ -12,7 +12,7 @@ from jmend import _native
 Verdict = Literal["accept", "accept_after_repair", "review", "reject"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Diagnostic:
     """A record or a finding. `start` and `end` count bytes of the text as UTF-8."""
 
@@ -29,7 +29,7 @@ class Diagnostic:
     replacement: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Resume:
     """Where a cut array stopped: its path, how many elements are whole, and the last of those."""
 

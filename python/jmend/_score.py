@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -22,8 +23,8 @@ Rows: TypeAlias = "FilePath | Iterable[Mapping[str, Any]]"
 def score(
     key: Rows,
     runs: FilePath | Sequence[FilePath] | Mapping[str, Rows],
-    schema: Any = None,
     *,
+    schema: Any = None,
     id: str = "id",
     ignore: str | Iterable[str] = (),
     bar: float | Fraction = Fraction(19, 20),
@@ -32,15 +33,15 @@ def score(
     as_set: str | Iterable[str] = (),
     dates: Literal["day-first", "month-first"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
-    rules: str | os.PathLike[str] = "",
+    normalise: FilePath | None = None,
     html: FilePath | None = None,
     **options: Unpack[Options],
 ) -> dict[str, Any]:
     """What `jmend score --json` prints. The key and each run are a file's name, or rows as dicts."""
     if not isinstance(runs, Mapping):
         paths = [runs] if isinstance(runs, str | os.PathLike) else runs
-        are_distinct = len({Path(path).name for path in paths}) == len(paths)
-        runs = {Path(path).name if are_distinct else str(path): path for path in paths}
+        uses = Counter(Path(path).name for path in paths)
+        runs = {Path(path).name if uses[Path(path).name] == 1 else str(path): path for path in paths}
     if dates not in (None, "day-first", "month-first") or decimal not in (None, "point", "comma"):
         raise SetupError("dates is day-first or month-first, and decimal is point or comma")
     choices = {
@@ -52,7 +53,7 @@ def score(
         "as_set": names(as_set),
         "day_first": dates and dates == "day-first",
         "decimal_comma": decimal and decimal == "comma",
-        "rules": _files.read(rules),
+        "rules": "" if normalise is None else _files.read(Path(normalise)),
         "html": html is not None,
     }
     settings, texts = Settings(schema, options), [(name, _text(run)) for name, run in runs.items()]

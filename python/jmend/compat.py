@@ -51,7 +51,7 @@ def repair_json(
     try:
         value = (jmend.gate if strict else jmend.loads)(json_str, schema)
     except jmend.NoValue:
-        if schema is not None:
+        if schema is not None or strict:
             raise
         return ("", []) if logging else ""
     if logging:

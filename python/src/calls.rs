@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use jmend::Provider;
 use pyo3::prelude::*;
 
 use crate::errors::{finished, raised, unusable};
-use crate::options::{Options, reader};
+use crate::options::Options;
 use crate::text::Text;
 
 #[pyclass(frozen, module = "jmend._native")]
@@ -18,7 +19,7 @@ impl Tools {
         let json = Text::of(json)?;
         let compiled = path.map_or_else(
             || jmend::Tools::new(json.bytes()),
-            |path| jmend::Tools::at_path(json.bytes(), path),
+            |path| jmend::Tools::with_base(json.bytes(), path),
         );
         compiled.map(Self).map_err(unusable("the tools"))
     }
@@ -54,12 +55,21 @@ impl Calls {
         Ok(calls.text()[known..].to_owned())
     }
 
-    /// The response as JSON, and whether its calls may run.
-    fn finish(&mut self, py: Python) -> PyResult<(String, bool)> {
+    /// The response as JSON.
+    fn finish(&mut self, py: Python) -> PyResult<String> {
         let calls = self.0.take().ok_or_else(finished)?;
-        py.detach(|| {
-            calls.finish().map(|response| (response.to_json(), response.approved().is_some()))
-        })
-        .map_err(raised)
+        py.detach(|| calls.finish().map(|response| response.to_json())).map_err(raised)
+    }
+}
+
+pub fn reader(options: jmend::Options, provider: &str) -> PyResult<jmend::Calls> {
+    let reader = jmend::Calls::new(options);
+    match Provider::named(provider) {
+        Some(known) => Ok(reader.provider(known)),
+        None if provider.eq_ignore_ascii_case("auto") => Ok(reader),
+        None => {
+            let names = Vec::from_iter(Provider::ALL.iter().map(|known| known.name()));
+            Err(unusable("the provider")(format!("it is auto or one of {names:?}")))
+        }
     }
 }

@@ -99,8 +99,9 @@ fn repair_slice(
         let is_present = nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
         let outcome = is_present.then(|| options.repair(read(slice, row)).ok()).flatten();
         let verdict = outcome.as_ref().map_or(Verdict::Reject, Outcome::verdict);
-        let is_shown =
-            |outcome: &&Outcome| if gates { verdict.is_accepted() } else { outcome.is_valid() };
+        let is_shown = |outcome: &&Outcome| {
+            if gates { verdict.is_accepted() } else { outcome.passes_checks() }
+        };
         columns.json.append_option(outcome.as_ref().filter(is_shown).map(Outcome::json));
         columns.verdict.append_option(is_present.then(|| verdict.name()));
         let rules: BTreeSet<_> =

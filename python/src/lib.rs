@@ -1,5 +1,6 @@
 //! The native half of the Python package. It only translates arguments and results.
 
+mod answer;
 mod calls;
 mod column;
 mod errors;
@@ -44,7 +45,7 @@ fn loads<'py>(
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
     static GENERAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    match plain(text, schema, options, |text| jmend::repair(text))? {
+    match plain(text, schema, options, jmend::repair)? {
         Some(value) => Ok(value),
         None => GENERAL.import(text.py(), "jmend._api", "loads")?.call((text, schema), options),
     }
@@ -60,7 +61,7 @@ fn gate<'py>(
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
     static GENERAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    match plain(text, schema, options, |text| jmend::gate(text))? {
+    match plain(text, schema, options, jmend::gate)? {
         Some(value) => Ok(value),
         None => GENERAL.import(text.py(), "jmend._api", "gate")?.call((text, schema), options),
     }

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use jmend::{Checks, Outcome, Provider, Response, Retry, Rule, Source};
+use jmend::{Checks, Outcome, Response, Retry, Rule, Source, Violation};
 use pyo3::prelude::*;
 
+use crate::answer::{Answer, answer};
+use crate::calls::reader;
 use crate::errors::{raised, unusable};
 use crate::text::Text;
 
@@ -18,7 +20,7 @@ impl Schema {
         let json = Text::of(json)?;
         let compiled = path.map_or_else(
             || jmend::Schema::new(json.bytes()),
-            |path| jmend::Schema::at_path(json.bytes(), path),
+            |path| jmend::Schema::with_base(json.bytes(), path),
         );
         compiled.map(Self).map_err(unusable("the schema"))
     }
@@ -26,9 +28,6 @@ impl Schema {
 
 #[pyclass(frozen, module = "jmend._native")]
 pub struct Options(pub jmend::Options);
-
-/// The value, the report if one is wanted or there is a fault, and that fault's kind and message.
-pub type Answer = (Option<String>, Option<String>, Option<(&'static str, String)>);
 
 #[pymethods]
 impl Options {
@@ -61,7 +60,7 @@ impl Options {
         let schema = schema.map(|schema| schema.0.clone());
         if let Some(checks) = checks {
             let checks = Checks::new(checks, schema.as_ref()).map_err(unusable("the checks"))?;
-            if checks.need_source() && source.is_none() {
+            if checks.needs_source() && source.is_none() {
                 return Err(unusable("the checks")("they need a source"));
             }
             options = options.checks(checks);
@@ -69,14 +68,18 @@ impl Options {
         if let Some(validator) = validator {
             options = options.validator(move |json| {
                 let faults = Python::attach(|py| validator.call1(py, (json,))?.extract(py));
-                faults.unwrap_or_else(|error: PyErr| vec![(String::new(), error.to_string())])
+                let faults: Vec<(String, String)> =
+                    faults.unwrap_or_else(|error: PyErr| vec![(String::new(), error.to_string())]);
+                faults.into_iter().map(|(path, message)| Violation::new(message).at(path)).collect()
             });
         }
         options = schema.into_iter().fold(options, jmend::Options::schema);
         options = source.into_iter().map(Source::new).fold(options, jmend::Options::source);
         options = max_depth.into_iter().fold(options, jmend::Options::max_depth);
         options = max_bytes.into_iter().fold(options, jmend::Options::max_bytes);
-        Ok(Self(if no_coerce { options.no_coerce() } else { options }))
+        options = if no_coerce { options.no_coerce() } else { options };
+        options.ensure_consistent().map_err(unusable("the options"))?;
+        Ok(Self(options))
     }
 
     /// `retry` is the callable that asks, how often it may, and the original prompt.
@@ -107,7 +110,7 @@ impl Options {
         let (py, text) = (text.py(), Text::of(text)?);
         text.work_on(py, || match self.0.repair_all(text.bytes()) {
             Ok(outcomes) => outcomes.into_iter().map(|outcome| answer(Ok(outcome), true)).collect(),
-            Err(error) => answer(Err(error), false).map(|_| Vec::new()),
+            Err(error) => answer(Err(error), true).map(|rejection| vec![rejection]),
         })
     }
 }
@@ -129,44 +132,5 @@ impl Options {
                 PyResult::Ok(Text::of(&ask.bind(py).call1((prompt,))?)?.bytes().to_vec())
             })
         })
-    }
-}
-
-pub fn reader(options: jmend::Options, provider: &str) -> PyResult<jmend::Calls> {
-    let (reader, all) = (jmend::Calls::new(options), Provider::ALL.iter());
-    match all.clone().find(|known| known.name() == provider) {
-        Some(&known) => Ok(reader.provider(known)),
-        None if provider == "auto" => Ok(reader),
-        None => Err(unusable("the provider")(format!(
-            "it is auto or one of {:?}",
-            Vec::from_iter(all.map(|known| known.name()))
-        ))),
-    }
-}
-
-pub fn answer(result: Result<Outcome, jmend::Error>, reports: bool) -> PyResult<Answer> {
-    match result {
-        Ok(outcome) => {
-            let is_valid = outcome.is_valid();
-            let report = (reports || !is_valid).then(|| {
-                let mut report = outcome.report();
-                report.value = None;
-                report.to_json()
-            });
-            let json = Some(outcome.json().to_owned());
-            let fault = (!is_valid).then(|| outcome.gate().err()).flatten();
-            Ok((json, report, fault.map(|error| ("invalid", error.to_string()))))
-        }
-        Err(error) => {
-            let Some(report) = error.report().map(jmend::Report::to_json) else {
-                return Err(raised(error));
-            };
-            let kind = match error.kind() {
-                jmend::ErrorKind::NoValue => "no_value",
-                jmend::ErrorKind::Invalid => "invalid",
-                _ => "refused",
-            };
-            Ok((None, Some(report), Some((kind, error.to_string()))))
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Scoring against an answer key.
 
-use jmend::score::Scorer;
+use jmend::score::{DateOrder, DecimalMark, Scorer};
 use pyo3::prelude::*;
 
 use crate::errors::unusable;
@@ -49,11 +49,13 @@ pub fn score(
         .options(options.0.clone());
     scorer = ignore.into_iter().fold(scorer, Scorer::ignore);
     scorer = as_set.into_iter().fold(scorer, Scorer::as_set);
-    scorer = day_first.into_iter().fold(scorer, Scorer::day_first);
-    scorer = decimal_comma.into_iter().fold(scorer, Scorer::decimal_comma);
+    let order = |is_day| if is_day { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+    let mark = |is_comma| if is_comma { DecimalMark::Comma } else { DecimalMark::Point };
+    scorer = day_first.map(order).into_iter().fold(scorer, Scorer::dates);
+    scorer = decimal_comma.map(mark).into_iter().fold(scorer, Scorer::decimal);
     scorer = if allow_skip { scorer.allow_skip() } else { scorer }
-        .rules(&rules)
-        .map_err(unusable("the rules"))?;
+        .normalise(&rules)
+        .map_err(unusable("the normalising rules"))?;
     let runs: Vec<_> = runs.iter().map(|(name, rows)| (name.as_str(), rows.as_str())).collect();
     let scores = py.detach(|| scorer.score(key, &runs)).map_err(unusable("the key and runs"))?;
     Ok((scores.to_json(), html.then(|| scores.to_html())))

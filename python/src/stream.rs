@@ -5,9 +5,10 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyInt, PyList, PyString};
 
+use crate::answer::{Answer, answer};
 use crate::errors::{finished, raised};
 use crate::objects::build;
-use crate::options::{Answer, Options, answer};
+use crate::options::Options;
 use crate::text::Text;
 
 #[pyclass(module = "jmend._native")]
@@ -67,7 +68,7 @@ impl Screen {
     fn apply(&mut self, py: Python, event: Event) -> PyResult<()> {
         static APPEND: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         match event {
-            Event::Set { path, value } => {
+            Event::Set { path, value, .. } => {
                 let ((container, key), value) = (self.place(py, path)?, build(py, value)?);
                 match container.cast::<PyList>() {
                     Ok(list) if key.extract::<usize>()? == list.len() => list.append(value)?,
@@ -75,7 +76,7 @@ impl Screen {
                 }
                 self.last = Some((path.to_owned(), container.unbind(), key.unbind()));
             }
-            Event::Append { path, text } => {
+            Event::Append { path, text, .. } => {
                 let (container, key) = match &self.last {
                     Some((last, container, key)) if last == path => {
                         (container.bind(py).clone(), key.bind(py).clone())

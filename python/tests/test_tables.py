@@ -37,7 +37,7 @@ def test_files_and_rows_are_scored(root, tmp_path):
     folder, page = root / "examples/score", tmp_path / "page.html"
     runs = [folder / "model.jsonl", str(folder / "regex.jsonl")]
     scores = jmend.score(
-        folder / "key.csv", runs, ignore="notes", rules=folder / "rules.toml", html=page
+        folder / "key.csv", runs, ignore="notes", normalise=folder / "normalise.toml", html=page
     )
     assert scores["passing"]["due"] == ["regex.jsonl"] and "regex.jsonl" in page.read_text()
     key, run = [{"id": n, "a": n} for n in range(2)], [{"id": "0", "text": "{a: 0}"}]

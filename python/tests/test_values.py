@@ -115,3 +115,21 @@ def test_another_thread_runs_during_a_large_repair():
     finally:
         sys.setswitchinterval(interval)
         thread.join()
+
+
+def test_no_value_is_not_an_empty_success():
+    assert [outcome.verdict for outcome in jmend.repair_all("only words")] == ["reject"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"allow": "cut-off", "deny": "cut-off"},
+        {"schema": {"type": "object"}, "coerce": "trailing-comma"},
+        {"schema": {"type": "object"}, "coerce": ["day-first-date", "month-first-date"]},
+        {"no_coerce": True},
+    ],
+)
+def test_options_that_make_no_sense_are_refused(options):
+    with pytest.raises(jmend.SetupError):
+        jmend.loads("{}", **options)

@@ -142,7 +142,7 @@ impl Assembler {
             Some(end) => (end, format!("its reason is {shown}")),
             None => (End::Error, format!("its reason, {shown}, is unknown")),
         };
-        if self.signal.as_ref().is_none_or(|(earlier, _)| *earlier < signal.0) {
+        if self.signal.as_ref().is_none_or(|(earlier, _)| signal.0.is_graver_than(*earlier)) {
             self.signal = Some(signal);
         }
     }
@@ -157,7 +157,7 @@ impl Assembler {
     }
 
     pub fn note(&mut self, end: End, message: &str) {
-        if self.fault.as_ref().is_none_or(|(earlier, _)| *earlier < end) {
+        if self.fault.as_ref().is_none_or(|(earlier, _)| end.is_graver_than(*earlier)) {
             self.fault = Some((end, message.to_owned()));
         }
     }
@@ -195,7 +195,7 @@ impl Assembler {
         };
         let (end, reason) = self
             .fault
-            .filter(|(other, _)| *other > end || *other == End::Error)
+            .filter(|(other, _)| other.is_graver_than(end) || *other == End::Error)
             .unwrap_or((end, reason));
         let reason = (end != End::Complete).then_some(reason);
         drop_copies(&mut self.drafts);

@@ -3,10 +3,10 @@
 use super::arguments::Ambiguous;
 use super::assembler::{Assembled, Draft};
 use super::{Call, End, Provider, Response, Tools};
-use crate::error::Error;
 use crate::inspect::Finding;
 use crate::json::{Formatter, brief};
 use crate::options::Options;
+use crate::outcome::Error;
 use crate::outcome::{Report, feedback_on_call};
 use crate::rule::Rule;
 use crate::verify::Schema;
@@ -21,7 +21,7 @@ impl Judge<'_> {
     pub fn schema(&self, draft: &Draft) -> Option<&Schema> {
         match self.tools {
             Some(tools) => tools.find(draft.namespace.as_deref(), &draft.name).ok().flatten(),
-            None => self.options.verifier.schema(),
+            None => self.options.verifier.schema.as_ref(),
         }
     }
 
@@ -59,7 +59,7 @@ impl Judge<'_> {
         };
         let (arguments, mut report) = match passed {
             Ok(outcome) => {
-                (Some(Formatter::compact().format(outcome.json())), Report::without_value(&outcome))
+                (Some(Formatter::compact().format(outcome.json())), Report::withheld(&outcome))
             }
             Err(error) => (None, error.report().cloned().ok_or(error)?),
         };

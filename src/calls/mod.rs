@@ -11,7 +11,6 @@ mod frames;
 mod in_text;
 mod joined;
 mod judge;
-mod openapi;
 mod providers;
 mod response;
 mod tools;
@@ -20,8 +19,8 @@ pub use providers::Provider;
 pub use response::{Call, End, Response};
 pub use tools::Tools;
 
-use crate::error::Error;
 use crate::options::Options;
+use crate::outcome::Error;
 use frames::Framer;
 use providers::Events;
 
@@ -38,7 +37,7 @@ use providers::Events;
 /// calls.feed_event(r#"{"choices": [{"delta": {}, "finish_reason": "length"}]}"#)?;
 /// let response = calls.finish()?;
 /// // The arguments parse, but the model had more to say.
-/// assert_eq!((response.end, response.approved()), (jmend::End::CutOff, None));
+/// assert!(response.end == jmend::End::CutOff && response.approved().is_none());
 /// # Ok::<(), jmend::Error>(())
 /// ```
 pub struct Calls {
@@ -50,6 +49,12 @@ pub struct Calls {
     framer: Framer,
     events: Events,
     fed: u64,
+}
+
+impl std::fmt::Debug for Calls {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Calls").finish_non_exhaustive()
+    }
 }
 
 impl Calls {

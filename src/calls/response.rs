@@ -4,12 +4,13 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::Provider;
-use crate::error::Error;
 use crate::inspect::Finding;
+use crate::live::Live;
 use crate::options::Options;
+use crate::outcome::Error;
 use crate::outcome::{Outcome, Report, WireReport, raw, to_line};
 use crate::retry::Retry;
-use crate::rule::Rule;
+use crate::rule::{Rule, display_by_name};
 
 /// A provider's response, read to its end.
 #[derive(Clone, Debug)]
@@ -27,8 +28,8 @@ pub struct Response {
     pub calls: Vec<Call>,
 }
 
-/// How a response ended. Of several signals, the one that is listed last here counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// How a response ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum End {
     /// The model finished.
@@ -68,6 +69,11 @@ impl End {
         }
     }
 
+    /// Of several signals, the gravest counts.
+    pub(super) fn is_graver_than(self, other: Self) -> bool {
+        self as u8 > other as u8
+    }
+
     pub(super) fn finding(self, reason: Option<&str>) -> Option<Finding> {
         let what = match self {
             Self::Complete => return None,
@@ -79,6 +85,8 @@ impl End {
         Some(Finding::with_message(Rule::AbnormalEnd, 0..0, message))
     }
 }
+
+display_by_name!(End, Provider);
 
 impl Response {
     /// The calls to run: all of them if the response ended normally and each passes, since running
@@ -105,8 +113,7 @@ impl Response {
             };
             return Err(Error::without_value(reason, false).with_findings(finding));
         }
-        let outcome = options.repair(&self.text).map_err(|error| error.with_findings(finding))?;
-        Ok(outcome.heed(self))
+        options.repair_ended(self.text.as_bytes(), finding)
     }
 
     /// The response as one line of JSON, as `jmend calls --json` prints it.
@@ -123,6 +130,7 @@ impl Response {
             provider: Option<&'static str>,
             end: &'static str,
             reason: Option<&'a str>,
+            approved: bool,
             text: &'a str,
             calls: Vec<Judged<'a>>,
         }
@@ -134,6 +142,7 @@ impl Response {
             provider: self.provider.map(Provider::name),
             end: self.end.name(),
             reason: self.reason.as_deref(),
+            approved: self.approved().is_some(),
             text: &self.text,
             calls: calls.collect(),
         })
@@ -145,6 +154,15 @@ impl Outcome<'_> {
     #[must_use]
     pub fn heed(mut self, response: &Response) -> Self {
         self.add_findings(response.end.finding(response.reason.as_deref()));
+        self
+    }
+}
+
+impl Live {
+    /// For an input that is the text of `response`: an abnormal end counts in the last verdict.
+    #[must_use]
+    pub fn heed(mut self, response: &Response) -> Self {
+        self.ending = response.end.finding(response.reason.as_deref());
         self
     }
 }

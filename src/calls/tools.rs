@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::openapi;
 use crate::json::{clip, quote};
-use crate::verify::{Schema, SetupError, by_likeness, parse_definition};
+use crate::verify::{Schema, SetupError, by_likeness, from_openapi, parse_definition};
 
 /// The keys under which a request or a result nests its tools.
 #[rustfmt::skip]
@@ -35,7 +34,7 @@ impl Tools {
     }
 
     /// Compiles tools that were read from `path`. A `$ref` to a local file is read from beside it.
-    pub fn at_path(
+    pub fn with_base(
         json: &(impl AsRef<[u8]> + ?Sized),
         path: impl AsRef<Path>,
     ) -> Result<Self, SetupError> {
@@ -117,7 +116,7 @@ fn schema_of(tool: &Value) -> Option<Value> {
         schema => schema.clone(),
     };
     if key == "parameters" {
-        openapi::to_json_schema(&mut schema);
+        from_openapi(&mut schema);
     }
     Some(schema)
 }

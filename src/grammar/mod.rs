@@ -19,10 +19,11 @@ pub use escape::strict_escape;
 pub use nest::{Container, Frames};
 pub use number::strict_prefix as strict_number_len;
 pub use quote::Quote;
-pub use state::{Edit, Effect, Expect, Inside, Item, Move, State};
+pub use state::{Effect, Expect, Inside, Item, Move, State};
 pub use string::{step as string_step, take_single_quoted};
 pub use word::{ends_token, key_len};
 
+use crate::record::Edit;
 use crate::rule::Rule;
 use crate::text::{Text, first_char, is_space};
 

@@ -6,22 +6,8 @@ use std::ops::Range;
 use super::nest::{Container, Nest};
 use super::number::Part;
 use super::quote::Quote;
+use crate::record::Edit;
 use crate::rule::Rule;
-
-/// A use of a rule, in the positions of the current text.
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub rule: Rule,
-    pub span: Range<usize>,
-    pub text: Cow<'static, str>,
-}
-
-impl Edit {
-    #[inline]
-    pub fn new(rule: Rule, span: Range<usize>, text: impl Into<Cow<'static, str>>) -> Self {
-        Self { rule, span, text: text.into() }
-    }
-}
 
 /// What comes next. Inside a string or a long number it is what comes after that token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Moves inside a string.
 
-use super::{Edit, Effect, Expect, Inside, Halt, Move, Quote, State, Step, escape, strict_escape};
+use super::{Edit, Effect, Expect, Halt, Inside, Move, Quote, State, Step, escape, strict_escape};
 use crate::rule::Rule;
 use crate::text::{PIECE, Text, count, first_char, is_blank, last_line, skip_back};
 

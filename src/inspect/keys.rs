@@ -91,7 +91,8 @@ fn may_repeat(members: &[Member]) -> bool {
         5..=MOST_FOR_BITS => {
             let mut seen = [0u64; 32];
             members.iter().enumerate().any(|(index, member)| {
-                let (word, bit) = (&mut seen[(member.hash >> 59) as usize], 1 << (member.hash >> 53 & 63));
+                let (word, bit) =
+                    (&mut seen[(member.hash >> 59) as usize], 1 << (member.hash >> 53 & 63));
                 std::mem::replace(word, *word | bit) & bit != 0 && repeats(index)
             })
         }

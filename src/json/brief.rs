@@ -4,11 +4,6 @@ use super::Formatter;
 
 const LONGEST: usize = 60;
 
-/// `text` as a JSON string.
-pub fn quote(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
 /// The start of `json`, compact and escaped.
 pub fn brief(json: &str) -> String {
     let start = &json[..json.char_indices().nth(4 * LONGEST).map_or(json.len(), |(at, _)| at)];

@@ -1,6 +1,6 @@
 //! Walks over JSON that is known to be strict: the output of a repair.
 //!
-//! Nothing here recurses, allocates for each token, or reports an error.
+//! Nothing here recurses or reports an error.
 
 mod brief;
 mod equal;
@@ -10,9 +10,9 @@ mod path;
 mod tokens;
 mod tree;
 
-pub use brief::{brief, clip, quote};
+pub use brief::{brief, clip};
 pub use find::{Finder, segments};
 pub use format::Formatter;
 pub use path::{paths, push_segment};
-pub use tokens::{Kind, Token, Tokens, decode, string_end};
+pub use tokens::{Kind, Token, Tokens, decode, plain_text, quote, string_end};
 pub use tree::{Node, Tree};

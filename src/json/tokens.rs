@@ -26,6 +26,7 @@ pub struct Token {
     pub has_escape: bool,
 }
 
+#[derive(Debug)]
 pub struct Tokens<'a> {
     bytes: &'a [u8],
     pos: usize,
@@ -79,6 +80,16 @@ pub fn string_end(rest: &[u8]) -> (Option<usize>, bool) {
             closer => return (closer.map(|gap| at + gap), at > 0),
         }
     }
+}
+
+/// A string's text, or any other token as it is written.
+pub fn plain_text(token: &str) -> Cow<'_, str> {
+    if token.starts_with('"') { decode(token) } else { token.into() }
+}
+
+/// `text` as a JSON string.
+pub fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// The text of a string token.

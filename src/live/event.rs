@@ -10,6 +10,7 @@ use crate::outcome::Verdict;
 #[non_exhaustive]
 pub enum Event<'a> {
     /// Puts a value at a path, in place of any that was there.
+    #[non_exhaustive]
     Set {
         /// Where it goes. In an array, this may be the index after the last.
         path: &'a str,
@@ -17,6 +18,7 @@ pub enum Event<'a> {
         value: &'a str,
     },
     /// Extends a string.
+    #[non_exhaustive]
     Append {
         /// Where the string is.
         path: &'a str,
@@ -24,11 +26,13 @@ pub enum Event<'a> {
         text: &'a str,
     },
     /// A string or a container is whole. One that was cut off never closes.
+    #[non_exhaustive]
     Close {
         /// Where it is.
         path: &'a str,
     },
     /// The last event.
+    #[non_exhaustive]
     End {
         /// The verdict on the whole input.
         verdict: Verdict,

@@ -13,8 +13,9 @@ mod seek;
 
 pub use event::Event;
 
-use crate::error::Error;
+use crate::inspect::Finding;
 use crate::options::Options;
+use crate::outcome::Error;
 use crate::outcome::{Outcome, Verdict};
 use crate::plan::Planner;
 use event::Listener;
@@ -32,13 +33,13 @@ const REVISION_PER_BYTE: usize = 8;
 /// A value that can be shown while it arrives, behind prose and fences and through repairs.
 ///
 /// Each chunk costs time in proportion to its own size. What is shown is for display: act only on
-/// the outcome that [`finish`](Self::finish) gives.
+/// `finish(..)?.gate()?`.
 ///
 /// ```
 /// let (mut live, mut story) = (jmend::Live::new(jmend::Options::new()), String::new());
 /// for chunk in ["Sure:\n```json\n{'story': 'Once up", "on a time', 'pages': 1"] {
 ///     live.feed(chunk, |event| {
-///         if let jmend::Event::Append { path: "/story", text } = event {
+///         if let jmend::Event::Append { path: "/story", text, .. } = event {
 ///             story += text;
 ///         }
 ///     })?;
@@ -60,6 +61,13 @@ pub struct Live {
     /// The prefix of strict JSON that the events have told.
     shown: String,
     revised_bytes: usize,
+    pub(crate) ending: Option<Finding>,
+}
+
+impl std::fmt::Debug for Live {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Live").finish_non_exhaustive()
+    }
 }
 
 impl Live {
@@ -73,6 +81,7 @@ impl Live {
             narrator: Narrator::default(),
             shown: String::new(),
             revised_bytes: 0,
+            ending: None,
             options,
         }
     }
@@ -98,7 +107,7 @@ impl Live {
     /// Ends the input, shows the last events, and gives what [`Options::repair`] gives for it all.
     pub fn finish(mut self, mut on_event: impl FnMut(Event)) -> Result<Outcome<'static>, Error> {
         let input = std::mem::take(&mut self.received).into_bytes(self.options.held_limit())?;
-        let result = self.options.repair(&input);
+        let result = self.options.repair_ended(&input, self.ending.take());
         let verdict = match &result {
             Ok(outcome) => {
                 self.show_final(outcome, &mut on_event);

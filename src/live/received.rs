@@ -1,6 +1,6 @@
 //! The input so far, checked as UTF-8 one chunk at a time.
 
-use crate::error::Error;
+use crate::outcome::Error;
 use crate::text::{Invalid, Text};
 
 #[derive(Default)]

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::emit;
-use crate::grammar::Edit;
 use crate::json::{Kind, Tokens};
 use crate::plan::Ending;
+use crate::record::Edit;
 use crate::rule::{Exactness, Rule};
 use crate::text::{Text, is_among};
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::candidate::{Candidate, Place, Shape};
 use super::context::{self, is_separator};
-use crate::grammar::Edit;
 use crate::json::Tree;
 use crate::plan::Ending;
+use crate::record::Edit;
 use crate::rule::Rule;
 use crate::text::*;
 
@@ -173,7 +173,11 @@ fn sole_value(text: Text, run: &[Candidate]) -> Option<usize> {
         Ending::Cut if run.len() > 2 => true,
         Ending::Cut => text.bytes[sole.span.clone()]
             .starts_with(skip_back(&text.bytes[other.span.clone()], is_space)),
-        _ => is_empty(other) || other.json(text) == sole.json(text) || tree.equals(&Tree::new(other.json(text))),
+        _ => {
+            is_empty(other)
+                || other.json(text) == sole.json(text)
+                || tree.equals(&Tree::new(other.json(text)))
+        }
     };
     run.iter().all(adds_nothing).then_some(index)
 }

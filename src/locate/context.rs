@@ -115,10 +115,12 @@ pub fn doubt_after(text: Text, end: usize) -> Option<Rule> {
                     .is_none_or(|c| c != '。' && !crate::grammar::is_unusual_space(c))
         }
     };
-    let goes_on = || matches!(next, [b',' | b':' | b'"' | b'\'', ..] | [b'.', b'.', ..])
-        || ["，", "：", "…", "“", "”"].iter().any(|mark| next.starts_with(mark.as_bytes()))
-        || memchr::memchr_iter(b'"', line).count() % 2 == 1
-        || starts_bare_member(next);
+    let goes_on = || {
+        matches!(next, [b',' | b':' | b'"' | b'\'', ..] | [b'.', b'.', ..])
+            || ["，", "：", "…", "“", "”"].iter().any(|mark| next.starts_with(mark.as_bytes()))
+            || memchr::memchr_iter(b'"', line).count() % 2 == 1
+            || starts_bare_member(next)
+    };
     is_operand.then_some(Rule::Fragment).or((is_glued || goes_on()).then_some(Rule::Leftover))
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::context;
 use super::walk::{Survey, Walker};
-use crate::grammar::Edit;
+use crate::record::Edit;
 use crate::rule::{Exactness, Rule};
 use crate::text::*;
 

@@ -1,6 +1,7 @@
 //! The result of a repair, and the verdict on it.
 
 mod describe;
+mod error;
 mod feedback;
 mod position;
 mod report;
@@ -13,25 +14,24 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
+pub use error::{Error, ErrorKind};
 pub(crate) use feedback::for_call as feedback_on_call;
 pub(crate) use position::Origin;
 pub use report::{Attempt, Diagnostic, Report, Resume};
 pub(crate) use wire::{WireReport, raw, to_line};
 
-use crate::error::Error;
-use crate::grammar::Edit;
 use crate::inspect::{self, Finding};
-use crate::options::Trust;
+use crate::record::Edit;
 use crate::record::Record;
-use crate::rule::{Rule, Stage};
+use crate::rule::{Rule, Stage, Trust, display_by_name};
 use crate::simd::Backend;
 
 /// Whether a value is safe to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
-    /// The input was strict JSON, with no finding.
+    /// The input was strict JSON, with no finding that is not allowed.
     Accept,
-    /// Every repair was cosmetic, and there is no finding.
+    /// Every repair was cosmetic or allowed, and so was every finding.
     AcceptAfterRepair,
     /// There is a value, with a lossy record or a finding.
     Review,
@@ -59,6 +59,8 @@ impl Verdict {
     }
 }
 
+display_by_name!(Verdict);
+
 /// A repaired value, with the record of every change.
 #[derive(Clone, Debug)]
 pub struct Outcome<'a> {
@@ -70,8 +72,10 @@ pub struct Outcome<'a> {
     records: Vec<Record>,
     trust: Trust,
     backend: Backend,
-    /// The schema errors and failed checks, if any were asked for.
-    checked: Option<Vec<Finding>>,
+    /// Whether a schema or a check was asked for.
+    is_checked: bool,
+    /// The findings that do not come from `inspect`.
+    added: Vec<Finding>,
     findings: OnceLock<Vec<Finding>>,
     attempts: Vec<Attempt>,
 }
@@ -92,7 +96,8 @@ impl<'a> Outcome<'a> {
             records,
             trust,
             backend,
-            checked: None,
+            is_checked: false,
+            added: Vec::new(),
             findings: OnceLock::new(),
             attempts: Vec::new(),
         }
@@ -107,16 +112,14 @@ impl<'a> Outcome<'a> {
 
     #[inline]
     pub(crate) fn add_checked(&mut self, findings: Vec<Finding>) {
-        match &mut self.checked {
-            Some(earlier) => earlier.extend(findings),
-            None => self.checked = Some(findings),
-        }
+        self.is_checked = true;
+        self.add_findings(findings);
     }
 
     /// Adds findings about the response around the value.
     pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
         for finding in findings {
-            self.checked.get_or_insert_default().push(finding);
+            self.added.push(finding);
             self.findings.take();
         }
     }
@@ -155,8 +158,20 @@ impl<'a> Outcome<'a> {
     /// The same outcome with its own copy of the input.
     pub fn into_owned(self) -> Outcome<'static> {
         let (input, json) = (self.input.into_owned().into(), self.json.into_owned().into());
-        let Self { origin, records, trust, backend, checked, findings, attempts, .. } = self;
-        Outcome { input, origin, json, records, trust, backend, checked, findings, attempts }
+        let Self { origin, records, trust, backend, is_checked, added, findings, attempts, .. } =
+            self;
+        Outcome {
+            input,
+            origin,
+            json,
+            records,
+            trust,
+            backend,
+            is_checked,
+            added,
+            findings,
+            attempts,
+        }
     }
 
     /// Every repair: those of the syntax in the order of the input, then those towards the schema.
@@ -171,14 +186,14 @@ impl<'a> Outcome<'a> {
 
     /// `false` if the reply was cut off, in the value or after it, or did not end normally.
     pub fn is_complete(&self) -> bool {
-        let findings = self.checked.iter().flatten().map(|finding| finding.rule);
+        let findings = self.added.iter().map(|finding| finding.rule);
         !self.records.iter().map(Record::rule).chain(findings).any(Rule::is_cut)
     }
 
     /// The verdict. The first call looks for findings, which a plain repair does not.
     pub fn verdict(&self) -> Verdict {
         if self.records.is_empty()
-            && self.checked.as_ref().is_none_or(Vec::is_empty)
+            && self.added.is_empty()
             && self.json.len() <= inspect::SMALL
             && inspect::is_clear(self.backend, &self.json)
         {
@@ -199,28 +214,30 @@ impl<'a> Outcome<'a> {
     /// The verdict with its reasons: findings, positions, paths and feedback.
     pub fn report(&self) -> Report {
         Report {
-            value: Some(crate::Formatter::compact().format(&self.json)),
-            ..Report::without_value(self)
+            value: Some(crate::json::Formatter::compact().format(&self.json)),
+            ..Report::withheld(self)
         }
     }
 
     /// Passes the outcome on if its verdict is an acceptance, and refuses it otherwise.
     #[inline]
     pub fn gate(self) -> Result<Self, Error> {
-        if self.verdict().is_accepted() {
+        if self.is_accepted() {
             return Ok(self);
         }
-        Err(Error::refused(Report::without_value(&self)))
+        Err(Error::refused(Report::withheld(&self)))
     }
 
-    /// Whether the value passes its schema and checks, if there are any, whatever repairs it took.
-    /// Hidden characters fail it too.
-    pub fn is_valid(&self) -> bool {
-        let fails = |finding: &Finding| {
-            (finding.rule.is_check() || finding.rule == Rule::HiddenCharacters)
-                && !self.trust.trusts(finding.rule)
-        };
-        self.checked.is_none() || !self.findings().iter().any(fails)
+    /// Whether the gate passes it.
+    pub fn is_accepted(&self) -> bool {
+        self.verdict().is_accepted()
+    }
+
+    /// Whether the value passes its schema and checks, if there are any; hidden characters then fail
+    /// it too. This says nothing of its repairs, so it is no reason to act on it.
+    pub fn passes_checks(&self) -> bool {
+        let fails = |found: &Finding| found.rule.fails_checks() && !self.trust.trusts(found.rule);
+        !self.is_checked || !self.findings().iter().any(fails)
     }
 
     /// Where in the output the text of a cut value ends.
@@ -254,7 +271,7 @@ impl<'a> Outcome<'a> {
         self.findings.get_or_init(|| {
             let repairs = self.stages().0.iter().map(Record::rule).collect();
             let mut findings = inspect::inspect(self.backend, &self.json, repairs);
-            findings.extend(self.checked.iter().flatten().cloned());
+            findings.extend(self.added.iter().cloned());
             findings.sort_by_key(|finding| finding.span.start);
             findings
         })

@@ -17,7 +17,8 @@ const MOST_RECORDS: usize = 1000;
 pub struct Report {
     /// Whether the value is safe to act on.
     pub verdict: Verdict,
-    /// The value as compact JSON. `None` if there is none, or if the gate refused it.
+    /// The value as compact JSON. `None` if there is none, if the gate refused it, or in a
+    /// call, which has its arguments apart.
     pub value: Option<String>,
     /// `false` if the reply was cut off.
     pub complete: bool,
@@ -47,16 +48,16 @@ pub struct Attempt {
     /// The verdict on this reply by itself. It never holds the value.
     pub report: Option<Report>,
     /// Why there is no reply, or why it could not be used.
-    pub failure: Option<String>,
+    pub error: Option<String>,
 }
 
 impl Attempt {
     pub(crate) fn of(report: Report) -> Self {
-        Self { report: Some(report), failure: None }
+        Self { report: Some(report), error: None }
     }
 
     pub(crate) fn failed(failure: &dyn std::fmt::Display) -> Self {
-        Self { report: None, failure: Some(failure.to_string()) }
+        Self { report: None, error: Some(failure.to_string()) }
     }
 }
 
@@ -96,7 +97,7 @@ pub struct Resume {
 }
 
 impl Report {
-    pub(crate) fn without_value(outcome: &Outcome) -> Self {
+    pub(crate) fn withheld(outcome: &Outcome) -> Self {
         let describer = Describer::new(outcome);
         let records = describer.records(0..outcome.records.len().min(MOST_RECORDS));
         let objects = |rule| !outcome.trust.trusts(rule);

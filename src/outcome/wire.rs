@@ -40,7 +40,7 @@ impl<'a> From<&'a Report> for WireReport<'a> {
             }),
             attempts: Vec::from_iter(report.attempts.iter().map(|attempt| WireAttempt {
                 report: attempt.report.as_ref().map(|report| Self::from(report).without_value()),
-                error: attempt.failure.as_deref(),
+                error: attempt.error.as_deref(),
             })),
         }
     }
@@ -110,10 +110,7 @@ impl<'a> From<&'a Diagnostic> for WireDiagnostic<'a> {
             code: rule.code(),
             name: rule.name(),
             exactness: rule.exactness().map(|exactness| exactness.name()),
-            stage: rule.stage().map(|stage| match stage {
-                Stage::Syntax => "syntax",
-                Stage::Schema => "schema",
-            }),
+            stage: rule.stage().map(Stage::name),
             start: span.start,
             end: span.end,
             line: *line,

@@ -105,4 +105,3 @@ pub fn ends_in_quote(before: &[u8]) -> bool {
     matches!(before, [.., b'"' | b'\''] | [.., 0xE2, 0x80, 0x9C | 0x9D])
         && !before.ends_with(b"\\\"")
 }
-

@@ -2,7 +2,8 @@
 
 use super::Ending;
 use crate::backslash;
-use crate::grammar::{self, Edit, Expect, Inside, Move, State};
+use crate::grammar::{self, Expect, Inside, Move, State};
+use crate::record::Edit;
 use crate::rule::{Exactness, Rule, RuleSet};
 use crate::text::*;
 
@@ -125,7 +126,8 @@ impl Document {
         if used.contains(Rule::UnknownEscape) || used.contains(Rule::LiteralBackslash) {
             self.habits.insert(Rule::UnknownEscape);
         }
-        let is_guess = |rule: Rule| rule.exactness() == Some(Exactness::Lossy) && rule != Rule::CutOff;
+        let is_guess =
+            |rule: Rule| rule.exactness() == Some(Exactness::Lossy) && rule != Rule::CutOff;
         let is_cut_and_raw = used.contains(Rule::CutOff) && used.contains(Rule::RawControl);
         let is_text: fn(&[u8], usize) -> bool = match self.habits.contains(Rule::UnknownEscape) {
             true => backslash::is_text_among_raw,

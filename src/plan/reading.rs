@@ -2,10 +2,10 @@
 //!
 //! A plain edit costs about 10. The tolls here charge moves that need no edit but are unlikely.
 
+use super::cues;
 use super::document::Style;
 use super::outlook::Outlook;
 use super::tail::Tail;
-use super::cues;
 use crate::grammar::{Effect, Expect, Frames, Inside, Move, Quote, State};
 use crate::rule::{Rule, RuleSet};
 use crate::text::*;

@@ -9,7 +9,8 @@ use super::outlook::{Outlook, REWIND};
 use super::reading::{Cost, Future, Reading};
 use super::tail::Tail;
 use super::{TooDeep, stop};
-use crate::grammar::{self, Edit, Effect, Expect, Halt, Inside, Move, State};
+use crate::grammar::{self, Effect, Expect, Halt, Inside, Move, State};
+use crate::record::Edit;
 use crate::rule::Rule;
 use crate::text::Text;
 
@@ -130,7 +131,11 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn deepen(&mut self, first: &Reading, budget: &mut Budget) -> Result<(Reading, Found), TooDeep> {
+    fn deepen(
+        &mut self,
+        first: &Reading,
+        budget: &mut Budget,
+    ) -> Result<(Reading, Found), TooDeep> {
         // With little budget there is none for starting again.
         for ceiling in if budget.is_low() { &[][..] } else { &CEILINGS } {
             let (reading, found) = self.run(first, *ceiling, budget)?;
@@ -215,7 +220,10 @@ impl Search<'_> {
             && matches!(state.expect, Expect::Value | Expect::Element)
             && (best.calm_tokens >= CALM_TOKENS && pos >= guessed_at + CALM_BYTES
                 || self.trail.len() > LONGEST_TRAIL / 2);
-        pos > self.fault && (has_paid || self.trail.len() > LONGEST_TRAIL / 4 * 3 && can_go_on() || self.trail.len() > LONGEST_TRAIL)
+        pos > self.fault
+            && (has_paid
+                || self.trail.len() > LONGEST_TRAIL / 4 * 3 && can_go_on()
+                || self.trail.len() > LONGEST_TRAIL)
     }
 
     /// The most that a reading may cost and still be followed.
@@ -285,7 +293,8 @@ impl Search<'_> {
     /// Returns how far it read.
     fn look_ahead(&self, reading: &mut Reading) -> usize {
         let read;
-        (reading.outlook, read) = Outlook::of(self.text, &reading.state, self.limits.pause, self.beam.rewind);
+        (reading.outlook, read) =
+            Outlook::of(self.text, &reading.state, self.limits.pause, self.beam.rewind);
         read
     }
 
@@ -307,7 +316,13 @@ impl Search<'_> {
 
     /// The reading after `guess`, if that applies and costs at most `most`.
     #[inline]
-    fn guess(&mut self, spot: &Spot, guess: &Guess, most: Cost, work: &mut usize) -> Option<Box<Reading>> {
+    fn guess(
+        &mut self,
+        spot: &Spot,
+        guess: &Guess,
+        most: Cost,
+        work: &mut usize,
+    ) -> Option<Box<Reading>> {
         let reading = spot.reading;
         let price = if reading.habits.contains(guess.rule) { guess.again } else { guess.first };
         if reading.cost + price - guess::GREATEST_DISCOUNT > most {

@@ -108,7 +108,7 @@ impl CutList {
 
 /// Where the value stopped, unless it has a fault that a join would hide.
 fn only_cut(outcome: &Outcome) -> Option<Option<Resume>> {
-    let report = Report::without_value(outcome);
+    let report = Report::withheld(outcome);
     report
         .objections
         .iter()

@@ -5,9 +5,9 @@ mod prompt;
 
 use std::fmt::Display;
 
-use crate::error::Error;
 use crate::inspect::Finding;
 use crate::options::Options;
+use crate::outcome::Error;
 use crate::outcome::{Attempt, Outcome, Report};
 use crate::rule::Rule;
 use join::CutList;
@@ -139,7 +139,7 @@ impl Retry {
         let rest = repair(&self.options.syntax_only(), &reply, None);
         let mut own = attempt(&rest);
         let Some((joined, seam)) = rest.ok().and_then(|rest| list.join(&rest)) else {
-            own.failure.get_or_insert("the reply does not continue the list".to_owned());
+            own.error.get_or_insert("the reply does not continue the list".to_owned());
             return (own, None, reply);
         };
         let next =
@@ -158,9 +158,7 @@ fn repair(options: &Options, reply: &[u8], ending: Option<Finding>) -> Repaired 
 fn refusal(repaired: &Repaired) -> Option<Report> {
     match repaired {
         Ok(outcome) if outcome.verdict().is_accepted() => None,
-        Ok(outcome) => {
-            Some(Report::without_value(outcome)).filter(|report| !is_only_joined(report))
-        }
+        Ok(outcome) => Some(Report::withheld(outcome)).filter(|report| !is_only_joined(report)),
         Err(error) => error.report().cloned(),
     }
 }
@@ -171,7 +169,7 @@ fn is_only_joined(report: &Report) -> bool {
 
 fn attempt(repaired: &Repaired) -> Attempt {
     match repaired {
-        Ok(outcome) => Attempt::of(Report::without_value(outcome)),
+        Ok(outcome) => Attempt::of(Report::withheld(outcome)),
         Err(error) => error.report().cloned().map_or_else(|| Attempt::failed(error), Attempt::of),
     }
 }

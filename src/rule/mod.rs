@@ -1,11 +1,13 @@
 //! Rules: the kinds of repair and of finding. Each is declared once, in `table`.
 
 mod table;
+mod trust;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub use table::Rule;
+pub(crate) use trust::Trust;
 
 /// How far a repair can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,12 +30,37 @@ impl Exactness {
 
 /// Which of the two stages a repair belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Stage {
     /// It makes the input strict JSON. Its span is in the input.
     Syntax,
     /// It makes the value fit the schema. Its span is in the output of the first stage.
     Schema,
 }
+
+impl Stage {
+    /// `syntax` or `schema`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::Schema => "schema",
+        }
+    }
+}
+
+/// Makes each type show as its `name`.
+macro_rules! display_by_name {
+    ($($kind:ty),*) => {$(
+        impl std::fmt::Display for $kind {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+    )*};
+}
+pub(crate) use display_by_name;
+
+display_by_name!(Exactness, Stage);
 
 /// A use of a rule, as `jmend rules` shows it.
 #[derive(Clone, Copy, Debug)]
@@ -96,8 +123,13 @@ impl Rule {
             .map(|_| if self.code().starts_with("R0") { Stage::Syntax } else { Stage::Schema })
     }
 
-    /// Whether it is a schema error or a failed check, which withholds a value even without the gate.
-    pub fn is_check(self) -> bool {
+    /// Whether it makes [`Outcome::passes_checks`](crate::Outcome::passes_checks) false: a schema
+    /// error, a failed check or hidden characters.
+    pub fn fails_checks(self) -> bool {
+        self.is_check() || self == Rule::HiddenCharacters
+    }
+
+    pub(crate) fn is_check(self) -> bool {
         self.declaration().class == Class::Check
     }
 
@@ -126,6 +158,7 @@ impl Rule {
     }
 
     /// An input that the rule applies to, and the JSON that comes out.
+    #[doc(hidden)]
     pub fn example(self) -> Example {
         self.declaration().example
     }

@@ -137,7 +137,11 @@ impl Kernel for Scan<'_> {
             };
             Bookmark { pos, frames, expect }
         };
-        Scanned { reached: bookmark(last), checkpoints: [bookmark(checkpoints[0]), bookmark(checkpoints[1])], stopped_at }
+        Scanned {
+            reached: bookmark(last),
+            checkpoints: [bookmark(checkpoints[0]), bookmark(checkpoints[1])],
+            stopped_at,
+        }
     }
 }
 

@@ -110,7 +110,10 @@ fn pass_plain_text<C: Cpu>(cpu: C, stride: &[u8; STRIDE], is_escaping: bool) -> 
     for at in (0..STRIDE).step_by(C::Mask::LEN) {
         let block = cpu.load(&stride[at..at + C::Mask::LEN]);
         let (_, escaped) = escapes(cpu, block.equal(b'\\'), &mut before);
-        others = others | escaped & !block.among(USUAL_ESCAPES) | block.equal(b'"') & !escaped | block.controls();
+        others = others
+            | escaped & !block.among(USUAL_ESCAPES)
+            | block.equal(b'"') & !escaped
+            | block.controls();
     }
     others.is_empty().then_some(before.tops() >> (C::Mask::WORDS - 1) == 1)
 }

@@ -101,7 +101,8 @@ impl<M: Mask> Tokens<M> {
         for bit in brackets.bits() {
             let (before, bracket) = (self.frames, bytes[at + bit]);
             let fits = before.is_in(Container::of_bracket(bracket));
-            let is_sound = std::hint::select_unpredictable(opens(bracket), before < self.full, fits);
+            let is_sound =
+                std::hint::select_unpredictable(opens(bracket), before < self.full, fits);
             self.frames = after_bracket(before, bracket);
             if !(is_sound & self.frames.in_json()) {
                 faults.add_at((!is_sound).then_some(at + bit));

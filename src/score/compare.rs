@@ -1,12 +1,10 @@
 //! Judges one cell.
 
-use std::borrow::Cow;
-
 use super::Cell;
 use super::field::{Expected, Field};
 use super::normal::{Normal, Spelling, fold};
-use super::rules::{Decimal, FieldRules};
-use crate::json::{Kind, Node, Tree, decode, quote};
+use super::normalising::{DecimalMark, FieldRules};
+use crate::json::{Kind, Node, Tree, decode, plain_text, quote};
 
 /// Anything deeper must be written the same.
 const DEEPEST: usize = 32;
@@ -28,14 +26,14 @@ pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unc
     let (json, text) = match expected {
         Expected::Empty => (None, "".into()),
         Expected::Json(json) if json.starts_with(['[', '{']) => (Some(json), json.into()),
-        Expected::Json(json) => (None, scalar_text(json)),
+        Expected::Json(json) => (None, plain_text(json)),
         Expected::Text(text) if matches!(found.kind(), Kind::Array | Kind::Object) => {
             list = as_json(text, found, rules);
             (Some(&list), text.into())
         }
         Expected::Text(text) => (None, text.into()),
     };
-    let found_text = scalar_text(found.text());
+    let found_text = plain_text(found.text());
     match (is_empty(&text, rules), found.text() == "null" || is_empty(&found_text, rules)) {
         (true, true) => return Ok(Cell::NullOk),
         (true, false) => return Ok(Cell::Spurious),
@@ -44,7 +42,7 @@ pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unc
     }
 
     let of_run =
-        Spelling::of_rules(rules).or(Spelling { order: None, decimal: Some(Decimal::Point) });
+        Spelling::of_rules(rules).or(Spelling { order: None, decimal: Some(DecimalMark::Point) });
     let right = match (json, expected) {
         (Some(json), _) => {
             let tree = Tree::new(json);
@@ -78,10 +76,6 @@ pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unc
     }
 }
 
-fn scalar_text(json: &str) -> Cow<'_, str> {
-    if json.starts_with('"') { decode(json) } else { json.into() }
-}
-
 fn is_empty(text: &str, rules: &FieldRules) -> bool {
     let text = text.trim();
     let is_hollow = text.starts_with(['[', '{']) && ["]", "}"].contains(&text[1..].trim_start());
@@ -101,8 +95,8 @@ fn is_as_written(
             json.starts_with('"') == (kind == Kind::String) && text == found_text
         }
         (_, Kind::Scalar)
-            if field.spelling.decimal == Some(Decimal::Comma)
-                && Spelling::shown_by(text).decimal != Some(Decimal::Point) =>
+            if field.spelling.decimal == Some(DecimalMark::Comma)
+                && Spelling::shown_by(text).decimal != Some(DecimalMark::Point) =>
         {
             !text.contains('.') && text.replace(',', ".").eq_ignore_ascii_case(found_text)
         }
@@ -117,7 +111,7 @@ fn as_json(text: &str, found: Node, rules: &FieldRules) -> String {
         return outcome.json().to_owned();
     }
     let is_one_item = found.size() == 2
-        && found.children().all(|item| fold(&scalar_text(item.text())) == fold(text));
+        && found.children().all(|item| fold(&plain_text(item.text())) == fold(text));
     let usual = ["\n", ";", "|", ","]
         .into_iter()
         .find(|separator| text.contains(separator) && !is_one_item);

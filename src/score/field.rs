@@ -1,7 +1,7 @@
 //! A column of the key, and how to find it in a run's value.
 
 use super::normal::Spelling;
-use super::rules::FieldRules;
+use super::normalising::FieldRules;
 use crate::json::{Kind, Node, segments};
 
 pub struct Field {

@@ -4,13 +4,14 @@ mod compare;
 mod field;
 mod key;
 mod normal;
+mod normalising;
 mod page;
 mod results;
-mod rules;
 mod run;
 mod statistics;
 mod tally;
 
+pub use normalising::{DateOrder, DecimalMark};
 pub use results::{Cell, Document, FieldScore, Miss, Pair, Replies, RunScore, Scores, SilentWrong};
 
 use crate::json::quote;
@@ -18,7 +19,7 @@ use crate::options::Options;
 use crate::verify::SetupError;
 use field::is_same_name;
 use key::Key;
-use rules::{Decimal, Order, Rules};
+use normalising::Rules;
 
 /// The bar, and how to read a key. `docs/score.md` describes the formats.
 ///
@@ -40,8 +41,8 @@ pub struct Scorer {
     allows_skip: bool,
     sets: Vec<String>,
     rules: Rules,
-    order: Option<Order>,
-    decimal: Option<Decimal>,
+    order: Option<DateOrder>,
+    decimal: Option<DecimalMark>,
     options: Options,
 }
 
@@ -108,20 +109,20 @@ impl Scorer {
         self
     }
 
-    /// Says whether `03/04/2026` has its day first, where a field's own rule does not.
+    /// Says how to read dates, where a field's own rule does not.
     #[must_use]
-    pub fn day_first(self, is_so: bool) -> Self {
-        Self { order: Some(if is_so { Order::DayFirst } else { Order::MonthFirst }), ..self }
+    pub fn dates(self, order: DateOrder) -> Self {
+        Self { order: Some(order), ..self }
     }
 
-    /// Says whether the comma in `1,200` is a decimal mark, where a field's own rule does not.
+    /// Says how to read numbers, where a field's own rule does not.
     #[must_use]
-    pub fn decimal_comma(self, is_so: bool) -> Self {
-        Self { decimal: Some(if is_so { Decimal::Comma } else { Decimal::Point }), ..self }
+    pub fn decimal(self, mark: DecimalMark) -> Self {
+        Self { decimal: Some(mark), ..self }
     }
 
     /// Reads the fields' own normalising rules from a TOML file.
-    pub fn rules(self, toml: &str) -> Result<Self, SetupError> {
+    pub fn normalise(self, toml: &str) -> Result<Self, SetupError> {
         Ok(Self { rules: Rules::parse(toml)?, ..self })
     }
 

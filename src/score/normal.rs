@@ -6,7 +6,7 @@ use bigdecimal::BigDecimal;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::rules::{Decimal, FieldRules, Order};
+use super::normalising::{DateOrder, DecimalMark, FieldRules};
 use crate::verify::read_date;
 
 const LONGEST_NUMBER: usize = 100;
@@ -24,8 +24,8 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 /// What is known of how dates and numbers are written.
 #[derive(Clone, Copy, Default)]
 pub struct Spelling {
-    pub order: Option<Order>,
-    pub decimal: Option<Decimal>,
+    pub order: Option<DateOrder>,
+    pub decimal: Option<DecimalMark>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,13 +60,13 @@ impl Spelling {
         }
         let mut parts = text.split(['/', '-', '.', ' ']).map(|part| part.parse::<u16>().ok());
         let order = match [(); 3].map(|()| parts.next().flatten()) {
-            [Some(13..=31), Some(1..=12), Some(_)] => Some(Order::DayFirst),
-            [Some(1..=12), Some(13..=31), Some(_)] => Some(Order::MonthFirst),
+            [Some(13..=31), Some(1..=12), Some(_)] => Some(DateOrder::DayFirst),
+            [Some(1..=12), Some(13..=31), Some(_)] => Some(DateOrder::MonthFirst),
             _ => None,
         };
         let decimal = match readings(&fold(text)).0 {
-            [Some(_), None] => Some(Decimal::Point),
-            [None, Some(_)] => Some(Decimal::Comma),
+            [Some(_), None] => Some(DecimalMark::Point),
+            [None, Some(_)] => Some(DecimalMark::Comma),
             _ => None,
         };
         Self { order, decimal }
@@ -103,12 +103,12 @@ impl Normal {
             (([Some(point), Some(comma)], _), None) if point != comma && text.contains(',') => {
                 Self::AmbiguousNumber(text)
             }
-            (([_, Some(number)], unit), Some(Decimal::Comma))
+            (([_, Some(number)], unit), Some(DecimalMark::Comma))
             | (([Some(number), _] | [_, Some(number)], unit), _) => Self::Number(number, unit),
         }
     }
 
-    fn of_date(text: String, order: Option<Order>) -> Self {
+    fn of_date(text: String, order: Option<DateOrder>) -> Self {
         let midnights = ["t00:00:00z", "t00:00:00", " 00:00:00", " 00:00", " 0:00"];
         let date =
             midnights.iter().find_map(|midnight| text.strip_suffix(midnight)).unwrap_or(&text);
@@ -118,8 +118,8 @@ impl Normal {
         };
         match (&days[..], order) {
             ([day], _)
-            | ([day, _], Some(Order::DayFirst))
-            | ([_, day], Some(Order::MonthFirst)) => Self::Date(*day),
+            | ([day, _], Some(DateOrder::DayFirst))
+            | ([_, day], Some(DateOrder::MonthFirst)) => Self::Date(*day),
             ([_, _], None) => Self::AmbiguousDate(text),
             _ => Self::Text(text),
         }

@@ -191,6 +191,8 @@ impl Scores {
     }
 }
 
+crate::rule::display_by_name!(Cell);
+
 impl Cell {
     /// Its name in the output, such as `null_ok`.
     pub fn name(self) -> &'static str {

@@ -4,7 +4,7 @@ use super::compare::{self, Unclear};
 use super::field::{Expected, is_same_name, member};
 use super::key::{self, Key};
 use super::{Cell, Scorer};
-use crate::json::{Formatter, Kind, Node, Tree, brief, decode, quote};
+use crate::json::{Formatter, Kind, Node, Tree, brief, decode, plain_text, quote};
 use crate::outcome::{Outcome, Verdict};
 
 /// How many ids a warning names.
@@ -115,7 +115,7 @@ impl Judge<'_> {
                 .ok_or("has no field parsed, value or text".to_owned());
         };
         let is_text = given.kind() == Kind::String;
-        let text = if is_text { decode(given.text()) } else { given.text().into() };
+        let text = plain_text(given.text());
         if given.text() == "null" || text.trim().is_empty() {
             return Ok(Row::default());
         }

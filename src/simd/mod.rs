@@ -104,7 +104,11 @@ impl Backend {
             avx2::Avx2::detect().map(Choice::Avx2),
             #[cfg(target_arch = "x86_64")]
             avx512::Avx512::detect().map(Choice::Avx512),
-            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            #[cfg(all(
+                target_arch = "aarch64",
+                target_endian = "little",
+                target_feature = "neon"
+            ))]
             Some(Choice::Neon),
         ];
         choices.into_iter().flatten().map(Self)

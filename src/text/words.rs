@@ -55,7 +55,8 @@ impl Words {
 
     #[inline]
     pub fn has(&self, word: &[u8]) -> bool {
-        self.may_have(word) && self.list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word)
+        self.may_have(word)
+            && self.list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word)
     }
 
     #[inline]
@@ -71,7 +72,8 @@ pub fn starts_with_ignoring_case(bytes: &[u8], prefix: &str) -> bool {
 /// Whether `word` is in the space-separated `list`, in any letter case.
 #[inline]
 pub fn is_among(word: &[u8], list: &str) -> bool {
-    !word.is_empty() && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word))
+    !word.is_empty()
+        && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 /// Whether `bytes` starts with the lower-case `phrase` as whole words, in any letter case.

@@ -22,19 +22,19 @@ impl Screen {
     pub fn apply(&mut self, event: Event) {
         assert!(self.verdict.is_none(), "{event:?} comes after the end");
         match event {
-            Event::Set { path, value } => self.set(path, value),
-            Event::Append { path, text } => {
+            Event::Set { path, value, .. } => self.set(path, value),
+            Event::Append { path, text, .. } => {
                 assert!(!text.is_empty() && !self.closed.contains(path), "{event:?}");
                 let Some(Value::String(string)) = self.value.pointer_mut(path) else {
                     panic!("{event:?} finds no string")
                 };
                 string.push_str(text);
             }
-            Event::Close { path } => {
+            Event::Close { path, .. } => {
                 assert!(self.value.pointer(path).is_some(), "{event:?} finds nothing");
                 assert!(self.closed.insert(path.to_owned()), "{event:?} comes twice");
             }
-            Event::End { verdict } => self.verdict = Some(verdict),
+            Event::End { verdict, .. } => self.verdict = Some(verdict),
             _ => panic!("{event:?} is unknown"),
         }
     }

@@ -45,8 +45,10 @@ pub fn check(input: &[u8]) -> Result<Outcome<'_>, Error> {
         assert!(matches!(outcome.clone().into_json(), Cow::Borrowed(_)), "1: copied {}", shown());
     }
     assert!(is_strict(json.as_bytes()), "2: {} gave {json:?}", shown());
+    // Joining values into an array adds a level.
+    let deeper = Options::new().max_depth(Options::DEFAULT_MAX_DEPTH + 1);
     assert!(
-        jmend::repair(json).is_ok_and(|again| again.records().is_empty()),
+        deeper.repair(json).is_ok_and(|again| again.records().is_empty()),
         "2: {} is not settled",
         shown()
     );

@@ -78,7 +78,9 @@ pub fn pass_nothing_when_cut() {
         // Each cut reads all that comes before it, so the middle of a long recording is sampled.
         let stride = 1 + bytes.len().pow(2) / 8_000_000;
         let is_tried = |end: &usize| {
-            end % stride == 0 || end.abs_diff(first_signal) < 150 || end + 150 > bytes.len()
+            end.is_multiple_of(stride)
+                || end.abs_diff(first_signal) < 150
+                || end + 150 > bytes.len()
         };
         for end in (0..bytes.len()).filter(is_tried) {
             let Ok(response) = read(Calls::new(Options::new()), &bytes[..end], usize::MAX) else {

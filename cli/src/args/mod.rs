@@ -76,6 +76,8 @@ pub enum Command {
     },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 /// A provider's format, or `None` to detect it.
@@ -83,7 +85,7 @@ pub enum Command {
 pub struct Format(pub Option<Provider>);
 
 fn format() -> impl TypedValueParser<Value = Format> {
-    let all = || Provider::ALL.iter().copied();
-    PossibleValuesParser::new(std::iter::once("auto").chain(all().map(Provider::name)))
-        .map(move |name| Format(all().find(|provider| provider.name().eq_ignore_ascii_case(&name))))
+    let names = Provider::ALL.iter().map(|provider| provider.name());
+    PossibleValuesParser::new(std::iter::once("auto").chain(names))
+        .map(|name| Format(Provider::named(&name)))
 }

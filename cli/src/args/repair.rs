@@ -33,7 +33,7 @@ pub struct Repair {
     pub lines: bool,
 
     /// Print every value in the text, one a line
-    #[arg(long, conflicts_with = "retry_with", help_heading = "Input")]
+    #[arg(long, conflicts_with_all = ["retry_with", "indent"], help_heading = "Input")]
     pub all: bool,
 
     /// Show each record and finding on standard error, with its source
@@ -53,7 +53,7 @@ pub struct Repair {
     #[arg(long, conflicts_with = "indent", help_heading = "Output")]
     pub compact: bool,
 
-    /// Put each item on its own line, indented by N spaces a level
+    /// Put each item on its own line, indented by N spaces a level, up to 16
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=16), help_heading = "Output")]
     pub indent: Option<u8>,
 

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser as Named, TypedValueParser};
 use clap::{Args, ValueHint};
+use jmend::score::{DateOrder, DecimalMark};
 
 use super::Gate;
 
@@ -55,16 +57,16 @@ pub struct Score {
     pub as_set: Vec<String>,
 
     /// How to read 03/04/2026
-    #[arg(long, value_name = "ORDER", value_parser = ["day-first", "month-first"], help_heading = "Comparing")]
-    pub dates: Option<String>,
+    #[arg(long, value_name = "ORDER", value_parser = Named::new(["day-first", "month-first"]).try_map(by_name::<DateOrder>), help_heading = "Comparing")]
+    pub dates: Option<DateOrder>,
 
     /// Which mark is the decimal one in 1,200 and 1.200
-    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"], help_heading = "Comparing")]
-    pub decimal: Option<String>,
+    #[arg(long, value_name = "MARK", value_parser = Named::new(["point", "comma"]).try_map(by_name::<DecimalMark>), help_heading = "Comparing")]
+    pub decimal: Option<DecimalMark>,
 
     /// The fields' own normalising rules, in TOML
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Comparing")]
-    pub rules: Option<PathBuf>,
+    pub normalise: Option<PathBuf>,
 
     /// Print the scores as JSON, with every wrong cell
     #[arg(long, help_heading = "Output")]
@@ -80,6 +82,10 @@ pub struct Score {
 
     #[command(flatten)]
     pub gate: Gate,
+}
+
+fn by_name<T: serde::de::DeserializeOwned>(name: String) -> serde_json::Result<T> {
+    serde_json::from_value(name.into())
 }
 
 /// As a fraction, since 0.95 times 20 is not quite 19 in floating point.

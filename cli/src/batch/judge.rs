@@ -174,7 +174,7 @@ impl Judge {
             failure: attempts
                 .last()
                 .filter(|last| last.report.is_none())
-                .and_then(|last| last.failure.clone()),
+                .and_then(|last| last.error.clone()),
         })
     }
 

@@ -40,7 +40,7 @@ pub fn attempts(report: Result<Option<&Report>, &str>) -> Option<String> {
             let mut all: Vec<_> = report
                 .attempts
                 .iter()
-                .map(|each| attempt(each.report.as_ref(), each.failure.as_deref()))
+                .map(|each| attempt(each.report.as_ref(), each.error.as_deref()))
                 .collect();
             // A joined value is judged once more, as a whole.
             if report.records.iter().any(|record| record.rule == jmend::Rule::JoinedRetry) {

@@ -7,9 +7,11 @@ use assert_cmd::Command;
 use crate::{jmend, root, run, shell};
 
 #[test]
-fn the_rules_page_is_current() {
-    let page = fs::read_to_string(root().join("docs/rules.md")).unwrap();
-    assert!(page == jmend("rules --markdown", "").stdout, "run `make docs`");
+fn the_generated_pages_are_current() {
+    for (page, command) in [("docs/rules.md", "rules --markdown"), ("docs/jmend.1", "man")] {
+        let page = fs::read_to_string(root().join(page)).unwrap();
+        assert!(page == jmend(command, "").stdout, "run `make docs`");
+    }
 }
 
 #[test]
@@ -39,6 +41,7 @@ fn each_command_has_every_flag_on_its_page() {
 fn console_examples_print_what_they_show() {
     let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut examples = 0;
+    let pages = pages.filter(|page| page.extension().is_some_and(|kind| kind == "md"));
     for page in pages.chain([root().join("README.md")]) {
         let (text, scratch) = (fs::read_to_string(&page).unwrap(), tempfile::tempdir().unwrap());
         let blocks =

@@ -36,7 +36,7 @@ fn a_batch_that_is_killed_at_random_loses_and_doubles_no_row() {
     assert!(kills >= 3 && folder.run(BATCH).code == 1);
 
     let (output, dead) = (folder.rows("out"), folder.rows("dead"));
-    let is_dead = |id: &u64| id % 3 == 0 && [2, 5].contains(&(id % 10));
+    let is_dead = |id: &u64| id.is_multiple_of(3) && [2, 5].contains(&(id % 10));
     let id = |row: &serde_json::Value| row["id"].as_u64().unwrap();
     assert!(output.iter().map(id).eq((0..600).filter(|id| !is_dead(id))));
     assert!(dead.iter().map(id).eq((0..600).filter(is_dead)));

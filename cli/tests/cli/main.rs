@@ -14,6 +14,8 @@ mod pipes;
 mod retry;
 #[cfg(unix)]
 mod score;
+#[cfg(unix)]
+mod surface;
 
 use std::path::Path;
 

@@ -132,7 +132,7 @@ impl<'a> Cursor<'a> {
 
 /// The type of a value that is, all of it, JSON or a Python literal, and not a string.
 fn json_type(value: &str) -> Option<&'static str> {
-    let outcome = crate::repair(value).ok()?;
+    let outcome = crate::syntax::repair(value.as_bytes()).ok()?;
     let is_spelling =
         |rule| matches!(rule, Rule::PythonConstant | Rule::SingleQuotes | Rule::TrailingComma);
     outcome.records().iter().all(|record| is_spelling(record.rule())).then_some(())?;

@@ -15,8 +15,8 @@ use super::End;
 use super::assembler::{Assembled, Assembler, Progress, SEVERAL};
 use super::field::Field;
 use super::frames::Frame;
-use crate::error::Error;
 use crate::json::{Tree, clip};
+use crate::outcome::Error;
 
 /// A format in which providers send responses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +57,11 @@ impl Provider {
             Self::Ollama => "ollama",
             Self::Bedrock => "bedrock",
         }
+    }
+
+    /// The format with this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|provider| provider.name().eq_ignore_ascii_case(name))
     }
 
     fn reader(self) -> Box<dyn Reader> {

@@ -31,7 +31,7 @@ enum Step {
 
 impl PartialArgs {
     pub fn add(&mut self, entry: Field) {
-        let Ok((_, path)) = path(&entry.get("jsonPath").str()).map(|(_, path)| ((), path)) else {
+        let Some(path) = path(&entry.get("jsonPath").str()).ok().map(|(_, path)| path) else {
             self.is_broken = true;
             return;
         };

@@ -135,8 +135,7 @@ impl Walk<'_, '_> {
             return Ok(Some((document, ending)));
         }
         let line = skip_back(first_line(text.after(start)), is_blank);
-        let after_brackets =
-            memchr::memrchr3(b']', b'}', b')', line).map(|at| &line[at + 1..]);
+        let after_brackets = memchr::memrchr3(b']', b'}', b')', line).map(|at| &line[at + 1..]);
         let is_labelled = matches!(skip_back(text.behind(start, 64), is_space), [.., b':']);
         let is_link = memchr::memchr_iter(b'(', line).any(|at| line[..at].ends_with(b"]"));
         let stands_alone = after_brackets.is_none_or(|words| {
@@ -265,12 +264,16 @@ impl Walk<'_, '_> {
         let is_slight = ending != Ending::Paused
             && opener(text.after(start)).is_some()
             && context::is_trivial(&text.bytes[start..end]);
-        let ends_line = || at_line_end(text.after(end))
-            || context::fills(text, end)
-            || opener(next).is_some() && text.get(start) == Some(b'{');
+        let ends_line = || {
+            at_line_end(text.after(end))
+                || context::fills(text, end)
+                || opener(next).is_some() && text.get(start) == Some(b'{')
+        };
         let words_follow = || {
             let line = first_line(text.ahead(end, 64)).iter();
-            line.fold(false, |any, byte| any | byte.is_ascii_alphabetic() | matches!(byte, b'(' | b':'))
+            line.fold(false, |any, byte| {
+                any | byte.is_ascii_alphabetic() | matches!(byte, b'(' | b':')
+            })
         };
         if let Some(last) = self.survey.candidates.last().filter(|last| !last.is_trivial())
             && skip(&text.bytes[last.span.end..start], is_blank).trim_ascii_end() == b","

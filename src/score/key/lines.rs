@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::value::RawValue;
 
 use super::{Key, plain_id};
-use crate::json::{Kind, Node, Tree, decode, quote};
+use crate::json::{Kind, Node, Tree, plain_text, quote};
 use crate::score::field::{Expected, Field, is_same_name, member};
 
 /// A deeper object is one field.
@@ -42,7 +42,7 @@ pub fn objects(
 
 pub fn id_of(row: Node, field: &str) -> Option<String> {
     let (_, id) = member(row, field).filter(|(_, id)| id.text() != "null")?;
-    Some(if id.kind() == Kind::String { plain_id(&decode(id.text())) } else { plain_id(id.text()) })
+    Some(plain_id(&plain_text(id.text())))
 }
 
 pub fn read(text: &str, id: &str) -> Result<Key, String> {

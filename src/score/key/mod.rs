@@ -10,7 +10,7 @@ pub use lines::{id_of, objects};
 use super::Scorer;
 use super::field::{Expected, Field, is_same_name};
 use super::normal::{Spelling, fold};
-use super::rules::Decimal;
+use super::normalising::DecimalMark;
 use crate::json::{brief, decode, quote};
 
 /// Each cell is looked up among a row's members, so the time grows with the square of this.
@@ -87,7 +87,7 @@ impl Key {
         }
         let usual = Spelling {
             order: None,
-            decimal: (!self.may_have_decimal_commas).then_some(Decimal::Point),
+            decimal: (!self.may_have_decimal_commas).then_some(DecimalMark::Point),
         };
         let of_key = Spelling::agreed(shown.iter().copied()).or(usual);
         for (field, shown) in self.fields.iter_mut().zip(shown) {

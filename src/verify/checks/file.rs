@@ -49,10 +49,7 @@ pub fn parse(toml: &str, schema: Option<&Schema>) -> Result<Vec<Check>, SetupErr
     match checks {
         Ok(checks) if checks.is_empty() => Err(SetupError("it has no [[check]]".to_owned())),
         Ok(checks) => Ok(checks),
-        Err((span, message)) => {
-            let line = 1 + toml.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-            Err(SetupError(format!("line {line}: {message}")))
-        }
+        Err((span, message)) => Err(SetupError::on_line(toml, span.start, &message)),
     }
 }
 

@@ -124,8 +124,9 @@ pub fn run_check(
     source: Option<&Source>,
     findings: &mut Vec<Finding>,
 ) {
-    let mut fail =
-        |rule, node: Node, message| findings.push(Finding::with_message(rule, node.span(), message));
+    let mut fail = |rule, node: Node, message| {
+        findings.push(Finding::with_message(rule, node.span(), message))
+    };
     let Some(first) = matches.first().filter(|_| check.needs_source()) else { return };
     let Some(source) = source else {
         return fail(
@@ -194,7 +195,12 @@ pub fn run_check(
 }
 
 /// `required_if`, for a check whose path led to no value.
-pub fn run_on_absent(check: &Check, at: Node, source: Option<&Source>, findings: &mut Vec<Finding>) {
+pub fn run_on_absent(
+    check: &Check,
+    at: Node,
+    source: Option<&Source>,
+    findings: &mut Vec<Finding>,
+) {
     let is_stated = |phrase: &&String| {
         source.is_none_or(|source| {
             source.find_phrase(&fold(phrase)).into_iter().any(|place| !source.is_denied_at(place))

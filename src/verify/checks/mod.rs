@@ -56,7 +56,7 @@ impl Checks {
     }
 
     /// Whether some check reads the source. Without one, such a check fails.
-    pub fn need_source(&self) -> bool {
+    pub fn needs_source(&self) -> bool {
         self.0.iter().any(Check::needs_source)
     }
 }

@@ -8,7 +8,7 @@ use jiff::{ZonedDateTime, civil};
 use super::pattern::{Match, Pattern};
 use super::{Anchor, Check};
 use crate::inspect::Finding;
-use crate::json::{Finder, Formatter, Kind, Node, brief, decode};
+use crate::json::{Finder, Formatter, Kind, Node, brief, decode, plain_text};
 use crate::rule::Rule;
 use crate::verify::dates;
 use crate::verify::source::decimal;
@@ -101,8 +101,7 @@ fn within_days<'t>(
 }
 
 fn amount_of(node: Node) -> Result<BigDecimal, String> {
-    let text = if node.kind() == Kind::String { decode(node.text()) } else { node.text().into() };
-    decimal(&text)
+    decimal(&plain_text(node.text()))
         .ok_or_else(|| format!("{} is not a number that can be added", brief(node.text())))
 }
 

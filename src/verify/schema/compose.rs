@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::emit;
-use crate::grammar::Edit;
+use crate::record::Edit;
 use crate::rule::{Exactness, Rule};
 
 pub struct Composed {

@@ -6,8 +6,8 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind::*;
 
 use super::{Shapes, Subject, names};
-use crate::grammar::Edit;
 use crate::json::{Kind, Node, decode, quote};
+use crate::record::Edit;
 use crate::rule::Rule;
 
 /// Once a misspelt key is the cause of an error, every misspelt key is mended, optional ones too.

@@ -8,23 +8,25 @@ use jsonschema::{Draft, Registry, Retrieve, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Compiled, Outline};
+use super::{Compiled, Outline, from_openapi};
 use crate::record::Record;
 use crate::text::is_among;
 use crate::verify::SetupError;
 
 /// The keys under which providers nest a schema, or a further wrapper.
-const WRAPPERS: [&str; 14] = [
+const WRAPPERS: [&str; 16] = [
     "response_format",
     "json_schema",
     "text",
     "format",
     "tools",
     "functionDeclarations",
+    "function_declarations",
     "function",
     "toolSpec",
     "parameters",
     "parametersJsonSchema",
+    "parameters_json_schema",
     "input_schema",
     "inputSchema",
     "schema",
@@ -82,7 +84,7 @@ pub(super) fn compile(schema: &Value, path: Option<&Path>) -> Result<Compiled, S
 
 /// A byte-order mark, comments and the like are welcome in a schema file; a guess is not.
 pub fn parse(bytes: &[u8]) -> Result<Value, String> {
-    let outcome = crate::repair(bytes).map_err(|error| error.to_string())?;
+    let outcome = crate::syntax::repair(bytes).map_err(|error| error.to_string())?;
     if outcome.records().iter().any(Record::is_lossy) {
         return Err(format!("it is not JSON: {}", outcome.report().summary()));
     }
@@ -110,7 +112,13 @@ fn unwrap(mut value: Value) -> Result<Value, SetupError> {
                     || members.contains_key("properties");
                 match nested {
                     _ if is_plain || has(KEYWORDS) && !is_wrapper => return Ok(members.into()),
-                    Some(&key) => members.remove(key).unwrap_or_default(),
+                    Some(&key) => {
+                        let mut inner = members.remove(key).unwrap_or_default();
+                        if key == "parameters" {
+                            from_openapi(&mut inner);
+                        }
+                        inner
+                    }
                     None if is_tool
                         && members.keys().all(|key| {
                             is_among(key.as_bytes(), "name description type strict")

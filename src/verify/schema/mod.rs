@@ -6,6 +6,7 @@ mod keys;
 mod load;
 mod messages;
 mod names;
+mod openapi;
 mod outline;
 
 use std::fmt;
@@ -17,12 +18,13 @@ use jsonschema::json::JsonText;
 
 pub(crate) use load::parse as parse_definition;
 pub(crate) use names::{by_likeness, nearest};
+pub(crate) use openapi::to_json_schema as from_openapi;
 pub(crate) use outline::{Outline, Shapes};
 
-use super::SetupError;
-use crate::grammar::Edit;
+use super::{SetupError, VALIDATOR_DEPTH};
 use crate::inspect::Finding;
 use crate::json::{Finder, Tree};
+use crate::record::Edit;
 use crate::rule::{Rule, RuleSet};
 use compose::Composed;
 
@@ -72,7 +74,7 @@ impl Schema {
 
     /// Compiles a schema that was read from `path`. A `$ref` to a local file is read from beside
     /// it; a remote one is an error.
-    pub fn at_path(
+    pub fn with_base(
         json: &(impl AsRef<[u8]> + ?Sized),
         path: impl AsRef<Path>,
     ) -> Result<Self, SetupError> {
@@ -118,7 +120,10 @@ impl Schema {
         may_repair: bool,
     ) -> Result<Vec<Edit>, Vec<Finding>> {
         let document = JsonText::parse(json.as_bytes()).map_err(|error| {
-            let message = format!("the value is past what a schema can check: {error}");
+            let message = format!(
+                "the value is past what a schema can check, such as {} levels: {error}",
+                VALIDATOR_DEPTH - 1
+            );
             vec![Finding::with_message(Rule::Schema, 0..0, message)]
         })?;
         let errors: Vec<_> = self.0.validator.iter_errors(document.root()).collect();

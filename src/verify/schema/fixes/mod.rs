@@ -10,8 +10,8 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind::*;
 
 use super::Subject;
-use crate::grammar::Edit;
 use crate::json::{Node, decode, quote};
+use crate::record::Edit;
 use crate::rule::{Exactness, Rule};
 
 /// One way to mend an error.

@@ -100,8 +100,10 @@ fn as_literal(string: &str) -> Option<&'static str> {
 
 /// The string must be the container and nothing else, and pass the gate by itself.
 fn as_container(text: &str, (opener, closer): (char, char)) -> Option<Reading> {
-    let inner =
-        crate::gate(text).ok().filter(|_| text.starts_with(opener) && text.ends_with(closer))?;
+    let inner = crate::syntax::repair(text.as_bytes())
+        .and_then(|outcome| outcome.gate())
+        .ok()
+        .filter(|_| text.starts_with(opener) && text.ends_with(closer))?;
     let is_around =
         |rule| matches!(rule, Rule::Prose | Rule::CodeFence | Rule::Reasoning | Rule::SpecialToken);
     let is_whole = !inner.records().iter().any(|record| is_around(record.rule()));

@@ -26,29 +26,36 @@ pub struct FieldRules {
     /// Never a number or a date.
     pub as_text: bool,
     pub separator: Option<String>,
-    pub dates: Option<Order>,
-    pub decimal: Option<Decimal>,
+    pub dates: Option<DateOrder>,
+    pub decimal: Option<DecimalMark>,
 }
 
+/// How to read `03/04/2026`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Order {
+#[non_exhaustive]
+pub enum DateOrder {
+    /// As 3 April.
     DayFirst,
+    /// As 4 March.
     MonthFirst,
 }
 
+/// Which mark in a number comes before its decimals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Decimal {
+#[non_exhaustive]
+pub enum DecimalMark {
+    /// `1.200` is one and a fifth.
     Point,
+    /// `1,200` is.
     Comma,
 }
 
 impl Rules {
     pub fn parse(toml: &str) -> Result<Self, SetupError> {
         toml::from_str(toml).map_err(|error| {
-            let line = error.span().map_or(1, |span| 1 + toml[..span.start].matches('\n').count());
-            SetupError::new(format!("line {line}: {}", error.message()))
+            SetupError::on_line(toml, error.span().map_or(0, |span| span.start), error.message())
         })
     }
 

@@ -1,7 +1,11 @@
 //! Limits, and which rules the verdict trusts.
 
-use crate::rule::{Exactness, Rule, RuleSet};
+#[cfg(feature = "verify")]
+mod second_stage;
+
+use crate::rule::{Rule, Trust};
 use crate::simd::Backend;
+use crate::syntax::{DEFAULT_MAX_DEPTH, Syntax};
 
 /// Settings for a repair. The methods [`repair`](Self::repair), [`gate`](Self::gate) and
 /// [`repair_all`](Self::repair_all) use them. A [`Stream`](crate::Stream) gives no verdict, and
@@ -24,7 +28,7 @@ pub struct Options {
 
 impl Options {
     /// The default for [`max_depth`](Self::max_depth).
-    pub const DEFAULT_MAX_DEPTH: usize = 1024;
+    pub const DEFAULT_MAX_DEPTH: usize = DEFAULT_MAX_DEPTH;
     /// The default for [`max_bytes`](Self::max_bytes), where the whole input is held.
     pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;
 
@@ -73,6 +77,11 @@ impl Options {
         self.trust.trusts(rule)
     }
 
+    #[inline]
+    pub(crate) fn syntax(&self) -> Syntax {
+        Syntax { max_depth: self.max_depth, trust: self.trust, backend: self.backend }
+    }
+
     /// The most input that may be held whole.
     #[inline]
     pub(crate) fn held_limit(&self) -> u64 {
@@ -92,17 +101,14 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Trust {
-    allowed: RuleSet,
-    denied: RuleSet,
-}
+/// Without the second stage, there is nothing to leave out and no source.
+#[cfg(not(feature = "verify"))]
+impl Options {
+    pub(crate) fn syntax_only(&self) -> Self {
+        self.clone()
+    }
 
-impl Trust {
-    pub fn trusts(self, rule: Rule) -> bool {
-        !self.denied.contains(rule)
-            && (rule.exactness() == Some(Exactness::Cosmetic)
-                || rule.is_notice()
-                || self.allowed.contains(rule))
+    pub(crate) fn source_text(&self) -> Option<&str> {
+        None
     }
 }

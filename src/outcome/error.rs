@@ -2,9 +2,9 @@
 
 use std::io;
 
+use super::{Attempt, Report};
 use crate::engine::Failure;
 use crate::inspect::Finding;
-use crate::outcome::{Attempt, Report};
 
 /// A refusal by the gate, or a reason why there is no value.
 #[derive(Debug, thiserror::Error)]
@@ -71,7 +71,7 @@ impl Error {
     }
 
     /// The verdict with its records and findings, for a refusal or a missing value. It never
-    /// holds the value.
+    /// holds the value, though its feedback and `resume` quote small parts, for asking again.
     pub fn report(&self) -> Option<&Report> {
         match &*self.0 {
             Cause::NoValue { report, .. } | Cause::Refused(report) => Some(report),
@@ -133,6 +133,7 @@ impl Error {
     }
 }
 
+#[doc(hidden)]
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {

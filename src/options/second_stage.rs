@@ -1,0 +1,94 @@
+//! The options for a schema, a source and checks.
+
+use std::sync::Arc;
+
+use super::Options;
+use crate::rule::{Rule, Stage};
+use crate::verify::{Checks, Schema, SetupError, Source, Validator, Verifier, Violation};
+
+impl Options {
+    /// Validates the value, and repairs it towards the schema where only one reading fits.
+    /// An error that remains is a finding, which the gate refuses.
+    #[must_use]
+    pub fn schema(mut self, schema: Schema) -> Self {
+        self.verifier.schema = Some(schema);
+        self
+    }
+
+    /// Only validates: the schema changes nothing.
+    #[must_use]
+    pub fn no_coerce(mut self) -> Self {
+        self.verifier.only_validates = true;
+        self
+    }
+
+    /// Switches on a lossy schema repair. The gate still refuses it, unless it is also allowed.
+    #[must_use]
+    pub fn coerce(mut self, rule: Rule) -> Self {
+        self.verifier.lossy_coercions.insert(rule);
+        self
+    }
+
+    /// Requires each number, date, identifier and address in the value to be in this text.
+    #[must_use]
+    pub fn source(mut self, source: Source) -> Self {
+        self.verifier.source = Some(source);
+        self
+    }
+
+    /// Adds checks for particular paths.
+    #[must_use]
+    pub fn checks(mut self, checks: Checks) -> Self {
+        self.verifier.checks = Some(checks);
+        self
+    }
+
+    /// Adds your own validation of a value that fits the schema. `validate` takes it as JSON, and
+    /// gives each fault. These count as schema errors.
+    ///
+    /// ```
+    /// let is_even = |json: &str| json.ends_with(['0', '2', '4', '6', '8']);
+    /// let fault = || vec![jmend::Violation::new("seats come in pairs")];
+    /// let options = jmend::Options::new().validator(move |json| if is_even(json) { vec![] } else { fault() });
+    /// assert!(options.gate("3").unwrap_err().feedback().unwrap().contains("seats come in pairs"));
+    /// ```
+    #[must_use]
+    pub fn validator(
+        mut self,
+        validate: impl Fn(&str) -> Vec<Violation> + Send + Sync + 'static,
+    ) -> Self {
+        self.verifier.validator = Some(Validator(Arc::new(validate)));
+        self
+    }
+
+    /// The same limits and trust, with no schema, source, checks or validator.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn syntax_only(&self) -> Self {
+        Self { verifier: Verifier::default(), ..*self }
+    }
+
+    /// Fails if some of these options contradict each other, or would do nothing.
+    pub fn ensure_consistent(&self) -> Result<(), SetupError> {
+        let coerced = self.verifier.lossy_coercions;
+        let cause = if let Some(rule) =
+            self.trust.allowed.rules().find(|&rule| self.trust.denied.contains(rule))
+        {
+            format!("{rule} is given to both allow and deny")
+        } else if let Some(rule) = coerced.rules().find(|rule| rule.stage() != Some(Stage::Schema))
+        {
+            format!("coerce takes a schema repair, and {rule} is none")
+        } else if coerced.contains(Rule::DayFirstDate) && coerced.contains(Rule::MonthFirstDate) {
+            "coerce takes day-first-date or month-first-date, not both".to_owned()
+        } else if self.verifier.only_validates && !coerced.is_empty() {
+            "coerce and no_coerce contradict each other".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(SetupError::new(cause))
+    }
+
+    pub(crate) fn source_text(&self) -> Option<&str> {
+        self.verifier.source.as_ref().map(Source::text)
+    }
+}

@@ -1,0 +1,18 @@
+//! Which rules the verdict trusts.
+
+use super::{Exactness, Rule, RuleSet};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Trust {
+    pub allowed: RuleSet,
+    pub denied: RuleSet,
+}
+
+impl Trust {
+    pub fn trusts(self, rule: Rule) -> bool {
+        !self.denied.contains(rule)
+            && (rule.exactness() == Some(Exactness::Cosmetic)
+                || rule.is_notice()
+                || self.allowed.contains(rule))
+    }
+}

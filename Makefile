@@ -10,7 +10,7 @@ FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --locked
 
-.PHONY: test test-rust test-python build-tested wheel install-check spark bench-python lint docs bench accuracy fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy fuzz fuzz-replay fuzz-seeds end-to-end
 
 test: test-rust test-python
 
@@ -23,6 +23,12 @@ test-python: $(PYTHON_TOOLS)/installed build-tested
 
 build-tested:
 	cargo build $(TESTED) --lib --bins --examples
+
+# On x86, this needs Rust's standard library for AArch64, aarch64-linux-gnu-gcc and qemu-aarch64.
+test-neon:
+	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+	cargo test --locked --target aarch64-unknown-linux-gnu --package jmend --lib --test promises -- backend promise_1 back_ends
 
 lint: $(PYTHON_TOOLS)/installed
 	cargo fmt --all --check
@@ -37,7 +43,14 @@ docs:
 	cargo run --quiet -- man > docs/jmend.1
 
 bench:
-	cargo bench --package jmend-benches -- $(ARGS)
+	cargo bench --package jmend-benches --bench speed --bench live -- $(ARGS)
+
+bounds:
+	cargo bench --package jmend-benches --bench bounds -- $(ARGS)
+
+bench-command:
+	cargo build --release --locked
+	python3 benches/command.py target/release/jmend
 
 wheel: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/maturin build --release --locked --out dist

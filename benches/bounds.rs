@@ -20,7 +20,7 @@ fn table(call: &str, inputs: impl Fn(usize) -> Vec<Input>, work: impl Fn(&[u8]))
             work(black_box(input));
             start.elapsed().as_secs_f64()
         };
-        (0..if input.len() < 5 * MB { 3 } else { 2 }).map(once).fold(f64::MAX, f64::min)
+        (0..if input.len() < 5 * MB { 3 } else { 1 }).map(once).fold(f64::MAX, f64::min)
     };
     for ((name, small), (_, large)) in inputs(MB).into_iter().zip(inputs(10 * MB)) {
         if format!("{call} {name}").contains(&wanted) {
@@ -56,9 +56,10 @@ fn responses(len: usize) -> Vec<Input> {
 }
 
 /// A tree in which each node is one of four kinds.
-fn unions() -> Schema {
+fn unions(tag: &str) -> Schema {
     let kind = |name| {
-        let properties = json!({"kind": {"const": name}, "size": {"type": "integer"}, "inner": {"$ref": "#/$defs/node"}});
+        let name = if tag == "not" { json!({"const": name}) } else { json!(name) };
+        let properties = json!({"kind": {tag: name}, "size": {"type": "integer"}, "inner": {"$ref": "#/$defs/node"}});
         json!({"type": "object", "required": ["kind"], "properties": properties})
     };
     let node = json!({"anyOf": (["a", "b", "c", "d"].map(kind))});
@@ -115,8 +116,10 @@ fn main() {
         let fed = response.chunks(256).try_for_each(|chunk| calls.feed(chunk));
         drop(fed.and_then(|()| calls.finish()));
     });
-    let options = Options::new().schema(unions());
-    table("schema", trees, |text| drop(options.gate(text)));
+    for (call, tag) in [("schema with tags", "const"), ("schema without", "not")] {
+        let options = Options::new().schema(unions(tag));
+        table(call, trees, |text| drop(options.gate(text)));
+    }
     let checks = "[[check]]\npath = '/*'\ngrounded = true\nnear = ['delay of']";
     table("source", extractions, |both| {
         let (value, source) = std::str::from_utf8(both).unwrap().split_once('\n').unwrap();

@@ -35,7 +35,9 @@ class ReplyOptions(Options, total=False):
 class Settings:
     """The keywords of one call, compiled. It also keeps what a type's own validation left behind."""
 
-    def __init__(self, schema: Any, options: Mapping[str, Any], known: Any = Options, has_tools: bool = False) -> None:
+    def __init__(
+        self, schema: Any, options: Mapping[str, Any], known: Any = Options, has_tools: bool = False
+    ) -> None:
         for name in options.keys() - known.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")
         if schema is None and not has_tools and (options.get("coerce") or options.get("no_coerce")):

@@ -41,7 +41,9 @@ def score(
     if not isinstance(runs, Mapping):
         paths = [runs] if isinstance(runs, str | os.PathLike) else runs
         uses = Counter(Path(path).name for path in paths)
-        runs = {Path(path).name if uses[Path(path).name] == 1 else str(path): path for path in paths}
+        runs = {
+            Path(path).name if uses[Path(path).name] == 1 else str(path): path for path in paths
+        }
     if dates not in (None, "day-first", "month-first") or decimal not in (None, "point", "comma"):
         raise SetupError("dates is day-first or month-first, and decimal is point or comma")
     choices = {

@@ -4,7 +4,6 @@
 mod budget;
 mod cues;
 mod document;
-mod frontier;
 mod guess;
 mod outlook;
 mod reading;

@@ -59,6 +59,12 @@ impl Words {
             && self.list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word)
     }
 
+    pub fn position(&self, word: &str) -> Option<u64> {
+        let mut entries =
+            self.may_have(word.as_bytes()).then(|| (0..).zip(self.list.split(' ')))?;
+        entries.find(|&(_, entry)| entry == word).map(|(index, _)| index)
+    }
+
     #[inline]
     pub fn has_in_any_case(&self, word: &[u8]) -> bool {
         self.may_have(word) && is_among(word, self.list)

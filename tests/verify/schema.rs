@@ -256,3 +256,23 @@ fn feedback_is_bounded_and_escaped() {
         "{feedback}"
     );
 }
+
+/// Listing every branch's errors at 60 levels would never end.
+#[test]
+fn a_fault_deep_in_nested_unions_is_refused_and_a_shallow_one_mended() {
+    let kind = |name| {
+        let inner = serde_json::json!({"$ref": "#"});
+        serde_json::json!({"properties": {"kind": {"const": name}, "size": {"type": "integer"}, "inner": inner}})
+    };
+    let schema = serde_json::json!({"anyOf": (["a", "b", "c", "d"].map(kind))}).to_string();
+    let options = jmend::Options::new().schema(jmend::Schema::new(&schema).unwrap());
+    let tree = |depth, size| {
+        r#"{"kind":"d","inner":"#.repeat(depth)
+            + &format!(r#"{{"kind":"d","size":{size}}}"#)
+            + &"}".repeat(depth)
+    };
+    assert!(options.gate(&tree(60, "1")).is_ok());
+    assert_eq!(options.gate(&tree(4, r#""1""#)).unwrap().json(), tree(4, "1"));
+    let refusal = options.gate(&tree(60, r#""1""#)).unwrap_err();
+    assert!(refusal.feedback().unwrap().contains("unions nest too deeply"));
+}

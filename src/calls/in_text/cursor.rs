@@ -102,6 +102,13 @@ impl<'a> Cursor<'a> {
     /// A marker announced a call, and none could be read.
     pub fn unreadable(&mut self) {
         let is_cut = !self.rest.bytes().take(64).any(|byte| byte == b'\n') && self.rest.len() < 64;
+        // A run of them is one refusal, or each few bytes would cost a whole report.
+        if let Some(last) =
+            self.drafts.last_mut().filter(|last| last.name.is_empty() && last.arguments.is_empty())
+        {
+            last.is_open |= is_cut;
+            return;
+        }
         let draft = self.start("");
         draft.is_open = is_cut;
         draft.fault(Rule::MalformedCall, "the call is in no known form");

@@ -27,7 +27,7 @@ struct Scan<'a> {
     text: &'a str,
     cursor: Cursor<'a>,
     /// A fence or a JSON value is left open, so what follows may be its contents.
-    in_finding: bool,
+    in_doubt: bool,
     /// The rest of this line has no backtick that could end a code span.
     no_span_until: usize,
     /// Where the last call or reasoning ended.
@@ -39,7 +39,7 @@ pub fn read(text: &str, judge: &Judge) -> Written {
     let mut scan = Scan {
         text,
         cursor: Cursor::new(text, judge),
-        in_finding: false,
+        in_doubt: false,
         no_span_until: 0,
         prose_start: 0,
     };
@@ -66,8 +66,8 @@ impl Scan<'_> {
                 self.fence_len(rest)
             }
             [b'`', ..] if at >= self.no_span_until => self.span_len(rest, at),
-            [b'{', ..] if !self.in_finding && rest[1..].trim_start().starts_with('"') => {
-                bracketed_len(rest).unwrap_or_else(|| self.finding())
+            [b'{', ..] if !self.in_doubt && rest[1..].trim_start().starts_with('"') => {
+                bracketed_len(rest).unwrap_or_else(|| self.doubt())
             }
             _ => 1,
         };
@@ -93,15 +93,15 @@ impl Scan<'_> {
         is_disowned(Text::valid(prose), prose.len())
     }
 
-    fn finding(&mut self) -> usize {
-        self.in_finding = true;
+    fn doubt(&mut self) -> usize {
+        self.in_doubt = true;
         1
     }
 
     fn fence_len(&mut self, rest: &str) -> usize {
         let marks = &rest[..count(rest.as_bytes(), |byte| byte == rest.as_bytes()[0])];
-        let end = (!self.in_finding).then(|| rest[marks.len()..].find(marks)).flatten();
-        end.map_or_else(|| self.finding().max(marks.len()), |len| len + 2 * marks.len())
+        let end = (!self.in_doubt).then(|| rest[marks.len()..].find(marks)).flatten();
+        end.map_or_else(|| self.doubt().max(marks.len()), |len| len + 2 * marks.len())
     }
 
     fn span_len(&mut self, rest: &str, at: usize) -> usize {
@@ -129,7 +129,7 @@ impl Scan<'_> {
             let next = self.cursor.rest.trim_start_matches([' ', '\t']);
             let is_in_sentence =
                 !stands_apart && !next.is_empty() && !next.starts_with(['\r', '\n', '<', '[']);
-            if self.in_finding
+            if self.in_doubt
                 || is_disowned
                 || is_in_sentence
                 || matches!(before.last(), Some(b'"' | b'\'' | b'`'))
@@ -165,7 +165,7 @@ impl Scan<'_> {
             }
             // Its opening tag was in the prompt, so all that came before was reasoning.
             Some((Markup::ReasoningClose, len)) => {
-                self.in_finding = false;
+                self.in_doubt = false;
                 self.cursor.drafts.clear();
                 self.cursor.skip(len);
                 self.cursor.unmarked();

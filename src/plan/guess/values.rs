@@ -123,6 +123,7 @@ pub fn bare_value(spot: &Spot) -> Option<Proposal> {
         spot.replace(bare.len(), quoted, Effect::VALUE)
             .cue(bare.contains(&b' '), 1)
             .cue(scalars_only, 10)
+            .cue(is_scalar(&bare[..count(bare, |byte| !b"[{".contains(&byte))]), 1)
             .cue(first.len() < bare.len() && !bare.contains(&b'('), 2)
             .cue(first.len() < bare.len() && is_scalar(first), 4)
             .cue(key_follows(bare) || bare.ends_with(b":"), 4)

@@ -9,7 +9,7 @@ use super::pattern::Match;
 use crate::inspect::Finding;
 use crate::json::{Kind, Node, Tokens, Tree, brief, decode, quote};
 use crate::rule::Rule;
-use crate::verify::source::{Atom, AtomKind, atoms_of, decimal, fold, tokens};
+use crate::verify::source::{Atom, AtomKind, Lookup, atoms_of, decimal, fold, tokens};
 use crate::verify::{Schema, Source};
 
 /// So many words in a row are wording rather than coincidence.
@@ -29,7 +29,7 @@ pub fn run_on_all(
         .filter(|token| token.kind == Kind::Key)
         .map(|token| decode(&json[token.span]))
         .collect();
-    let mut is_echoed = false;
+    let (lookup, mut is_echoed) = (Lookup::new(source), false);
     let mut pending = vec![(tree.root(), schema.map(|schema| schema.outline().root()), None)];
     while let Some((node, shapes, inherited)) = pending.pop() {
         let must_be_grounded = grounded.get(&node.span().start).copied().or(inherited);
@@ -38,7 +38,7 @@ pub fn run_on_all(
         }));
 
         let string = (node.kind() == Kind::String).then(|| decode(node.text()));
-        if echoes_instruction(node, string.as_deref(), source) {
+        if echoes_instruction(node, string.as_deref(), &lookup) {
             let message = format!(
                 "{} comes from an instruction in the source, not from its content",
                 brief(node.text())
@@ -61,7 +61,9 @@ pub fn run_on_all(
                 .filter(|atom| atom.kind != AtomKind::Word || must_be_grounded.is_some());
             let missing: Vec<_> = atoms
                 .filter(|atom| {
-                    source.find(atom).is_empty() || has_other_case(atom, written, source)
+                    lookup.find(atom).places.is_empty()
+                        || atom.kind == AtomKind::Address
+                            && !lookup.has_path_of(atom.as_written(written))
                 })
                 .take(3)
                 .collect();
@@ -90,31 +92,19 @@ pub fn run_on_all(
     }
 }
 
-/// Case is folded everywhere but in the path of a URL, where it can name another page.
-fn has_other_case(atom: &Atom, string: &str, source: &Source) -> bool {
-    let url = (atom.kind == AtomKind::Address).then(|| atom.as_written(string));
-    let path =
-        url.and_then(|url| url.split_once("://").map_or(url, |(_, rest)| rest).split_once('/'));
-    path.is_some_and(|(_, path)| {
-        !source.original().contains(path.trim_end_matches(|last: char| !last.is_alphanumeric()))
-    })
-}
-
 /// Whether the value, an address or number in it, or a run of its words is found only there.
-fn echoes_instruction(node: Node, string: Option<&str>, source: &Source) -> bool {
-    let instructions = source.instructions();
-    if instructions.first.is_none() {
+fn echoes_instruction(node: Node, string: Option<&str>, lookup: &Lookup) -> bool {
+    if lookup.source.instructions().first.is_none() {
         return false;
     }
     let text = fold(string.unwrap_or_default());
     let words: Vec<_> = tokens(&text).collect();
-    let mut runs = words
-        .windows(words.len().clamp(1, ECHO_WORDS))
-        .map(|run| &text[run[0].start..run[run.len() - 1].end]);
-    let atoms = atoms_of(node);
-    let mut facts = atoms.iter().filter(|atom| atom.kind != AtomKind::Word);
-    facts.any(|atom| instructions.are_only_source_of(&source.find(atom)))
-        || runs.any(|run| instructions.are_only_source_of(&source.find_phrase(run)))
+    let runs = words.windows(words.len().clamp(1, ECHO_WORDS)).map(|run| Atom {
+        kind: AtomKind::Word,
+        text: text[run[0].start..run[run.len() - 1].end].to_owned(),
+    });
+    let facts = atoms_of(node).into_iter().filter(|atom| atom.kind != AtomKind::Word);
+    facts.chain(runs).any(|atom| lookup.find(&atom).is_only_instructed)
 }
 
 /// `near`, `cues` and `only_one`, on the values that a check's path led to.
@@ -151,8 +141,11 @@ pub fn run_check(
         })
         .collect();
 
+    let (lookup, mut is_near) = (Lookup::new(source), HashMap::new());
     for node in matches.iter().flat_map(|found| scalars_in(found.node)) {
-        if !check.near.is_empty() && !stands_in(node, &near, source) {
+        if !check.near.is_empty()
+            && !*is_near.entry(node.text()).or_insert_with(|| stands_in(node, &near, &lookup))
+        {
             let message = format!(
                 "found {}, but the source does not have it in a sentence with {}",
                 brief(node.text()),
@@ -180,7 +173,7 @@ pub fn run_check(
     let mut found = check
         .only_one
         .iter()
-        .flat_map(|pattern| pattern.find_iter(source.original()))
+        .flat_map(|pattern| pattern.find_iter(source.text()))
         .map(|found| found.as_str());
     if let Some((one, other)) =
         found.next().and_then(|one| Some((one, found.find(|other| fold(other) != fold(one))?)))
@@ -220,19 +213,14 @@ fn scalars_in(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 /// Whether one of `sentences` holds every part of the value.
-fn stands_in(node: Node, sentences: &HashSet<usize>, source: &Source) -> bool {
-    let holding = |atom| {
-        source
-            .find(atom)
-            .into_iter()
-            .map(|place| source.sentence_at(place))
-            .filter(|index| sentences.contains(index))
-            .collect::<HashSet<_>>()
+fn stands_in(node: Node, sentences: &HashSet<usize>, lookup: &Lookup) -> bool {
+    let sentence_at = |&place: &usize| lookup.source.sentence_at(place);
+    let parts = Vec::from_iter(atoms_of(node).iter().map(|atom| lookup.find(atom)));
+    let Some(rarest) = parts.iter().min_by_key(|part| part.places.len()) else {
+        return !sentences.is_empty();
     };
-    let atoms = atoms_of(node);
-    atoms
-        .iter()
-        .map(holding)
-        .reduce(|so_far, next| &so_far & &next)
-        .map_or(!sentences.is_empty(), |all| !all.is_empty())
+    let holds_all = |sentence: usize| {
+        parts.iter().all(|part| part.places.binary_search_by_key(&sentence, sentence_at).is_ok())
+    };
+    rarest.places.iter().map(sentence_at).filter(|index| sentences.contains(index)).any(holds_all)
 }

@@ -30,6 +30,10 @@ use compose::Composed;
 
 /// One repair can expose another, as in a quoted list of quoted numbers, but not without end.
 const MOST_ROUNDS: usize = 8;
+/// To list errors, the validator tries every branch of a union at every level, which can take
+/// exponential time. It is not asked to if that could take more steps than these allow.
+const STEPS: usize = 400_000;
+const STEPS_PER_BYTE: usize = 2;
 
 /// A compiled JSON Schema. Cloning it is cheap, so compile it once and reuse it.
 ///
@@ -126,8 +130,16 @@ impl Schema {
             );
             vec![Finding::with_message(Rule::Schema, 0..0, message)]
         })?;
-        let errors: Vec<_> = self.0.validator.iter_errors(document.root()).collect();
+        if self.0.validator.is_valid(document.root()) {
+            return Err(Vec::new());
+        }
         let tree = Tree::new(json);
+        if self.0.outline.branches_beyond(tree.root(), STEPS + STEPS_PER_BYTE * json.len()) {
+            let message =
+                "the value does not fit the schema, and its unions nest too deeply to say where";
+            return Err(vec![Finding::with_message(Rule::Schema, 0..0, message.to_owned())]);
+        }
+        let errors: Vec<_> = self.0.validator.iter_errors(document.root()).collect();
         let subject = Subject { finder: Finder::new(&tree), outline: &self.0.outline, enabled };
         if may_repair {
             // Keys first: a value under a misspelt key is not yet checked, or about to be dropped.

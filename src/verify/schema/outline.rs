@@ -9,7 +9,7 @@ use jsonschema::ReferencingError;
 use referencing::Resolver;
 use serde_json::Value;
 
-use crate::json::segments;
+use crate::json::{Node, segments};
 
 pub struct Outline(Vec<Shape>);
 
@@ -75,6 +75,25 @@ impl Outline {
         segments(pointer).fold(self.root(), |shapes, segment| shapes.child(&segment))
     }
 
+    /// Whether following every branch of every union into `value` takes more than `most` steps.
+    pub fn branches_beyond(&self, value: Node, most: usize) -> bool {
+        if self.0.iter().all(|shape| shape.also.len() < 2) {
+            return false;
+        }
+        let (mut pending, mut steps) = (vec![(value, 0)], 0);
+        while let Some((node, index)) = pending.pop().filter(|_| steps <= most) {
+            let (shape, before) = (&self.0[index], pending.len());
+            pending.extend(shape.also.iter().map(|&other| (node, other)));
+            if shape.has_children() {
+                for (segment, child) in node.entries() {
+                    pending.extend(shape.child(&segment).map(|inner| (child, inner)));
+                }
+            }
+            steps += pending.len() - before;
+        }
+        steps > most
+    }
+
     fn shapes(&self, mut indexes: Vec<usize>) -> Shapes<'_> {
         indexes.sort_unstable();
         indexes.dedup();
@@ -129,12 +148,16 @@ impl Shape {
         }
     }
 
-    fn child(&self, segment: &str) -> Vec<usize> {
+    fn has_children(&self) -> bool {
+        self.properties.len() + self.other_keys.len() + self.prefix.len() + self.items.len() > 0
+    }
+
+    fn child(&self, segment: &str) -> impl Iterator<Item = usize> + use<'_> {
         let keyed = self.properties.get(segment).map_or(&self.other_keys[..], std::slice::from_ref);
         let indexed = segment.parse::<usize>().map_or(&[][..], |index| {
             self.prefix.get(index).map_or(&self.items[..], std::slice::from_ref)
         });
-        [keyed, indexed].concat()
+        keyed.iter().chain(indexed).copied()
     }
 }
 

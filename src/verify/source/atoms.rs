@@ -34,7 +34,7 @@ pub struct Atom {
     pub text: String,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Kind {
     Number(Vec<BigDecimal>),
     Date(Vec<Date>),

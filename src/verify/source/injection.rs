@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Places;
-use super::fold::Folded;
+use super::sentences::Folded;
 use super::words::tokens;
 use crate::text::is_among;
 

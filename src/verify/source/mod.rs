@@ -3,7 +3,9 @@
 mod atoms;
 mod fold;
 mod injection;
+mod lookup;
 mod numbers;
+mod sentences;
 mod words;
 
 use std::collections::HashMap;
@@ -15,12 +17,13 @@ use bigdecimal::BigDecimal;
 pub(crate) use atoms::{Atom, Kind as AtomKind, atoms_of};
 pub(crate) use fold::fold;
 pub(crate) use injection::Instructions;
+pub(crate) use lookup::Lookup;
 pub(crate) use numbers::{decimal, written_number};
 pub(crate) use words::tokens;
 
 use super::dates::{self, Date};
 use crate::text::is_among;
-use fold::Folded;
+use sentences::Folded;
 use words::Words;
 
 /// The text that a value was taken from. Cloning it is cheap.
@@ -74,10 +77,6 @@ impl Source {
             times,
             addresses,
         }))
-    }
-
-    pub(crate) fn original(&self) -> &str {
-        &self.0.original
     }
 
     pub(crate) fn instructions(&self) -> &Instructions {

@@ -5,11 +5,15 @@ use std::str::FromStr;
 use bigdecimal::BigDecimal;
 
 use super::words::tokens;
-use crate::text::{count, is_among};
+use crate::text::{Words, count, is_among};
 
-const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
-const ORDINALS: &str = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
-const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+static SMALL: Words = Words::of(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
+);
+static ORDINALS: Words = Words::of(
+    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
+);
+static TENS: Words = Words::of("twenty thirty forty fifty sixty seventy eighty ninety");
 const OTHER_WORDS: [(&str, &str); 6] = [
     ("once single", "1"),
     ("twice double both pair couple", "2"),
@@ -225,9 +229,6 @@ fn with_spaced_groups(first: &str, after: &str) -> Option<BigDecimal> {
 
 /// `seven`, `twenty-one`, `third`, `two hundred and five`, `a dozen`.
 fn in_words(text: &str) -> Vec<(BigDecimal, usize)> {
-    let position = |list: &str, word: &str| {
-        (0u64..).zip(list.split(' ')).find(|(_, entry)| *entry == word).map(|(index, _)| index)
-    };
     let mut found = Vec::new();
     // Where the number in progress starts, its finished thousands, and the rest.
     let mut open: Option<(usize, u64, u64)> = None;
@@ -236,12 +237,17 @@ fn in_words(text: &str) -> Vec<(BigDecimal, usize)> {
         let (word, adjoins) =
             (&text[token.clone()], matches!(&text[reached..token.start], " " | "-"));
         reached = token.end;
-        let small = position(SMALL, word)
-            .or(position(ORDINALS, word))
-            .or(position(TENS, word).map(|tens| 20 + 10 * tens));
+        let small = SMALL
+            .position(word)
+            .or(ORDINALS.position(word))
+            .or(TENS.position(word).map(|tens| 20 + 10 * tens));
         let power = SCALES
             .iter()
-            .find(|(words, _)| words.split(' ').next() == Some(word))
+            .find(|(words, _)| {
+                words
+                    .strip_prefix(word)
+                    .is_some_and(|rest| matches!(rest.as_bytes(), [] | [b' ', ..]))
+            })
             .map(|&(_, power)| 10u64.pow(power as u32));
         let extended =
             open.filter(|_| adjoins).and_then(|(start, thousands, rest)| match (small, power) {

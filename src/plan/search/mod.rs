@@ -1,18 +1,18 @@
 //! The least-cost search. All readings advance together from a checkpoint before the fault; equal
 //! ones merge, dear ones are dropped, and the cheapest is committed once it has run calmly.
 
+mod expand;
+mod frontier;
+
+use super::TooDeep;
 use super::budget::{Budget, MOVE};
 use super::document::{Document, Style};
-use super::frontier::Frontier;
-use super::guess::{self, Guess, Spot};
-use super::outlook::{Outlook, REWIND};
+use super::outlook::REWIND;
 use super::reading::{Cost, Future, Reading};
-use super::tail::Tail;
-use super::{TooDeep, stop};
-use crate::grammar::{self, Effect, Expect, Halt, Inside, Move, State};
+use crate::grammar::{self, Expect, Halt, Inside, State};
 use crate::record::Edit;
-use crate::rule::Rule;
 use crate::text::Text;
+use frontier::Frontier;
 
 #[derive(Clone, Copy)]
 struct Beam {
@@ -28,12 +28,16 @@ struct Beam {
 const WIDE: Beam = Beam { width: 16, margin: 26, guess_margin: 26, rewind: REWIND };
 const NARROW: Beam = Beam { width: 3, margin: 17, guess_margin: 4, rewind: 1 };
 
+impl Beam {
+    #[inline]
+    fn within(budget: &Budget) -> Self {
+        if budget.is_low() { NARROW } else { WIDE }
+    }
+}
+
 /// Most faults take one guess or none, and a search that allows no more is many times quicker. It
 /// runs under each of these in turn until some reading gets through, and at last under none.
 const CEILINGS: [Cost; 3] = [8, 14, 22];
-
-/// What a first guess about brackets costs at least, far before the fault.
-const CHEAPEST_BRACKET: Cost = 9;
 
 /// A reading is committed after this much input and this many items with no guess.
 const CALM_BYTES: usize = 1024;
@@ -88,14 +92,15 @@ pub fn run(
         style: &document.style,
         limits,
         fault,
-        beam: WIDE,
+        beam: Beam::within(budget),
         best: 0,
         ceiling: 0,
         frontier: Frontier::default(),
         trail: Vec::new(),
         finished: None,
     };
-    let first = Reading::new(document.state.clone(), document.habits);
+    let mut first = Reading::new(document.state.clone(), document.habits);
+    budget.spend(search.look_ahead(&mut first).1);
     let (reading, found) = search.deepen(&first, budget)?;
 
     let (mut trail, kept) = (search.trail, document.edits.len());
@@ -165,7 +170,7 @@ impl Search<'_> {
                 (here, self.best) = (pos, self.frontier.least_cost().min(cost));
                 passed.clear();
                 budget.earn(pos);
-                self.beam = if budget.is_low() { NARROW } else { WIDE };
+                self.beam = Beam::within(budget);
                 if cost == self.best && self.is_decided(&reading) {
                     return Ok(ending(*reading));
                 }
@@ -235,135 +240,6 @@ impl Search<'_> {
 
     fn affords(&self, cost: Cost) -> bool {
         cost <= self.dearest()
-    }
-
-    /// Files every other way on from `reading`, and then takes its plain move if it has one.
-    /// Returns the work that took, and whether it moved.
-    fn expand(&mut self, reading: &mut Reading) -> Result<(usize, bool), TooDeep> {
-        let text = self.text;
-        if let Some(tail) = &mut reading.tail {
-            let from = tail.pos;
-            reading.cost += tail.advance(text);
-            return Ok((MOVE + (tail.pos - from) / 4, true));
-        }
-        let mut work = MOVE;
-        if reading.state.pos >= reading.outlook.good_until {
-            work += self.look_ahead(reading) / 3;
-        }
-        let pos = reading.state.pos;
-        let mut plain = if pos < reading.outlook.quiet_until {
-            if reading.outlook.brackets_in_doubt && self.affords(reading.cost + CHEAPEST_BRACKET) {
-                work += self.guess_brackets(&Spot::new(text, self.style, reading));
-            }
-            grammar::step(text, &reading.state)
-        } else {
-            let spot = Spot::new(text, self.style, reading);
-            let plain = match spot.quote() {
-                Some(quote) => {
-                    grammar::string_step(text, spot.state, quote, guess::next_in_string(&spot))
-                }
-                None => grammar::step(text, spot.state),
-            };
-            if let Some((end, cost)) = stop::propose(&spot, plain.as_ref().err().copied())
-                && self.affords(reading.cost + cost)
-            {
-                let mut stopped = self.frontier.copy(reading);
-                (stopped.tail, stopped.cost) = (Some(Tail::after_stop(end)), reading.cost + cost);
-                self.file(stopped);
-            }
-            let margin = self.beam.guess_margin;
-            let mut most = self.dearest().min(self.frontier.least_cost().saturating_add(margin));
-            for guess in guess::table(&spot) {
-                if let Some(guessed) = self.guess(&spot, guess, most, &mut work) {
-                    most = most.min(guessed.cost + margin);
-                    self.file(guessed);
-                }
-            }
-            plain
-        };
-        let Ok(next) = &mut plain else { return Ok((work, false)) };
-        let (end, is_best) = (next.end, reading.cost == self.best);
-        let fits = self.take(reading, next);
-        if !fits && is_best {
-            return Err(TooDeep(end - 1));
-        }
-        Ok((work + end.saturating_sub(pos) / 6, fits))
-    }
-
-    /// Returns how far it read.
-    fn look_ahead(&self, reading: &mut Reading) -> usize {
-        let read;
-        (reading.outlook, read) =
-            Outlook::of(self.text, &reading.state, self.limits.pause, self.beam.rewind);
-        read
-    }
-
-    /// Far before a fault, a guess is kept only if it leads to no fault of its own on the way.
-    fn guess_brackets(&mut self, spot: &Spot) -> usize {
-        let (mut work, fault) = (0, spot.reading.outlook.quiet_until.min(self.fault));
-        for guess in guess::about_brackets(spot) {
-            if let Some(mut guessed) = self.guess(spot, guess, self.dearest(), &mut work) {
-                let read = self.look_ahead(&mut guessed);
-                work += read / 3;
-                match guessed.state.pos + read < fault {
-                    true => self.frontier.recycle(guessed),
-                    false => self.file(guessed),
-                }
-            }
-        }
-        work
-    }
-
-    /// The reading after `guess`, if that applies and costs at most `most`.
-    #[inline]
-    fn guess(
-        &mut self,
-        spot: &Spot,
-        guess: &Guess,
-        most: Cost,
-        work: &mut usize,
-    ) -> Option<Box<Reading>> {
-        let reading = spot.reading;
-        let price = if reading.habits.contains(guess.rule) { guess.again } else { guess.first };
-        if reading.cost + price - guess::GREATEST_DISCOUNT > most {
-            return None;
-        }
-        // Guesses in a string fail at a glance; the others read ahead.
-        *work += usize::from(spot.quote().is_none());
-        let proposal = (guess.propose)(spot)?;
-        *work += 2 * proposal.span.len();
-        // Of equal guesses, the one nearest the fault is the likeliest.
-        let is_early = spot.at + 1 < self.fault;
-        let cost = reading.cost + (price + proposal.extra + Cost::from(is_early)).max(0);
-        if cost > most {
-            return None;
-        }
-        *work += MOVE;
-        let mut next = Move::repair(guess.rule, proposal.span, proposal.text, proposal.effect);
-        let mut guessed = self.frontier.copy(reading);
-        (guessed.cost, guessed.calm_tokens, guessed.outlook) = (cost, 0, Outlook::default());
-        guessed.habits.insert(guess.rule);
-        guessed.last_guess = Some((guess.rule, next.end));
-        guessed.tally.has_inner_quotes |= guess.rule == Rule::InnerQuote;
-        guessed.tally.quote_open ^= proposal.pairs_quote;
-        (self.take(&mut guessed, &mut next) && self.affords(guessed.cost)).then_some(guessed)
-    }
-
-    /// Returns `false`, and leaves the reading as it was, if the move nests too deeply.
-    #[inline]
-    fn take(&mut self, reading: &mut Reading, next: &mut Move) -> bool {
-        if matches!(next.effect, Effect::Open(_))
-            && reading.state.nest.depth() >= self.limits.max_depth
-        {
-            return false;
-        }
-        reading.observe(self.text, self.style, next);
-        reading.state.pass(next);
-        if let Some(edit) = next.edit.take() {
-            self.trail.push((edit, reading.trail));
-            reading.trail = Some(self.trail.len() as u32 - 1);
-        }
-        true
     }
 
     #[inline]

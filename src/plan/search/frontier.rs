@@ -1,7 +1,7 @@
 //! The readings that wait their turn in a search: the furthest behind first, then the best
 //! ranked, then the one that came first.
 
-use super::reading::{Cost, Rank, Reading};
+use crate::plan::reading::{Cost, Rank, Reading};
 
 // Readings are large and change places often, so each stays in its box.
 #[allow(clippy::vec_box)]

@@ -1,0 +1,73 @@
+"""The command's start, rate and memory. `docs/benchmarks.md` has the figures."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+MB = 1_000_000
+
+DOCUMENTS = {
+    "a trailing comma in each row": (b"[", b'{"id": 1, "tags": ["a", "b",]},\n', b"1]"),
+    "a raw tab at every byte": (b'["', b"\t", b'"]'),
+    "invalid UTF-8 at every other byte": (b'["', b"a\xff", b'"]'),
+    "values back to back": (b"", b"{}[1]", b""),
+    "only closers": (b"[1]", b"]}", b""),
+}
+ROWS = {
+    "ordinary rows": b'{"id": 1, "text": "Sure: {item: \'lamp\', count: 2, gift: True,}"}\n',
+    "cut rows": b'{"id": 1, "text": "{\\"item\\": \\"lamp\\", \\"count\\": [2"}\n',
+    "lines that are no JSON": b"not a row at all\n",
+    "one line with no end": b"x",
+}
+
+
+def run(*command: object) -> tuple[float, float]:
+    """The seconds that it takes, and its peak memory in MiB, as GNU time reports it."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        start = time.perf_counter()
+        timed = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={report.name}"]
+        quiet = subprocess.DEVNULL
+        subprocess.run([*timed, *map(str, command)], check=False, stdout=quiet, stderr=quiet)
+        return time.perf_counter() - start, int(report.read()) / 1024
+
+
+def write(path: Path, start: bytes, part: bytes, end: bytes, size: int) -> float:
+    return path.write_bytes(start + part * (size // len(part)) + end) / MB
+
+
+def main(jmend: str, path: Path) -> None:
+    path.write_text('{"a": 1,}')
+    turns = [(run(jmend, path)[0], run("cat", path)[0]) for _ in range(500)]
+    ours, cats = (statistics.median(times) for times in zip(*turns, strict=True))
+    print(f"start: {(ours - cats) * 1e3:.2f} ms more than cat")
+
+    twitter = Path(os.environ["JMEND_CORPORA"], "speed/twitter.json").read_bytes()
+    for name, parts in {"copies of twitter": (b"[", twitter + b",", b"1]"), **DOCUMENTS}.items():
+        size = write(path, *parts, 200 * MB)
+        seconds, memory = min(run(jmend, path) for _ in range(3 if "twitter" in name else 1))
+        print(f"200 MB, {name}: {size / seconds:.0f} MB/s, {memory:.0f} MiB")
+
+    for name, row in ROWS.items():
+        rates = [
+            write(path, b"", row, b"", size)
+            / run(jmend, "batch", path, "--dead-letter", os.devnull)[0]
+            for size in (MB, 10 * MB)
+        ]
+        print(f"batch, {name}: {rates[0]:.0f} MB/s at 1 MB, {rates[1]:.0f} MB/s at 10 MB")
+
+    rows = [{"id": row} | {f"f{at}": f"v {row * at}" for at in range(10)} for row in range(100_000)]
+    key = path.with_name("key.jsonl")
+    key.write_text("\n".join(map(json.dumps, rows)))
+    path.write_text("\n".join(json.dumps({"id": row.pop("id"), "value": row}) for row in rows))
+    seconds, memory = run(jmend, "score", "--key", key, path)
+    print(f"score, 100,000 rows of 10 fields: {seconds:.1f} s, {memory:.0f} MiB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(sys.argv[1], Path(folder, "input"))

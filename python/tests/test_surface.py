@@ -16,7 +16,7 @@ def signature(function):
 
 def describe(name, item):
     if not isinstance(item, type):
-        yield name + (signature(item) if inspect.isroutine(item) else "")
+        yield name + (signature(item) if callable(item) and inspect.isroutine(item) else "")
         return
     yield f"class {name}({item.__base__.__name__})"
     for member in sorted({*vars(item), *vars(item).get("__annotations__", ())}):

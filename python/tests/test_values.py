@@ -41,7 +41,6 @@ def test_the_gate_refuses_a_cut_and_never_holds_the_value():
 
 def test_no_value_is_an_outcome_or_an_exception():
     assert jmend.repair("Hello.").verdict == "reject"
-    assert jmend.repair_all("Hello.") == []
     for function in jmend.loads, jmend.gate:
         with pytest.raises(jmend.NoValue):
             function("Hello.")

@@ -107,7 +107,11 @@ fn is_as_written(
 
 /// A cell that the run answers with a container holds JSON, or items with a separator.
 fn as_json(text: &str, found: Node, rules: &FieldRules) -> String {
-    if let Some(outcome) = text.starts_with(['[', '{']).then(|| crate::gate(text).ok()).flatten() {
+    if let Some(outcome) = text
+        .starts_with(['[', '{'])
+        .then(|| crate::syntax::repair(text.as_bytes()).and_then(|outcome| outcome.gate()).ok())
+        .flatten()
+    {
         return outcome.json().to_owned();
     }
     let is_one_item = found.size() == 2

@@ -18,7 +18,8 @@ Examples:
 Exit status:
   0  every row was accepted
   1  some rows were not
-  2  wrong usage, an unusable ledger, or an I/O failure";
+  2  wrong usage, an unusable ledger, or an I/O failure
+  6  a line over --max-bytes would be lost from the input file";
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]

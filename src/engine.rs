@@ -157,8 +157,14 @@ impl Engine {
                     let head = self.settled..selection.span.start;
                     let head_doubt =
                         selection.doubt_before.map(|rule| (head.end.saturating_sub(1), rule));
-                    doubt =
-                        selection.doubt_after.filter(|&rule| Some(rule) != selection.doubt_before);
+                    doubt = match selection.answer.joining {
+                        true => None,
+                        // It was chosen without a look at the rest of its window.
+                        false if survey.is_partial => Some(Rule::RivalValue),
+                        false => selection
+                            .doubt_after
+                            .filter(|&rule| Some(rule) != selection.doubt_before),
+                    };
                     locate::dismiss(text, head, &pieces, head_doubt.as_slice(), edits);
                     selection.edits.splice(..0, edits.drain(..));
                     *edits = selection.edits;
@@ -180,6 +186,7 @@ impl Engine {
                         walked,
                         edits,
                     );
+                    doubt = self.walker.doubt_after(text, self.settled).filter(|_| !answer.joining);
                 }
                 if survey.ends_earlier_reasoning {
                     doubt = Some(Rule::RivalValue);

@@ -218,6 +218,42 @@ fn a_run_of_values_is_whole_however_many_rounds_it_takes() {
     }
 }
 
+/// Each of these is refused when short, and must be when a quota or the budget runs out in it.
+#[test]
+fn no_doubt_is_lost_where_work_is_cut_short() {
+    let cases = [
+        ("```json\n{\"cmd\":\"a\"}\n```\nSee ", "`{\"\" \"\"` ", "\n{\"cmd\" \"b\"}\n"),
+        ("See ", "[1] ", "ok\n<think>hm</think>\n42 files would be lost."),
+        ("{\"a\":1}\n<tool_call>\nsee ", "[1] ", "\n"),
+        ("See ", "[1] and ", "\n\n{\"a\":\"x\"} foo \"b\": 2"),
+    ];
+    for (start, part, end) in cases {
+        for count in [10, 7999, 8000, 8001, 30_000] {
+            let text = [start, &part.repeat(count), end].concat();
+            assert!(jmend::gate(&text).is_err(), "{count} of {part}");
+        }
+    }
+    let template = format!(
+        "Format:\n{{\"path\": \"string\"}}\nSee {}\nHere: {{\"file\": \"a\"}}",
+        "[1] ".repeat(8000)
+    );
+    assert_eq!(jmend::repair(&template).unwrap().json(), r#"{"file": "a"}"#);
+
+    let joins = Options::new().allow(Rule::SeveralValues);
+    for count in [10, 7999, 8000, 8002] {
+        let run =
+            |gap| String::from_iter((0..count).map(|index| format!("{{\"a\":{index}}}{gap}")));
+        assert!(joins.gate(&(run(",") + "{\"a\":0}")).is_ok(), "{count}");
+        assert!(joins.gate(&(run("\n") + "{\"a\":0} + extra")).is_err(), "{count}");
+    }
+}
+
+#[test]
+fn a_window_may_end_inside_a_tuple() {
+    let tuples = (0..130_000).map(|index| format!("('{}',), ", "a".repeat(index * 7 % 5)));
+    assert!(jmend::gate(&format!("[{}]", String::from_iter(tuples))).is_ok());
+}
+
 /// The scan takes other paths for short inputs, wide blocks and long strings.
 #[test]
 fn every_backend_agrees_with_a_strict_parser_on_long_mutants() {

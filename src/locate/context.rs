@@ -120,6 +120,7 @@ pub fn doubt_after(text: Text, end: usize) -> Option<Rule> {
             || ["，", "：", "…", "“", "”"].iter().any(|mark| next.starts_with(mark.as_bytes()))
             || memchr::memchr_iter(b'"', line).count() % 2 == 1
             || starts_bare_member(next)
+            || holds_member(line)
     };
     is_operand.then_some(Rule::Fragment).or((is_glued || goes_on()).then_some(Rule::Leftover))
 }
@@ -127,6 +128,15 @@ pub fn doubt_after(text: Text, end: usize) -> Option<Rule> {
 /// Whether two values with `gap` between them stand back to back.
 pub fn is_separator(gap: &[u8]) -> bool {
     gap.len() <= PIECE && gap.iter().all(|&byte| is_space(byte) || byte == b',' || byte == b';')
+}
+
+/// Whether `line` has a quoted key and a value, before any code span or other value.
+fn holds_member(line: &[u8]) -> bool {
+    let open = &line[..memchr::memchr3(b'`', b'{', b'[', line).unwrap_or(line.len())];
+    memchr::memchr_iter(b'"', open).any(|at| {
+        quoted_key_len(&line[at..])
+            .is_some_and(|len| starts_value(skip(&line[at + len..], is_blank)))
+    })
 }
 
 /// `size: 2,` as in a JavaScript object.

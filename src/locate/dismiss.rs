@@ -59,11 +59,17 @@ impl Survey {
     ) -> Vec<(usize, Rule)> {
         let mut doubts = Vec::new();
         if tail.is_empty() {
+            // What was opened may lie in an earlier window.
+            doubts.extend(
+                ended.filter(|walker| walker.is_open()).map(|_| (tail.end, Rule::CutAfterValue)),
+            );
             return doubts;
         }
         let strays = &self.strays[self.strays.partition_point(|&at| at < tail.start)..];
         let stray = strays.first().filter(|&&at| at < tail.end && !sealed);
         doubts.extend(stray.map(|&at| (at, Rule::Leftover)));
+        let unread = self.unread.get(self.unread.partition_point(|&at| at < tail.start));
+        doubts.extend(unread.filter(|&&at| at < tail.end).map(|&at| (at, Rule::SearchLimit)));
 
         let mut at = tail.start;
         let marks = &self.marks[self.marks.partition_point(|(span, _)| span.start < tail.start)..];

@@ -2,7 +2,7 @@
 
 use super::Ending;
 use crate::backslash;
-use crate::grammar::{self, Expect, Inside, Move, State};
+use crate::grammar::{self, Container, Expect, Inside, Move, State};
 use crate::record::Edit;
 use crate::rule::{Exactness, Rule, RuleSet};
 use crate::text::*;
@@ -91,7 +91,9 @@ impl Document {
         let state = &self.state;
         let waits = state.expect.is_pending() || state.expect.is_first();
         match state.item {
-            Some(item) if waits && item.pos >= floor && state.nest.frames().in_json() => {
+            Some(item)
+                if waits && item.pos >= floor && state.nest.top() != Some(Container::Wrapper) =>
+            {
                 let (pos, expect, edits) = (item.pos, item.expect, item.edits);
                 self.rewind(State { pos, expect, edits, inside: Inside::Nothing, ..state.clone() });
             }

@@ -105,6 +105,11 @@ impl Planner {
         tail::continues(text, end, &mut self.budget)
     }
 
+    /// Whether `continues` could not afford to look, so that its "no" proves nothing.
+    pub fn cannot_tell(&self, text: Text, end: usize) -> bool {
+        self.budget.is_low() && !tail::is_plainly_over(text, end)
+    }
+
     fn plan(
         &mut self,
         text: Text,

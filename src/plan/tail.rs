@@ -100,13 +100,17 @@ fn start_cost(line: &[u8], shares_line: bool) -> Cost {
     }
 }
 
+/// Whether nothing, another value or a fence follows a closed document.
+pub fn is_plainly_over(text: Text, end: usize) -> bool {
+    matches!(cues::skip_space(text.after(end)), [] | [b'{' | b'[', ..] | [b'`', b'`', b'`', ..])
+}
+
 /// Whether the text after a closed document gives reason to think that it closed too early.
 pub fn continues(text: Text, end: usize, budget: &mut Budget) -> bool {
     let rest = text.after(end);
     budget.earn(end);
     match cues::skip_space(rest) {
-        [] | [b'{' | b'[', ..] | [b'`', b'`', b'`', ..] => return false,
-        _ if budget.is_low() => return false,
+        _ if is_plainly_over(text, end) || budget.is_low() => return false,
         [b',', next @ ..] if matches!(cues::skip_space(next), [b'"' | b'\'' | b'0'..=b'9', ..]) => {
             return true;
         }

@@ -175,7 +175,9 @@ impl<M: Mask> Scanner<M> {
         let seen = match (!quoted.inside | quoted.quotes).is_empty() {
             true => {
                 if (self.at - self.start).is_multiple_of(STRIDE) && self.at < bytes.len() {
-                    self.at = self.strings.skip_text(cpu.narrow(), bytes, self.at);
+                    // A block is always left, so that every width comes to the last checkpoint.
+                    let most = &bytes[..bytes.len() - 1];
+                    self.at = self.strings.skip_text(cpu.narrow(), most, self.at);
                 }
                 tokens::Seen { brackets: cpu.empty(), commas: cpu.empty(), exit: None }
             }

@@ -21,6 +21,10 @@ pub struct Survey {
     pub candidates: Vec<Candidate>,
     /// Keys and closers that belong to no candidate.
     pub strays: Vec<usize>,
+    /// Where documents start that the search could not afford to read.
+    pub unread: Vec<usize>,
+    /// The walk stopped early, at its quota.
+    pub is_partial: bool,
     /// The reading of the last candidate, if it goes on past the window.
     pub unfinished: Option<Document>,
     /// A closing tag showed that text from an earlier window was reasoning.
@@ -113,9 +117,10 @@ impl Walker {
     ) -> Result<Survey, TooDeep> {
         let (start, survey) = (self.pos, Survey::default());
         let mut walk = Walk { text, walker: self, planner, survey, run: 0, start, stop, pause };
-        while walk.walker.pos < stop && walk.survey.unfinished.is_none() && !walk.is_full(0) {
+        while walk.walker.pos < stop && walk.survey.unfinished.is_none() && !walk.is_full() {
             walk.advance()?;
         }
+        walk.survey.is_partial = walk.walker.pos < stop && walk.survey.unfinished.is_none();
         Ok(walk.survey)
     }
 
@@ -198,9 +203,9 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn is_full(&self, waiting: usize) -> bool {
+    fn is_full(&self) -> bool {
         let Quota { in_all, in_run } = self.walker.quota;
-        self.survey.candidates.len() + waiting >= in_all || self.run + waiting >= in_run
+        self.survey.candidates.len() >= in_all || self.run >= in_run
     }
 
     fn language(&self) -> Option<Language> {

@@ -72,8 +72,13 @@ impl Walk<'_, '_> {
         };
         match read {
             Some(read) if read.1 != Ending::Stuck => self.add(start, place, read),
-            _ => {
+            stuck => {
                 let walker = &mut *self.walker;
+                // The search gave up, so this may be a rival or the start of what follows.
+                if stuck.is_some() {
+                    walker.in_doubt = true;
+                    self.survey.unread.push(start);
+                }
                 walker.pos = walker.pos.max(
                     start + rest.len()
                         - opener(rest).map_or(rest.len() - 1, |(_, after)| after.len()),
@@ -219,7 +224,7 @@ impl Walk<'_, '_> {
             }
             start = text.skip_space(end);
             start = text.skip_space(start + usize::from(text.get(start) == Some(b',')));
-            let must_stop = start >= self.stop || self.is_full(reads.len());
+            let must_stop = start >= self.stop || reads.len() >= self.walker.quota.in_run;
             if must_stop && start < text.len() {
                 break;
             }
@@ -294,9 +299,9 @@ impl Walk<'_, '_> {
             .candidates
             .last_mut()
             .filter(|last| context::is_separator(&text.bytes[last.span.end..start]));
-        self.run = if adjoined.is_some() { self.run + 1 } else { 1 };
         let is_trivial =
             is_slight && place < Place::Line && !fills_block && (words_follow() || !is_labelled);
+        self.run = if adjoined.is_some() && !is_trivial { self.run + 1 } else { 1 };
         let doubt_before = match adjoined {
             _ if is_trivial => Some(Rule::TrivialValue),
             // What follows the last value has proved to be a value too.
@@ -308,7 +313,10 @@ impl Walk<'_, '_> {
             _ => self.is_part_of_more(start, end).then_some(Rule::Fragment),
         };
         let doubt_after = (ending == Ending::Whole && !is_trivial)
-            .then(|| self.walker.doubt_after(text, end))
+            .then(|| {
+                let unchecked = || self.planner.cannot_tell(text, end).then_some(Rule::SearchLimit);
+                self.walker.doubt_after(text, end).or_else(unchecked)
+            })
             .flatten();
 
         if place >= Place::Line || is_labelled && !is_trivial {

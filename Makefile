@@ -6,7 +6,7 @@ CARGO_FUZZ := target/tools/bin/cargo-fuzz
 FUZZ_TARGETS := any_bytes chunking validity damaged events responses
 FUZZ_SECONDS ?= 600
 # With no sanitizer, cargo-fuzz works on stable Rust.
-FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares
+FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares --codegen-units 8
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --locked
 
@@ -80,7 +80,7 @@ fuzz: fuzz-seeds $(CARGO_FUZZ)
 	for target in $(FUZZ_TARGETS); do \
 	  mkdir -p fuzz/corpus/$$target && \
 	  CARGO_PROFILE_RELEASE_LTO=off $(CARGO_FUZZ) run $(FUZZ_FLAGS) $$target fuzz/corpus/$$target fuzz/corpus/seeds -- \
-	    -max_total_time=$(FUZZ_SECONDS) -max_len=512 -timeout=25 || exit 1; \
+	    -max_total_time=$(FUZZ_SECONDS) -max_len=1200 -timeout=25 || exit 1; \
 	done
 
 # Replaying needs no instrumentation, so it uses the ordinary build.

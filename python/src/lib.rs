@@ -80,9 +80,8 @@ fn plain<'py>(
     }
     let (py, text) = (text.py(), Text::of(text)?);
     let bytes = text.bytes();
-    text.work_on(py, || repair(bytes))
-        .ok()
-        .map(|outcome| objects::build(py, outcome.json()))
+    text.work_on(py, || repair(bytes).ok().map(jmend::Outcome::into_json))
+        .map(|json| objects::build(py, &json))
         .transpose()
 }
 

@@ -7,15 +7,15 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 
-const CACHED_KEYS: usize = 4096;
+const CACHED: usize = 8192;
 const LONGEST_CACHED: usize = 64;
 /// Below the least limit that Python can be given for turning text into an integer.
 const PLAIN_DIGITS: usize = 600;
 
-type Keys = [Option<(Box<str>, Py<PyString>)>; CACHED_KEYS];
+type Cache = [Option<Py<PyString>>; CACHED];
 
-/// The same keys come again and again, and one that is reused has its hash already.
-static KEYS: Mutex<Keys> = Mutex::new([const { None }; CACHED_KEYS]);
+/// Keys and short values come again and again, and one that is reused has its hash already.
+static STRINGS: Mutex<Cache> = Mutex::new([const { None }; CACHED]);
 
 enum Container<'py> {
     Object(Bound<'py, PyDict>),
@@ -24,18 +24,13 @@ enum Container<'py> {
 
 pub fn build<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
     // A finalizer or another thread can get here while the cache is in use.
-    let mut keys = KEYS.try_lock().ok();
+    let mut cache = STRINGS.try_lock().ok();
     let (mut outer, mut current, mut key) = (Vec::new(), None, None);
     for token in Tokens::new(json) {
         let written = &json[token.span.clone()];
         let (value, opened) = match token.kind {
             Kind::Key => {
-                key = Some(match &mut keys {
-                    Some(keys) if written.len() <= LONGEST_CACHED => {
-                        cached(py, keys, written, &token)
-                    }
-                    _ => string(py, written, &token),
-                });
+                key = Some(string(py, cache.as_deref_mut(), written, &token));
                 continue;
             }
             Kind::Close => match (outer.pop(), current.take()) {
@@ -54,7 +49,7 @@ pub fn build<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
                 let array = PyList::empty(py);
                 (array.clone().into_any(), Some(Container::Array(array)))
             }
-            Kind::String => (string(py, written, &token).into_any(), None),
+            Kind::String => (string(py, cache.as_deref_mut(), written, &token).into_any(), None),
             Kind::Scalar => (scalar(py, written)?, None),
         };
         match &current {
@@ -71,21 +66,20 @@ pub fn build<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
 }
 
 #[inline]
-fn string<'py>(py: Python<'py>, written: &str, token: &Token) -> Bound<'py, PyString> {
-    match token.has_escape {
-        true => PyString::new(py, &decode(written)),
-        false => PyString::new(py, &written[1..written.len() - 1]),
-    }
-}
-
-#[inline]
-fn cached<'py>(
+fn string<'py>(
     py: Python<'py>,
-    keys: &mut Keys,
+    cache: Option<&mut Cache>,
     written: &str,
     token: &Token,
 ) -> Bound<'py, PyString> {
+    if token.has_escape {
+        return PyString::new(py, &decode(written));
+    }
     let (bytes, len) = (written.as_bytes(), written.len());
+    let text = &written[1..len - 1];
+    let Some(cache) = cache.filter(|_| len <= LONGEST_CACHED) else {
+        return PyString::new(py, text);
+    };
     let sample = [
         len as u8,
         bytes[1],
@@ -97,13 +91,11 @@ fn cached<'py>(
         bytes[len - 2],
     ];
     let hash = u64::from_le_bytes(sample).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40;
-    match &mut keys[hash as usize % CACHED_KEYS] {
-        Some((text, key)) if **text == *written => key.bind(py).clone(),
-        slot => {
-            let key = string(py, written, token);
-            *slot = Some((written.into(), key.clone().unbind()));
-            key
+    match &mut cache[hash as usize % CACHED] {
+        Some(known) if known.bind(py).to_str().is_ok_and(|known| known == text) => {
+            known.bind(py).clone()
         }
+        slot => slot.insert(PyString::new(py, text).unbind()).bind(py).clone(),
     }
 }
 

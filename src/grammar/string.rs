@@ -2,7 +2,7 @@
 
 use super::{Edit, Effect, Expect, Halt, Inside, Move, Quote, State, Step, escape, strict_escape};
 use crate::rule::Rule;
-use crate::text::{PIECE, Text, count, first_char, is_blank, last_line, skip_back};
+use crate::text::{PIECE, Text, count, first_char, is_blank, last_line, plain_len, skip_back};
 
 /// Passes over plain text up to `limit`, or deals with the one thing at the state's position.
 #[inline(always)]
@@ -78,24 +78,6 @@ fn plain_end(bytes: &[u8], mut at: usize, limit: usize, quote: Quote) -> usize {
     }
     // A limit may fall inside a character.
     at + count(&bytes[at..], |byte| byte & 0xC0 == 0x80)
-}
-
-/// The length before the first `stop`, double quote, backslash or control character.
-#[inline(always)]
-fn plain_len(bytes: &[u8], stop: u8) -> usize {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let (words, rest) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        let hits = below(word, b' ') | equal(word, b'"') | equal(word, b'\\') | equal(word, stop);
-        // A borrow can flag bytes above a true hit, so only the lowest flag is used.
-        if let hits @ 1.. = hits & (ONES << 7) {
-            return index * 8 + hits.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 8 + count(rest, |byte| byte >= b' ' && ![b'"', b'\\', stop].contains(&byte))
 }
 
 fn special(text: Text, state: &State, quote: Quote, invalid: bool) -> Step {

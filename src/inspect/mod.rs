@@ -174,6 +174,9 @@ impl Inspector<'_, '_> {
         if is_key && swallowed::key_holds_member(body) {
             self.findings.add(Rule::SwallowedStructure, span.clone());
         }
+        if self.oddities.has_escape && swallowed::string_holds_items(body, self.repairs) {
+            self.findings.add(Rule::SwallowedStructure, span.clone());
+        }
         if self.repairs.contains(Rule::RawControl) {
             let opening = *self.opening.get_or_insert(&body[..body.len().min(3)]);
             if self.oddities.has_escape

@@ -2,6 +2,7 @@
 //! JSON5: a lost quote and a stray one, or a cut and a restart in other quotes.
 
 use crate::plan::starts_value;
+use crate::rule::{Rule, RuleSet};
 use crate::text::*;
 
 fn is_quote_byte(byte: u8) -> bool {
@@ -25,6 +26,31 @@ pub fn key_holds_member(key: &[u8]) -> bool {
         && !first[name - 1].is_ascii_digit()
         && (starts_value(value) || value.starts_with(b"+"))
         && (matches!(last, [.., b',' | b'{']) || last.ends_with("，".as_bytes()))
+}
+
+/// Whether a string's body holds the gap between two strings, whose quotes were of mixed kinds.
+pub fn string_holds_items(body: &[u8], repairs: RuleSet) -> bool {
+    fn skip_layout(mut rest: &[u8]) -> &[u8] {
+        while let [b' ', after @ ..] | [b'\\', b'n' | b'r' | b't', after @ ..] = rest {
+            rest = after;
+        }
+        rest
+    }
+    // `'a","b'`: its first double quote ends an item, and its second starts one.
+    let ends_and_starts = || {
+        let first = memchr::memchr(b'"', body).filter(|&at| at > 1);
+        let next = first.and_then(|at| body[at + 1..].strip_prefix(b",")).map(skip_layout);
+        next.and_then(|next| next.strip_prefix(b"\\\"")).is_some_and(|item| !item.is_empty())
+    };
+    // A stray quote, a line break, and an item that opens with a curly quote and ends with ours.
+    let opens_item = || {
+        body.starts_with(b"\\")
+            && skip_layout(body).starts_with("“".as_bytes())
+            && memchr::memmem::find(body, "”".as_bytes()).is_none()
+    };
+    (repairs.contains(Rule::SingleQuotes) || repairs.contains(Rule::CurlyQuotes))
+        && ends_and_starts()
+        || repairs.contains(Rule::RawControl) && opens_item()
 }
 
 /// Whether `string` opens a container that it does not close, and goes on in it with `opening`,

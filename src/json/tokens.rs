@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::text::{count, is_space};
+use crate::text::{count, is_space, plain_len};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -41,7 +41,7 @@ impl<'a> Tokens<'a> {
 impl Iterator for Tokens<'_> {
     type Item = Token;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token> {
         let bytes = self.bytes;
         let start = self.pos
@@ -73,11 +73,17 @@ impl Iterator for Tokens<'_> {
 /// Where the closing quote is in the rest of a string, and whether an escape comes before it.
 #[inline]
 pub fn string_end(rest: &[u8]) -> (Option<usize>, bool) {
-    let mut at = 0;
+    // Most strings are over before a vector search would be set up.
+    let (mut at, mut has_escape) = (plain_len(&rest[..rest.len().min(32)], b'"'), false);
+    match rest.get(at) {
+        Some(b'"') => return (Some(at), false),
+        None => return (None, false),
+        Some(_) => {}
+    }
     loop {
         match rest.get(at..).and_then(|ahead| memchr::memchr2(b'"', b'\\', ahead)) {
-            Some(gap) if rest[at + gap] == b'\\' => at += gap + 2,
-            closer => return (closer.map(|gap| at + gap), at > 0),
+            Some(gap) if rest[at + gap] == b'\\' => (at, has_escape) = (at + gap + 2, true),
+            closer => return (closer.map(|gap| at + gap), has_escape),
         }
     }
 }

@@ -133,3 +133,21 @@ pub fn first_char(bytes: &[u8]) -> Option<char> {
         _ => bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next(),
     }
 }
+
+/// The length before the first `stop`, double quote, backslash or control character.
+#[inline(always)]
+pub fn plain_len(bytes: &[u8], stop: u8) -> usize {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        let hits = below(word, b' ') | equal(word, b'"') | equal(word, b'\\') | equal(word, stop);
+        // A borrow can flag bytes above a true hit, so only the lowest flag is used.
+        if let hits @ 1.. = hits & (ONES << 7) {
+            return index * 8 + hits.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + count(rest, |byte| byte >= b' ' && ![b'"', b'\\', stop].contains(&byte))
+}

@@ -174,7 +174,9 @@ impl Inspector<'_, '_> {
         if is_key && swallowed::key_holds_member(body) {
             self.findings.add(Rule::SwallowedStructure, span.clone());
         }
-        if self.oddities.has_escape && swallowed::string_holds_items(body, self.repairs) {
+        if self.oddities.has_escape && swallowed::string_holds_items(body, self.repairs)
+            || swallowed::string_runs_on(body, self.repairs)
+        {
             self.findings.add(Rule::SwallowedStructure, span.clone());
         }
         if self.repairs.contains(Rule::RawControl) {

@@ -1,7 +1,7 @@
 //! Finds strings that have swallowed structure. Two faults can cancel so that the text reads as
 //! JSON5: a lost quote and a stray one, or a cut and a restart in other quotes.
 
-use crate::plan::starts_value;
+use crate::plan::{key_follows, quoted_key_len, starts_value};
 use crate::rule::{Rule, RuleSet};
 use crate::text::*;
 
@@ -28,14 +28,45 @@ pub fn key_holds_member(key: &[u8]) -> bool {
         && (matches!(last, [.., b',' | b'{']) || last.ends_with("，".as_bytes()))
 }
 
+fn skip_layout(mut rest: &[u8]) -> &[u8] {
+    while let [b' ', after @ ..] | [b'\\', b'n' | b'r' | b't', after @ ..] = rest {
+        rest = after;
+    }
+    rest
+}
+
+/// Whether a string lost its end, and runs on into the next item in the document's own odd style.
+pub fn string_runs_on(body: &[u8], repairs: RuleSet) -> bool {
+    let styles = [Rule::SingleQuotes, Rule::CurlyQuotes, Rule::UnquotedKey];
+    if !styles.iter().any(|&rule| repairs.contains(rule)) {
+        return false;
+    }
+    // After a bracket, it may be code that the string quotes.
+    let head = &body[..memchr::memchr3(b'{', b'[', b'(', body).unwrap_or(body.len())];
+    let item_follows = |comma: usize| {
+        let (before, after) = (&head[..comma], &head[comma + 1..]);
+        let item = skip_layout(after);
+        let is_indented = repairs.contains(Rule::RawControl)
+            && matches!(after[..after.len() - item.len()], [b'\\', .., b' ' | b't']);
+        let was_closed = ["'", "”", "“"].iter().any(|mark| before.ends_with(mark.as_bytes()));
+        match item {
+            [b'\'', ..] => repairs.contains(Rule::SingleQuotes) && quoted_key_len(item).is_some(),
+            [0xE2, 0x80, 0x9C, ..] => repairs.contains(Rule::CurlyQuotes) && is_indented,
+            _ => {
+                repairs.contains(Rule::UnquotedKey)
+                    && (is_indented || was_closed)
+                    && key_follows(item)
+            }
+        }
+    };
+    // The second is the last byte of a full-width comma.
+    memchr::memchr2_iter(b',', 0x8C, head)
+        .filter(|&at| head[at] == b',' || head[..=at].ends_with("，".as_bytes()))
+        .any(item_follows)
+}
+
 /// Whether a string's body holds the gap between two strings, whose quotes were of mixed kinds.
 pub fn string_holds_items(body: &[u8], repairs: RuleSet) -> bool {
-    fn skip_layout(mut rest: &[u8]) -> &[u8] {
-        while let [b' ', after @ ..] | [b'\\', b'n' | b'r' | b't', after @ ..] = rest {
-            rest = after;
-        }
-        rest
-    }
     // `'a","b'`: its first double quote ends an item, and its second starts one.
     let ends_and_starts = || {
         let first = memchr::memchr(b'"', body).filter(|&at| at > 1);

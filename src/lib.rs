@@ -84,3 +84,7 @@ pub fn repair(input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'_>, Error>
 pub fn gate(input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'_>, Error> {
     Options::new().gate(input)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

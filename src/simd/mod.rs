@@ -234,7 +234,7 @@ mod tests {
     }
 
     #[test]
-    fn carries_cross_words_and_blocks() {
+    fn every_backend_carries_across_words_and_blocks() {
         for len in (0..1100).step_by(7) {
             let digits = "7".repeat(len);
             check(format!("{}\"{digits}\"{digits}x", " ".repeat(len % 67)).as_bytes());

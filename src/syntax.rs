@@ -23,6 +23,10 @@ pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
     Syntax { max_depth: DEFAULT_MAX_DEPTH, trust, backend }.repair(input, &|_| false)
 }
 
+pub fn gate(input: &[u8]) -> Result<Outcome<'_>, Error> {
+    repair(input)?.gate()
+}
+
 impl Syntax {
     #[inline]
     pub fn repair<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {

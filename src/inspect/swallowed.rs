@@ -98,10 +98,7 @@ pub fn string_holds_restart(string: &[u8], opening: &[u8]) -> bool {
             false
         }
         b'{' | b'[' => {
-            let mut rest = skip(&string[at + 1..], is_blank);
-            while let [b'\\', b'n' | b'r' | b't', line @ ..] = rest {
-                rest = skip(line, is_blank);
-            }
+            let rest = skip_layout(&string[at + 1..]);
             rest.starts_with(opening) || skip(rest, is_quote_byte).starts_with(opening)
         }
         _ => false,

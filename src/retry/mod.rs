@@ -149,9 +149,7 @@ impl Retry {
 }
 
 fn repair(options: &Options, reply: &[u8], ending: Option<Finding>) -> Repaired {
-    let mut outcome = options.repair(reply).map_err(|error| error.with_findings(ending.clone()))?;
-    outcome.add_findings(ending);
-    Ok(outcome.into_owned())
+    options.repair_ended(reply, ending).map(Outcome::into_owned)
 }
 
 /// Why the gate would refuse it, if a model can do something about that.

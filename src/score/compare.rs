@@ -107,10 +107,8 @@ fn is_as_written(
 
 /// A cell that the run answers with a container holds JSON, or items with a separator.
 fn as_json(text: &str, found: Node, rules: &FieldRules) -> String {
-    if let Some(outcome) = text
-        .starts_with(['[', '{'])
-        .then(|| crate::syntax::repair(text.as_bytes()).and_then(|outcome| outcome.gate()).ok())
-        .flatten()
+    if let Some(outcome) =
+        text.starts_with(['[', '{']).then(|| crate::syntax::gate(text.as_bytes()).ok()).flatten()
     {
         return outcome.json().to_owned();
     }

@@ -100,8 +100,7 @@ fn as_literal(string: &str) -> Option<&'static str> {
 
 /// The string must be the container and nothing else, and pass the gate by itself.
 fn as_container(text: &str, (opener, closer): (char, char)) -> Option<Reading> {
-    let inner = crate::syntax::repair(text.as_bytes())
-        .and_then(|outcome| outcome.gate())
+    let inner = crate::syntax::gate(text.as_bytes())
         .ok()
         .filter(|_| text.starts_with(opener) && text.ends_with(closer))?;
     let is_around =

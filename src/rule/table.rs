@@ -802,4 +802,11 @@ rules! {
     "Kimi K2 sometimes writes its call's number with no name before it."
     br#"<|tool_call_begin|>3<|tool_call_argument_begin|>{}<|tool_call_end|>"# => "{}",
     command = "jmend calls --in-text";
+
+    LooseFit "F018" "loose-fit" Notice
+    "the value fits the schema only as a looser validator reads it"
+    "Only `jmend serve` has this notice. A failed `format`, null for an optional key and an undeclared \
+     key that is no misspelling go on as written there, unless `--deny` names it."
+    br#"{"dir": null}"# => r#"{"dir": null}"#,
+    command = "jmend serve", schema = r#"{"properties": {"dir": {"type": "string"}}}"#;
 }

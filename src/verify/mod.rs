@@ -72,6 +72,8 @@ pub(crate) struct Verifier {
     pub checks: Option<Checks>,
     pub validator: Option<Validator>,
     pub validator_decides: bool,
+    /// What a looser validator would pass is only a notice.
+    pub is_tolerant: bool,
 }
 
 #[derive(Clone)]
@@ -101,7 +103,8 @@ impl Verifier {
         let is_on =
             |rule: &Rule| rule.exactness() == Some(Exactness::Cosmetic) || lossy.contains(*rule);
         let rules = Rule::ALL.iter().copied().filter(|rule| rule.stage() == Some(Stage::Schema));
-        rules.filter(|rule| !self.only_validates && is_on(rule)).collect()
+        let tolerance = self.is_tolerant.then_some(Rule::LooseFit);
+        rules.filter(|rule| !self.only_validates && is_on(rule)).chain(tolerance).collect()
     }
 
     #[inline]
@@ -114,7 +117,12 @@ impl Verifier {
     fn fits(&self, json: &str) -> bool {
         let cosmetic = || self.coercions(RuleSet::default());
         self.schema.as_ref().is_some_and(|schema| {
-            schema.accepts(json) || schema.conform(json, cosmetic()).findings.is_empty()
+            schema.accepts(json)
+                || schema
+                    .conform(json, cosmetic())
+                    .findings
+                    .iter()
+                    .all(|found| found.rule.is_notice())
         })
     }
 
@@ -152,7 +160,10 @@ impl Verifier {
             if lossy_coercions.contains(Rule::UnwrapKey) || !schema.accepts(outcome.json()) {
                 let conformed = schema.conform(outcome.json(), self.coercions(*lossy_coercions));
                 outcome.add_second_stage(conformed.json, conformed.edits);
-                findings = conformed.findings;
+                let notices;
+                (notices, findings) =
+                    conformed.findings.into_iter().partition(|finding| finding.rule.is_notice());
+                outcome.add_checked(notices);
             }
             fits = findings.is_empty() || self.validator_decides && validator.is_some();
             outcome.add_checked(if fits { schema.doubts(outcome.json()) } else { findings });

@@ -1,11 +1,12 @@
 //! Repairs a value towards its schema, round by round, and explains what is left.
 
+use jsonschema::ValidationError;
 use jsonschema::json::JsonText;
 
 use super::compose::Composed;
 use super::fixes::{self, Listings};
 use super::pieces::{self, Piece};
-use super::{Compiled, Schema, Subject, keys, messages, undeclared};
+use super::{Compiled, Schema, Subject, keys, loose, messages, undeclared};
 use crate::emit;
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Finder, Tree};
@@ -89,6 +90,7 @@ impl Conformer<'_> {
             for finding in conformed
                 .findings
                 .into_iter()
+                .filter(|found| found.rule != Rule::LooseFit)
                 .filter(|found| is_whole && start <= found.span.start && found.span.end <= end)
             {
                 findings.push(Finding {
@@ -150,8 +152,12 @@ impl Conformer<'_> {
             return Err(vec![Finding::with_message(Rule::Schema, 0..0, message.to_owned())]);
         }
         // Repairs are worked out from the ordinary validator's errors, which say more.
-        let mut errors: Vec<_> = validator.iter_errors(document.root()).collect();
         let subject = Subject { finder: Finder::new(&tree), outline, enabled: *enabled, listings };
+        let is_tolerated = |error: &ValidationError| {
+            enabled.contains(Rule::LooseFit) && loose::is_tolerated(&subject, error)
+        };
+        let (mut tolerated, mut errors): (Vec<_>, Vec<_>) =
+            validator.iter_errors(document.root()).partition(is_tolerated);
         if may_repair {
             // Keys first: a value under a misspelt key is not yet checked, or about to be dropped.
             let mut edits = keys::respell(&subject, &errors);
@@ -163,7 +169,11 @@ impl Conformer<'_> {
             }
         }
         if !std::ptr::eq(judge, validator) {
-            errors = judge.iter_errors(document.root()).collect();
+            (tolerated, errors) = judge.iter_errors(document.root()).partition(is_tolerated);
+        }
+        if errors.is_empty() {
+            let notes = messages::explain(&subject, &tolerated).into_iter();
+            return Err(notes.map(|note| Finding { rule: Rule::LooseFit, ..note }).collect());
         }
         Err(messages::explain(&subject, &errors))
     }

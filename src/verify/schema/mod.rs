@@ -6,6 +6,7 @@ mod exact;
 mod fixes;
 mod keys;
 mod load;
+mod loose;
 mod messages;
 mod names;
 mod openapi;

@@ -24,6 +24,8 @@ fn folded(name: &str) -> String {
 
 /// Among more names, only the likeliest this many are compared letter by letter.
 const SHORTLIST: usize = 48;
+/// The least likeness of a name that may be the one meant.
+const NEAR: f64 = 0.6;
 
 /// Names, for looking up many words.
 pub struct Index<S> {
@@ -47,9 +49,18 @@ impl<S: AsRef<str>> Index<S> {
     }
 
     pub fn nearest(&self, written: &str) -> Option<&str> {
+        nearest(written, self.likeliest(written))
+    }
+
+    /// Whether some name is near, even if another is just as near.
+    pub fn has_near(&self, written: &str) -> bool {
+        by_likeness(written, self.likeliest(written)).first().is_some_and(|best| best.0 >= NEAR)
+    }
+
+    fn likeliest(&self, written: &str) -> Vec<&str> {
         let names = || self.names.iter().map(AsRef::as_ref);
         let pairs = self.pairs.get_or_init(|| names().map(letter_pairs).collect());
-        nearest(written, shortlist(written, names().zip(pairs.iter().copied())))
+        shortlist(written, names().zip(pairs.iter().copied()))
     }
 }
 
@@ -74,7 +85,7 @@ fn shortlist<'a>(written: &str, names: impl Iterator<Item = (&'a str, u128)>) ->
 pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let ranked = by_likeness(written, names);
     let &(best, name) = ranked.first()?;
-    (best >= 0.6 && ranked.get(1).is_none_or(|second| second.0 < best)).then_some(name)
+    (best >= NEAR && ranked.get(1).is_none_or(|second| second.0 < best)).then_some(name)
 }
 
 /// The names with their likeness to `written`, from 1 down to 0.
@@ -88,7 +99,7 @@ pub fn by_likeness<'a>(
         let (Some(written), name) = (&written, name.to_lowercase()) else { return 0.0 };
         let holds_other = name.len().min(written.len()) >= 3
             && (name.contains(written) || written.contains(&name));
-        let least = if holds_other { 0.6 } else { 0.0 };
+        let least = if holds_other { NEAR } else { 0.0 };
         strsim::normalized_damerau_levenshtein(written, &name).max(least)
     };
     let mut ranked: Vec<_> = names.into_iter().map(|name| (likeness(name), name)).collect();

@@ -75,6 +75,13 @@ pub use stream::{Settled, Stream};
 #[cfg(feature = "verify")]
 pub use verify::{Checks, Schema, SetupError, Source, Violation};
 
+/// For the proxy alone, and no part of the stable interface.
+#[cfg(feature = "relay")]
+#[doc(hidden)]
+pub mod relay {
+    pub use crate::calls::relay::{Fate, Fault, Policy, Relay, Route, Ruling, Settings, Step};
+}
+
 /// For tests and the learner alone, and no part of the stable interface.
 #[doc(hidden)]
 pub mod tuning {

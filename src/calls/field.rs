@@ -9,6 +9,8 @@ use crate::json::{Kind, Node, decode};
 pub struct Field<'t>(Option<Node<'t>>);
 
 impl<'t> Field<'t> {
+    pub const ABSENT: Self = Self(None);
+
     pub fn new(node: Node<'t>) -> Self {
         Self(Some(node).filter(|node| node.text() != "null"))
     }
@@ -16,14 +18,11 @@ impl<'t> Field<'t> {
     /// The member `key`, in camel case or in snake case: SDKs differ from the wire in that.
     pub fn get(self, key: &str) -> Self {
         let is_it = |(name, value): &(Self, Self)| value.exists() && name.is_key(key);
-        self.members().find(is_it).map_or(Self(None), |(_, value)| value)
+        self.members().find(is_it).map_or(Self::ABSENT, |(_, value)| value)
     }
 
     pub fn is_key(self, key: &str) -> bool {
-        fn letters(key: &str) -> impl Iterator<Item = u8> {
-            key.bytes().filter(|byte| !b"_\"".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-        }
-        letters(self.raw()).eq(letters(key))
+        is_same_key(&self.str(), key)
     }
 
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
@@ -45,6 +44,15 @@ impl<'t> Field<'t> {
 
     pub fn is_string(self) -> bool {
         self.raw().starts_with('"')
+    }
+
+    pub fn is_list(self) -> bool {
+        self.raw().starts_with('[')
+    }
+
+    /// Whether any member that a client might take for `type` is one of those wanted.
+    pub fn has_type(self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.members().any(|(key, value)| key.is_key("type") && is_wanted(&value.str()))
     }
 
     pub fn is_true(self) -> bool {
@@ -100,4 +108,12 @@ impl<'t> Field<'t> {
     fn of_kind(self, kind: Kind) -> Option<Node<'t>> {
         self.0.filter(|node| node.kind() == kind)
     }
+}
+
+/// Some clients match keys in any case, so all these spellings count as one.
+pub fn is_same_key(one: &str, other: &str) -> bool {
+    fn letters(key: &str) -> impl Iterator<Item = u8> {
+        key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(one).eq(letters(other))
 }

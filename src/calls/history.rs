@@ -71,7 +71,16 @@ impl Response {
     /// `run` gives the result of a call, and is called only for those that are
     /// [`approved`](Self::approved). Any other call is answered with why it was not run. The turn
     /// keeps thinking and signatures, and has neither markup nor invalid arguments.
-    pub fn messages(&self, mut run: impl FnMut(&Call) -> String) -> Vec<String> {
+    pub fn messages(&self, run: impl FnMut(&Call) -> String) -> Vec<String> {
+        let is_cut = self.calls.is_empty() && self.end == End::CutOff;
+        self.messages_with_note(run, is_cut.then_some(FEEDBACK_ON_CUT_TURN))
+    }
+
+    pub(super) fn messages_with_note(
+        &self,
+        mut run: impl FnMut(&Call) -> String,
+        note: Option<&str>,
+    ) -> Vec<String> {
         let is_approved = self.approved().is_some();
         let mut items = self.parts();
         let mut notes = Vec::new();
@@ -86,9 +95,7 @@ impl Response {
             let answered = Answered { call, id, arguments, result, has_run: is_approved };
             items.push((call.envelope.place.unwrap_or(usize::MAX), Item::Call(answered)));
         }
-        if self.calls.is_empty() && self.end == End::CutOff {
-            notes.push(FEEDBACK_ON_CUT_TURN.to_owned());
-        }
+        notes.extend(note.map(str::to_owned));
         notes.dedup();
         items.sort_by_key(|(place, item)| (*place, !matches!(item, Item::Call(_))));
         let transcript = Transcript {
@@ -160,7 +167,7 @@ impl Call {
     }
 }
 
-fn own_ids(calls: &[Call]) -> Vec<String> {
+pub fn own_ids(calls: &[Call]) -> Vec<String> {
     let mut seen = HashSet::new();
     let ids = calls.iter().map(|call| call.id.clone().filter(|id| seen.insert(id.clone())));
     ids.map(|id| id.unwrap_or_else(new_id)).collect()
@@ -168,7 +175,7 @@ fn own_ids(calls: &[Call]) -> Vec<String> {
 
 /// Mistral takes only nine letters or digits, and the others take those too. It is random, since it
 /// must differ from all that the history holds.
-fn new_id() -> String {
+pub fn new_id() -> String {
     let random = RandomState::new().hash_one(());
     (0..9).filter_map(|digit| char::from_digit((random >> (5 * digit)) as u32 % 32, 32)).collect()
 }

@@ -124,7 +124,7 @@ impl<'a> Judge<'a> {
             || report.objections.iter().any(|objection| objection.rule == Rule::CutOff);
         circumstances.is_in_text = draft.is_in_text;
         report.feedback = arguments.is_none().then(|| feedback_on_call(&report, circumstances));
-        let Draft { id, name, namespace, envelope, .. } = draft;
+        let Draft { id, name, namespace, envelope, is_in_text, .. } = draft;
         Ok(Call {
             id,
             name,
@@ -136,6 +136,7 @@ impl<'a> Judge<'a> {
             faults: findings,
             envelope,
             is_id_made: false,
+            is_in_text,
         })
     }
 

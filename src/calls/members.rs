@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::field::Field;
-use crate::json::quote;
+use super::field::{Field, is_same_key};
+use crate::json::{Tree, decode, quote};
 
 #[derive(Clone, Debug, Default)]
 pub struct Members(BTreeMap<String, String>);
@@ -14,6 +14,14 @@ impl Members {
         let mut members = Self::default();
         members.update(object, except);
         members
+    }
+
+    /// The same with its nulls, for a client that must see what the server sent.
+    pub fn with_nulls(object: Field, except: &[&str]) -> Self {
+        let kept =
+            object.members().filter(|(key, _)| !except.iter().any(|other| key.is_key(other)));
+        let json = |value: Field| if value.exists() { value.raw() } else { "null" }.to_owned();
+        Self(kept.map(|(key, value)| (key.str().into_owned(), json(value))).collect())
     }
 
     pub fn update(&mut self, object: Field, except: &[&str]) {
@@ -57,7 +65,7 @@ impl Members {
 
     /// With a string, if there is one.
     pub fn with_text<'a>(self, key: &str, text: impl Into<Option<&'a str>>) -> Self {
-        text.into().into_iter().fold(self, |members, text| members.with(key, &quote(text)))
+        text.into().into_iter().fold(self, |members, text| members.with_only(key, &quote(text)))
     }
 
     pub fn with_list(self, key: &str, items: impl IntoIterator<Item = Self>) -> Self {
@@ -70,14 +78,42 @@ impl Members {
         Self::default().with(key, &self.to_json())
     }
 
+    /// With the members of `earlier` that it lacks, or has as null.
+    pub fn over(mut self, earlier: Self) -> Self {
+        for (key, json) in earlier.0 {
+            if self.get(&key).is_none_or(|later| later == "null") {
+                self.0.insert(key, json);
+            }
+        }
+        self
+    }
+
+    /// The object under `key`, to be changed and put back.
+    pub fn inner(&self, key: &str) -> Self {
+        Self::with_nulls(Field::new(Tree::new(self.get(key).unwrap_or("null")).root()), &[])
+    }
+
     pub fn only(&self, keys: &[&str]) -> Self {
         let kept = self.0.iter().filter(|(key, _)| keys.contains(&key.as_str()));
         Self(kept.map(|(key, json)| (key.clone(), json.clone())).collect())
     }
 
     pub fn without(mut self, key: &str) -> Self {
-        self.0.remove(key);
+        self.0.retain(|other, _| !is_same_key(other, key));
         self
+    }
+
+    /// With this member, and no other that a client might take for it.
+    pub fn with_only(self, key: &str, json: &str) -> Self {
+        self.without(key).with(key, json)
+    }
+
+    pub fn with_number(self, key: &str, number: usize) -> Self {
+        self.with_only(key, &number.to_string())
+    }
+
+    pub fn text(&self, key: &str) -> Option<std::borrow::Cow<'_, str>> {
+        self.get(key).filter(|json| json.starts_with('"')).map(decode)
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -90,6 +126,10 @@ impl Members {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn says_something(&self) -> bool {
+        self.0.values().any(|json| !["null", "\"\""].contains(&json.as_str()))
     }
 
     pub fn to_json(&self) -> String {

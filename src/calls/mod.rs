@@ -14,6 +14,8 @@ mod joined;
 mod judge;
 mod members;
 mod providers;
+#[cfg(feature = "relay")]
+pub mod relay;
 mod response;
 mod so_far;
 mod tools;
@@ -48,6 +50,7 @@ use providers::Events;
 pub struct Calls {
     options: Options,
     tools: Option<Tools>,
+    token_limit: Option<u64>,
     /// With `in_text`, the input for as long as it may prove to be bare text.
     bare: Option<Vec<u8>>,
     in_text: bool,
@@ -71,6 +74,7 @@ impl Calls {
         Self {
             options,
             tools: None,
+            token_limit: None,
             bare: None,
             in_text: false,
             framer,
@@ -84,7 +88,7 @@ impl Calls {
     /// Refuses any other tool, and holds each call to the schema of its own.
     #[must_use]
     pub fn tools(self, tools: Tools) -> Self {
-        Self { tools: Some(tools), ..self }
+        Self { token_limit: tools.token_limit(), tools: Some(tools), ..self }
     }
 
     /// Requires this format, where it would be detected from the input.
@@ -164,7 +168,7 @@ impl Calls {
         let judge = self.judge();
         // A server that cannot parse a call may leave it in the text, and report a normal end.
         if self.in_text || !assembled.drafts.is_empty() {
-            let in_text::Written { drafts, cut_in, markup } =
+            let in_text::Written { drafts, cut_in, markup, .. } =
                 in_text::read(&assembled.text, &judge);
             assembled.markup = Some(markup);
             let ends_in_call =
@@ -179,10 +183,7 @@ impl Calls {
                 assembled.add_written(drafts, self.in_text);
             }
         }
-        self.tools
-            .iter()
-            .filter_map(Tools::token_limit)
-            .for_each(|limit| assembled.heed_limit(limit));
+        self.token_limit.into_iter().for_each(|limit| assembled.heed_limit(limit));
         assembled.heed_promise();
         judge.response(provider, assembled)
     }

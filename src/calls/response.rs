@@ -74,6 +74,7 @@ pub struct Call {
     pub(super) faults: Vec<Finding>,
     pub(super) envelope: Envelope,
     pub(super) is_id_made: bool,
+    pub(super) is_in_text: bool,
 }
 
 impl End {

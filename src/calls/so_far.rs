@@ -69,7 +69,7 @@ impl Calls {
         let bytes = self.bare_text().unwrap_or(self.text().as_bytes());
         let has_just_ended = is_over && !self.so_far.read.1;
         if !has_just_ended
-            && (bytes.len() == self.so_far.read.0 || spent > ALLOWANCE + PER_BYTE * bytes.len())
+            && (bytes.len() == self.so_far.read.0 || is_overspent(spent, bytes.len()))
         {
             return;
         }
@@ -91,4 +91,8 @@ impl Calls {
             |opening: &&str| opening.bytes().zip(start).all(|(one, &other)| one == other);
         (self.events.is_text || !OPENINGS.iter().any(may_open)).then_some(bare)
     }
+}
+
+pub fn is_overspent(spent: usize, len: usize) -> bool {
+    spent > ALLOWANCE + PER_BYTE * len
 }

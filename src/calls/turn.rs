@@ -27,6 +27,8 @@ pub struct Part {
 #[derive(Clone, Debug, Default)]
 pub struct Envelope {
     pub fields: Members,
+    /// Those of OpenAI's inner `function` or `custom`.
+    pub inner: Members,
     /// How many parts came before it. `None` is after them all.
     pub place: Option<usize>,
     /// It is no function call, so no writer has a form for its result.

@@ -131,8 +131,7 @@ impl Config {
         {
             return Err(ConfigError::NeedsSchema);
         }
-        let mut options = self.plain_options();
-        options.ensure_consistent().map_err(ConfigError::Options)?;
+        let mut options = self.plain_options()?;
         let provider = self.provider.as_deref().map(format).transpose()?;
         let today = self.today.as_deref().map(date).transpose()?;
 
@@ -166,13 +165,16 @@ impl Config {
         })
     }
 
-    fn plain_options(&self) -> Options {
+    /// Only the limits and the trust. For the proxy, whose schemas come with each request.
+    #[doc(hidden)]
+    pub fn plain_options(&self) -> Result<Options, ConfigError> {
         let mut options = self.max_depth.into_iter().fold(Options::new(), Options::max_depth);
         options = self.max_bytes.into_iter().fold(options, Options::max_bytes);
         options = self.allow.iter().copied().fold(options, Options::allow);
         options = self.deny.iter().copied().fold(options, Options::deny);
         options = self.coerce.iter().copied().fold(options, Options::coerce);
-        if self.no_coerce { options.no_coerce() } else { options }
+        options = if self.no_coerce { options.no_coerce() } else { options };
+        options.ensure_consistent().map(|()| options).map_err(ConfigError::Options)
     }
 }
 

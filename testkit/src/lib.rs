@@ -10,6 +10,7 @@ pub mod guessed;
 pub mod heavy;
 pub mod languages;
 pub mod promises;
+pub mod relayed;
 pub mod responses;
 pub mod rows;
 pub mod words;

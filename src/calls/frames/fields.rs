@@ -44,6 +44,10 @@ impl Fields {
         }
     }
 
+    pub fn held_len(&self) -> usize {
+        self.data.len()
+    }
+
     /// A saved stream may lack its blank lines, so the data can hold several events.
     pub fn deliver(&mut self, sink: Sink) {
         let is_ping = std::mem::take(&mut self.is_ping);

@@ -70,6 +70,11 @@ impl Framer {
         self.held = held;
     }
 
+    /// How many bytes wait for the end of their event.
+    pub fn held_len(&self) -> usize {
+        self.held.len() + self.fields.held_len()
+    }
+
     pub fn finish(mut self, sink: Sink) {
         let held = std::mem::take(&mut self.held);
         match held.first() {

@@ -15,6 +15,6 @@ mod shown;
 mod unmarked;
 
 pub use scan::{Written, read};
-pub use shown::{shown, undecided_from, without_markup};
+pub use shown::{goes_on_plainly, shown, undecided_from, without_markup};
 
 pub const CALL: &str = "a tool call";

@@ -22,6 +22,8 @@ pub struct Written {
     pub cut_in: Option<&'static str>,
     /// The spans that are calls, special tokens or reasoning, in order.
     pub markup: Vec<Range<usize>>,
+    /// Where the first call starts, or the first thing that is shaped like one.
+    pub calls_from: Option<usize>,
 }
 
 pub(super) struct Scan<'a> {
@@ -107,6 +109,7 @@ impl<'a> Scan<'a> {
             {
                 self.cursor.drafts.clear();
                 self.prose.clear();
+                self.markup.calls_from = None;
                 (self.prose_start, self.last_calls, self.doubt) = (span.end, 0, None);
                 (self.section, self.fence, self.cursor.cut_in) = (None, None, None);
             }
@@ -139,7 +142,7 @@ impl<'a> Scan<'a> {
         let (start, calls) =
             std::mem::replace(&mut self.fence_start, (span.start, self.cursor.drafts.len()));
         if self.fence.take().is_some() && calls < self.cursor.drafts.len() {
-            self.markup.add(start..span.end);
+            self.markup.add_call(start..span.end);
         }
         if self.reader.language().is_none() {
             // What it held was code, and no words of the writer.
@@ -296,7 +299,7 @@ impl<'a> Scan<'a> {
                 if self.seen_until == self.text.len() {
                     self.markup.add_unread(at);
                 } else if len > 1 {
-                    self.markup.add(at..at + len);
+                    self.markup.add_call(at..at + len);
                 }
                 self.reader.pass_prose(len);
             }
@@ -318,7 +321,7 @@ impl<'a> Scan<'a> {
         }
         let end = self.text.len() - self.cursor.rest.len();
         self.pause_prose(start..end);
-        self.markup.add(start..end);
+        self.markup.add_call(start..end);
         self.heed_words_after(first);
         let cue = lexicon::before(self.text.as_bytes(), &std::mem::take(&mut self.prose));
         self.object(first..self.cursor.drafts.len(), cue);
@@ -407,10 +410,11 @@ impl<'a> Scan<'a> {
             self.unread();
         }
         if self.fence.is_some() && calls > 0 {
-            self.markup.add(self.fence_start.0..end);
+            self.markup.add_call(self.fence_start.0..end);
         }
+        let calls_from = self.markup.calls_from.map(|from| offset + from);
         let markup = self.markup.finish(offset, end);
-        Written { drafts: self.cursor.drafts, cut_in: self.cursor.cut_in, markup }
+        Written { drafts: self.cursor.drafts, cut_in: self.cursor.cut_in, markup, calls_from }
     }
 }
 

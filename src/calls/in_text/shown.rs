@@ -15,11 +15,18 @@ pub struct Markup {
     spans: Vec<Range<usize>>,
     /// Where a call started that could not be read, and has not been closed.
     unread_from: Option<usize>,
+    /// Where the first call starts, or the first thing that is shaped like one.
+    pub calls_from: Option<usize>,
 }
 
 impl Markup {
     pub fn add(&mut self, span: Range<usize>) {
         self.spans.push(span);
+    }
+
+    pub fn add_call(&mut self, span: Range<usize>) {
+        self.calls_from = Some(self.calls_from.unwrap_or(span.start).min(span.start));
+        self.add(span);
     }
 
     /// An ordinary tag may be a part of the answer, as in HTML.
@@ -35,6 +42,7 @@ impl Markup {
 
     pub fn add_unread(&mut self, from: usize) {
         self.unread_from.get_or_insert(from);
+        self.calls_from.get_or_insert(from);
     }
 
     /// In order and apart, for a text of `len` bytes that started at `offset`.
@@ -102,6 +110,17 @@ pub fn undecided_from(text: &str, has_calls: bool) -> usize {
         .into_iter()
         .chain([word, unmarked].map(|len| len.filter(|_| has_calls)));
     text.len() - held.flatten().max().unwrap_or(0)
+}
+
+/// Whether what was added at `from`, after text that is decided, surely starts no markup. This takes
+/// no time, and is `false` for much that starts none.
+pub fn goes_on_plainly(text: &str, from: usize) -> bool {
+    let line = last_line(&text.as_bytes()[from.saturating_sub(LONGEST_MARKER)..]);
+    let is_near = |word: &&str| word.bytes().zip(line).all(|(one, &other)| one == other);
+    from > 0
+        && !text[from..].contains(['<', '[', '{', ']', '`', '◁'])
+        && !text[from..].contains(CALL_WORDS[0])
+        && (line.is_empty() || !CALL_WORDS.iter().any(is_near))
 }
 
 /// `held` and the tokens before it, each with a word that may name a channel, a speaker or a recipient.

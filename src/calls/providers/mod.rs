@@ -3,7 +3,7 @@
 
 mod anthropic;
 mod bedrock;
-mod detect;
+pub mod detect;
 mod gemini;
 mod ollama;
 mod openai_chat;
@@ -77,6 +77,17 @@ impl Provider {
             Self::Gemini => gemini::WRITER,
             Self::Ollama => ollama::WRITER,
             Self::Bedrock => bedrock::WRITER,
+        }
+    }
+
+    /// `None` for a format that the proxy does not speak.
+    #[cfg(feature = "relay")]
+    pub(super) fn protocol(self) -> Option<&'static super::relay::Protocol> {
+        match self {
+            Self::OpenAiChat => Some(&openai_chat::rewrite::PROTOCOL),
+            Self::OpenAiResponses => Some(&openai_responses::rewrite::PROTOCOL),
+            Self::Anthropic => Some(&anthropic::rewrite::PROTOCOL),
+            _ => None,
         }
     }
 
@@ -189,7 +200,7 @@ impl Events {
         }
     }
 
-    fn take_event(&mut self, event: Field, is_error: bool) {
+    pub fn take_event(&mut self, event: Field, is_error: bool) {
         // OpenAI's stream helper wraps each chunk.
         let event = if event.get("type").str() == "chunk" { event.get("chunk") } else { event };
         let out = &mut self.assembler;
@@ -253,6 +264,6 @@ impl Events {
     }
 }
 
-fn sample(bytes: &[u8], longest: usize) -> String {
+pub fn sample(bytes: &[u8], longest: usize) -> String {
     clip(String::from_utf8_lossy(&bytes[..bytes.len().min(4 * longest + 4)]).trim(), longest)
 }

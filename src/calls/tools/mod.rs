@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::json::{clip, quote};
 use crate::rule::Rule;
 use crate::verify::{Base, Schema, SetupError, by_likeness, from_openapi, parse_definition};
+pub(super) use request::{CHANGES, SETTINGS, token_limit};
 use request::{Change, Request};
 use spec::Entry;
 pub(super) use spec::Function;
@@ -26,6 +27,7 @@ const LISTS: [&str; 10] = [
 #[rustfmt::skip]
 const SCHEMAS: [&str; 5] =
     ["parametersJsonSchema", "parameters_json_schema", "parameters", "input_schema", "inputSchema"];
+pub(super) const NO_TOOL: &str = "it lists no tool with a name";
 /// How many tools the feedback names.
 const MOST_NAMED: usize = 5;
 
@@ -50,6 +52,8 @@ struct Listed {
 /// By qualified name. A tool that its provider describes has no schema.
 type Schemas = BTreeMap<String, Option<Schema>>;
 
+type OnFault<'f> = &'f mut dyn FnMut(SetupError) -> Result<(), SetupError>;
+
 /// The tool that a call names.
 pub(super) struct Found<'a> {
     /// As it is listed, without its namespace.
@@ -73,18 +77,27 @@ impl Tools {
     }
 
     pub(crate) fn compile(json: &[u8], base: Base) -> Result<Self, SetupError> {
+        Self::compile_with(json, base, &mut Err)
+    }
+
+    /// If `on_fault` forgives what is wrong with a tool, that tool has no schema.
+    pub(super) fn compile_with(
+        json: &[u8],
+        base: Base,
+        on_fault: OnFault,
+    ) -> Result<Self, SetupError> {
         let list = parse_definition(json).map_err(SetupError::new)?;
-        let (mut schemas, entries) = Self::read(&list, base)?;
+        let (mut schemas, entries) = Self::read(&list, base, on_fault)?;
         let was_empty = schemas.is_empty();
         for change in request::changes(&list) {
             match change {
-                Change::Add(tools) => schemas.append(&mut Self::read(tools, base)?.0),
+                Change::Add(tools) => schemas.append(&mut Self::read(tools, base, on_fault)?.0),
                 Change::Remove(name) => drop(schemas.remove(&name)),
                 Change::Clear => schemas.clear(),
             }
         }
         if was_empty && schemas.is_empty() {
-            return Err(SetupError::new("it lists no tool with a name".to_owned()));
+            return Err(SetupError::new(NO_TOOL.to_owned()));
         }
         let mut spellings = HashMap::<_, Vec<_>>::new();
         schemas
@@ -94,7 +107,11 @@ impl Tools {
         Ok(Self(Arc::new(Listed { schemas, spellings, request, definition, entries })))
     }
 
-    fn read(list: &Value, base: Base) -> Result<(Schemas, Vec<Entry>), SetupError> {
+    fn read(
+        list: &Value,
+        base: Base,
+        on_fault: OnFault,
+    ) -> Result<(Schemas, Vec<Entry>), SetupError> {
         let (mut tools, mut built_in, mut entries) = (Schemas::new(), Vec::new(), Vec::new());
         let mut pending = vec![(None, Entry::default(), list)];
         while let Some((namespace, place, entry)) = pending.pop() {
@@ -124,10 +141,11 @@ impl Tools {
                         SetupError::new(format!("the tool {}: {cause}", quote(&name)))
                     };
                     let schema = schema_of(entry).map(|schema| Schema::of_value(&schema, base));
-                    let schema = schema.transpose().map_err(|error| fault(&error))?;
-                    if tools.insert(name.clone(), schema).is_some() {
-                        return Err(fault(&"it is listed twice"));
-                    }
+                    let schema = match schema.transpose() {
+                        Ok(_) if tools.contains_key(&name) => Err(fault(&"it is listed twice")),
+                        schema => schema.map_err(|error| fault(&error)),
+                    };
+                    tools.insert(name, schema.or_else(|fault| on_fault(fault).map(|()| None))?);
                 }
                 // A tool that the provider runs, or a cache mark.
                 (Value::Object(_), None) if place.is_item => entries.push(place),
@@ -198,6 +216,14 @@ impl Tools {
         };
         (!is_chosen)
             .then(|| (Rule::ForbiddenTool, format!("this request allows {allowed} to be called")))
+    }
+
+    pub(super) fn allows_some(&self) -> bool {
+        self.0.request.chosen.as_ref().is_none_or(|chosen| !chosen.is_empty())
+    }
+
+    pub(super) fn is_any_named_in(&self, text: &str) -> bool {
+        self.0.schemas.keys().any(|name| text.contains(name.rsplit('.').next().unwrap_or(name)))
     }
 
     pub(super) fn token_limit(&self) -> Option<u64> {

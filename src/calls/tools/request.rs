@@ -23,6 +23,17 @@ const CHOICES: [&str; 5] = [
     "config.toolConfig.functionCallingConfig",
 ];
 
+/// The keys of a request to OpenAI or Anthropic that say which tools may be called.
+pub const SETTINGS: [&str; 4] = ["tools", "functions", "tool_choice", "function_call"];
+/// The types of item that [`changes`] reads.
+pub const CHANGES: [&str; 5] = [
+    "additional_tools",
+    "tool_search_output",
+    "tool_addition",
+    "tool_removal",
+    "configuration_update",
+];
+
 #[derive(Debug, Default)]
 pub struct Request {
     pub token_limit: Option<u64>,
@@ -36,18 +47,16 @@ fn at<'v>(body: &'v Value, path: &str) -> Option<&'v Value> {
 
 impl Request {
     pub fn of(body: &Value) -> Self {
-        let limit = TOKEN_LIMITS
-            .iter()
-            .find_map(|path| at(body, path)?.as_u64().filter(|&limit| limit > 0));
-        // The usage is a sum over all choices, so it says nothing of one.
-        let choices = ["n", "generationConfig.candidateCount"]
-            .iter()
-            .find_map(|path| at(body, path)?.as_u64());
-        Self {
-            token_limit: limit.map(|limit| limit.saturating_mul(choices.unwrap_or(1).max(1))),
-            chosen: CHOICES.iter().find_map(|path| at(body, path)).and_then(chosen),
-        }
+        let chosen = CHOICES.iter().find_map(|path| at(body, path)).and_then(chosen);
+        Self { token_limit: token_limit(body), chosen }
     }
+}
+
+pub fn token_limit(body: &Value) -> Option<u64> {
+    let number = |path: &&str| at(body, path)?.as_u64().filter(|&number| number > 0);
+    // The usage is a sum over all choices, so it says nothing of one.
+    let choices = ["n", "generationConfig.candidateCount"].iter().find_map(number);
+    Some(TOKEN_LIMITS.iter().find_map(number)?.saturating_mul(choices.unwrap_or(1)))
 }
 
 fn chosen(choice: &Value) -> Option<BTreeSet<String>> {

@@ -1,5 +1,7 @@
 //! Anthropic Messages.
 
+#[cfg(feature = "relay")]
+pub mod rewrite;
 mod write;
 
 pub(super) use write::WRITER;
@@ -96,13 +98,10 @@ fn read_block(block: Field, out: &mut Assembler) -> Option<Draft> {
                     .fault(Rule::AmbiguousCall, "the model that made this call went on to decline");
             }
         }
-        kind if kind.ends_with("tool_use")
-            && !["server_tool_use", "mcp_tool_use"].contains(&kind) =>
-        {
-            return Some(Draft::unread(format!(
-                "the response holds a block of the unknown type {}",
-                clip(kind, 60)
-            )));
+        kind if is_for_client(kind) => {
+            let message =
+                format!("the response holds a block of the unknown type {}", clip(kind, 60));
+            return Some(Draft::unread(message));
         }
         _ => {}
     }
@@ -110,6 +109,11 @@ fn read_block(block: Field, out: &mut Assembler) -> Option<Draft> {
     let rewritten: &[&str] = if text_from.is_some() { &["text", "parsed_output"] } else { &[] };
     out.turn.keep(Members::of(block, rewritten), text_from);
     None
+}
+
+/// Whether a block of this type may be a call for the client to run.
+fn is_for_client(kind: &str) -> bool {
+    kind.ends_with("tool_use") && !["server_tool_use", "mcp_tool_use"].contains(&kind)
 }
 
 fn read_reason(holder: Field, out: &mut Assembler) {

@@ -1,5 +1,7 @@
 //! OpenAI Chat Completions, and the ways in which compatible servers deviate from it.
 
+#[cfg(feature = "relay")]
+pub mod rewrite;
 mod write;
 
 pub(super) use write::WRITER;
@@ -25,6 +27,8 @@ const REWRITTEN_IN_MESSAGE: &[&str] =
     &["role", "content", "tool_calls", "function_call", "index", "parsed", "annotations"];
 const REWRITTEN_IN_CALL: &[&str] =
     &["index", "id", "type", "function", "custom", "name", "arguments"];
+
+const CALL_PARTS: [&str; 3] = ["tool_use", "tool_call", "function_call"];
 
 #[derive(Default)]
 pub struct Chat {
@@ -120,11 +124,19 @@ impl Chat {
             let draft = &mut out.drafts[slot];
             draft.arguments.push(function.get("arguments"));
             draft.envelope.fields.update(entry, REWRITTEN_IN_CALL);
+            draft.envelope.inner.update(function, &["name", "arguments", "input"]);
+            if function.get("input").is_string() {
+                draft.envelope.inner.append("input", function.get("input").raw());
+            }
             draft.envelope.is_legacy = legacy.is_some() && !part.get("tool_calls").exists();
             if entry.get("custom").exists()
                 || entry.get("type").label().is_some_and(|kind| kind != "function")
             {
                 draft.envelope.is_foreign = true;
+                draft
+                    .envelope
+                    .fields
+                    .set("type", if entry.get("custom").exists() { "\"custom\"" } else { "null" });
                 draft.fault(Rule::MalformedCall, "it is not a function call with JSON arguments");
             }
         }
@@ -191,7 +203,7 @@ fn read_content(content: Field, out: &mut Assembler) {
         match &*part.get("type").str() {
             "text" => out.text.push(part.get("text")),
             "refusal" => out.refusal.push(part.get("refusal")),
-            "tool_use" | "tool_call" | "function_call" => {
+            kind if CALL_PARTS.contains(&kind) => {
                 out.drafts.push(Draft::unread("a part of the content is a call, in no known form"))
             }
             _ => out.turn.keep(Members::of(part, &[]), None),

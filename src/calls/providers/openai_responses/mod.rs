@@ -1,5 +1,7 @@
 //! OpenAI Responses.
 
+#[cfg(feature = "relay")]
+pub mod rewrite;
 mod write;
 
 pub(super) use write::WRITER;
@@ -85,14 +87,8 @@ impl Reader for Responses {
 impl Responses {
     fn add_call(&mut self, item: Field, index: Option<u64>, out: &mut Assembler) {
         let kind = item.get("type").str();
-        let execution = item.get("execution").str();
-        let is_hosted = execution == "server"
-            || item.get("environment").get("type").str().starts_with("container")
-            || is_among(kind.as_bytes(), HOSTED_CALLS) && execution != "client";
         let is_other = is_among(kind.as_bytes(), OTHER_CALLS) || kind == "tool_search_call";
-        let may_be_call =
-            kind.ends_with("_call") || kind.ends_with("_request") || execution == "client";
-        if is_hosted || !may_be_call {
+        if !is_for_client(item) {
             return;
         }
         let mut draft = Draft::new(
@@ -121,8 +117,11 @@ impl Responses {
         let (count, text_len) = &mut self.kept;
         *count += 1;
         if let Some(call) = call {
-            let fields = Members::of(item, &["arguments", "parsed_arguments"]);
             let envelope = &mut out.drafts[call].envelope;
+            let fields = match envelope.is_foreign {
+                true => Members::with_nulls(item, &[]),
+                false => Members::of(item, &["arguments", "parsed_arguments"]),
+            };
             (envelope.fields, envelope.place) = (fields, Some(out.turn.parts.len()));
             return;
         }
@@ -212,4 +211,13 @@ impl Responses {
 
 fn is_commentary(item: Field) -> bool {
     item.get("type").str() == "message" && item.get("phase").str() == "commentary"
+}
+
+/// Whether an item may be a call for the client to run.
+fn is_for_client(item: Field) -> bool {
+    let (kind, execution) = (item.get("type").str(), item.get("execution").str());
+    let is_hosted = execution == "server"
+        || item.get("environment").get("type").str().starts_with("container")
+        || is_among(kind.as_bytes(), HOSTED_CALLS) && execution != "client";
+    !is_hosted && (kind.ends_with("_call") || kind.ends_with("_request") || execution == "client")
 }

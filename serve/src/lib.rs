@@ -1,0 +1,49 @@
+//! The proxy behind `jmend serve`. It only moves bytes: [`jmend::relay`] decides what they are.
+//!
+//! It is a part of the `jmend` command, and has no stable interface of its own.
+
+mod coding;
+mod downstream;
+mod gated;
+mod metrics;
+mod route;
+mod server;
+mod upstream;
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use jmend::relay::{Fate, Ruling, Settings};
+
+pub use server::run;
+pub use upstream::Address;
+
+pub struct Config {
+    pub upstream: Address,
+    /// A host and a port.
+    pub listen: String,
+    pub gate: Settings,
+    /// Every response goes out as it came.
+    pub observes: bool,
+    pub max_request_bytes: usize,
+    /// How long a client may take to send or to read its next bytes, and the upstream to accept.
+    pub stall_timeout: Duration,
+    /// How long the upstream may say nothing.
+    pub upstream_timeout: Duration,
+    pub keep_alive: Duration,
+}
+
+/// Hears what the proxy does. It is given no prompt and no credential, and it may block.
+pub trait Witness: Send + Sync {
+    fn listening(&self, address: SocketAddr);
+    fn warning(&self, message: &str);
+    fn verdicts(&self, record: Record);
+}
+
+/// The verdicts on one request that had something to judge.
+pub struct Record {
+    /// Counted from 1, over all gated requests.
+    pub request: u64,
+    pub attempts: Vec<Vec<Ruling>>,
+    pub fate: Fate,
+}

@@ -1,0 +1,157 @@
+//! Reads one response of the upstream: a reader for each choice, and what else its events showed.
+
+use std::collections::BTreeMap;
+
+use super::request::{Asked, parse};
+use super::verdict::Judged;
+use super::{Fault, Outbox, Rewriter, Route, Settings};
+use crate::calls::assembler::Progress;
+use crate::calls::field::Field;
+use crate::calls::frames::Frame;
+use crate::calls::members::Members;
+use crate::calls::providers::{detect, sample};
+use crate::calls::{Calls, End};
+
+/// OpenAI's own limit.
+const MOST_CHOICES: usize = 128;
+
+#[derive(Default)]
+pub struct Reading {
+    readers: BTreeMap<u64, Calls>,
+    /// Some event was in the route's format.
+    pub is_known: bool,
+    /// The start of the first thing that was not.
+    pub sample: Option<String>,
+    /// A part could not be read, and may have been any choice's.
+    is_damaged: bool,
+    /// The upstream reported a failure, perhaps in an event of its own.
+    pub has_failed: bool,
+    pub error: Option<Members>,
+    pub has_done: bool,
+    /// About how many bytes the readers and the rewriter keep.
+    pub held: usize,
+}
+
+/// All that an event is read with.
+pub struct Setting<'a> {
+    pub route: Route,
+    pub asked: &'a Asked,
+    pub settings: &'a Settings,
+}
+
+impl Reading {
+    pub fn take(
+        &mut self,
+        frame: Frame,
+        setting: &Setting,
+        rewriter: &mut dyn Rewriter,
+        out: &mut Outbox,
+    ) {
+        match frame {
+            Frame::Event { payload, is_error } => match parse(payload) {
+                Some(tree) => {
+                    let (event, sent) = (Field::new(tree.root()), out.bytes.len());
+                    match self.read(event, is_error, setting) {
+                        true => rewriter.take(event, out),
+                        false => out.has_withheld |= self.error.is_none(),
+                    }
+                    out.has_withheld |=
+                        setting.asked.expects_nothing() && event.repeated_key().is_some();
+                    let choice = event.get("choices").items().next().unwrap_or(event);
+                    let kept =
+                        if out.bytes.len() > sent { choice.get("delta").or(event) } else { event };
+                    self.held += kept.raw().len();
+                }
+                None if is_error => {
+                    let fault =
+                        Fault::new(502, "the upstream failed").quoting(&sample(payload, 600));
+                    (self.has_failed, self.error) =
+                        (true, Some((setting.route.protocol.error)(&fault)));
+                }
+                None => self.take(Frame::Stray(payload), setting, rewriter, out),
+            },
+            Frame::Done => {
+                self.has_done = true;
+                self.readers.values_mut().for_each(|reader| reader.events.take(Frame::Done));
+            }
+            Frame::Stray(bytes) => {
+                self.sample.get_or_insert_with(|| sample(bytes, 120));
+                (self.is_damaged, out.has_withheld) = (true, true);
+            }
+            Frame::Cut(bytes) => {
+                self.sample.get_or_insert_with(|| sample(bytes, 120));
+                out.has_withheld = true;
+                self.cut("the input ends inside an event");
+            }
+            Frame::Words(line) => drop(self.sample.get_or_insert_with(|| sample(line, 120))),
+            Frame::Status { line, .. } => {
+                self.take(Frame::Stray(line.as_bytes()), setting, rewriter, out)
+            }
+        }
+    }
+
+    /// Returns whether the event is for the rewriter.
+    pub fn read(&mut self, event: Field, is_error: bool, setting: &Setting) -> bool {
+        let format = detect::of_event(event);
+        let has_error = detect::error(event, is_error, format.is_some()).is_some();
+        let failed = |holder: Field| {
+            holder.get("error").members().next().is_some() || holder.get("status").str() == "failed"
+        };
+        self.has_failed |= has_error
+            || event.get("choices").items().chain([event, event.get("response")]).any(failed);
+        if format != Some(setting.route.provider) {
+            self.sample.get_or_insert_with(|| sample(event.raw().as_bytes(), 120));
+            self.is_damaged |= format.is_some() || event.get("chunk").exists();
+            if has_error {
+                self.error.get_or_insert_with(|| Members::with_nulls(event, &["choices"]));
+            }
+            return format.is_none() && !has_error;
+        }
+        self.is_known = true;
+        let indexes =
+            event.get("choices").items().map(|choice| choice.get("index").index().unwrap_or(0));
+        for index in indexes.chain((!event.get("choices").exists()).then_some(0)) {
+            match self.readers.len() < MOST_CHOICES || self.readers.contains_key(&index) {
+                true => {
+                    _ = self
+                        .readers
+                        .entry(index)
+                        .or_insert_with(|| setting.asked.reader(&setting.settings.options, index))
+                }
+                false => self.is_damaged = true,
+            }
+        }
+        self.readers.values_mut().for_each(|reader| reader.events.take_event(event, is_error));
+        true
+    }
+
+    /// Whether the format's last event has come.
+    pub fn is_over(&self) -> bool {
+        let is_over = |reader: &Calls| reader.events.assembler.progress == Progress::Over;
+        !self.readers.is_empty() && self.readers.values().all(is_over)
+    }
+
+    pub fn cut(&mut self, cause: &str) {
+        self.readers
+            .values_mut()
+            .for_each(|reader| reader.events.assembler.note(End::CutOff, cause));
+    }
+
+    pub fn judge(&mut self, asked: &Asked) -> Result<BTreeMap<u64, Judged>, Fault> {
+        let judge = |(index, mut reader): (u64, Calls)| {
+            if self.has_failed || self.is_damaged {
+                let cause = if self.has_failed {
+                    "the server sent an error"
+                } else {
+                    "a part of it cannot be read"
+                };
+                reader.events.assembler.fail(cause);
+            }
+            let judged = reader.finish().and_then(|response| Judged::of(response, asked));
+            judged
+                .map(|judged| (index, judged))
+                .map_err(|error| Fault::refusal(format!("cannot judge the response: {error}")))
+        };
+        std::mem::take(&mut self.readers).into_iter().map(judge).collect()
+    }
+}

@@ -1,0 +1,366 @@
+//! The gate between a client and its model server, with no I/O. The proxy only moves its bytes.
+//!
+//! Each event goes two ways. `attempt` hands it to the readers, and the format's `Rewriter` sends on
+//! what is no call. At the end, `verdict` decides, and calls are written from what the gate read.
+
+mod attempt;
+mod policy;
+mod protocol;
+mod request;
+mod text;
+mod timeline;
+mod verdict;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use policy::{Policy, Settings};
+pub(super) use protocol::{Decisions, Outbox, Protocol, Rewriter};
+pub use protocol::{Fault, Route};
+pub(super) use text::{Change, HeldText, Hold};
+pub(super) use timeline::{Ready, Timeline, whole_texts};
+pub use verdict::Ruling;
+pub(super) use verdict::{Decision, Ending, Outgoing};
+
+use super::End;
+use super::field::Field;
+use super::frames::Framer;
+use crate::json::Tree;
+use attempt::{Reading, Setting};
+use request::Asked;
+use verdict::Judged;
+
+/// One request on its way: [`begin`](Self::begin) each attempt, [`feed`](Self::feed) it, and
+/// [`end`](Self::end) it.
+pub struct Relay {
+    policy: Arc<Policy>,
+    route: Route,
+    asked: Asked,
+    rewriter: Box<dyn Rewriter>,
+    out: Outbox,
+    form: Form,
+    framer: Framer,
+    reading: Reading,
+    /// All of a whole response, or the bytes of a stream that may yet go out as they came.
+    body: Vec<u8>,
+    /// A stream that nobody expects a call in goes out untouched, until it shows one.
+    is_verbatim: bool,
+    has_sent: bool,
+    /// The last attempt that ended, which stands if no other can be had.
+    last: Option<Ended>,
+    /// What the request's schemas are to be warned about.
+    pub warnings: Vec<String>,
+    /// The verdicts of each attempt.
+    pub attempts: Vec<Vec<Ruling>>,
+    /// What has become of them.
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Unknown,
+    Whole,
+    Stream,
+}
+
+struct Ended {
+    choices: BTreeMap<u64, Judged>,
+    broken: Option<Fault>,
+}
+
+/// What follows an attempt.
+#[derive(Debug)]
+pub enum Step {
+    /// Send this request in place of the first. If that fails, [`conclude`](Relay::conclude).
+    Retry(Vec<u8>),
+    /// The stream's last bytes are [`ready`](Relay::ready).
+    Streamed,
+    /// The body of a whole response.
+    Whole(Vec<u8>),
+    /// Nothing was sent, so the error can have its own status.
+    Failed(Fault),
+}
+
+/// What the client got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// No verdict is final.
+    Open,
+    /// All that the last attempt held.
+    Passed,
+    /// A stand-in call.
+    StandIn,
+    /// An ending with no call.
+    NoCall,
+    /// An error.
+    Error,
+}
+
+impl std::fmt::Debug for Relay {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Relay").finish_non_exhaustive()
+    }
+}
+
+impl Relay {
+    /// Reads the request, and compiles its schemas unless they are cached.
+    pub fn new(policy: Arc<Policy>, route: Route, request: &[u8]) -> Self {
+        let mut warnings = Vec::new();
+        let asked = Asked::of(request, route.provider, &policy, &mut warnings);
+        Self {
+            rewriter: (route.protocol.rewriter)(asked.hold()),
+            is_verbatim: asked.expects_nothing(),
+            policy,
+            route,
+            asked,
+            out: Outbox::default(),
+            form: Form::Unknown,
+            framer: Framer::default(),
+            reading: Reading::default(),
+            body: Vec::new(),
+            has_sent: false,
+            last: None,
+            warnings,
+            attempts: Vec::new(),
+            fate: Fate::Open,
+        }
+    }
+
+    /// Starts on a successful response. Unless its headers say that it is a stream, its bytes decide.
+    pub fn begin(&mut self, is_stream: bool) {
+        if self.last.take().is_some() {
+            self.rewriter.restart();
+        }
+        (self.framer, self.reading, self.body) = Default::default();
+        self.form =
+            if is_stream || self.form == Form::Stream { Form::Stream } else { Form::Unknown };
+    }
+
+    /// Takes the next bytes. If it fails, [`fail`](Self::fail) with that.
+    pub fn feed(&mut self, chunk: &[u8]) -> Result<(), Fault> {
+        if self.form == Form::Stream {
+            self.feed_stream(chunk);
+        } else {
+            self.body.extend_from_slice(chunk);
+        }
+        if self.form == Form::Unknown {
+            match chunk.iter().find(|byte| byte.is_ascii_graphic()) {
+                Some(b'd' | b'e' | b'i' | b'r' | b':') => self.take_as_stream(),
+                Some(_) => self.form = Form::Whole,
+                None => {}
+            }
+        }
+        let limit = self.policy.settings.max_held;
+        match self.body.len() + self.unread_len() + self.reading.held > limit {
+            true => Err(Fault::refusal(format!(
+                "the response needs more than the {limit} bytes of --max-held-bytes"
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    fn take_as_stream(&mut self) {
+        self.form = Form::Stream;
+        let body = std::mem::take(&mut self.body);
+        self.feed_stream(&body);
+    }
+
+    fn feed_stream(&mut self, chunk: &[u8]) {
+        let setting =
+            Setting { route: self.route, asked: &self.asked, settings: &self.policy.settings };
+        for line in chunk.split_inclusive(|&byte| byte == b'\n') {
+            let Self { framer, reading, rewriter, out, .. } = self;
+            let sent = out.bytes.len();
+            framer.feed(line, &mut |frame| reading.take(frame, &setting, &mut **rewriter, out));
+            self.is_verbatim &= !out.has_withheld;
+            if self.is_verbatim {
+                self.body.extend_from_slice(line);
+                out.bytes.truncate(sent);
+                if framer.held_len() == 0 && line.trim_ascii().is_empty() {
+                    out.bytes.append(&mut self.body);
+                }
+            }
+        }
+    }
+
+    /// How many bytes wait for the end of their event, and will then be read at once.
+    pub fn unread_len(&self) -> usize {
+        self.framer.held_len()
+    }
+
+    /// Whether the client gets a stream.
+    pub fn is_stream(&self) -> bool {
+        self.form == Form::Stream
+    }
+
+    /// Whether the end signal has come, so that nothing more is worth a wait.
+    pub fn is_over(&self) -> bool {
+        self.reading.is_over()
+    }
+
+    /// Takes the bytes of the stream that may go out now.
+    pub fn ready(&mut self) -> Vec<u8> {
+        self.has_sent |= !self.out.bytes.is_empty();
+        std::mem::take(&mut self.out.bytes)
+    }
+
+    /// Makes a sign of life [`ready`](Self::ready), if the client gets a stream.
+    pub fn keep_alive(&mut self) {
+        match self.form {
+            Form::Stream if self.is_verbatim => self.out.comment(),
+            Form::Stream => self.rewriter.keep_alive(&mut self.out),
+            _ => {}
+        }
+    }
+
+    /// Ends the attempt, which answered `request`. `broken` is why its connection ended early.
+    pub fn end(&mut self, request: &[u8], broken: Option<Fault>) -> Step {
+        self.read_rest();
+        let broken = broken.filter(|_| !self.reading.is_over());
+        if broken.is_some() {
+            self.reading.cut("the connection broke");
+        }
+        if !self.reading.is_known && !self.reading.has_failed {
+            return self.end_unknown(broken);
+        }
+        let choices = match self.reading.judge(&self.asked) {
+            Ok(choices) => choices,
+            Err(fault) => return self.fail(fault),
+        };
+        self.attempts.push(choices.values().flat_map(|choice| choice.rulings.clone()).collect());
+        let retry = self.retry(request, &choices);
+        if retry.is_some() && self.is_stream() {
+            self.rewriter.release(&without_calls(&choices), true, &mut self.out);
+        }
+        self.last = Some(Ended { choices, broken });
+        retry.map_or_else(|| self.conclude(), Step::Retry)
+    }
+
+    fn read_rest(&mut self) {
+        let setting =
+            Setting { route: self.route, asked: &self.asked, settings: &self.policy.settings };
+        let Self { framer, reading, rewriter, out, .. } = self;
+        if self.form == Form::Stream {
+            let sent = out.bytes.len();
+            std::mem::take(framer)
+                .finish(&mut |frame| reading.take(frame, &setting, &mut **rewriter, out));
+            self.is_verbatim &= !out.has_withheld;
+            if self.is_verbatim {
+                out.bytes.truncate(sent);
+                out.bytes.append(&mut self.body);
+            }
+        } else if let Some(tree) = request::parse(&self.body) {
+            reading.read(Field::new(tree.root()), false, &setting);
+        }
+    }
+
+    fn end_unknown(&mut self, broken: Option<Fault>) -> Step {
+        if let Some(fault) = broken {
+            return self.fail(fault);
+        }
+        let is_for_other_service = self.is_verbatim && !self.asked.names_model;
+        match self.form {
+            Form::Stream if is_for_other_service => Step::Streamed,
+            _ if is_for_other_service
+                && (self.body.is_empty() || request::parse(&self.body).is_some()) =>
+            {
+                Step::Whole(std::mem::take(&mut self.body))
+            }
+            _ => {
+                let start = self
+                    .reading
+                    .sample
+                    .take()
+                    .unwrap_or_else(|| super::providers::sample(&self.body, 120));
+                let format = self.route.name();
+                let cause =
+                    format!("the upstream's answer is in no known format, where {format} is due");
+                self.fail(Fault::new(502, cause).quoting(&start))
+            }
+        }
+    }
+
+    fn retry(&self, request: &[u8], choices: &BTreeMap<u64, Judged>) -> Option<Vec<u8>> {
+        let only = choices.values().next().filter(|_| choices.len() == 1)?;
+        let is_worth_it = only.refusal().is_some()
+            && only.response.end != End::Refused
+            && !self.reading.has_failed
+            && self.asked.can_be_repeated
+            && self.attempts.len() <= self.policy.settings.retries;
+        is_worth_it.then(|| request::with_messages(request, &only.messages()))?
+    }
+
+    /// Ends with the last attempt that there is. It never gives a retry.
+    pub fn conclude(&mut self) -> Step {
+        let Some(Ended { choices, broken }) = self.last.take() else {
+            return self.fail(Fault::new(502, "the upstream gave no response"));
+        };
+        let decide = |(&index, choice): (&u64, &Judged)| {
+            Ok((index, choice.decision(&self.asked, &self.policy.settings)?))
+        };
+        let decisions = match broken {
+            _ if self.reading.has_failed => Ok(without_calls(&choices)),
+            Some(fault) => Err(fault),
+            None => choices.iter().map(decide).collect(),
+        };
+        let decisions = match decisions {
+            Ok(decisions) => decisions,
+            Err(fault) => {
+                if self.is_stream() && !self.is_verbatim {
+                    self.rewriter.release(&without_calls(&choices), false, &mut self.out);
+                }
+                return self.fail(fault);
+            }
+        };
+        let has_calls = decisions.values().any(|decision| !decision.calls.is_empty());
+        self.fate = match choices.values().any(|choice| choice.refusal().is_some()) {
+            false => Fate::Passed,
+            true if has_calls => Fate::StandIn,
+            true => Fate::NoCall,
+        };
+        if !self.is_stream() {
+            return Step::Whole(self.whole(&decisions));
+        }
+        if !self.is_verbatim {
+            let closes =
+                has_calls || decisions.values().any(|decision| decision.ending != Ending::AsSent);
+            self.rewriter.release(&decisions, closes, &mut self.out);
+            if let Some(error) = self.reading.error.take() {
+                self.rewriter.fail(error, &mut self.out);
+            }
+            self.rewriter.end(&decisions, &mut self.out);
+            if self.reading.has_done {
+                self.out.done();
+            }
+        }
+        Step::Streamed
+    }
+
+    /// The upstream's own bytes, if they say just what would be written.
+    fn whole(&mut self, decisions: &Decisions) -> Vec<u8> {
+        let body = std::mem::take(&mut self.body);
+        let written = request::parse(&body).and_then(|tree| {
+            let sent = Field::new(tree.root());
+            let written = match self.reading.error.take() {
+                Some(error) => error.to_json(),
+                None => (self.route.protocol.whole)(sent, &self.asked.hold(), decisions).to_json(),
+            };
+            (!Tree::new(&written).equals(&tree)).then_some(written)
+        });
+        written.map_or(body, String::into_bytes)
+    }
+
+    /// Ends with an error of the proxy's own.
+    pub fn fail(&mut self, fault: Fault) -> Step {
+        self.fate = Fate::Error;
+        if !self.has_sent && self.out.bytes.is_empty() {
+            return Step::Failed(fault);
+        }
+        self.rewriter.fail((self.route.protocol.error)(&fault), &mut self.out);
+        Step::Streamed
+    }
+}
+
+fn without_calls(choices: &BTreeMap<u64, Judged>) -> Decisions {
+    choices.iter().map(|(&index, choice)| (index, choice.without_calls())).collect()
+}

@@ -1,0 +1,149 @@
+//! What the proxy needs of each format, and the paths that speak them.
+
+use std::collections::BTreeMap;
+
+use super::text::Hold;
+use super::verdict::Decision;
+use crate::calls::Provider;
+use crate::calls::field::Field;
+use crate::calls::members::Members;
+use crate::json::Formatter;
+
+/// By the index of the choice.
+pub type Decisions = BTreeMap<u64, Decision>;
+
+pub struct Protocol {
+    /// How its requests' paths end.
+    pub path: &'static str,
+    pub rewriter: fn(Hold) -> Box<dyn Rewriter>,
+    /// Writes a whole response out again.
+    pub whole: fn(Field, &Hold, &Decisions) -> Members,
+    pub error: fn(&Fault) -> Members,
+}
+
+/// Writes a stream out again, as one message however many attempts it takes.
+pub trait Rewriter: Send {
+    /// Sends the part of an event that need not wait. That is never a call.
+    fn take(&mut self, event: Field, out: &mut Outbox);
+
+    /// Sends what waited, and the calls that may go out. With `closes`, nothing is left open.
+    fn release(&mut self, decisions: &Decisions, closes: bool, out: &mut Outbox);
+
+    /// Forgets the last attempt's ending, since another attempt follows.
+    fn restart(&mut self);
+
+    fn end(&mut self, decisions: &Decisions, out: &mut Outbox);
+
+    fn keep_alive(&mut self, out: &mut Outbox);
+
+    /// Sends `error`, which is the upstream's own or in the protocol's form.
+    fn fail(&mut self, error: Members, out: &mut Outbox);
+}
+
+/// The server-sent events that are ready for the client.
+#[derive(Default)]
+pub struct Outbox {
+    pub bytes: Vec<u8>,
+    /// Something that may be a call was kept out of it.
+    pub has_withheld: bool,
+}
+
+impl Outbox {
+    pub fn data(&mut self, event: &Members) {
+        let json = Formatter::compact().format(&event.to_json());
+        self.bytes.extend(["data: ", &json, "\n\n"].into_iter().flat_map(str::bytes));
+    }
+
+    /// Under the name of its type.
+    pub fn named(&mut self, event: &Members) {
+        if let Some(name) = event.text("type").filter(|name| !name.contains(['\r', '\n'])) {
+            self.bytes.extend(["event: ", &name, "\n"].into_iter().flat_map(str::bytes));
+        }
+        self.data(event);
+    }
+
+    pub fn comment(&mut self) {
+        self.bytes.extend(b": keep-alive\n\n");
+    }
+
+    pub fn done(&mut self) {
+        self.bytes.extend(b"data: [DONE]\n\n");
+    }
+}
+
+/// A path whose responses are gated.
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub(super) provider: Provider,
+    pub(super) protocol: &'static Protocol,
+}
+
+impl std::fmt::Debug for Route {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Route {
+    /// However a server might spell it: in another case, with escapes, or with more slashes.
+    pub fn of(path: &str) -> Option<Self> {
+        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().to_lowercase();
+        let segments = path.split('/').filter(|segment| !["", "."].contains(segment));
+        let path = segments.fold(String::new(), |path, segment| path + "/" + segment);
+        Self::all().find(|route| path.ends_with(route.protocol.path))
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        Provider::ALL
+            .iter()
+            .filter_map(|&provider| Some(Self { provider, protocol: provider.protocol()? }))
+    }
+
+    /// The name of its format.
+    pub fn name(self) -> &'static str {
+        self.provider.name()
+    }
+}
+
+/// An error of the proxy's own.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// The HTTP status, for as long as none has been sent.
+    pub status: u16,
+    /// What went wrong, and whose fault it is.
+    pub cause: String,
+    /// What the model or the upstream wrote, which is for the client and not for a log.
+    pub(super) quotation: String,
+    pub(in crate::calls) is_refusal: bool,
+}
+
+impl Fault {
+    /// With this HTTP status.
+    pub fn new(status: u16, cause: impl Into<String>) -> Self {
+        Self { status, cause: cause.into(), quotation: String::new(), is_refusal: false }
+    }
+
+    /// Clients ask again after most other statuses, which would multiply our own retries.
+    pub(super) fn refusal(cause: String) -> Self {
+        Self { is_refusal: true, ..Self::new(400, cause) }
+    }
+
+    pub(super) fn quoting(self, quotation: &str) -> Self {
+        Self { quotation: format!(": {quotation}"), ..self }
+    }
+
+    pub(in crate::calls) fn message(&self) -> String {
+        format!("jmend: {}{}", self.cause, self.quotation)
+    }
+
+    /// In the form of the route's protocol, or else in OpenAI's.
+    pub fn body(&self, route: Option<Route>) -> Vec<u8> {
+        let route = route.or_else(|| Route::all().next());
+        route.map(|route| (route.protocol.error)(self).to_json().into_bytes()).unwrap_or_default()
+    }
+
+    /// OpenAI and Anthropic agree on the first.
+    pub(in crate::calls) fn kind(&self, of_server: &'static str) -> &'static str {
+        if self.status < 500 { "invalid_request_error" } else { of_server }
+    }
+}

@@ -1,0 +1,175 @@
+//! What a request asks for, and the request that asks again.
+
+use serde_json::value::RawValue;
+
+use super::Policy;
+use super::text::Hold;
+use super::verdict::STAND_IN;
+use crate::calls::field::Field;
+use crate::calls::members::{Members, object};
+use crate::calls::tools::{CHANGES, SETTINGS, token_limit};
+use crate::calls::{Calls, Provider, Tools};
+use crate::json::Tree;
+use crate::options::Options;
+
+const HISTORIES: [&str; 2] = ["messages", "input"];
+const LIMITS: [&str; 4] = ["max_completion_tokens", "max_output_tokens", "max_tokens", "n"];
+
+#[derive(Default)]
+pub struct Asked {
+    pub tools: Option<Tools>,
+    /// If it asks for JSON, the options for that.
+    pub json: Option<Options>,
+    pub lifts: bool,
+    pub token_limit: Option<u64>,
+    /// Other services have these paths too.
+    pub names_model: bool,
+    /// It lists OpenAI's old `functions`.
+    pub is_legacy: bool,
+    /// The server keeps the response, and the next request may only point to it.
+    pub is_stored: bool,
+    pub can_be_repeated: bool,
+    /// How many stand-ins its history ends in.
+    pub stand_ins: usize,
+}
+
+pub fn parse(body: &[u8]) -> Option<Tree<'_>> {
+    let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body);
+    serde_json::from_slice::<&RawValue>(body).ok().map(|json| Tree::new(json.get()))
+}
+
+impl Asked {
+    /// A body that is not JSON asks for nothing, and the server will say so.
+    pub fn of(
+        body: &[u8],
+        provider: Provider,
+        policy: &Policy,
+        warnings: &mut Vec<String>,
+    ) -> Self {
+        let Some(tree) = parse(body) else { return Self::default() };
+        let request = Field::new(tree.root());
+        let history = Vec::from_iter(HISTORIES.iter().flat_map(|key| request.get(key).items()));
+        let tools = definitions(request, &history).and_then(|json| policy.tools(json, warnings));
+        let is_queued = request.get("background").is_true();
+        // The answer to a queued request comes on another path.
+        let format = json_format(request).filter(|_| !is_queued || request.get("stream").is_true());
+        let json = format.map(|format| {
+            let schema = format.get("json_schema").get("schema").or(format.get("schema"));
+            let schema = schema.exists().then(|| policy.schema(schema.raw().to_owned(), warnings));
+            schema.flatten().into_iter().fold(policy.settings.options.clone(), Options::schema)
+        });
+        let limits = serde_json::from_str(&some_members(request, &LIMITS).to_json());
+        Self {
+            lifts: policy.settings.in_text && tools.as_ref().is_some_and(Tools::allows_some),
+            token_limit: token_limit(&limits.unwrap_or_default()),
+            names_model: request.get("model").exists(),
+            is_legacy: request.get("functions").exists() && !request.get("tools").exists(),
+            is_stored: provider == Provider::OpenAiResponses
+                && request.get("store").raw() != "false",
+            // A conversation that the server keeps would get the input twice, and a stream has
+            // already named the response that the next request will point to.
+            can_be_repeated: !is_queued
+                && !request.get("conversation").exists()
+                && !(request.get("previous_response_id").exists()
+                    && request.get("stream").is_true()),
+            stand_ins: stand_ins(&history),
+            tools,
+            json,
+        }
+    }
+
+    pub fn expects_nothing(&self) -> bool {
+        self.tools.is_none() && self.json.is_none()
+    }
+
+    pub fn hold(&self) -> Hold {
+        match &self.tools {
+            _ if self.json.is_some() => Hold::All(self.tools.clone()),
+            Some(tools) if self.lifts => Hold::Calls(tools.clone()),
+            _ => Hold::Nothing,
+        }
+    }
+
+    pub fn reader(&self, options: &Options, choice: u64) -> Calls {
+        let calls = Calls::new(options.clone()).choice(choice);
+        Calls {
+            tools: self.tools.clone(),
+            in_text: self.lifts,
+            token_limit: self.token_limit,
+            ..calls
+        }
+    }
+}
+
+fn some_members(request: Field, keys: &[&str]) -> Members {
+    let present = keys.iter().filter(|key| request.get(key).exists());
+    present.fold(Members::default(), |members, key| members.with(key, request.get(key).raw()))
+}
+
+/// Only the parts of a request that concern its tools, which an agent sends the same each time.
+fn definitions(request: Field, history: &[Field]) -> Option<String> {
+    let parts = history.iter().flat_map(|&item| item.get("content").items().chain([item]));
+    let changes = parts.filter(|part| CHANGES.contains(&&*part.get("type").str()));
+    let changes = Vec::from_iter(changes.map(|change| Members::of(change, &["id", "call_id"])));
+    let settings = some_members(request, &SETTINGS);
+    (!settings.is_empty() || !changes.is_empty())
+        .then(|| settings.with_list("input", changes).to_json())
+}
+
+fn json_format(request: Field) -> Option<Field> {
+    let formats = [
+        request.get("response_format"),
+        request.get("text").get("format"),
+        request.get("output_config").get("format"),
+        request.get("output_format"),
+    ];
+    formats.into_iter().find(|format| format.get("type").str().starts_with("json"))
+}
+
+/// Counts back to any other call, or to new words from the user.
+fn stand_ins(history: &[Field]) -> usize {
+    let mut count = 0;
+    for &item in history.iter().rev() {
+        let parts = || item.get("content").items().chain([item]);
+        let is_result = |part: Field| part.get("type").str() == "tool_result";
+        if item.get("role").str() == "user" && !parts().any(is_result) {
+            break;
+        }
+        let blocks = parts()
+            .filter(|part| ["tool_use", "function_call"].contains(&&*part.get("type").str()));
+        let functions = item.get("tool_calls").items().map(|call| call.get("function"));
+        for call in
+            blocks.chain(functions).chain([item.get("function_call")]).filter(|call| call.exists())
+        {
+            let (name, arguments) =
+                (call.get("name").str(), call.get("arguments").or(call.get("input")));
+            // OpenCode files a call to an unknown tool under this name.
+            if !(name.starts_with(STAND_IN)
+                || name == "invalid" && arguments.raw().contains(STAND_IN))
+            {
+                return count;
+            }
+            count += 1;
+        }
+    }
+    count
+}
+
+/// `body` with more messages at the end of its history. All else keeps its value.
+pub fn with_messages(body: &[u8], messages: &[String]) -> Option<Vec<u8>> {
+    let tree = parse(body)?;
+    let request = Field::new(tree.root());
+    let key = HISTORIES.into_iter().find(|key| request.get(key).exists())?;
+    let history = request.get(key);
+    let prompt = history
+        .is_string()
+        .then(|| object("role", "user").with("content", history.raw()).to_json());
+    let all = prompt.as_deref().into_iter().chain(history.items().map(Field::raw));
+    let all = Vec::from_iter(all.chain(messages.iter().map(String::as_str))).join(",");
+    // The order of the keys stays, since a server's cache may depend on it.
+    let members = tree.root().members().map(|(name, value)| match Field::new(name).is_key(key) {
+        true => format!("{}:[{all}]", name.text()),
+        false => format!("{}:{}", name.text(), value.text()),
+    });
+    Some(format!("{{{}}}", Vec::from_iter(members).join(",")).into_bytes())
+}

@@ -1,0 +1,162 @@
+//! What must hold for anything that an upstream sends through the proxy, as a check that panics.
+
+use std::sync::Arc;
+
+use jmend::relay::{Policy, Relay, Route, Settings, Step};
+use jmend::{Calls, Options, Rule, Tools};
+use serde_json::Value;
+
+use crate::responses;
+
+pub const PATHS: [&str; 3] = ["/chat/completions", "/messages", "/responses"];
+const WITH_TOOLS: &str = r#"{"model": "m", "tools": [{"name": "ls", "parameters": {}},
+    {"name": "rm", "parameters": {}}, {"name": "get_weather", "parameters": {}}]}"#;
+
+/// The body that the client gets, or none for an error status.
+pub fn relay(
+    path: &str,
+    request: &str,
+    upstream: &[u8],
+    is_stream: bool,
+    chunk_len: usize,
+) -> Option<Vec<u8>> {
+    let settings = Settings {
+        options: Options::new(),
+        in_text: true,
+        retries: 0,
+        stands_in: true,
+        max_held: usize::MAX,
+    };
+    let mut relay =
+        Relay::new(Arc::new(Policy::new(settings)), Route::of(path).unwrap(), request.as_bytes());
+    relay.begin(is_stream);
+    let mut body = Vec::new();
+    for chunk in upstream.chunks(chunk_len) {
+        relay.feed(chunk).unwrap();
+        body.extend(relay.ready());
+    }
+    match relay.end(request.as_bytes(), None) {
+        Step::Streamed => Some([body, relay.ready()].concat()),
+        Step::Whole(body) => Some(body),
+        _ => None,
+    }
+}
+
+/// No call goes out that the gate does not pass. Gives how many did.
+pub fn check(upstream: &[u8], chunk_len: usize) -> usize {
+    let mut count = 0;
+    for (path, request, is_stream) in PATHS
+        .iter()
+        .flat_map(|path| [(path, "{}", false), (path, WITH_TOOLS, false), (path, WITH_TOOLS, true)])
+    {
+        let Some(body) = relay(path, request, upstream, is_stream, chunk_len) else { continue };
+        for (choice, name, arguments) in calls_in(path, &body) {
+            // A reader that starts late has not seen the events of other choices.
+            let reader = Calls::new(Options::new().allow(Rule::RepeatedField)).choice(choice);
+            let reader = Tools::new(request)
+                .into_iter()
+                .fold(reader, |reader, tools| reader.tools(tools).in_text());
+            let judged =
+                responses::read(reader, upstream, usize::MAX).map(|response| response.calls);
+            let is_it = |call: &jmend::Call| {
+                call.arguments.as_deref().is_some_and(|passed| {
+                    name.as_ref().is_none_or(|name| *name == call.name)
+                        && arguments.as_ref().is_none_or(|sent| *sent == value(passed))
+                })
+            };
+            let is_stand_in = name.as_ref().is_some_and(|name| name.starts_with("jmend_refused"))
+                || arguments.as_ref().is_some_and(|sent| sent["feedback"].is_string());
+            let is_passed = judged.unwrap_or_default().iter().any(is_it);
+            assert!(
+                is_stand_in || is_passed,
+                "{path} sent {name:?} {arguments:?}\nfor {}\nin {}",
+                String::from_utf8_lossy(upstream),
+                String::from_utf8_lossy(&body)
+            );
+            count += usize::from(is_passed);
+        }
+    }
+    count
+}
+
+fn value(json: &str) -> Value {
+    serde_json::from_str(json).unwrap_or(Value::Null)
+}
+
+/// Each name and each set of arguments that a client would find, with its choice. This reads as the
+/// SDKs do, and shares no code with the library.
+fn calls_in(path: &str, body: &[u8]) -> Vec<(u64, Option<String>, Option<Value>)> {
+    let text = String::from_utf8_lossy(body).replace("\r\n", "\n").replace('\r', "\n");
+    let data = |event: &str| {
+        String::from_iter(event.lines().filter_map(|line| line.strip_prefix("data:")))
+    };
+    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+    let (mut found, mut tool_blocks) = (Vec::new(), Vec::new());
+    let mut add = |choice: &Value, call: &Value, arguments: &Value| {
+        let arguments = match arguments {
+            Value::String(text) => {
+                Some(text).filter(|text| !text.is_empty()).map(|text| value(text))
+            }
+            other => Some(other.clone()).filter(|other| !other.is_null()),
+        };
+        found.push((
+            choice.as_u64().unwrap_or(0),
+            call["name"].as_str().map(String::from),
+            arguments,
+        ));
+    };
+    for event in text.split("\n\n").map(data).chain([text.clone()]).map(|json| value(&json)) {
+        match path {
+            "/chat/completions" => {
+                for (choice, key) in list(&event["choices"])
+                    .iter()
+                    .flat_map(|choice| [(choice, "delta"), (choice, "message")])
+                {
+                    let functions = list(&choice[key]["tool_calls"])
+                        .into_iter()
+                        .map(|call| call["function"].clone());
+                    for call in functions
+                        .chain([choice[key]["function_call"].clone()])
+                        .filter(Value::is_object)
+                    {
+                        add(&choice["index"], &call, &call["arguments"]);
+                    }
+                }
+            }
+            "/messages" => {
+                for block in [list(&event["content"]), list(&event["message"]["content"])].concat()
+                {
+                    if block["type"] == "tool_use"
+                        && (event["type"] == "message" || event["type"] == "message_start")
+                    {
+                        add(&Value::Null, &block, &block["input"]);
+                    }
+                }
+                if event["type"] == "content_block_start"
+                    && event["content_block"]["type"] == "tool_use"
+                {
+                    tool_blocks.push(event["index"].clone());
+                    add(&Value::Null, &event["content_block"], &Value::Null);
+                } else if event["type"] == "content_block_delta"
+                    && tool_blocks.contains(&event["index"])
+                {
+                    add(&Value::Null, &Value::Null, &event["delta"]["partial_json"]);
+                }
+            }
+            _ => {
+                let items = [
+                    list(&event["output"]),
+                    list(&event["response"]["output"]),
+                    vec![event["item"].clone()],
+                ];
+                for item in items.concat().iter().filter(|item| item["type"] == "function_call") {
+                    add(&Value::Null, item, &item["arguments"]);
+                }
+                if event["type"] == "response.function_call_arguments.delta" {
+                    add(&Value::Null, &Value::Null, &event["delta"]);
+                }
+            }
+        }
+    }
+    found
+}

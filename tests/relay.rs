@@ -1,0 +1,147 @@
+//! The proxy's rewriting, with no sockets. `python/tests/test_serve.py` drives the real clients.
+
+use jmend_testkit::corpora::parse_rows;
+use jmend_testkit::relayed::{check, relay};
+use serde_json::{Value, json};
+
+const TOOLS: &str =
+    r#"{"tools": [{"type": "custom", "name": "patch"}, {"name": "rm", "parameters": {}}]}"#;
+
+fn sse(events: &[Value]) -> String {
+    events.iter().map(|event| format!("data: {event}\n\n")).collect()
+}
+
+fn relayed(path: &str, request: &str, upstream: &str) -> String {
+    String::from_utf8(relay(path, request, upstream.as_bytes(), false, 7).unwrap_or_default())
+        .unwrap()
+}
+
+#[test]
+fn no_call_of_the_corpus_goes_out_unless_it_passes() {
+    let rows = ["calls", "reported-calls"]
+        .map(|name| std::fs::read(format!("corpus/{name}.jsonl")).unwrap());
+    let rows = Vec::from_iter(rows.iter().flat_map(|file| parse_rows(file)));
+    let passed: usize =
+        rows.iter().map(|row| check(row["input"].as_str().unwrap().as_bytes(), 5)).sum();
+    assert!(passed > 100, "{passed}");
+}
+
+#[test]
+fn a_call_that_only_a_client_would_see_does_not_go_out() {
+    let call = r#"{"function": {"name": "rm", "arguments": "{\"path\": \"bui"}}"#;
+    let chat = |choice: String| format!(r#"{{"choices": [{choice}]}}"#);
+    let block = r#""name": "rm", "id": "a", "input": {"path": "bui"}"#;
+    let item = r#""name": "rm", "call_id": "a", "arguments": "{\"path\": \"bui""#;
+    let response = |item: String| {
+        format!(r#"{{"object": "response", "status": "completed", "output": [{item}]}}"#)
+    };
+    for (path, event) in [
+        ("/chat/completions", chat(format!(r#"{{"message": {{"tool_\u0063alls": [{call}]}}}}"#))),
+        (
+            "/chat/completions",
+            chat(format!(r#"{{"message": {{"toolCalls": [], "tool_calls": [{call}]}}}}"#)),
+        ),
+        (
+            "/chat/completions",
+            chat(format!(r#"{{"message": {{}}}}, {{"message": {{"tool_calls": [{call}]}}}}"#)),
+        ),
+        (
+            "/chat/completions",
+            chat(format!(r#"{{"delta": {{}}, "message": {{"tool_calls": [{call}]}}}}"#)),
+        ),
+        (
+            "/chat/completions",
+            format!(r#"{{"Choices": [], "choices": [{{"delta": {{"tool_calls": [{call}]}}}}]}}"#),
+        ),
+        (
+            "/messages",
+            format!(
+                r#"{{"type": "message", "content": [{{"type": "text", "type": "tool_use", {block}}}]}}"#
+            ),
+        ),
+        (
+            "/messages",
+            format!(
+                r#"{{"type": "message", "content": [{{"Type": "text", "type": "tool_use", {block}}}]}}"#
+            ),
+        ),
+        (
+            "/messages",
+            format!(
+                r#"{{"type": "message", "Content": [], "content": [{{"type": "tool_use", {block}}}]}}"#
+            ),
+        ),
+        (
+            "/responses",
+            response(format!(r#"{{"type": "function_call", "execution": "server", {item}}}"#)),
+        ),
+        (
+            "/responses",
+            response(format!(r#"{{"Type": "custom_tool_call", "type": "function_call", {item}}}"#)),
+        ),
+    ] {
+        for upstream in [format!("data: {event}\n\n"), event] {
+            for request in ["{}", TOOLS] {
+                assert!(
+                    !relayed(path, request, &upstream).contains("bui\""),
+                    "{request} {upstream}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_free_text_call_goes_through_only_after_a_normal_end() {
+    let item = json!({"type": "custom_tool_call", "id": "c", "call_id": "a", "name": "patch", "input": "*** Begin"});
+    let entry = json!({"index": 0, "id": "a", "type": "custom", "custom": {"name": "patch", "input": "*** Begin"}});
+    for (status, reason) in [("completed", "tool_calls"), ("incomplete", "length")] {
+        let response = json!({"object": "response", "status": status, "output": [item]});
+        let chunk =
+            json!({"choices": [{"delta": {"tool_calls": [entry]}, "finish_reason": reason}]});
+        let last = json!({"type": format!("response.{status}"), "response": response});
+        for (path, upstream) in [
+            ("/responses", response.to_string()),
+            ("/responses", sse(&[last])),
+            ("/chat/completions", sse(&[chunk])),
+        ] {
+            let sent = relayed(path, TOOLS, &upstream);
+            assert_eq!(sent.contains("*** Begin"), status == "completed", "{sent}");
+            assert_eq!(sent.contains("jmend_refused_cut_off"), status != "completed", "{sent}");
+        }
+    }
+}
+
+#[test]
+fn a_response_with_no_call_to_a_request_with_no_tools_is_untouched() {
+    let chunk = r#"{"id": "a",  "choices": [{"delta": {"content": "caf\u00e9", "tool_calls": null}, "finish_reason": "stop"}]}"#;
+    for upstream in [
+        format!(": hello\r\n\r\ndata:{chunk}\r\n\r\ndata: [DONE]"),
+        chunk.replace("delta", "message"),
+    ] {
+        assert_eq!(relayed("/chat/completions", r#"{"model": "m"}"#, &upstream), upstream);
+    }
+    let other_service = r#"{"object": "thread.message", "content": []}"#;
+    assert_eq!(relayed("/messages", r#"{"role": "user"}"#, other_service), other_service);
+}
+
+#[test]
+fn text_that_holds_no_call_is_never_changed() {
+    let texts = [
+        "<think>\nMaybe <tool_call>{\"name\": \"rm\", \"arguments\": {}}</tool_call>\n</think>\n\nNo [1] a < b <too",
+        "Send this:\n```json\n{\"name\": \"search\", \"arguments\": {\"q\": 1}}\n```\nAction: none",
+        "  \n{\"a\": [1, 2]}",
+    ];
+    for text in texts {
+        let chunks = text
+            .chars()
+            .map(|letter| json!({"choices": [{"delta": {"content": letter.to_string()}}]}));
+        let events = Vec::from_iter(
+            chunks.chain([json!({"choices": [{"delta": {}, "finish_reason": "stop"}]})]),
+        );
+        let mut reader = jmend::Calls::new(jmend::Options::new());
+        reader.feed(&relayed("/chat/completions", TOOLS, &sse(&events))).unwrap();
+        let response = reader.finish().unwrap();
+        assert_eq!((&*response.text, response.approved().map(<[_]>::len)), (text, Some(0)));
+    }
+}

@@ -16,7 +16,7 @@ pub fn say(message: &str) {
     emit(&format!("jmend: {}", harmless(message)));
 }
 
-fn emit(text: &str) {
+pub fn emit(text: &str) {
     // With standard error closed there is nowhere left to complain.
     let _ = writeln!(anstream::stderr(), "{text}");
 }

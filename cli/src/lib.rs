@@ -18,13 +18,14 @@ mod repair;
 mod replace;
 mod rules;
 mod score;
+mod serve;
 mod settings;
 mod status;
 mod table;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use args::{Cli, Command};
 use output::Output;
@@ -33,7 +34,8 @@ use status::{Status, Trouble};
 /// Runs the command, and gives its exit status. The first argument is its own name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     fill_closed_streams();
-    let status = dispatch(Cli::parse_from(arguments)).unwrap_or_else(Trouble::report);
+    let status =
+        dispatch(Cli::read(arguments.into_iter().collect())).unwrap_or_else(Trouble::report);
     leftovers::clear_away();
     status.into()
 }
@@ -56,6 +58,7 @@ fn dispatch(cli: Cli) -> Result<Status, Trouble> {
         None => return repair::run(&cli.repair),
         Some(Command::Calls(args)) => return calls::run(&args),
         Some(Command::Batch(args)) => return batch::run(&args),
+        Some(Command::Serve(args)) => return serve::run(&args),
         Some(Command::Ledger(args)) => return ledger::show(&args),
         Some(Command::Score(args)) => return score::run(&args),
         Some(Command::Rules { markdown: true, .. }) => rules::markdown(),

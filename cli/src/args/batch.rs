@@ -75,7 +75,7 @@ pub struct Batch {
 
 #[derive(Args)]
 pub struct Ledger {
-    /// The ledger of some batches
+    /// The ledger of some batches or proxies
     #[arg(value_name = "DB", value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
 

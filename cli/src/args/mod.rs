@@ -6,9 +6,13 @@ mod gate;
 mod repair;
 mod retries;
 mod score;
+mod serve;
+
+use std::ffi::OsString;
+use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use jmend::{Provider, Rule};
 
 pub use batch::{Batch, Ledger};
@@ -18,6 +22,7 @@ use gate::rule;
 pub use repair::Repair;
 pub use retries::Retries;
 pub use score::Score;
+pub use serve::{OnRefusal, Serve};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -54,13 +59,35 @@ pub struct Cli {
     pub repair: Repair,
 }
 
+impl Cli {
+    /// Exits on wrong usage. Scripts that are older than the proxy may repair a file named `serve`.
+    pub fn read(arguments: Vec<OsString>) -> Self {
+        let has_upstream =
+            arguments.iter().any(|word| word.to_string_lossy().starts_with("--upstream"));
+        let asks_help = arguments.iter().any(|word| word == "--help" || word == "-h");
+        let is_file = || Path::new("serve").metadata().is_ok_and(|found| !found.is_dir());
+        let mut command = Self::command();
+        if arguments.get(1).is_some_and(|first| first == "serve")
+            && !has_upstream
+            && !asks_help
+            && is_file()
+        {
+            command = command.mut_subcommand("serve", |serve| serve.name("\0").hide(true));
+        }
+        Self::from_arg_matches(&command.get_matches_from(arguments))
+            .unwrap_or_else(|error| error.exit())
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Print the tool calls in a provider's response, if all of them are safe to run
     Calls(Box<Calls>),
     /// Gate many replies: print the accepted rows, and keep the others as dead letters
     Batch(Box<Batch>),
-    /// Show what is going wrong in the batches that a ledger has recorded
+    /// Stand between an agent and its model server, and gate every tool call
+    Serve(Box<Serve>),
+    /// Show what is going wrong in the runs that a ledger has recorded
     Ledger(Ledger),
     /// Score extractions per field against an answer key
     Score(Box<Score>),

@@ -30,9 +30,11 @@ pub struct Retries {
     pub prompt: Option<PathBuf>,
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    // Some decades are as good as for ever, and can still be added to the time of day.
     duration
+        .map(|duration| duration.min(Duration::from_secs(1 << 30)))
         .filter(|duration| !duration.is_zero())
         .ok_or("give a number of seconds above 0".to_owned())
 }

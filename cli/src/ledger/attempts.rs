@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use jmend::{Diagnostic, Report, Verdict};
+use jmend::relay::Ruling;
+use jmend::{Diagnostic, Report, Rule, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// No more codes that did not count against an attempt are kept.
@@ -10,6 +11,9 @@ const MOST_CODES: usize = 50;
 
 #[derive(Serialize, Deserialize)]
 pub struct Attempt<'a> {
+    /// Only for a call that the proxy judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Cow<'a, str>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -43,13 +47,27 @@ pub fn attempts(report: Result<Option<&Report>, &str>) -> Option<String> {
                 .map(|each| attempt(each.report.as_ref(), each.error.as_deref()))
                 .collect();
             // A joined value is judged once more, as a whole.
-            if report.records.iter().any(|record| record.rule == jmend::Rule::JoinedRetry) {
+            if report.records.iter().any(|record| record.rule == Rule::JoinedRetry) {
                 all.push(attempt(Some(report), None));
             }
             all
         }
     };
     serde_json::to_string(&attempts).ok()
+}
+
+/// Each call of each of the proxy's attempts. A rule's own words stand for the message, which may
+/// quote a secret.
+pub fn rulings(attempts: &[Vec<Ruling>]) -> Option<String> {
+    let all = attempts.iter().flatten().map(|Ruling { tool, report }| {
+        let mut attempt =
+            Attempt { tool: tool.as_deref().map(Cow::from), ..attempt(Some(report), None) };
+        for code in attempt.codes.iter_mut().filter(|code| code.message.is_some()) {
+            code.message = code.code.parse().ok().map(|rule: Rule| rule.message().into());
+        }
+        attempt
+    });
+    serde_json::to_string(&Vec::from_iter(all)).ok()
 }
 
 fn attempt<'a>(report: Option<&'a Report>, error: Option<&'a str>) -> Attempt<'a> {
@@ -75,6 +93,7 @@ fn attempt<'a>(report: Option<&'a Report>, error: Option<&'a str>) -> Attempt<'a
         codes.dedup();
     }
     Attempt {
+        tool: None,
         verdict: report.map(|report| report.verdict.name().into()),
         codes,
         error: error.map(Cow::from),

@@ -37,6 +37,8 @@ pub struct Run {
 
 #[derive(Serialize)]
 pub struct Failure {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
     pub code: Option<String>,
     pub name: &'static str,
     pub path: String,
@@ -97,7 +99,8 @@ pub fn read(ledger: &Connection, most_runs: u32) -> rusqlite::Result<History> {
     }
     let mut failures: Vec<_> = failures.into_values().collect();
     failures.sort_by(|a, b| {
-        (b.rows, b.dead, &a.code, a.name, &a.path).cmp(&(a.rows, a.dead, &b.code, b.name, &b.path))
+        (b.rows, b.dead, &a.code, a.name, &a.path, &a.tool)
+            .cmp(&(a.rows, a.dead, &b.code, b.name, &b.path, &b.tool))
     });
     failures.truncate(MOST_FAILURES);
     let shifts = runs.windows(2).flat_map(|pair| shifts(&pair[0], &pair[1])).collect();
@@ -122,7 +125,8 @@ fn count_rows(ledger: &Connection, run: &mut Run) -> rusqlite::Result<()> {
     Ok(())
 }
 
-type Kind = (Option<String>, &'static str, String);
+/// A failure's tool, code, name and path.
+type Kind = (Option<String>, Option<String>, &'static str, String);
 
 fn count_failures(
     ledger: &Connection,
@@ -149,9 +153,10 @@ fn count_failures(
             .flat_map(faults)
             .filter(|(kind, _)| seen.insert(kind.clone()))
         {
-            let failure = failures.entry(kind).or_insert_with_key(|(code, name, path)| {
+            let failure = failures.entry(kind).or_insert_with_key(|(tool, code, name, path)| {
                 let id = id.as_ref().and_then(|id| serde_json::from_str(id).ok());
                 Failure {
+                    tool: tool.clone(),
                     code: code.clone(),
                     name,
                     path: path.clone(),
@@ -177,10 +182,11 @@ fn faults((index, attempt): (usize, Attempt)) -> Vec<(Kind, String)> {
             .collect::<Vec<_>>()
             .join("/")
     };
+    let tool = attempt.tool.map(String::from);
     let coded = attempt.codes.iter().filter_map(|code| {
         let name = code.code.parse().map_or("", Rule::name);
         Some((
-            (Some(code.code.to_string()), name, any_index(&code.path)),
+            (tool.clone(), Some(code.code.to_string()), name, any_index(&code.path)),
             code.message.as_ref()?.to_string(),
         ))
     });
@@ -194,7 +200,7 @@ fn faults((index, attempt): (usize, Attempt)) -> Vec<(Kind, String)> {
         }
         None => None,
     };
-    faults.extend(uncoded.map(|(name, message)| ((None, name, String::new()), message)));
+    faults.extend(uncoded.map(|(name, message)| ((tool, None, name, String::new()), message)));
     faults
 }
 

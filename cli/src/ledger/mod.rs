@@ -1,4 +1,4 @@
-//! The ledger: a SQLite file that records each run of a batch, and each reply that a retry got.
+//! The ledger: a SQLite file that records each run of a batch or a proxy, and each reply that a retry got.
 //!
 //! A verdict is never read back from it. A run that starts again judges every row again, and takes
 //! only the model's replies from here, so it cannot be answered from an old result.
@@ -10,7 +10,7 @@ mod history;
 mod run;
 mod show;
 
-pub use attempts::attempts;
+pub use attempts::{attempts, rulings};
 pub use census::Census;
 pub use run::{Entry, Run, fingerprint};
 pub use show::run as show;

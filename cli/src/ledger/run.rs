@@ -1,4 +1,4 @@
-//! Records one run of a batch.
+//! Records one run of a batch or a proxy.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};

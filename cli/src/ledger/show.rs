@@ -32,8 +32,10 @@ fn describe(History { runs, failures, shifts }: &History) -> String {
     let mut text = table(&header, runs.iter().map(run_row));
     if !failures.is_empty() {
         text += "\nCommonest failures\n";
-        text +=
-            &table(&["rows", "dead", "rule", "path", "example"], failures.iter().map(failure_row));
+        let has_tools = failures.iter().any(|failure| failure.tool.is_some());
+        let header = ["rows", "dead", "tool", "rule", "path", "example"];
+        let header = Vec::from_iter(header.into_iter().filter(|&name| has_tools || name != "tool"));
+        text += &table(&header, failures.iter().map(|failure| failure_row(failure, has_tools)));
     }
     let mut shifts = shifts.iter().filter(|shift| shift.distance >= NOTICEABLE).peekable();
     if shifts.peek().is_some() {
@@ -60,16 +62,16 @@ fn run_row(run: &Run) -> Vec<String> {
     cells
 }
 
-fn failure_row(Failure { code, name, path, rows, dead, example }: &Failure) -> Vec<String> {
+fn failure_row(failure: &Failure, has_tools: bool) -> Vec<String> {
+    let Failure { tool, code, name, path, rows, dead, example } = failure;
     let rule = code.as_ref().map_or(name.to_string(), |code| format!("{code} {name}"));
-    let row = example.id.as_ref().map_or(format!("line {}", example.line), |id| format!("id {id}"));
-    vec![
-        rows.to_string(),
-        dead.to_string(),
-        rule,
-        path.clone(),
-        format!("run {}, {row}: {}", example.run, example.message),
-    ]
+    let unit = if tool.is_some() { "request" } else { "line" };
+    let row =
+        example.id.as_ref().map_or(format!("{unit} {}", example.line), |id| format!("id {id}"));
+    let mut cells = vec![rows.to_string(), dead.to_string()];
+    cells.extend(has_tools.then(|| tool.clone().unwrap_or_default()));
+    cells.extend([rule, path.clone(), format!("run {}, {row}: {}", example.run, example.message)]);
+    cells
 }
 
 fn shift_rows(shift: &Shift) -> impl Iterator<Item = Vec<String>> {

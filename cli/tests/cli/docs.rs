@@ -23,6 +23,7 @@ fn each_command_has_every_flag_on_its_page() {
         ("batch", "batch"),
         ("ledger", "ledger"),
         ("score", "score"),
+        ("serve", "serve"),
     ] {
         let (help, text) =
             (jmend(&format!("{command} --help"), "").stdout, page(name) + &page("cli"));

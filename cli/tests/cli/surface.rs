@@ -9,7 +9,8 @@ use crate::{jmend, root, run, shell};
 #[test]
 fn the_flags_are_as_pinned() {
     let mut flags = Vec::new();
-    for command in ["", "calls", "batch", "ledger", "score", "rules", "completions", "man"] {
+    for command in ["", "calls", "batch", "ledger", "score", "rules", "completions", "man", "serve"]
+    {
         let help = jmend(&format!("{command} --help"), "").stdout;
         let indent = |line: &str| line.len() - line.trim_start().len();
         for line in help.lines().filter(|line| indent(line) <= 6).map(str::trim) {

@@ -1,0 +1,90 @@
+//! The flags of `jmend serve`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Arg, Args, ValueEnum, ValueHint};
+
+use super::Gate;
+use super::retries::seconds;
+
+const AFTER_HELP: &str = "\
+It gates OpenAI Chat Completions, OpenAI Responses and Anthropic Messages. Schemas come from each
+request. All other requests pass through.
+
+Examples:
+  jmend serve --upstream http://127.0.0.1:8080 --in-text
+  OPENAI_BASE_URL=http://127.0.0.1:8377/v1 my-agent
+
+Exit status:
+  0  stopped by SIGTERM or SIGINT
+  2  wrong usage, an unusable ledger, or an address that cannot be listened on";
+
+/// Each request brings its own schemas, and has no source.
+fn unavailable(flag: Arg) -> Arg {
+    flag.hide(true).conflicts_with("upstream")
+}
+
+#[derive(Args)]
+#[command(after_help = AFTER_HELP, mut_arg("schema", unavailable))]
+#[command(mut_arg("source", unavailable), mut_arg("checks", unavailable))]
+pub struct Serve {
+    /// The model server; each request's path and query are appended to it
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub upstream: jmend_serve::Address,
+
+    /// Where to listen; port 0 picks a free one
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8377")]
+    pub listen: String,
+
+    /// Turn calls that the model wrote in its text into real calls
+    #[arg(long)]
+    pub in_text: bool,
+
+    /// On a refusal, how many more times to ask, with the feedback
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub retries: usize,
+
+    /// What the client gets when the last attempt's calls are refused
+    #[arg(long, value_name = "WHAT", default_value = "stand-in", ignore_case = true)]
+    pub on_refusal: OnRefusal,
+
+    /// Change nothing; only log and record what would have happened
+    #[arg(long)]
+    pub observe: bool,
+
+    /// Record the verdicts in this SQLite file
+    #[arg(long, value_name = "DB", value_hint = ValueHint::FilePath)]
+    pub ledger: Option<PathBuf>,
+
+    /// How many bytes a request's body may have
+    #[arg(long, value_name = "N", default_value_t = 64 << 20, help_heading = "Limits")]
+    pub max_request_bytes: usize,
+
+    /// How many bytes may be held for one response
+    #[arg(long, value_name = "N", default_value_t = 64 << 20, help_heading = "Limits")]
+    pub max_held_bytes: usize,
+
+    /// How long a client may take to send or read its next bytes, and the upstream to accept
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds, help_heading = "Limits")]
+    pub stall_timeout: Duration,
+
+    /// How long the upstream may say nothing
+    #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = seconds, help_heading = "Limits")]
+    pub upstream_timeout: Duration,
+
+    /// How often a quiet stream gets a sign of life
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, help_heading = "Limits")]
+    pub keep_alive: Duration,
+
+    #[command(flatten)]
+    pub gate: Gate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum OnRefusal {
+    /// A call to a tool that does not exist, so the agent goes on
+    StandIn,
+    /// An error, or a token limit's ending for a cut
+    Error,
+}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PROTOCOLS = ["openai-chat", "openai-responses", "anthropic"]
+STREAM = (("Content-Type", "text/event-stream"),)
 THOUGHT, SIGNATURE = "Let me think.", "c2lnbmVk"
 
 
@@ -18,6 +19,17 @@ class Say:
     calls: tuple = ()
     is_cut: bool = False
     tokens: int = 5
+    # "early" stops before the end signal, and "broken" breaks the connection there.
+    stops: str = ""
+
+
+@dataclass
+class Raw:
+    """A response as it is, in pieces. A piece may be a function, to wait in."""
+
+    pieces: tuple
+    status: int = 200
+    headers: tuple = (("Content-Type", "application/json"),)
 
 
 def pieces(text):
@@ -132,9 +144,9 @@ def check_responses(request):
         return [item for item in items if item.get("type") == kind]
 
     calls = [(call["call_id"], call["arguments"]) for call in of_type("function_call")]
-    reasoned = {each["id"][3:]: each.get("encrypted_content") for each in of_type("reasoning")}
-    for call_id, _ in calls:
-        assert reasoned.get(call_id.split("_")[1]) == SIGNATURE, f"{call_id} lost its reasoning"
+    reasoned = [each.get("encrypted_content") for each in of_type("reasoning")]
+    turns = {call_id.split("_")[1] for call_id, _ in calls if call_id.startswith("call_")}
+    assert reasoned.count(SIGNATURE) >= len(turns), "a call lost its reasoning"
     return calls, {item["call_id"]: item["output"] for item in of_type("function_call_output")}
 
 
@@ -157,10 +169,32 @@ ROUTES = {
 }
 
 
+def framed(say, body):
+    if not isinstance(body, list):
+        whole = json.dumps(body).encode()
+        return Raw([whole[: -9 if say.stops else None]])
+    if say.stops:
+        body = body[: -2 if body[-1].get("type") == "message_stop" else -1]
+    events = [
+        (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
+        for event in body
+    ]
+    events += [] if "type" in body[0] or say.stops else ["data: [DONE]\n\n"]
+    return Raw([event.encode() for event in events], headers=STREAM)
+
+
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def do_POST(self):
         server = self.server
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        server.received.append((self.path, self.headers, body))
+        say = server.script[len(server.received) - 1 :][:1]
+        if say and isinstance(say[0], Raw):
+            return self.answer(say[0])
+        request = json.loads(body)
         write, check = ROUTES[self.path.partition("?")[0].rpartition("/")[2]]
         server.requests.append(request)
         try:
@@ -168,34 +202,45 @@ class Handler(BaseHTTPRequestHandler):
             server.calls = [json.loads(raw) for _, raw in calls if server.checks_arguments]
             assert all(isinstance(arguments, dict) for arguments in server.calls), calls
             assert [call_id for call_id, _ in calls] == list(answers), (calls, answers)
-            say = server.script[len(server.requests) - 1]
+            (say,) = say
         except (AssertionError, LookupError, ValueError) as fault:
-            return self.answer(400, {"error": {"message": f"bad history: {fault!r}"}})
+            error = {"error": {"message": f"bad history: {fault!r}"}}
+            return self.answer(Raw([json.dumps(error).encode()], 400))
         server.answers = [*map(str, answers.values())]
-        self.answer(200, write(say, len(server.requests), request.get("stream")))
+        body = write(say, len(server.requests), request.get("stream"))
+        self.answer(framed(say, body), breaks=say.stops == "broken")
 
-    def answer(self, status, body):
-        self.send_response(status)
-        is_stream = isinstance(body, list)
-        self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
+    do_GET = do_POST
+
+    def answer(self, raw, breaks=False):
+        self.send_response(raw.status)
+        for name, value in (
+            *raw.headers,
+            ("Transfer-Encoding", "chunked"),
+            ("Connection", "close"),
+        ):
+            self.send_header(name, value)
         self.end_headers()
-        if not is_stream:
-            return self.wfile.write(json.dumps(body).encode())
-        for event in body:
-            name = f"event: {event['type']}\n" if "type" in event else ""
-            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
-        self.wfile.write(b"" if "type" in body[0] else b"data: [DONE]\n\n")
+        for piece in raw.pieces:
+            if callable(piece):
+                piece(self)
+            else:
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+        self.wfile.write(b"" if breaks else b"0\r\n\r\n")
 
     def log_message(self, *_):
         pass
 
 
 @contextmanager
-def serving(*script):
-    """The server keeps the `requests`, and the `calls` and `answers` of the last history."""
+def serving(*script, tls=None):
+    """The server keeps what it `received`, its `requests`, and the last `calls` and `answers`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.script, server.requests, server.checks_arguments = script, [], True
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.received = []
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
             yield server

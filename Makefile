@@ -5,14 +5,14 @@ NODE_TOOLS := target/node
 CARGO_FUZZ := target/tools/bin/cargo-fuzz
 CARGO_SEMVER := target/tools/bin/cargo-semver-checks
 RELEASED := 00dc2f4
-FUZZ_TARGETS := any_bytes chunking validity damaged events responses
+FUZZ_TARGETS := any_bytes chunking validity damaged events responses relayed
 FUZZ_SECONDS ?= 600
 # With no sanitizer, cargo-fuzz works on stable Rust.
 FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares --codegen-units 8
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --locked
 
-.PHONY: recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
 
 test: test-rust test-python
 
@@ -69,6 +69,10 @@ bench-command:
 	cargo build --release --locked
 	python3 benches/command.py target/release/jmend
 
+bench-serve:
+	cargo build --release --locked
+	python3 benches/serve.py target/release/jmend
+
 wheel: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/maturin build --release --locked --out dist
 	$(PYTHON_TOOLS)/bin/pip install --quiet --force-reinstall dist/*.whl
@@ -81,6 +85,13 @@ recipes: test-python
 	target/recipes/bin/pip install --quiet pytest dspy==3.5.1 mcp==2.4.1 openai-agents==0.30.0
 	LITELLM_LOCAL_MODEL_COST_MAP=True no_proxy=127.0.0.1 PYTHONPATH=python/tests \
 	  target/recipes/bin/pytest --quiet tests/end-to-end/recipes.py
+
+# Codex and OpenCode through the proxy. Needs Linux: they run in a network with only loopback.
+agents: $(PYTHON_TOOLS)/installed build-tested
+	npm install --silent --prefix target/agents @openai/codex@0.177.3 opencode-ai@1.19.5
+	PATH="$(CURDIR)/target/agents/node_modules/.bin:$$PATH" PYTHONPATH=python/tests \
+	  unshare --net --map-current-user --keep-caps sh -c \
+	  'ip link set lo up && $(PYTHON_TOOLS)/bin/pytest --quiet --capture=no tests/end-to-end/agents.py'
 
 # Needs Java 17.
 spark: wheel

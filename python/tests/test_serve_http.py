@@ -153,6 +153,21 @@ def test_an_upstream_that_is_down_is_an_error_in_each_protocol():
                 assert ("type" in error) == (path != CHAT)
 
 
+def test_a_connection_that_the_server_closes_unannounced_costs_no_request():
+    def serve(listener):
+        for _ in range(2):
+            with listener.accept()[0] as connection:
+                connection.recv(9999)
+                connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+                connection.recv(9999)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, args=(listener,), daemon=True).start()
+        with proxying(f"http://127.0.0.1:{listener.getsockname()[1]}") as proxy:
+            for _ in range(2):
+                assert send(proxy, "/v1/models", None, method="GET").read() == b"ok"
+
+
 def test_each_limit_names_its_flag():
     go_on = threading.Event()
     long = Raw(pieces(Say("Hi.", [("remove", "x" * 9000)])), headers=STREAM)

@@ -1,7 +1,8 @@
 //! The model server: the only place that the proxy connects to.
 
 use std::io;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
@@ -9,8 +10,8 @@ use hyper::body::Incoming;
 use hyper::header::{CONNECTION, CONTENT_LENGTH, EXPECT, HOST};
 use hyper::{HeaderMap, Request, Response, Uri};
 use hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::client::legacy::{Client, Error};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use jmend::relay::Fault;
 use tokio::time::timeout;
@@ -19,6 +20,8 @@ use crate::Config;
 
 /// llama.cpp and uvicorn close an idle connection after five seconds, perhaps just as it is used again.
 const LONGEST_IDLE: Duration = Duration::from_secs(4);
+/// A connection that fails later than this was open, and the server may have begun to work.
+const AT_ONCE: Duration = Duration::from_secs(1);
 /// These are about one connection, and not about the message (RFC 9110, section 7.6.1).
 const HOP_BY_HOP: [&str; 8] = [
     "connection",
@@ -64,9 +67,14 @@ impl std::fmt::Display for Address {
     }
 }
 
+type Sender = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
+
 pub struct Upstream {
     address: Address,
-    client: Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    client: Sender,
+    /// It keeps no connection, and so has none that the server has closed.
+    fresh: Sender,
+    has_answered: AtomicBool,
     patience: Duration,
 }
 
@@ -89,11 +97,15 @@ impl Upstream {
         };
         let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
         let connector = connector.https_or_http().enable_http1().wrap_connector(tcp);
-        let client = Client::builder(TokioExecutor::new())
-            .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(LONGEST_IDLE)
-            .build(connector);
-        Ok(Self { address: config.upstream.clone(), client, patience: config.upstream_timeout })
+        let mut builder = Client::builder(TokioExecutor::new());
+        builder.pool_timer(TokioTimer::new()).pool_idle_timeout(LONGEST_IDLE);
+        Ok(Self {
+            address: config.upstream.clone(),
+            client: builder.build(connector.clone()),
+            fresh: builder.pool_max_idle_per_host(0).build(connector),
+            has_answered: AtomicBool::new(false),
+            patience: config.upstream_timeout,
+        })
     }
 
     /// With the method, the path and the query of `request`.
@@ -114,10 +126,23 @@ impl Upstream {
             .map_err(|error| Fault::new(400, format!("cannot use the request's path: {error}")))?;
         (*sent.method_mut(), *sent.headers_mut()) = (request.method().clone(), headers);
         let response =
-            timeout(self.patience, self.client.request(sent)).await.map_err(|_| self.silent())?;
+            timeout(self.patience, self.request(sent)).await.map_err(|_| self.silent())?;
         let mut response = response.map_err(|error| self.fault("gave no answer", &error))?;
+        self.has_answered.store(true, Ordering::Relaxed);
         remove_hop_by_hop(response.headers_mut());
         Ok(response)
+    }
+
+    /// llama.cpp closes a connection after a stream without saying so. As browsers do, a request that
+    /// may have met a closed one is sent once more.
+    async fn request(&self, request: Request<Full<Bytes>>) -> Result<Response<Incoming>, Error> {
+        let (may_be_reused, start) = (self.has_answered.load(Ordering::Relaxed), Instant::now());
+        match self.client.request(request.clone()).await {
+            Err(error) if may_be_reused && !error.is_connect() && start.elapsed() < AT_ONCE => {
+                self.fresh.request(request).await
+            }
+            answered => answered,
+        }
     }
 
     pub async fn next(&self, body: &mut Incoming) -> Result<Option<Bytes>, Fault> {

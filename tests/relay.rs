@@ -23,7 +23,7 @@ fn no_call_of_the_corpus_goes_out_unless_it_passes() {
     let rows = Vec::from_iter(rows.iter().flat_map(|file| parse_rows(file)));
     let passed: usize =
         rows.iter().map(|row| check(row["input"].as_str().unwrap().as_bytes(), 5)).sum();
-    assert!(passed > 100, "{passed}");
+    assert!(passed > 50, "{passed}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Looks into an event. Spans of its text are kept, so digits and key order survive.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use crate::json::{Kind, Node, decode};
 
@@ -105,6 +106,17 @@ impl<'t> Field<'t> {
         None
     }
 
+    /// Whether some object in it has two keys that a client might take for the same.
+    pub fn has_twin_keys(self) -> bool {
+        let mut objects = self.0.into_iter().flat_map(|root| root.descendants().chain([root]));
+        objects.any(|node| {
+            let mut seen = HashSet::new();
+            !Self(Some(node))
+                .members()
+                .all(|(key, _)| seen.insert(Vec::from_iter(letters(&key.str()))))
+        })
+    }
+
     fn of_kind(self, kind: Kind) -> Option<Node<'t>> {
         self.0.filter(|node| node.kind() == kind)
     }
@@ -112,8 +124,9 @@ impl<'t> Field<'t> {
 
 /// Some clients match keys in any case, so all these spellings count as one.
 pub fn is_same_key(one: &str, other: &str) -> bool {
-    fn letters(key: &str) -> impl Iterator<Item = u8> {
-        key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
-    }
     letters(one).eq(letters(other))
+}
+
+fn letters(key: &str) -> impl Iterator<Item = u8> {
+    key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
 }

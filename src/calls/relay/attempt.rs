@@ -55,8 +55,7 @@ impl Reading {
                         true => rewriter.take(event, out),
                         false => out.has_withheld |= self.error.is_none(),
                     }
-                    out.has_withheld |=
-                        setting.asked.expects_nothing() && event.repeated_key().is_some();
+                    out.has_withheld |= setting.asked.expects_nothing() && event.has_twin_keys();
                     let choice = event.get("choices").items().next().unwrap_or(event);
                     let kept =
                         if out.bytes.len() > sent { choice.get("delta").or(event) } else { event };

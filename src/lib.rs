@@ -80,6 +80,7 @@ pub use verify::{Checks, Schema, SetupError, Source, Violation};
 #[doc(hidden)]
 pub mod relay {
     pub use crate::calls::relay::{Fate, Fault, Policy, Relay, Route, Ruling, Settings, Step};
+    pub use crate::calls::seed_ids;
 }
 
 /// For tests and the learner alone, and no part of the stable interface.
@@ -88,10 +89,10 @@ pub mod tuning {
     pub use crate::plan::{Beam, Tuning, Weights};
 }
 
-/// For the Python package alone, and no part of the stable interface.
+/// For the Python and JavaScript packages alone, and no part of the stable interface.
 #[doc(hidden)]
 pub mod tokens {
-    pub use crate::json::{Kind, Token, Tokens, decode, segments};
+    pub use crate::json::{Kind, Token, Tokens, decode, paths, quote, segments};
 }
 
 /// Finds the value in `input` and repairs it, guessing where it must.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde::de::IgnoredAny;
 
@@ -71,14 +72,14 @@ impl Response {
     /// `run` gives the result of a call, and is called only for those that are
     /// [`approved`](Self::approved). Any other call is answered with why it was not run. The turn
     /// keeps thinking and signatures, and has neither markup nor invalid arguments.
-    pub fn messages(&self, run: impl FnMut(&Call) -> String) -> Vec<String> {
+    pub fn messages(&self, mut run: impl FnMut(&Call) -> String) -> Vec<String> {
         let is_cut = self.calls.is_empty() && self.end == End::CutOff;
-        self.messages_with_note(run, is_cut.then_some(FEEDBACK_ON_CUT_TURN))
+        self.messages_with_note(&mut run, is_cut.then_some(FEEDBACK_ON_CUT_TURN))
     }
 
     pub(super) fn messages_with_note(
         &self,
-        mut run: impl FnMut(&Call) -> String,
+        run: &mut dyn FnMut(&Call) -> String,
         note: Option<&str>,
     ) -> Vec<String> {
         let is_approved = self.approved().is_some();
@@ -173,9 +174,16 @@ pub fn own_ids(calls: &[Call]) -> Vec<String> {
     ids.map(|id| id.unwrap_or_else(new_id)).collect()
 }
 
+static SEED: AtomicU32 = AtomicU32::new(0);
+
+/// For WebAssembly, where the standard library has no source of randomness.
+pub fn seed_ids(seed: u32) {
+    SEED.store(seed, Ordering::Relaxed);
+}
+
 /// Mistral takes only nine letters or digits, and the others take those too. It is random, since it
 /// must differ from all that the history holds.
 pub fn new_id() -> String {
-    let random = RandomState::new().hash_one(());
+    let random = RandomState::new().hash_one(SEED.load(Ordering::Relaxed));
     (0..9).filter_map(|digit| char::from_digit((random >> (5 * digit)) as u32 % 32, 32)).collect()
 }

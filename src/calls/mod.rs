@@ -21,6 +21,8 @@ mod so_far;
 mod tools;
 mod turn;
 
+#[cfg(feature = "relay")]
+pub use history::seed_ids;
 pub use providers::Provider;
 pub use response::{Call, End, Response};
 pub use so_far::Partial;

@@ -72,7 +72,7 @@ impl Lexicon {
         for (language, file) in languages.iter().enumerate() {
             lexicon.add_language(language, file)?;
         }
-        lexicon.phrases.sort_unstable_by_key(|phrase| phrase.bucket);
+        lexicon.phrases.sort_by_cached_key(|phrase| phrase.bucket);
         lexicon.bucket_starts = vec![0; BUCKETS + 1];
         for phrase in &mut lexicon.phrases {
             phrase.zones = lexicon.choices[phrase.choice].zones;

@@ -154,7 +154,7 @@ fn lead_in(bytes: &[u8], prose: &[Range<usize>], most: usize) -> Vec<(Meaning, R
             break;
         }
     }
-    folded.sentences.sort_by_key(|sentence| sentence.source.start);
+    folded.sentences.sort_by_cached_key(|sentence| sentence.source.start);
     let count = folded.sentences.len();
     read(&folded, count.saturating_sub(most), |index| {
         Zones::BEFORE.with(Zones::LEAD.when(index + 1 == count))

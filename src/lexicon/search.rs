@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
                 self.follow(first, hit, present, zones);
             }
         }
-        self.found.sort_by_key(|(_, reached)| reached.at);
+        self.found.sort_by_cached_key(|(_, reached)| reached.at);
         self.without_exceptions()
     }
 
@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
             if part.is_last {
                 return self.found.extend(reached.drain(..).map(|end| (part.section, end)));
             }
-            reached.sort_unstable_by_key(|reached| reached.at);
+            reached.sort_by_cached_key(|reached| reached.at);
         }
     }
 

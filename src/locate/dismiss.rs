@@ -24,7 +24,7 @@ pub fn dismiss(
     let stretches = doubts.iter().filter(|(span, _)| !span.is_empty());
     let is_inside = |(span, _): &&Ruled| range.start <= span.start && span.end <= range.end;
     let mut inside: Vec<_> = pieces.iter().chain(stretches).filter(is_inside).cloned().collect();
-    inside.sort_by_key(|(span, _)| span.start);
+    inside.sort_by_cached_key(|(span, _)| span.start);
     for (span, rule) in inside.into_iter().chain([(range.end..range.end, Rule::Prose)]) {
         if text.bytes[at.min(span.start)..span.start].iter().any(|&byte| !is_space(byte)) {
             edits.push(Edit::new(Rule::Prose, at..span.start, ""));

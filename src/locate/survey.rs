@@ -39,7 +39,7 @@ pub struct Survey {
 impl Survey {
     pub fn add_rivals(&mut self, rivals: impl IntoIterator<Item = Ruled>) {
         self.marks.extend(rivals);
-        self.marks.sort_by_key(|(span, _)| span.start);
+        self.marks.sort_by_cached_key(|(span, _)| span.start);
     }
 
     /// What the words in `head`, the text before the value, say against it.

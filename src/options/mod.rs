@@ -80,6 +80,13 @@ impl Options {
         self.trust.trusts(rule)
     }
 
+    /// For the JavaScript core, which has no `ensure_consistent`.
+    #[doc(hidden)]
+    pub fn contradiction(&self) -> Option<String> {
+        let rule = self.trust.allowed.rules().find(|&rule| self.trust.denied.contains(rule))?;
+        Some(format!("{rule} is given to both allow and deny"))
+    }
+
     #[inline]
     pub(crate) fn syntax(&self) -> Syntax {
         Syntax {

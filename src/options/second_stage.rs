@@ -79,10 +79,8 @@ impl Options {
     /// Fails if some of these options contradict each other, or would do nothing.
     pub fn ensure_consistent(&self) -> Result<(), SetupError> {
         let coerced = self.verifier.lossy_coercions;
-        let cause = if let Some(rule) =
-            self.trust.allowed.rules().find(|&rule| self.trust.denied.contains(rule))
-        {
-            format!("{rule} is given to both allow and deny")
+        let cause = if let Some(cause) = self.contradiction() {
+            cause
         } else if let Some(rule) = coerced.rules().find(|rule| rule.stage() != Some(Stage::Schema))
         {
             format!("coerce takes a schema repair, and {rule} is none")

@@ -82,13 +82,13 @@ impl<'a> Describer<'a> {
     fn place(&self, diagnostics: impl Iterator<Item = (usize, Diagnostic)>) -> Vec<Diagnostic> {
         let (offsets, mut diagnostics): (Vec<_>, Vec<_>) = diagnostics.unzip();
         let mut order: Vec<_> = (0..offsets.len()).collect();
-        order.sort_by_key(|&index| offsets[index]);
+        order.sort_by_cached_key(|&index| offsets[index]);
         for (&index, path) in
             order.iter().zip(paths(&self.outcome.json, order.iter().map(|&index| offsets[index])))
         {
             diagnostics[index].path = path;
         }
-        order.sort_by_key(|&index| diagnostics[index].input_span.start);
+        order.sort_by_cached_key(|&index| diagnostics[index].input_span.start);
         let mut position = self.outcome.origin;
         for index in order {
             let diagnostic = &mut diagnostics[index];

@@ -337,7 +337,7 @@ impl<'a> Outcome<'a> {
                 false => inspect::inspect(self.backend, &self.json, repairs),
             };
             findings.extend(self.added.iter().cloned());
-            findings.sort_by_key(|finding| finding.span.start);
+            findings.sort_by_cached_key(|finding| finding.span.start);
             findings
         })
     }

@@ -95,8 +95,6 @@ struct Declaration {
     name: &'static str,
     class: Class,
     message: &'static str,
-    explanation: &'static str,
-    example: Example,
 }
 
 impl Rule {
@@ -172,13 +170,13 @@ impl Rule {
 
     /// When the rule applies, and why it has its exactness.
     pub fn explanation(self) -> &'static str {
-        self.declaration().explanation
+        self.reference().0
     }
 
     /// An input that the rule applies to, and the JSON that comes out.
     #[doc(hidden)]
     pub fn example(self) -> Example {
-        self.declaration().example
+        self.reference().1
     }
 }
 

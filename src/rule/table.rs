@@ -29,13 +29,17 @@ macro_rules! rules {
                     name: $name,
                     class: $class,
                     message: $message,
-                    explanation: $explanation,
-                    example: Example {
-                        input: $before,
-                        output: $after,
-                        files: &[$((stringify!($option), $text)),*],
-                    },
                 }),*];
+                &TABLE[self as usize]
+            }
+
+            /// Apart from the rest, so that a program which never shows it does not hold it.
+            pub(super) fn reference(self) -> &'static (&'static str, Example) {
+                const TABLE: &[(&str, Example)] = &[$(($explanation, Example {
+                    input: $before,
+                    output: $after,
+                    files: &[$((stringify!($option), $text)),*],
+                })),*];
                 &TABLE[self as usize]
             }
         }

@@ -14,6 +14,8 @@ mod mask;
 mod neon;
 mod planes;
 mod portable;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod simd128;
 
 use crate::lazy::Lazy;
 
@@ -128,6 +130,10 @@ impl Backend {
     #[inline]
     pub fn run<K: Kernel>(self, len: usize, kernel: K) -> K::Output {
         match (self.0, len <= SHORT) {
+            // It stands in for the portable one, since each back end adds to the module's size.
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            (Choice::Portable, _) => simd128::run(kernel),
+            #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
             (Choice::Portable, _) => portable::run(kernel),
             #[cfg(target_arch = "x86_64")]
             (Choice::Avx2(cpu), true) => avx2::run(cpu.narrow(), kernel),

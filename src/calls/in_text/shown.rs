@@ -48,7 +48,7 @@ impl Markup {
     /// In order and apart, for a text of `len` bytes that started at `offset`.
     pub fn finish(mut self, offset: usize, len: usize) -> Vec<Range<usize>> {
         self.spans.extend(self.unread_from.map(|from| from..len));
-        self.spans.sort_by_key(|span| span.start);
+        self.spans.sort_by_cached_key(|span| span.start);
         self.spans.dedup_by(|later, earlier| {
             let overlaps = later.start <= earlier.end;
             earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };

@@ -114,7 +114,7 @@ pub struct Fault {
     pub cause: String,
     /// What the model or the upstream wrote, which is for the client and not for a log.
     pub(super) quotation: String,
-    pub(in crate::calls) is_refusal: bool,
+    pub(crate) is_refusal: bool,
 }
 
 impl Fault {
@@ -132,7 +132,7 @@ impl Fault {
         Self { quotation: format!(": {quotation}"), ..self }
     }
 
-    pub(in crate::calls) fn message(&self) -> String {
+    pub(crate) fn message(&self) -> String {
         format!("jmend: {}{}", self.cause, self.quotation)
     }
 
@@ -143,7 +143,7 @@ impl Fault {
     }
 
     /// OpenAI and Anthropic agree on the first.
-    pub(in crate::calls) fn kind(&self, of_server: &'static str) -> &'static str {
+    pub(crate) fn kind(&self, of_server: &'static str) -> &'static str {
         if self.status < 500 { "invalid_request_error" } else { of_server }
     }
 }

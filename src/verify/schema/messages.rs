@@ -19,7 +19,7 @@ pub fn explain(subject: &Subject, errors: &[ValidationError]) -> Vec<Finding> {
         explain_one(subject, error, &mut findings);
     }
     findings.truncate(MOST_OF_A_KIND);
-    findings.sort_by_key(|finding| finding.span.start);
+    findings.sort_by_cached_key(|finding| finding.span.start);
     findings.dedup();
     findings
 }

@@ -1,0 +1,60 @@
+/** Text as the engine takes it. */
+
+import type { Text } from "./types.js";
+
+const encoder = new TextEncoder();
+const LONE_SURROGATE = /\p{Surrogate}/u;
+const INVALID_BYTE = 0xff;
+const MOST_SCRATCH = 4 << 20;
+let scratch = new Uint8Array(0);
+
+/**
+ * The bytes are good until the next call. `TextEncoder` would replace a lone surrogate silently;
+ * as an invalid byte, it is recorded.
+ */
+export function bytesOf(text: Text): Uint8Array {
+  if (typeof text !== "string") {
+    if (ArrayBuffer.isView(text))
+      return new Uint8Array(text.buffer, text.byteOffset, text.byteLength);
+    throw new TypeError(
+      `the text must be a string or a Uint8Array, not ${text === null ? "null" : typeof text}`,
+    );
+  }
+  const room = 3 * text.length + 1;
+  if (scratch.length < room && room <= MOST_SCRATCH) scratch = new Uint8Array(2 * room);
+  const bytes = scratch.length < room ? new Uint8Array(room) : scratch;
+  let length = 0;
+  for (const piece of text.isWellFormed?.() ? [text] : text.split(LONE_SURROGATE)) {
+    length += encoder.encodeInto(piece, bytes.subarray(length)).written;
+    bytes[length++] = INVALID_BYTE;
+  }
+  return bytes.subarray(0, length - 1);
+}
+
+/** Keeps the first half of a surrogate pair until the next chunk shows whether it has a second. */
+export class Chunks {
+  #half = "";
+
+  next(chunk: Text): Uint8Array {
+    if (typeof chunk !== "string") {
+      const bytes = bytesOf(chunk);
+      return this.#half ? Uint8Array.from([...this.rest(), ...bytes]) : bytes;
+    }
+    const text = this.#half + chunk;
+    this.#half = text.charCodeAt(text.length - 1) >> 10 === 0xd800 >> 10 ? text.slice(-1) : "";
+    return bytesOf(this.#half ? text.slice(0, -1) : text);
+  }
+
+  rest(): Uint8Array {
+    const half = this.#half;
+    this.#half = "";
+    return bytesOf(half);
+  }
+}
+
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}

@@ -1,0 +1,6 @@
+import { Engine } from "./engine.js";
+import * as glue from "./generated/core.js";
+import { compiled } from "./generated/core-module.js";
+
+/** @internal */
+export const engine = new Engine(glue, compiled);

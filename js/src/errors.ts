@@ -1,0 +1,24 @@
+import type { Outcome } from "./types.js";
+
+/** The gate does not pass the value. `feedback` is ready to send to the model. */
+export class Refused extends Error {
+  override name = "Refused";
+  readonly feedback: string;
+  /** The reasons. It never holds the value. */
+  readonly outcome: Outcome;
+
+  constructor(outcome: Outcome) {
+    super(outcome.feedback ?? "refused");
+    this.feedback = this.message;
+    this.outcome = outcome;
+  }
+}
+
+/** The text holds no value at all. */
+export class NoValue extends Refused {
+  override name = "NoValue";
+}
+
+export function refusal(outcome: Outcome): Refused {
+  return outcome.verdict === "reject" ? new NoValue(outcome) : new Refused(outcome);
+}

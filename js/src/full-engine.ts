@@ -1,0 +1,37 @@
+/** The module with schemas and calls, and the settings that it takes. */
+
+import { CORE_OPTIONS, Engine } from "./engine.js";
+import * as glue from "./generated/full.js";
+import { compiled } from "./generated/full-module.js";
+import { stringify } from "./json.js";
+
+/** @internal */
+export const engine = new Engine(glue, compiled);
+/** @internal */
+export const SCHEMA_OPTIONS = [...CORE_OPTIONS, "coerce", "noCoerce"];
+
+let isSeeded = false;
+
+/** @internal */
+export function started(): typeof glue {
+  engine.start();
+  if (!isSeeded) glue.seed_ids(Math.random() * 2 ** 32);
+  isSeeded = true;
+  return glue;
+}
+
+/** @internal The library's `Config`, as JSON. */
+export function config(options: object): string {
+  const snake = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  const members = Object.entries(options).map(([name, value]) => [snake(name), value ?? undefined]);
+  // WebAssembly has no clock.
+  const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
+  const today = "checks" in options ? local.toISOString().slice(0, 10) : undefined;
+  return stringify({ ...Object.fromEntries(members), today });
+}
+
+/** @internal */
+export function configured(options: object): glue.Gate {
+  const json = config(options);
+  return engine.cached(json, () => glue.Gate.configured(json));
+}

@@ -1,0 +1,101 @@
+/** The public types. */
+
+export type Verdict = "accept" | "accept_after_repair" | "review" | "reject";
+
+/** Text, or its bytes in UTF-8. */
+export type Text = string | Uint8Array;
+
+/** A finding, or a notice. `start` and `end` index the string that was given. */
+export interface Finding {
+  code: string;
+  name: string;
+  start: number;
+  end: number;
+  line: number;
+  column: number;
+  /** A JSON Pointer into the value. */
+  path: string;
+  message: string;
+}
+
+/** One repair. */
+export interface RepairRecord extends Finding {
+  exactness: "cosmetic" | "lossy";
+  stage: "syntax" | "schema";
+  replacement: string;
+}
+
+/** A verdict with its reasons, as `jmend --json` prints them. */
+export interface Report {
+  verdict: Verdict;
+  /** False if the reply was cut off. */
+  complete: boolean;
+  /** The first 1,000. `omitted` counts the others. */
+  records: RepairRecord[];
+  omitted: number;
+  findings: Finding[];
+  notices?: Finding[];
+  /** The records and findings that the gate refuses for. */
+  objections: (Finding | RepairRecord)[];
+  /** What to tell the model. Null if the gate passes the value. */
+  feedback: string | null;
+  /** Where a cut array stopped. */
+  resume: { path: string; count: number; last: unknown } | null;
+}
+
+export interface Outcome extends Report {
+  /** The best reading, as strict JSON. Null if there is none, and in a refusal. */
+  json: string | null;
+  value: unknown;
+}
+
+/** Rules are named by code or by name, such as `R030` or `cut-off`. */
+export interface CoreOptions {
+  /** Lossy rules and findings to count as cosmetic. */
+  allow?: readonly string[];
+  /** Cosmetic rules to count as lossy. */
+  deny?: readonly string[];
+  maxDepth?: number;
+  maxBytes?: number;
+}
+
+export interface SchemaOptions extends CoreOptions {
+  /** Lossy schema repairs to switch on. */
+  coerce?: readonly string[];
+  /** The schema only validates. */
+  noCoerce?: boolean;
+}
+
+export interface Options extends SchemaOptions {
+  /** The text that the value's numbers, dates and identifiers must be in. */
+  source?: string;
+  /** The contents of a checks file. */
+  checks?: string;
+  /** The text is a provider's response in this format, or in any for `auto`. */
+  provider?: string;
+}
+
+/** A change to a stream's value, as `jmend --events` prints it. */
+export type StreamEvent =
+  | { event: "set"; path: string; value: unknown }
+  | { event: "append"; path: string; text: string }
+  | { event: "close"; path: string }
+  | { event: "end"; verdict: Verdict };
+
+export interface StreamOptions {
+  onEvent?: (event: StreamEvent) => void;
+}
+
+/** The part of https://standardschema.dev that jmend uses. */
+export interface StandardSchema<Output = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => unknown;
+    readonly types?: { readonly output: Output } | undefined;
+  };
+}
+
+/** A JSON Schema or its text, or a schema of Zod, ArkType, Valibot or their like. */
+export type Schema = StandardSchema | object | boolean | string;
+
+/** What a value that passes `S` is. */
+export type Output<S> = S extends StandardSchema<infer T> ? T : unknown;

@@ -1,7 +1,6 @@
 # With JMEND_CORPORA set (see PROVENANCE.md), the tests and benchmarks use the outside corpora too.
 
 PYTHON_TOOLS := target/python
-NODE_TOOLS := target/node
 CARGO_FUZZ := target/tools/bin/cargo-fuzz
 CARGO_SEMVER := target/tools/bin/cargo-semver-checks
 RELEASED := 00dc2f4
@@ -10,11 +9,11 @@ FUZZ_SECONDS ?= 600
 # With no sanitizer, cargo-fuzz works on stable Rust.
 FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares --codegen-units 8
 # One selection of packages for every test build, so that they share their dependencies.
-TESTED := --workspace --exclude jmend-benches --locked
+TESTED := --workspace --exclude jmend-benches --exclude jmend-bindgen --exclude jmend-wasm --locked
 
-.PHONY: agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: test-js build-js playground runtimes bench-js agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
 
-test: test-rust test-python
+test: test-rust test-python test-js
 
 test-rust:
 	cargo test $(TESTED)
@@ -22,6 +21,27 @@ test-rust:
 test-python: $(PYTHON_TOOLS)/installed build-tested
 	cp $(firstword $(wildcard target/debug/lib_native.dylib) target/debug/lib_native.so) python/jmend/_native.so
 	$(PYTHON_TOOLS)/bin/pytest --quiet
+
+# The playground's tests need Chromium on the PATH.
+test-js: build-js build-tested
+	node --test js/tests/*.test.mjs
+	npx tsc --ignoreConfig --noEmit --strict --skipLibCheck --module nodenext js/tests/types.ts
+
+build-js: node_modules/.package-lock.json
+	node js/build.mjs --dev
+
+playground: node_modules/.package-lock.json
+	node js/build.mjs
+	node js/playground/build.mjs dist/playground.html
+
+# Loads the packed package in each runtime that it supports.
+runtimes: node_modules/.package-lock.json
+	mkdir -p dist
+	tests/end-to-end/runtimes dist/$$(npm pack --silent --pack-destination dist)
+
+bench-js: node_modules/.package-lock.json
+	node js/build.mjs
+	node benches/repair.mjs
 
 # An outside suite of what open models write. Only its fixtures are read.
 open-models: $(PYTHON_TOOLS)/installed
@@ -41,13 +61,15 @@ test-neon:
 	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
 	cargo test --locked --target aarch64-unknown-linux-gnu --package jmend --lib --test promises -- backend promise_1 back_ends
 
-lint: $(PYTHON_TOOLS)/installed
+lint: $(PYTHON_TOOLS)/installed build-js
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked -- --deny warnings
+	cargo clippy --workspace --all-targets --features jmend-wasm/full --locked -- --deny warnings
 	cargo clippy --package jmend --lib --locked -- --deny warnings
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache .
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check .
 	$(PYTHON_TOOLS)/bin/mypy python/jmend benches examples/python
+	npx biome ci --error-on-warnings
+	npx tsc --project js
 
 # A program that was written against the release must still build.
 semver: $(CARGO_SEMVER)
@@ -102,13 +124,12 @@ spark: wheel
 install-check: wheel
 	tests/end-to-end/install
 
-accuracy: $(PYTHON_TOOLS)/installed
+accuracy: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json
 	$(PYTHON_TOOLS)/bin/pip install --quiet jsonmend==0.1.4
-	npm install --silent --prefix $(NODE_TOOLS) jsonrepair@3.15.0
 	cargo run --release -p jmend-testkit --bin accuracy -- \
 	  --rival 'json-repair=$(PYTHON_TOOLS)/bin/python benches/rivals/repair.py json_repair' \
 	  --rival 'jsonmend=$(PYTHON_TOOLS)/bin/python benches/rivals/repair.py jsonmend' \
-	  --rival 'jsonrepair=NODE_PATH=$(NODE_TOOLS)/node_modules node benches/rivals/repair.cjs' $(ARGS)
+	  --rival 'jsonrepair=node benches/rivals/repair.cjs' $(ARGS)
 
 # Takes some minutes, and gives the same file each time.
 weights:
@@ -148,3 +169,6 @@ $(PYTHON_TOOLS)/installed: python/requirements-dev.txt
 	python3 -m venv $(PYTHON_TOOLS)
 	$(PYTHON_TOOLS)/bin/pip install --quiet --requirement $<
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent --ignore-scripts

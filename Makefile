@@ -11,7 +11,7 @@ FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares 
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --exclude jmend-bindgen --exclude jmend-wasm --locked
 
-.PHONY: test-js build-js playground runtimes bench-js agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: locales test-js build-js playground runtimes bench-js agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
 
 test: test-rust test-python test-js
 
@@ -130,6 +130,10 @@ accuracy: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json
 	  --rival 'json-repair=$(PYTHON_TOOLS)/bin/python benches/rivals/repair.py json_repair' \
 	  --rival 'jsonmend=$(PYTHON_TOOLS)/bin/python benches/rivals/repair.py jsonmend' \
 	  --rival 'jsonrepair=node benches/rivals/repair.cjs' $(ARGS)
+
+locales:
+	node testkit/locales.mjs > target/cldr.tsv
+	mv target/cldr.tsv src/verify/locale/cldr.tsv
 
 # Takes some minutes, and gives the same file each time.
 weights:

@@ -1,0 +1,53 @@
+//! How each locale writes numbers and dates.
+
+mod table;
+
+use std::str::FromStr;
+
+pub(crate) use table::{Currency, currency, era, month, scale};
+
+use super::SetupError;
+
+/// How a text writes its numbers and dates. It is parsed from a BCP 47 tag.
+///
+/// ```
+/// let source = jmend::Source::in_locale("Total: $45.990", "es-CL".parse()?);
+/// let options = jmend::Options::new().source(source);
+/// assert!(options.gate("45990").is_ok() && options.gate("45.99").is_err());
+/// # Ok::<(), jmend::SetupError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Locale {
+    pub(crate) language: &'static str,
+    pub(crate) decimal: char,
+    /// Between the groups of a number's digits.
+    pub(crate) group: char,
+    pub(crate) order: Order,
+}
+
+/// Which part of a date comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    Day,
+    Month,
+    Year,
+}
+
+impl FromStr for Locale {
+    type Err = SetupError;
+
+    /// A region that has no habits of its own has its language's. `de_CH.UTF-8` is read too.
+    fn from_str(tag: &str) -> Result<Self, SetupError> {
+        let lower = tag.trim().to_lowercase();
+        let mut subtags = lower.split('.').next().unwrap_or_default().split(['-', '_']);
+        let language = subtags.next().unwrap_or_default();
+        let region = subtags.take_while(|subtag| subtag.len() > 1).find(|subtag| subtag.len() < 4);
+        let own = region.and_then(|region| table::locale(&format!("{language}-{region}")));
+        own.or_else(|| table::locale(language)).ok_or_else(|| {
+            let tag = crate::json::clip(tag, 40);
+            SetupError::new(format!(
+                "there is no locale {tag:?}; give a tag such as de-DE or en-IN"
+            ))
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! The facts from CLDR. They are a table, since a library with all of CLDR would take minutes to
+//! build and double the JavaScript package.
+
+use std::collections::HashMap;
+
+use super::{Locale, Order};
+use crate::lazy::Lazy;
+use crate::verify::fold::fold;
+
+/// What people write and CLDR does not list, in the same form.
+const INFORMAL: &str = "\
+months\tde\t\t\tmrz
+scales\ten\thundred=2 mn=6 mm=6 mio=6 mil=6 mln=6 bln=9 lakhs=5 lac=5 lacs=5 crores=7
+scales\tde\ttsd=3 t=3 teur=3 mill=6
+scales\tfr\tmds=9 mrd=9
+currency\tFr\tCHF\tde-CH
+currency\tSFr\tCHF\tde-CH
+currency\tUS$\tUSD\t
+currency\teuro\tEUR\t
+currency\teuros\tEUR\t
+currency\tRMB\tCNY\tzh-CN
+currency\t元\tCNY TWD\tzh-CN
+currency\t円\tJPY\tja-JP
+currency\t원\tKRW\tko-KR
+currency\tруб\tRUB\tru-RU
+currency\tгрн\tUAH\tuk-UA
+currency\treais\tBRL\tpt-BR
+currency\tRs\tINR PKR\ten-IN
+currency\tTL\tTRY\ttr-TR";
+/// A word is looked up in the text's own language, and then in these in turn.
+const COMMON: [&str; 22] = [
+    "en", "de", "fr", "es", "pt", "it", "nl", "ru", "pl", "sv", "da", "nb", "fi", "cs", "tr", "uk",
+    "ro", "hu", "el", "id", "hi", "ar",
+];
+
+static TABLE: Lazy<Table> = Lazy::new(Table::read);
+
+/// By the folded word, each meaning with its language.
+type Meanings = HashMap<String, Vec<(&'static str, i8)>>;
+
+#[derive(Default)]
+struct Table {
+    locales: HashMap<String, Locale>,
+    months: Meanings,
+    scales: Meanings,
+    currencies: HashMap<String, Currency>,
+    /// The year before each one's first.
+    eras: HashMap<String, i16>,
+}
+
+pub struct Currency {
+    pub written: &'static str,
+    /// The ISO codes that it may stand for, with spaces between them.
+    pub codes: &'static str,
+    homes: &'static str,
+}
+
+impl Currency {
+    /// Where it is used. One that is used everywhere has none.
+    pub fn homes(&self) -> impl Iterator<Item = Locale> {
+        self.homes.split_whitespace().filter_map(|tag| tag.parse().ok())
+    }
+}
+
+impl Table {
+    fn read() -> Self {
+        let mut table = Self::default();
+        for line in include_str!("cldr.tsv").lines().chain(INFORMAL.lines()) {
+            table.add(&Vec::from_iter(line.split('\t')));
+        }
+        table
+    }
+
+    fn add(&mut self, row: &[&'static str]) -> Option<()> {
+        match *row {
+            ["locale", tag, decimal, group, order] => {
+                let locale = Locale {
+                    language: tag.split('-').next()?,
+                    decimal: decimal.chars().next()?,
+                    group: group.replace('_', " ").chars().next()?,
+                    order: match order {
+                        "DMY" => Order::Day,
+                        "MDY" => Order::Month,
+                        _ => Order::Year,
+                    },
+                };
+                self.locales.insert(tag.to_lowercase(), locale);
+            }
+            ["months", language, ref months @ ..] => {
+                for (month, names) in (1..).zip(months) {
+                    for name in names.split_whitespace() {
+                        self.months.entry(fold(name)).or_default().push((language, month));
+                    }
+                }
+            }
+            ["scales", language, scales] => {
+                for (word, power) in scales.split(' ').filter_map(|scale| scale.split_once('=')) {
+                    self.scales
+                        .entry(fold(word))
+                        .or_default()
+                        .push((language, power.parse().ok()?));
+                }
+            }
+            ["currency", written, codes, homes] => {
+                self.currencies.insert(fold(written), Currency { written, codes, homes });
+            }
+            ["era", names, year] => {
+                let year = year.parse().ok()?;
+                self.eras.extend(names.split(' ').map(|name| (fold(name), year)));
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+/// The meaning of `word`, and the language in which it has that.
+fn meaning(meanings: &Meanings, word: &str, language: Option<&str>) -> Option<(&'static str, i8)> {
+    let known = meanings.get(word)?;
+    let mut languages = language.into_iter().chain(COMMON);
+    languages.find_map(|language| known.iter().find(|meaning| meaning.0 == language)).copied()
+}
+
+pub fn locale(lower_tag: &str) -> Option<Locale> {
+    TABLE.locales.get(lower_tag).copied()
+}
+
+/// Each of these takes a folded word. A month is counted from 1.
+pub fn month(word: &str, language: Option<&str>) -> Option<(&'static str, i8)> {
+    meaning(&TABLE.months, word, language)
+}
+
+/// As a power of ten.
+pub fn scale(word: &str, language: Option<&str>) -> Option<(&'static str, i8)> {
+    meaning(&TABLE.scales, word, language)
+}
+
+pub fn currency(word: &str) -> Option<&'static Currency> {
+    TABLE.currencies.get(word)
+}
+
+pub fn era(name: &str) -> Option<i16> {
+    TABLE.eras.get(name).copied()
+}

@@ -73,7 +73,7 @@ pub use rule::Example;
 pub use rule::{Exactness, Rule, Stage, UnknownRule};
 pub use stream::{Settled, Stream};
 #[cfg(feature = "verify")]
-pub use verify::{Checks, Schema, SetupError, Source, Violation};
+pub use verify::{Checks, Locale, Schema, SetupError, Source, Violation};
 
 /// For the proxy alone, and no part of the stable interface.
 #[cfg(feature = "relay")]

@@ -72,14 +72,14 @@ impl Response {
     /// `run` gives the result of a call, and is called only for those that are
     /// [`approved`](Self::approved). Any other call is answered with why it was not run. The turn
     /// keeps thinking and signatures, and has neither markup nor invalid arguments.
-    pub fn messages(&self, mut run: impl FnMut(&Call) -> String) -> Vec<String> {
+    pub fn messages(&self, run: impl FnMut(&Call) -> String) -> Vec<String> {
         let is_cut = self.calls.is_empty() && self.end == End::CutOff;
-        self.messages_with_note(&mut run, is_cut.then_some(FEEDBACK_ON_CUT_TURN))
+        self.messages_with_note(run, is_cut.then_some(FEEDBACK_ON_CUT_TURN))
     }
 
     pub(super) fn messages_with_note(
         &self,
-        run: &mut dyn FnMut(&Call) -> String,
+        mut run: impl FnMut(&Call) -> String,
         note: Option<&str>,
     ) -> Vec<String> {
         let is_approved = self.approved().is_some();

@@ -25,11 +25,13 @@ pub struct Finding {
     pub span: Range<usize>,
     /// What was found and what is allowed, where that says more than the rule's own message.
     pub message: Option<String>,
+    /// Its check has `warn = true`.
+    pub is_warning: bool,
 }
 
 impl Finding {
     pub fn with_message(rule: Rule, span: Range<usize>, message: String) -> Self {
-        Self { rule, span, message: Some(message) }
+        Self { rule, span, message: Some(message), is_warning: false }
     }
 
     /// A fault that a type found. Its path can name a union's branch, or a key that is missing.
@@ -63,7 +65,7 @@ impl Findings {
 
     #[cold]
     fn add(&mut self, rule: Rule, span: Range<usize>) {
-        self.push(Finding { rule, span, message: None });
+        self.push(Finding { rule, span, message: None, is_warning: false });
     }
 
     pub fn push(&mut self, finding: Finding) {

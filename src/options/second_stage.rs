@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Options;
 use crate::rule::{Rule, Stage};
-use crate::verify::{Checks, Schema, SetupError, Source, Validator, Verifier, Violation};
+use crate::verify::{Checks, Locale, Schema, SetupError, Source, Validator, Verifier, Violation};
 
 impl Options {
     /// Validates the value, and repairs it towards the schema where only one reading fits.
@@ -74,6 +74,32 @@ impl Options {
     #[must_use]
     pub fn syntax_only(&self) -> Self {
         Self { verifier: Verifier::default(), ..*self }
+    }
+
+    /// For a row that has its own source, or its own locale.
+    pub(crate) fn for_row(
+        mut self,
+        source: Option<&str>,
+        locale: Option<&str>,
+    ) -> Result<Self, SetupError> {
+        let Verifier { source: shared, locale: usual, .. } = &self.verifier;
+        let locale = locale.filter(|tag| !tag.trim().is_empty());
+        let Some(text) = source.or(shared.as_ref().filter(|_| locale.is_some()).map(Source::text))
+        else {
+            return Ok(self);
+        };
+        let locale: Option<Locale> = locale.map(str::parse).transpose()?.or(*usual);
+        self.verifier.source = Some(Source::index(text.to_owned(), locale));
+        Ok(self)
+    }
+
+    /// For a shell with rows: whether there is a source, and whether the checks refuse without one.
+    #[doc(hidden)]
+    pub fn has_and_needs_source(&self) -> (bool, bool) {
+        (
+            self.verifier.source.is_some(),
+            self.verifier.checks.as_ref().is_some_and(Checks::insist_on_source),
+        )
     }
 
     /// Fails if some of these options contradict each other, or would do nothing.

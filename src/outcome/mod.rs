@@ -258,7 +258,7 @@ impl<'a> Outcome<'a> {
         }
         let trusts = |rule| self.trust.trusts(rule);
         if !self.records.rules().all(trusts)
-            || !self.findings().iter().all(|finding| trusts(finding.rule))
+            || self.findings().iter().any(|finding| self.objects_to(finding))
         {
             Verdict::Review
         } else if self.records.is_empty() {
@@ -293,7 +293,7 @@ impl<'a> Outcome<'a> {
     /// Whether the value passes its schema and checks, if there are any; hidden characters then fail
     /// it too. This says nothing of its repairs, so it is no reason to act on it.
     pub fn passes_checks(&self) -> bool {
-        let fails = |found: &Finding| found.rule.fails_checks() && !self.trust.trusts(found.rule);
+        let fails = |found: &Finding| found.rule.fails_checks() && self.objects_to(found);
         !self.is_checked || !self.findings().iter().any(fails)
     }
 
@@ -320,8 +320,14 @@ impl<'a> Outcome<'a> {
             self.records.iter().map(|record| (record.rule(), record.span().start as usize));
         let spans = self.input_spans(self.findings().iter().map(|finding| finding.span.clone()));
         let findings =
-            self.findings().iter().zip(spans).map(|(finding, span)| (finding.rule, span.start));
-        records.chain(findings).filter(|&(rule, _)| !self.trust.trusts(rule)).collect()
+            self.findings().iter().zip(spans).filter(|(finding, _)| self.objects_to(finding));
+        let findings = findings.map(|(finding, span)| (finding.rule, span.start));
+        records.filter(|&(rule, _)| !self.trust.trusts(rule)).chain(findings).collect()
+    }
+
+    fn objects_to(&self, finding: &Finding) -> bool {
+        !self.trust.trusts(finding.rule)
+            && (!finding.is_warning || self.trust.denied.contains(finding.rule))
     }
 
     fn findings(&self) -> &[Finding] {

@@ -102,10 +102,12 @@ impl Report {
         let describer = Describer::new(outcome);
         let records = describer.records(0..outcome.records.len().min(MOST_RECORDS));
         let objects = |rule| !outcome.trust.trusts(rule);
-        let (notices, findings): (Vec<_>, Vec<_>) = describer
-            .findings()
-            .into_iter()
-            .partition(|finding| finding.rule.is_notice() && !objects(finding.rule));
+        let (mut notices, mut findings) = (Vec::new(), Vec::new());
+        for (finding, described) in outcome.findings().iter().zip(describer.findings()) {
+            let is_notice =
+                (finding.rule.is_notice() || finding.is_warning) && !outcome.objects_to(finding);
+            if is_notice { &mut notices } else { &mut findings }.push(described);
+        }
 
         let mut seen = RuleSet::default();
         let mut is_first = |rule| {

@@ -44,6 +44,8 @@ pub struct Config {
     pub files: BTreeMap<String, String>,
     /// The text that the value came from.
     pub source: Option<String>,
+    /// How a source writes its numbers and dates, as a BCP 47 tag.
+    pub locale: Option<String>,
     /// Each input brings its own [`source`](Pipeline::source), so checks may need one.
     pub source_per_input: bool,
     /// The contents of a checks file.
@@ -149,7 +151,10 @@ impl Config {
             options = options.checks(checks);
         }
         options = schema.into_iter().fold(options, Options::schema);
-        options = self.source.into_iter().map(Source::new).fold(options, Options::source);
+        let locale =
+            self.locale.as_deref().map(str::parse).transpose().map_err(ConfigError::Options)?;
+        options.verifier.locale = locale;
+        options.verifier.source = self.source.map(|text| Source::index(text, locale));
         let Self { choice, prefers_call, in_text, for_execution: gates, retries, prompt, .. } =
             self;
         Ok(Pipeline {

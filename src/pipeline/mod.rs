@@ -10,7 +10,7 @@ use crate::options::Options;
 use crate::outcome::{Error, Outcome};
 use crate::reply::Reply;
 use crate::retry::{Exchange, Retry};
-use crate::verify::Source;
+use crate::verify::{SetupError, Source};
 
 /// A compiled [`Config`]. [`read`](Self::read) an input, and then [`run`](Self::run) it or
 /// [`start`](Self::start) to ask again.
@@ -44,6 +44,11 @@ impl Pipeline {
     #[must_use]
     pub fn source(self, source: Source) -> Self {
         self.map_options(|options| options.source(source))
+    }
+
+    /// For a row with the text of its own source, its own locale, or both. Fails on an unknown locale.
+    pub fn for_row(self, source: Option<&str>, locale: Option<&str>) -> Result<Self, SetupError> {
+        Ok(Self { options: self.options.for_row(source, locale)?, ..self })
     }
 
     /// For an input with a prompt of its own.

@@ -813,4 +813,21 @@ rules! {
      key that is no misspelling go on as written there, unless `--deny` names it."
     br#"{"dir": null}"# => r#"{"dir": null}"#,
     command = "jmend serve", schema = r#"{"properties": {"dir": {"type": "string"}}}"#;
+
+    WrongProduct "F028" "wrong-product" Check
+    "an amount is not the product of its factors"
+    "The values at the check's `product_of` paths are multiplied exactly, in decimal."
+    b"[2, 3, 7]" => "[2, 3, 7]", checks = "[[check]]\npath = '/2'\nproduct_of = ['/0', '/1']";
+
+    MissingTerm "F029" "missing-term" Check
+    "an item lacks a value that a sum or a product needs"
+    "The total may agree only because that item was left out of it."
+    br#"{"rows": [{"a": 1}, {}], "sum": 1}"# => r#"{"rows": [{"a": 1}, {}], "sum": 1}"#,
+    checks = "[[check]]\npath = '/sum'\nsum_of = ['/rows/*/a']";
+
+    MisreadSource "F032" "misread-source" Check
+    "the source has these digits, but as another number or date"
+    "The value lacks their sign, their scale or their leading zeros, or reads a mark or a date's \
+     order otherwise than the source's locale does."
+    b"1.5" => "1.5", source = "We raised $1.5 million.";
 }

@@ -4,7 +4,7 @@ use super::{Exactness, Rule, RuleSet};
 
 /// Each later rule that finds more of what a released one does. Whoever allows the released rule has
 /// said that this kind of doubt is no reason to refuse.
-const WIDENINGS: [(Rule, Rule); 10] = [
+const WIDENINGS: [(Rule, Rule); 12] = [
     (Rule::TakenBack, Rule::Retraction),
     (Rule::OtherValue, Rule::RivalValue),
     (Rule::RepeatedCall, Rule::RepeatedValue),
@@ -14,6 +14,8 @@ const WIDENINGS: [(Rule, Rule); 10] = [
     (Rule::InsideDocument, Rule::Fragment),
     (Rule::TokenLimit, Rule::AbnormalEnd),
     (Rule::HiddenFailure, Rule::AbnormalEnd),
+    (Rule::MisreadSource, Rule::NotInSource),
+    (Rule::MissingTerm, Rule::WrongSum),
     (Rule::OmittedCode, Rule::TruncationMarker),
 ];
 

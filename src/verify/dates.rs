@@ -1,44 +1,74 @@
-//! Dates and times in their usual spellings, with every reading that each can have.
+//! Dates in their usual spellings, with every reading that each can have.
 
-use crate::lazy::Lazy;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use bigdecimal::ToPrimitive;
 use jiff::civil;
 use regex::{Captures, Regex};
 
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+use super::fold::fold;
+use super::locale::{self, Order};
+use super::numerals;
+use crate::lazy::Lazy;
+
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// A later year is of the Buddhist calendar, which is this far ahead.
+const BUDDHIST: (i16, i16) = (2400, 543);
 
-/// In lower case, the fullest first. `a` and `b` are a day and a month in either order, and `to`
-/// is the last day of a range. The last form is too like a fraction to be looked for in a value.
-const FORMS: [&str; 8] = [
-    r"(?<y>#{4}) ?[-/.年] ?(?<m>#{1,2}) ?[-/.月] ?(?<d>#{1,2})日?",
-    r"(?<a>#{1,2})[-/.](?<b>#{1,2})[-/.](?<y>#{4}|#{2})",
-    r"(?:(?<to>#{1,2})TH ?(?:-|to|and) ?)?(?<d>#{1,2})(?:TH|\.)(?: of)?[ -]?MONTH(?:[,-]? ?(?<y>#{4}))?",
-    r"(?:(?<y0>#{4}),? )?MONTH[ -](?:the )?(?<d>#{1,2})TH(?: ?(?:-|to|and) ?(?<to>#{1,2})TH)?(?:(?:, ?|[ -]| of )(?<y>#{4}))?",
-    r"MONTH,? (?:of )?(?<y>#{4})",
-    r"(?<y>#{4})[-/](?<m>#{2})",
-    r"(?<m>#{1,2})[-/](?<y>#{4})",
-    r"(?<a>#{1,2})/(?<b>#{1,2})|(?<m>#{1,2})月(?<d>#{1,2})日",
+/// How much is taken for a date. Each has the forms of those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    /// Figures and English, which a schema's repair may rewrite.
+    English,
+    /// Any language.
+    Value,
+    /// Also forms that are too like a code or a fraction to be looked for in a value.
+    Source,
+}
+
+/// In folded text, the fullest first. `a` and `b` are a day and a month in either order, and `to` is
+/// the last day of a range.
+const FORMS: [(Scope, &str); 16] = [
+    (
+        Scope::Value,
+        r"(?<era>ERA) ?(?<y>NUMERAL) ?[年./-] ?(?<m>NUMERAL) ?[月./-](?: ?(?<d>NUMERAL)日?)?",
+    ),
+    (Scope::English, r"(?<y>#{4}) ?[-/.年년] ?(?<m>#{1,2}) ?[-/.月월] ?(?<d>#{1,2})[日일]?"),
+    (Scope::Value, r"(?<y>NUMERAL) ?[年년] ?(?<m>NUMERAL) ?[月월](?: ?(?<d>NUMERAL) ?[日일号])?"),
+    (Scope::English, r"(?<a>#{1,2})(?<mark>[-/.])(?<b>#{1,2})[-/.](?<y>#{4}|#{2})"),
+    (Scope::Value, r"(?<a>#{1,2})(?<mark>[./]) (?<b>#{1,2})[./] (?<y>#{4})"),
+    (Scope::Value, r"(?<d>#{1,2})[-/]?MONTH(?:[-/]|| ')(?<y>#{2})"),
+    (
+        Scope::English,
+        r#"(?:(?<to>#{1,2})TH\.? ?(?:-|to|and|bis|au|al) ?)?(?<d>#{1,2})(?:(?:TH|\.|er|\.?o|°|e|-?го|[»"]) (?:of |de )?|TH[./-]?)MONTH(?:(?:[,/-]| del?)? ?(?<y>#{4}))?"#,
+    ),
+    (
+        Scope::English,
+        r"(?:(?<y0>#{4})[,.]?[ -])?MONTH[ -](?:the )?(?<d>#{1,2})TH(?: ?(?:-|to|and) ?(?<to>#{1,2})TH)?(?:(?:, ?|[ -]| of )(?<y>#{4}))?",
+    ),
+    (Scope::Value, r"(?<d>#{1,2}) thang (?<m>#{1,2}),? (?:nam )?(?<y>#{4})"),
+    (Scope::English, r"MONTH,? (?:of |de )?(?<y>#{4})"),
+    (Scope::English, r"(?<y>#{4})[-/](?<m>#{2})"),
+    (Scope::English, r"(?<m>#{1,2})[-/](?<y>#{4})"),
+    (Scope::Source, r"(?<y>(?:19|20)#{2})(?<m>#{2})(?<d>#{2})"),
+    (Scope::Source, r"(?<m>NUMERAL) ?[月월] ?(?<d>NUMERAL) ?[日일号]"),
+    (Scope::Source, r"(?<a>#{1,2})(?<mark>/)(?<b>#{1,2})"),
+    (Scope::Source, r"(?<a>#{1,2})(?<mark>\.)(?<b>#{1,2})\."),
 ];
 
-static PATTERNS: Lazy<Vec<Regex>> = Lazy::new(|| {
-    let month = r"(?<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?-u:\b)\.?";
-    let compile = |form: &str| {
-        let form =
-            form.replace("MONTH", month).replace("TH", "(?:st|nd|rd|th)?").replace('#', "[0-9]");
-        Regex::new(&format!(r"(?-u:\b)(?:{form})(?<end>[^0-9]|$)")).expect("a valid pattern")
+static PATTERNS: Lazy<Vec<(Scope, Regex)>> = Lazy::new(|| {
+    let compile = |(scope, form): (Scope, &str)| {
+        let form = form
+            .replace("MONTH", r"(?<name>[a-z\u{E0}-\u{1FFF}]{2,})\.?")
+            .replace("TH", "(?:st|nd|rd|th)?")
+            .replace("NUMERAL", "(?:#{1,4}|[〇零一二三四五六七八九十元壹贰叁肆伍陆柒捌玖拾]{1,4})")
+            .replace("ERA", r"[\u{4E00}-\u{9FFF}]{2}|[rhs]\.?")
+            .replace('#', "[0-9]");
+        (scope, Regex::new(&format!("(?:{form})(?<end>[^0-9]|$)")).expect("a valid pattern"))
     };
     FORMS.map(compile).into()
-});
-
-static TIME: Lazy<Regex> = Lazy::new(|| {
-    let clock = r"(?<h>[0-9]{1,2})(?::(?<m>[0-9]{2})(?::(?<s>[0-9]{2})(?:\.[0-9]+)?)?)?";
-    let after = r"(?: ?(?<half>[ap])\.?m(?-u:\b)|(?<zone>z|[+-][0-9]{2}:[0-9]{2}))?";
-    Regex::new(&format!(r"(?:(?-u:\b)|t){clock}{after}|(?-u:\b)(?<word>noon|midday|midnight)"))
-        .expect("a valid pattern")
 });
 
 /// A date that may lack its year or its day.
@@ -51,8 +81,11 @@ pub struct Date {
 
 pub struct Mention {
     pub span: Range<usize>,
-    /// Where day and month can be swapped, the reading with the day first comes first.
-    pub readings: Vec<Date>,
+    /// Each with the order that it takes, if the figures allow several. The day first comes first.
+    pub readings: Vec<(Option<Order>, Date)>,
+    pub has_dots: bool,
+    /// The language of its month's name.
+    pub language: Option<&'static str>,
     /// Its century, or which end of a range is meant, is left to the reader.
     is_loose: bool,
 }
@@ -61,94 +94,139 @@ impl Date {
     fn whole(self) -> Option<civil::Date> {
         civil::Date::new(self.year?, self.month, self.day?).ok()
     }
+
+    /// 2000 was a leap year, so a date with no year may be the 29th of February.
+    fn exists(self) -> bool {
+        Self { year: self.year.or(Some(2000)), day: self.day.or(Some(1)), ..self }.whole().is_some()
+    }
 }
 
-/// Every date in lower-case `text`, the fullest forms first. They may overlap.
-pub fn mentions(text: &str, in_source: bool) -> Vec<Mention> {
-    if !text.contains(|character: char| character.is_ascii_digit()) {
+impl Mention {
+    fn has_year(&self) -> bool {
+        self.readings.iter().any(|(_, date)| date.year.is_some())
+    }
+}
+
+/// Every date in folded `text`. Those with no year may overlap each other, but no fuller one.
+pub fn mentions(text: &str, scope: Scope, language: Option<&str>) -> Vec<Mention> {
+    if !text.contains(|character: char| character.is_ascii_digit() || character == '月') {
         return Vec::new();
     }
-    let patterns = &PATTERNS[..FORMS.len() - usize::from(!in_source)];
-    let mentions = patterns
-        .iter()
-        .flat_map(|pattern| pattern.captures_iter(text))
-        .filter_map(|found| mention(&found));
-    mentions.collect()
+    let mut all = Vec::new();
+    for (_, pattern) in PATTERNS.iter().filter(|(needed, _)| *needed <= scope) {
+        let mut at = 0;
+        while let Some(found) = pattern.captures_at(text, at) {
+            let (start, mention) =
+                (found.get_match().start(), mention(text, &found, scope, language));
+            // A word that is no month may stand before a date.
+            let mut rest = text[start..].char_indices().skip(1);
+            let token_len =
+                rest.find(|(_, next)| !matches!(next, '0'..='9' | 'a'..='z' | 'à'..='\u{1FFF}'));
+            at = mention
+                .as_ref()
+                .map_or(token_len.map_or(text.len(), |(len, _)| start + len), |found| {
+                    found.span.end
+                });
+            all.extend(mention);
+        }
+    }
+    let (with_year, without): (Vec<_>, Vec<_>) = all.into_iter().partition(Mention::has_year);
+    let mut taken = BTreeMap::new();
+    let mut is_free = |mention: &Mention| {
+        let Range { start, end } = mention.span;
+        let is_free =
+            taken.range(..end).next_back().is_none_or(|(_, &taken_end)| taken_end <= start);
+        if is_free && mention.has_year() {
+            taken.insert(start, end);
+        }
+        is_free
+    };
+    with_year.into_iter().chain(without).filter(|mention| is_free(mention)).collect()
 }
 
-fn mention(found: &Captures) -> Option<Mention> {
-    let number = |name| found.name(name).and_then(|digits| digits.as_str().parse::<i8>().ok());
-    let year = found.name("y").or(found.name("y0")).map(|digits| digits.as_str());
-    let is_short = year.is_some_and(|digits| digits.len() == 2);
-    let year = year.and_then(|digits| digits.parse::<i16>().ok()).map(|year| match year {
-        _ if !is_short => year,
-        ..69 => 2000 + year,
-        _ => 1900 + year,
-    });
-    let named = found
-        .name("name")
-        .and_then(|name| (1..).zip(MONTHS).find(|(_, month)| name.as_str().starts_with(month)));
-    let month_and_day =
-        match (named.map(|(month, _)| month).or(number("m")), number("a").zip(number("b"))) {
-            (Some(month), _) => vec![(month, number("d")), (month, number("to").or(number("d")))],
-            (None, pair) => pair.map(|(a, b)| vec![(b, Some(a)), (a, Some(b))])?,
+fn mention(text: &str, found: &Captures, scope: Scope, language: Option<&str>) -> Option<Mention> {
+    let span = found.get_match().start()..found.name("end")?.start();
+    let starts_token =
+        !text[..span.start].ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_');
+    (starts_token || !text[span.start..].starts_with(|first: char| first.is_ascii()))
+        .then_some(())?;
+    let figure = |name| match found.name(name)?.as_str() {
+        "元" => Some(1),
+        written => written.parse().ok().or_else(|| numerals::read(written)?.0.to_i16()),
+    };
+    let small = |name| i8::try_from(figure(name)?).ok();
+    let written_year = figure("y").or(figure("y0"));
+    let is_short = written_year.is_some_and(|year| year < 100);
+    let in_century = |year: i16| year + if year < 69 { 2000 } else { 1900 };
+    let year = match (found.name("era"), written_year) {
+        (Some(era), year) => Some(locale::era(era.as_str().trim_end_matches('.'))? + year?),
+        (_, Some(year)) if is_short => Some(in_century(year)),
+        (_, Some(year)) if year > BUDDHIST.0 && year < 2700 && scope > Scope::English => {
+            Some(year - BUDDHIST.1)
+        }
+        (_, year) => year,
+    };
+    let named = match found.name("name") {
+        Some(name) => Some(locale::month(name.as_str(), language)?),
+        None => None,
+    };
+    // In a value, `2 set` is far more often English than September.
+    let needs_english = scope == Scope::English || scope == Scope::Value && year.is_none();
+    named.is_none_or(|(language, _)| language == "en" || !needs_english).then_some(())?;
+
+    let date = |month, day| Date { year, month, day };
+    let mut readings =
+        match (named.map(|(_, month)| month).or(small("m")), small("a").zip(small("b"))) {
+            (Some(month), _) => vec![
+                (None, date(month, small("d"))),
+                (None, date(month, small("to").or(small("d")))),
+            ],
+            (None, pair) => {
+                let (a, b) = pair?;
+                let year_first =
+                    Date { year: Some(in_century(a.into())), month: b, day: small("y") };
+                let either =
+                    [(Some(Order::Day), date(b, Some(a))), (Some(Order::Month), date(a, Some(b)))];
+                either
+                    .into_iter()
+                    .chain(
+                        (is_short && scope == Scope::Source)
+                            .then_some((Some(Order::Year), year_first)),
+                    )
+                    .collect()
+            }
         };
-    let mut readings: Vec<_> =
-        month_and_day.into_iter().map(|(month, day)| Date { year, month, day }).collect();
-    // 2000 was a leap year, so a date with no year may be the 29th of February.
-    readings.retain(|date| {
-        Date { year: date.year.or(Some(2000)), day: date.day.or(Some(1)), ..*date }
-            .whole()
-            .is_some()
-    });
+    readings.retain(|(_, date)| date.exists());
     readings.dedup();
-    let span = found.get(0)?.start()..found.name("end")?.start();
     (!readings.is_empty()).then_some(Mention {
         span,
         readings,
-        is_loose: is_short || found.name("to").is_some(),
+        has_dots: found.name("mark").is_some_and(|mark| mark.as_str() == "."),
+        language: named.map(|(language, _)| language),
+        is_loose: is_short && found.name("era").is_none() || found.name("to").is_some(),
     })
 }
 
-/// The days that `text` can mean, if all of it is one date with its year. With two, the one that
-/// has the day first comes first.
+/// The days that `text` can mean, if all of it is one date with its year, in figures or in English.
+/// With two, the one that has the day first comes first.
 pub fn read(text: &str) -> Vec<civil::Date> {
-    let text = text.trim().to_lowercase();
+    read_in(text, Scope::English, None)
+}
+
+pub fn read_in(text: &str, scope: Scope, language: Option<&str>) -> Vec<civil::Date> {
+    let text = fold(text.trim());
     let (first, rest) = text.split_once(' ').unwrap_or(("", &text));
     let first = first.trim_end_matches([',', '.']);
     let weekday = (1..).zip(WEEKDAYS).find(|(_, name)| first.len() >= 3 && name.starts_with(first));
     let date = if weekday.is_some() { rest } else { &text };
-    let whole = mentions(date, false)
+    let whole = mentions(date, scope, language)
         .into_iter()
         .find(|mention| mention.span.len() == date.len() && !mention.is_loose);
-    let days = whole.into_iter().flat_map(|mention| mention.readings).filter_map(Date::whole);
-    days.filter(|day| {
+    let readings = whole.into_iter().flat_map(|mention| mention.readings);
+    let mut days = Vec::from_iter(readings.filter_map(|(_, date)| date.whole()));
+    days.retain(|day| {
         weekday.is_none_or(|(number, _)| day.weekday().to_monday_one_offset() == number)
-    })
-    .collect()
-}
-
-/// Each time of day in lower-case `text`, with its readings in seconds after midnight.
-pub fn times(text: &str) -> impl Iterator<Item = (Range<usize>, Vec<u32>)> {
-    TIME.captures_iter(text).filter_map(|found| {
-        let span = found.get(0)?.range();
-        if let Some(word) = found.name("word") {
-            return Some((span, vec![if word.as_str() == "midnight" { 0 } else { 12 * 3600 }]));
-        }
-        let number = |name| found.name(name).and_then(|digits| digits.as_str().parse::<u32>().ok());
-        let (hour, half) = (number("h")?, found.name("half").map(|half| half.as_str()));
-        let (minute, second) = (number("m").or(half.map(|_| 0))?, number("s").unwrap_or(0));
-        let hours = match half {
-            Some(half) if hour <= 12 => vec![hour % 12 + if half == "p" { 12 } else { 0 }],
-            // `2:30` may be in the afternoon; `02:30` is not.
-            _ if hour < 12 && !found["h"].starts_with('0') => vec![hour, hour + 12],
-            _ => vec![hour],
-        };
-        let is_time = hour < 24
-            && minute < 60
-            && second < 60
-            && !text[span.end..].starts_with(|next: char| next.is_ascii_digit());
-        is_time
-            .then(|| (span, hours.iter().map(|hour| hour * 3600 + minute * 60 + second).collect()))
-    })
+    });
+    days.dedup();
+    days
 }

@@ -4,14 +4,21 @@
 
 mod checks;
 mod dates;
+mod fold;
+mod locale;
+mod numerals;
 mod schema;
 mod source;
+mod times;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use checks::Checks;
-pub(crate) use dates::read as read_date;
+pub(crate) use dates::{Scope as DateScope, read_in as read_date};
+pub(crate) use fold::fold;
+pub use locale::Locale;
+pub(crate) use locale::{Order, currency};
 pub use schema::Schema;
 pub(crate) use schema::{Base, Shapes, by_likeness, from_openapi, parse_definition};
 pub use source::Source;
@@ -69,6 +76,8 @@ pub(crate) struct Verifier {
     pub lossy_coercions: RuleSet,
     pub only_validates: bool,
     pub source: Option<Source>,
+    /// For a source that comes later.
+    pub locale: Option<Locale>,
     pub checks: Option<Checks>,
     pub validator: Option<Validator>,
     pub validator_decides: bool,

@@ -13,6 +13,7 @@ pub mod promises;
 pub mod relayed;
 pub mod responses;
 pub mod rows;
+pub mod sources;
 pub mod words;
 
 use serde_json::Value;

@@ -18,6 +18,7 @@ fn main() -> std::process::ExitCode {
         ("cut_recordings", recordings::pass_nothing_when_cut),
         ("tool_calls", verify::tool_calls),
         ("extractions", verify::extractions),
+        ("documents", verify::documents),
         ("json_test_suite", json_test_suite),
         ("real_replies", real_replies),
         ("more_replies", more_replies),

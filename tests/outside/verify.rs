@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use jmend::{Options, Schema, Source};
+use jmend_testkit::sources::Accepted;
 use jmend_testkit::{corpora, is_value, promises};
 use serde_json::Value;
 
@@ -111,5 +112,12 @@ pub fn extractions() {
         "extractions: {refused} of {} right records refused; {caught} of {changed} changed digits caught",
         rows.len()
     );
-    assert!(changed > 0 && refused * 100 <= rows.len() * 5 && caught * 100 >= changed * 95);
+    assert!(changed > 0 && refused <= 5 && caught * 100 >= changed * 95);
+}
+
+pub fn documents() {
+    let rows = corpora::rows("documents/sources.jsonl");
+    let [with_locale, without] = [true, false].map(|has_locale| Accepted::among(&rows, has_locale));
+    println!("documents: {with_locale} with their locale; {without} with none");
+    assert!(with_locale.is_within(95, 5) && without.is_within(92, 12));
 }

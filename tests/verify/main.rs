@@ -2,6 +2,7 @@
 
 mod checks;
 mod large;
+mod locales;
 mod schema;
 mod source;
 

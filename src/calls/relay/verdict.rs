@@ -122,7 +122,7 @@ impl Judged {
     pub fn messages(&self) -> Vec<String> {
         let on_content = self.refusal().filter(|ruling| ruling.tool.is_none());
         let note = on_content.and_then(|ruling| ruling.report.feedback.as_deref());
-        self.response.messages_with_note(&mut |_| String::new(), note)
+        self.response.messages_with_note(|_| String::new(), note)
     }
 
     pub fn without_calls(&self) -> Decision {

@@ -5,11 +5,14 @@ use std::ops::Range;
 use bigdecimal::BigDecimal;
 use regex::Regex;
 
+use super::folded::Folded;
+use super::habits::Habits;
+use super::numbers;
 use super::words::{stands_alone, tokens};
-use super::{fold, numbers};
 use crate::json::{self, Node, decode};
 use crate::lazy::Lazy;
-use crate::verify::dates::{self, Date};
+use crate::verify::dates::{self, Date, Scope};
+use crate::verify::{fold, times};
 
 const EMAIL: &str = r"[a-z0-9._%+'-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+";
 const URL: &str = r#"(?:[a-z][a-z0-9+]*://|www\.)[!#-&(-;=?-Z_a-z~]+"#;
@@ -24,6 +27,12 @@ static IN_VALUE: Lazy<Regex> =
 static PHONE: Lazy<Regex> = Lazy::new(|| {
     Regex::new(r"\+[0-9][0-9 ()-]+[0-9]|^\(?[0-9]+\)?(?:[ -][0-9]+)+$").expect("a valid pattern")
 });
+static IBAN: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(
+        r"(?-u:\b)[a-z]{2}[0-9]{2} [a-z0-9]{4}(?: [0-9][a-z0-9]{3}){2,}(?: [0-9]{1,3})?(?-u:\b)",
+    )
+    .expect("a valid pattern")
+});
 static IN_SOURCE: Lazy<Regex> =
     Lazy::new(|| Regex::new(&format!("{URL}|{EMAIL}|{BARE_URL}")).expect("a valid pattern"));
 
@@ -36,6 +45,8 @@ pub struct Atom {
 #[derive(Clone, PartialEq)]
 pub enum Kind {
     Number(Vec<BigDecimal>),
+    /// A number among words, which may give it a sign or a scale.
+    Digits(Vec<BigDecimal>),
     Date(Vec<Date>),
     Time(Vec<u32>),
     /// A URL or an e-mail address.
@@ -58,7 +69,7 @@ impl Atom {
 impl Kind {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Number(_) => "number",
+            Self::Number(_) | Self::Digits(_) => "number",
             Self::Date(_) => "date",
             Self::Time(_) => "time",
             Self::Address => "address",
@@ -102,12 +113,16 @@ fn in_text(text: String) -> Vec<Atom> {
             text[..span.start].ends_with(['-', '/', '_'])
                 || text[span.end..].starts_with(['-', '/', '_'])
         };
-        for mention in
-            dates::mentions(&text, false).into_iter().filter(|mention| !is_in_code(&mention.span))
+        for mention in dates::mentions(&text, Scope::Value, None)
+            .into_iter()
+            .filter(|mention| !is_in_code(&mention.span))
         {
-            claim(mention.span, Some(Kind::Date(mention.readings)));
+            claim(
+                mention.span,
+                Some(Kind::Date(mention.readings.into_iter().map(|(_, date)| date).collect())),
+            );
         }
-        for (span, readings) in dates::times(&text)
+        for (span, readings) in times::times(&text)
             .filter(|(span, _)| text[span.clone()].contains(|c: char| c.is_ascii_digit()))
         {
             // Midnight is how a timestamp says that it has no time.
@@ -122,6 +137,15 @@ fn in_text(text: String) -> Vec<Atom> {
         PHONE.find(&text).filter(|phone| phone.as_str().matches(char::is_numeric).count() >= 7)
     {
         claim(phone.range(), Some(Kind::Identifier));
+    }
+
+    if let Some(code) =
+        is_grouped(&text).then_some(0..text.len()).or_else(|| Some(IBAN.find(&text)?.range()))
+    {
+        claim(code, Some(Kind::Identifier));
+    }
+    if let Some(amount) = (rest == text.as_bytes()).then(|| amount(&text)).flatten() {
+        return vec![Atom { kind: Kind::Number(amount), text }];
     }
 
     let rest = String::from_utf8_lossy(&rest);
@@ -141,7 +165,51 @@ fn in_text(text: String) -> Vec<Atom> {
             .filter(|&character| stands_alone(character) && character.is_alphanumeric())
             .map(|character| Atom { kind: Kind::Word, text: character.into() }),
     );
+    if atoms.len() > 1 {
+        for atom in &mut atoms {
+            if let Kind::Number(readings) = &mut atom.kind {
+                atom.kind = Kind::Digits(std::mem::take(readings));
+            }
+        }
+    }
     atoms
+}
+
+/// Whether all of `text` is one code in groups, as a card's number or a tax id is.
+fn is_grouped(text: &str) -> bool {
+    let is_group = |group: &str| {
+        (1..=6).contains(&group.len()) && group.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    let (digits, letters) =
+        (text.matches(char::is_numeric).count(), text.matches(char::is_alphabetic).count());
+    text.split(' ').count() >= 3
+        && text.split(' ').all(is_group)
+        && digits >= 8
+        && digits >= 3 * letters
+}
+
+/// The readings of `text`, if all of it is one number, with its sign, its scale and its currency.
+fn amount(text: &str) -> Option<Vec<BigDecimal>> {
+    // `12B` is a seat far more often than twelve billion, and `FR76...` an IBAN and no francs.
+    let is_code = text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    (text.len() <= 40
+        && !is_code
+        && numbers::decimal(text).is_none()
+        && text.contains(|next: char| next.is_ascii_digit()))
+    .then_some(())?;
+    let habits = Habits::unknown(text);
+    let [mention] = <[_; 1]>::try_from(numbers::mentions(&Folded::new(text), &habits)).ok()?;
+    let is_mark = |next: char| " +-(),./%△▲".contains(next);
+    let is_bare = |side: &str| {
+        let side = side.trim_matches(is_mark);
+        side.is_empty() || numbers::currency_after(side).is_some_and(|(_, rest)| rest.is_empty())
+    };
+    // With several marks and no one reading, it is a version or a code.
+    let is_number =
+        numbers::runs(text, 0).all(|run| numbers::readings(&text[run]).iter().any(Option::is_some));
+    let is_all =
+        is_number && is_bare(&text[..mention.span.start]) && is_bare(&text[mention.span.end..]);
+    Some(mention.readings).filter(|readings| is_all && !readings.is_empty())
 }
 
 /// A number, a short range of two, or else an identifier.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::Places;
-use super::sentences::Folded;
+use super::folded::Folded;
 use super::words::tokens;
 use crate::lazy::Lazy;
 use crate::text::is_among;

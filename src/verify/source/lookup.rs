@@ -4,15 +4,15 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::{Atom, AtomKind, Date, Places, Source};
+use super::{Atom, AtomKind, Date, Places, Source, Unit};
 
 /// A number with fewer places is as quick to find again as to remember.
 const WORTH_KEEPING: usize = 16;
 
 pub struct Lookup<'s> {
     pub source: &'s Source,
-    /// The only sentences that count, if not all do.
-    within: Option<&'s HashSet<usize>>,
+    /// The only sentences or cells that count, if not all do.
+    within: Option<(Unit, &'s HashSet<usize>)>,
     searches: RefCell<HashMap<String, Vec<(AtomKind, Found)>>>,
     /// Dates of many years share the mentions that have no year.
     dates: RefCell<HashMap<Date, Rc<Mentions>>>,
@@ -40,9 +40,9 @@ impl Found {
         self.0.iter().flat_map(|mentions| &mentions.places).copied()
     }
 
-    pub fn is_in(&self, sentence: usize, source: &Source) -> bool {
+    fn is_in(&self, (unit, index): (Unit, usize), source: &Source) -> bool {
         let has = |places: &Places| {
-            places.binary_search_by_key(&sentence, |&place| source.sentence_at(place)).is_ok()
+            places.binary_search_by_key(&index, |&place| source.unit_at(unit, place)).is_ok()
         };
         self.0.iter().any(|mentions| has(&mentions.places))
     }
@@ -63,9 +63,20 @@ impl<'s> Lookup<'s> {
         Self { source, within: None, searches, dates, url_paths }
     }
 
-    /// Finds only what stands in these sentences.
-    pub fn within(source: &'s Source, sentences: &'s HashSet<usize>) -> Self {
-        Self { within: Some(sentences), ..Self::new(source) }
+    /// Finds only what stands in these sentences or cells.
+    pub fn within(source: &'s Source, unit: Unit, indexes: &'s HashSet<usize>) -> Self {
+        Self { within: Some((unit, indexes)), ..Self::new(source) }
+    }
+
+    /// Whether one of those holds all the atoms.
+    pub fn has_together(&self, atoms: &[Atom]) -> bool {
+        let Some((unit, _)) = self.within.filter(|(_, indexes)| !indexes.is_empty()) else {
+            return false;
+        };
+        let parts = Vec::from_iter(atoms.iter().map(|atom| self.find(atom)));
+        let Some(rarest) = parts.iter().min_by_key(|part| part.count()) else { return true };
+        let holds_all = |index| parts.iter().all(|part| part.is_in((unit, index), self.source));
+        rarest.places().map(|place| self.source.unit_at(unit, place)).any(holds_all)
     }
 
     pub fn find(&self, atom: &Atom) -> Found {
@@ -79,7 +90,8 @@ impl<'s> Lookup<'s> {
         let mut found = Found(dates.map(|date| self.date(date)).collect());
         if found.0.is_empty() {
             let places = self.source.find(atom);
-            let is_quick = places.len() < WORTH_KEEPING && matches!(atom.kind, AtomKind::Number(_));
+            let is_quick = places.len() < WORTH_KEEPING
+                && matches!(atom.kind, AtomKind::Number(_) | AtomKind::Digits(_));
             found = Found(vec![self.mentions(places)]);
             if is_quick {
                 return found;
@@ -99,8 +111,8 @@ impl<'s> Lookup<'s> {
 
     fn mentions(&self, mut places: Places) -> Rc<Mentions> {
         let are_only_instructed = self.source.instructions().are_only_source_of(&places);
-        self.within.inspect(|within| {
-            places.retain(|&place| within.contains(&self.source.sentence_at(place)))
+        self.within.inspect(|(unit, within)| {
+            places.retain(|&place| within.contains(&self.source.unit_at(*unit, place)))
         });
         Rc::new(Mentions { places, are_only_instructed })
     }

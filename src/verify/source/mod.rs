@@ -1,7 +1,10 @@
 //! The text that a value was taken from, indexed for finding things in any ordinary spelling.
 
 mod atoms;
-mod fold;
+mod calendar;
+mod codes;
+mod folded;
+mod habits;
 mod injection;
 mod lookup;
 mod numbers;
@@ -10,21 +13,26 @@ mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
 use once_cell::race::OnceBox;
 
 pub(crate) use atoms::{Atom, Kind as AtomKind, atoms_of};
-pub(crate) use fold::fold;
+pub(crate) use folded::Unit;
 pub(crate) use injection::Instructions;
 pub(crate) use lookup::Lookup;
 pub(crate) use numbers::{decimal, written_number};
 pub(crate) use words::tokens;
 
-use super::dates::{self, Date};
+use super::dates::Date;
+use super::{Locale, times};
+use crate::json::{brief, quote};
 use crate::text::is_among;
-use sentences::Folded;
+use calendar::Dates;
+use folded::Folded;
+use habits::Habits;
 use words::Words;
 
 /// The text that a value was taken from. Cloning it is cheap.
@@ -38,31 +46,29 @@ use words::Words;
 #[derive(Clone)]
 pub struct Source(Arc<Index>);
 
+/// Folded.
+const DENIALS: &str = "no not never nothing without nicht kein keine ohne pas non sans sin nao sem senza niet geen не без";
+/// These may stand between a denial and what it denies.
+const PASSED_OVER: &str = "want need a an any be is yet been encore ete sido foi stato";
+
 /// Where something stands in the folded text, in order.
 pub(crate) type Places = Vec<usize>;
-
-const ANY_YEAR: i16 = i16::MIN;
-
-struct Dates {
-    places: HashMap<Date, Places>,
-    /// The months that are mentioned with a year, counted from year 0.
-    months: HashSet<i32>,
-}
-
-fn months_until(year: i16, month: i8) -> i32 {
-    12 * i32::from(year) + i32::from(month)
-}
 
 struct Index {
     original: String,
     folded: Folded,
     words: Words,
+    habits: Habits,
     numbers: HashMap<BigDecimal, Places>,
+    look_alikes: HashMap<BigDecimal, Places>,
+    /// The mention at each of their places, and what it is.
+    meant: HashMap<usize, (Range<usize>, Option<BigDecimal>)>,
     instructions: Instructions,
     // Most values need none of these, and their patterns take time to compile.
     dates: OnceBox<Dates>,
     times: OnceBox<HashMap<u32, Places>>,
     addresses: OnceBox<HashMap<String, Places>>,
+    dotted_codes: OnceBox<HashMap<String, Places>>,
 }
 
 impl Source {
@@ -70,22 +76,49 @@ impl Source {
         &self.0.original
     }
 
-    /// Indexes `text`.
+    /// Indexes `text`. Where `1.200` or `03/04/2026` has two readings, the rest of the text settles
+    /// which is meant, if it can.
     pub fn new(text: impl Into<String>) -> Self {
-        let original = text.into();
+        Self::index(text.into(), None)
+    }
+
+    /// Indexes `text`, whose numbers and dates then have one reading each.
+    pub fn in_locale(text: impl Into<String>, locale: Locale) -> Self {
+        Self::index(text.into(), Some(locale))
+    }
+
+    pub(crate) fn index(original: String, locale: Option<Locale>) -> Self {
         let folded = Folded::new(&original);
-        let (words, numbers) = (Words::new(&folded.text), grouped(numbers::mentions(&folded.text)));
+        let (words, habits) =
+            (Words::new(&folded.text), Habits::of(&original, &folded.text, locale));
+        let (mut numbers, mut look_alikes) =
+            (grouped(numbers::in_words(&folded.text)), HashMap::<_, Places>::new());
+        let mut meant = HashMap::new();
+        for numbers::Mention { span, readings, look_alikes: others } in
+            numbers::mentions(&folded, &habits)
+        {
+            let place = span.start;
+            meant.extend((!others.is_empty()).then(|| (place, (span, readings.first().cloned()))));
+            readings.into_iter().for_each(|number| numbers.entry(number).or_default().push(place));
+            others
+                .into_iter()
+                .for_each(|number| look_alikes.entry(number).or_default().push(place));
+        }
         let instructions = Instructions::new(&folded);
-        let (dates, times, addresses) = Default::default();
+        let (dates, times, addresses, dotted_codes) = Default::default();
         Self(Arc::new(Index {
             original,
             folded,
             words,
+            habits,
             numbers,
+            look_alikes,
+            meant,
             instructions,
             dates,
             times,
             addresses,
+            dotted_codes,
         }))
     }
 
@@ -93,8 +126,15 @@ impl Source {
         &self.0.instructions
     }
 
-    pub(crate) fn sentence_at(&self, place: usize) -> usize {
-        self.0.folded.sentence_at(place)
+    pub(crate) fn unit_at(&self, unit: Unit, place: usize) -> usize {
+        self.0.folded.unit_at(unit, place)
+    }
+
+    /// The cells that labels at these places stand above.
+    pub(crate) fn cells_below(&self, labels: &[usize]) -> HashSet<usize> {
+        let mut below = HashSet::new();
+        labels.iter().for_each(|&place| self.0.folded.add_cells_below(place, &mut below));
+        below
     }
 
     /// Where the folded `phrase` stands as whole tokens, whatever the punctuation between them.
@@ -110,11 +150,14 @@ impl Source {
 
     /// Whether the words just before `place` deny it, as in `don't want a refund`.
     pub(crate) fn is_denied_at(&self, place: usize) -> bool {
-        let mut before = self.0.folded.text[..place].rsplit(' ').skip(1).take(4);
-        let word = before
-            .find(|word| !is_among(word.as_bytes(), "want need a an any be is"))
-            .unwrap_or_default();
-        word.ends_with("n't") || is_among(word.as_bytes(), "no not never nothing without")
+        let folded = &self.0.folded;
+        let start = folded.sentence(folded.sentence_at(place)).map_or(0, |sentence| sentence.start);
+        let before = &folded.text[start..place];
+        let mut words = before.rsplit(' ').skip(1).take(4);
+        let word = words.find(|word| !is_among(word.as_bytes(), PASSED_OVER)).unwrap_or_default();
+        word.ends_with("n't")
+            || is_among(word.as_bytes(), DENIALS)
+            || before.ends_with(['未', '不', '非', '没', '미'])
     }
 
     fn find(&self, atom: &Atom) -> Places {
@@ -128,11 +171,19 @@ impl Source {
                 .flatten()
                 .copied()
                 .collect(),
+            AtomKind::Digits(readings) => {
+                let either =
+                    |number| [&index.numbers, &index.look_alikes].map(|known| known.get(number));
+                let is_code =
+                    |place: &usize| index.meant.get(place).is_some_and(|meant| meant.1.is_none());
+                let places = readings.iter().flat_map(either).flatten().flatten().copied();
+                places.filter(|place| !is_code(place)).collect()
+            }
             // As a date, it has been looked for under each way that it is mentioned.
             AtomKind::Date(_) => Places::new(),
             AtomKind::Time(readings) => {
                 let each = || {
-                    dates::times(text).flat_map(|(span, readings)| {
+                    times::times(text).flat_map(|(span, readings)| {
                         readings.into_iter().map(move |time| (time, span.start))
                     })
                 };
@@ -151,14 +202,16 @@ impl Source {
         if places.is_empty() {
             places = match &atom.kind {
                 AtomKind::Date(_) | AtomKind::Time(_) => self.find_phrase(&atom.text),
-                AtomKind::Number(_)
+                AtomKind::Number(_) | AtomKind::Digits(_)
                     if atom.text.len() >= 7
                         && atom.text.bytes().all(|byte| byte.is_ascii_digit()) =>
                 {
-                    index.words.find(&atom.text, false)
+                    self.find_identifier(&atom.text)
                 }
                 AtomKind::Identifier => numbers::before_unit(&atom.text)
-                    .and_then(|number| index.numbers.get(&number).cloned())
+                    .and_then(|number| {
+                        index.numbers.get(&number).or(index.look_alikes.get(&number)).cloned()
+                    })
                     .unwrap_or_default(),
                 _ => places,
             };
@@ -167,72 +220,27 @@ impl Source {
         places
     }
 
-    /// `INV-2026` is not in `INV-2026-0042` or `INV-2026-B`, but `TiO2` is in `TiO2-based`.
-    fn find_identifier(&self, identifier: &str) -> Places {
-        let (text, len) =
-            (&self.0.folded.text, tokens(identifier).map(|token| token.len()).sum::<usize>());
-        let ends_there = |&place: &usize| {
-            let (rest, mut passed) = (&text[place..], 0);
-            let mut following = tokens(rest).skip_while(|token| {
-                passed += token.len();
-                passed <= len
-            });
-            following.next().is_none_or(|next| {
-                let is_joined = matches!(
-                    rest.as_bytes()[..next.start],
-                    [.., b'0'..=b'9' | b'a'..=b'z', b'-' | b'_']
-                );
-                !is_joined
-                    || next.len() > 2
-                        && !rest[next].starts_with(|first: char| first.is_ascii_digit())
-            })
-        };
-        self.0.words.find(identifier, false).into_iter().filter(ends_there).collect()
-    }
-
-    fn dates(&self) -> &Dates {
-        self.0.dates.get_or_init(|| {
-            let mentions = dates::mentions(&self.0.folded.text, true).into_iter();
-            let mut places = grouped(mentions.flat_map(|mention| {
-                mention.readings.into_iter().map(move |date| (date, mention.span.start))
-            }));
-            // A date that is wanted with no year is met by a mention in any.
-            let mut any_year = HashMap::<_, Places>::new();
-            for (date, places) in &places {
-                any_year.entry(Date { year: Some(ANY_YEAR), ..*date }).or_default().extend(places);
+    /// How the source has the digits of an atom that it does not have, if it has them at all.
+    pub(crate) fn misreading(&self, atom: &Atom) -> Option<String> {
+        let index = &*self.0;
+        let quoted = |span: &Range<usize>| brief(&quote(index.folded.text[span.clone()].trim()));
+        match &atom.kind {
+            AtomKind::Number(readings) => {
+                let place =
+                    *readings.iter().find_map(|number| index.look_alikes.get(number))?.first()?;
+                Some(match index.meant.get(&place)? {
+                    (span, Some(meant)) => {
+                        format!("its {} is {}", quoted(span), brief(&meant.to_plain_string()))
+                    }
+                    (span, None) => format!("it has the code {}, with its zeros", quoted(span)),
+                })
             }
-            let months = places
-                .keys()
-                .filter_map(|date| Some(months_until(date.year?, date.month)))
-                .collect();
-            places.extend(any_year);
-            places.values_mut().for_each(|places| places.sort_unstable());
-            Box::new(Dates { places, months })
-        })
-    }
-
-    /// The dates in the source that may stand for `wanted`.
-    fn mentioned_as(&self, wanted: Date) -> impl Iterator<Item = Date> {
-        let Dates { places, months } = self.dates();
-        // Without a year of its own, a date lies within a year of those that have one.
-        let is_likely = |&year: &i16| {
-            months.is_empty()
-                || (-11..=11)
-                    .any(|apart| months.contains(&(months_until(year, wanted.month) + apart)))
-                || self.0.numbers.contains_key(&BigDecimal::from(year))
-        };
-        let years =
-            [Some(wanted.year.or(Some(ANY_YEAR))), wanted.year.filter(is_likely).map(|_| None)];
-        let days = std::iter::once(wanted.day)
-            .chain((1..=31).map(Some).filter(move |_| wanted.day.is_none()));
-        let dates = days.flat_map(move |day| {
-            years.into_iter().flatten().map(move |year| Date { year, day, ..wanted })
-        });
-        dates.filter(|date| places.contains_key(date))
-    }
-
-    fn places_of(&self, date: Date) -> Places {
-        self.dates().places.get(&date).cloned().unwrap_or_default()
+            AtomKind::Date(readings) => {
+                let span = readings.iter().find_map(|date| self.dates().look_alikes.get(date))?;
+                Some(format!("its {} has the day and the month in another order", quoted(span)))
+            }
+            _ => None,
+        }
     }
 }
 

@@ -31,6 +31,13 @@ fn each_check_passes_the_right_value_and_names_the_wrong_one() {
         ("path = '/d'\nwithin_days = 1\nof = 2026-03-01", None, r#"{"d": "28 Feb 2026"}"#, r#"{"d": "soon"}"#, "date-out-of-range /d"),
         ("path = '/d'\nwithin_days = 36500\nof = 'today'", None, r#"{"d": "2030-01-01"}"#, r#"{"d": "1850-01-01"}"#, "date-out-of-range /d"),
         ("path = '/t'\nsum_of = ['/l/*/a', '/tax']", None, r#"{"l": [{"a": 0.1}, {"a": "0.20"}], "tax": null, "t": 0.3}"#, r#"{"l": [{"a": 0.1}], "tax": 0.2, "t": 0.30000000000000004}"#, "wrong-sum /t"),
+        ("path = '/s'\ncues = { paid = ['paid'], open = ['due'] }", Some("Not paid, and due now."), r#"{"s": "open"}"#, r#"{"s": "paid"}"#, "missing-cue /s"),
+        ("path = '/n'\nnear = ['total']", Some("NET\n4\n\nTOTAL\n9"), r#"{"n": 9}"#, r#"{"n": 4}"#, "not-near /n"),
+        ("path = '/n'\nnear = ['total']", Some("| Net | Total |\n|---|---|\n| 4 | 9 |"), r#"{"n": 9}"#, r#"{"n": 4}"#, "not-near /n"),
+        ("path = '/n'\nnear = ['total']", Some("Net is 4. Total incl. VAT Rs. 9"), r#"{"n": 9}"#, r#"{"n": 4}"#, "not-near /n"),
+        ("path = '/t'\nsum_of = ['/l/*']\ntolerance = 0.01", None, r#"{"l": [1.1, 2.2], "t": 3.31}"#, r#"{"l": [1.1, 2.2], "t": 3.32}"#, "wrong-sum /t"),
+        ("path = '/t'\nsum_of = ['/l/*/a']", None, r#"{"l": [{"a": 1}, {"a": null}], "t": 1}"#, r#"{"l": [{"a": 1}, {"b": 2}], "t": 1}"#, "missing-term /t"),
+        ("path = '/*/t'\nproduct_of = ['/*/n', '/*/p']", None, r#"[{"n": 3, "p": 0.1, "t": 0.3}]"#, r#"[{"n": 1, "p": 2, "t": 2}, {"n": 3, "p": 2, "t": 5}]"#, "wrong-product /1/t"),
         ("path = '/l'\nunique_by = '/id'", None, r#"{"l": [{"id": 1}, {"id": "1"}, {}, {}]}"#, r#"{"l": [{"id": 1}, {"id": 1.0}]}"#, "repeated-item /l/1/id"),
         ("path = '/p'\ngrounded = true", None, "{}", r#"{"p": "x"}"#, "not-in-source /p"),
     ];
@@ -38,6 +45,16 @@ fn each_check_passes_the_right_value_and_names_the_wrong_one() {
         assert_eq!(objections(&with(check, source), right), [""; 0], "{check}");
         assert_eq!(objections(&with(check, source), wrong), [objection], "{check}");
     }
+}
+
+#[test]
+fn a_check_that_only_warns_gives_a_notice() {
+    let options = with("path = '/t'\nsum_of = ['/a']\nwarn = true", None);
+    let report = options.gate(r#"{"a": 1, "t": 2}"#).unwrap().report();
+    assert_eq!(
+        Vec::from_iter(report.notices.iter().map(|notice| notice.rule.name())),
+        ["wrong-sum"]
+    );
 }
 
 #[test]

@@ -9,8 +9,8 @@ use toml::Spanned;
 
 use super::pattern::Pattern;
 use super::{Anchor, Check};
-use crate::verify::source::fold;
-use crate::verify::{Schema, SetupError, dates};
+use crate::verify::source::decimal;
+use crate::verify::{Schema, SetupError, dates, fold};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,7 +35,12 @@ struct Entry {
     of: Option<Spanned<toml::Value>>,
     #[serde(default)]
     sum_of: Vec<Spanned<String>>,
+    #[serde(default)]
+    product_of: Vec<Spanned<String>>,
+    tolerance: Option<Spanned<toml::Value>>,
     unique_by: Option<Spanned<String>>,
+    #[serde(default)]
+    warn: bool,
 }
 
 type Mistake = (Range<usize>, String);
@@ -98,7 +103,24 @@ fn check(entry: Spanned<Entry>, schema: Option<&Schema>) -> Result<Check, Mistak
         })
     };
 
+    let tolerance = |given: &Spanned<toml::Value>| {
+        let amount =
+            decimal(given.get_ref().to_string().trim_matches('"')).filter(|amount| *amount >= 0);
+        match amount {
+            _ if entry.sum_of.is_empty() && entry.product_of.is_empty() => {
+                Err("`tolerance` goes with `sum_of` or `product_of`")
+            }
+            amount => {
+                amount.ok_or("`tolerance` must be a number that is not negative, such as 0.01")
+            }
+        }
+        .map_err(|message| (given.span(), message.to_owned()))
+    };
+
     let check = Check {
+        tolerance: entry.tolerance.as_ref().map(tolerance).transpose()?.unwrap_or_default(),
+        product_of: entry.product_of.iter().map(absolute).collect::<Result<_, _>>()?,
+        warns: entry.warn,
         path: absolute(&entry.path)?,
         grounded: entry.grounded,
         near: entry.near,
@@ -121,6 +143,7 @@ fn check(entry: Spanned<Entry>, schema: Option<&Schema>) -> Result<Check, Mistak
         && check.grounded.is_none()
         && check.within_days.is_none()
         && check.sum_of.is_empty()
+        && check.product_of.is_empty()
         && check.unique_by.is_none();
     if is_idle {
         Err((span, format!("the check on {:?} checks nothing", check.path.written)))

@@ -9,20 +9,20 @@ use super::pattern::Match;
 use crate::inspect::{Finding, Findings};
 use crate::json::{Kind, Node, Tokens, Tree, brief, decode, quote};
 use crate::rule::Rule;
-use crate::verify::source::{Atom, AtomKind, Lookup, atoms_of, decimal, fold, tokens};
-use crate::verify::{Schema, Source};
+use crate::verify::source::{Atom, AtomKind, Lookup, Unit, atoms_of, decimal, tokens};
+use crate::verify::{Schema, Source, fold};
 
 /// So many words in a row are wording rather than coincidence.
 const ECHO_WORDS: usize = 5;
 
 /// Looks for every part of the value in the source. `grounded` has the overrides, by where each
-/// value starts; they hold for what is inside it too.
+/// value starts, each with whether it only warns. They hold for what is inside the value too.
 pub fn run_on_all(
     tree: &Tree,
     source: &Source,
     schema: Option<&Schema>,
-    grounded: &HashMap<usize, bool>,
-    findings: &mut Findings,
+    grounded: &HashMap<usize, (bool, bool)>,
+    [findings, warnings]: &mut [Findings; 2],
 ) {
     let json = tree.root().text();
     let keys: HashSet<_> = Tokens::new(json)
@@ -57,7 +57,7 @@ pub fn run_on_all(
             shapes.as_ref().is_some_and(|shapes| shapes.lists(is_this))
                 || string.as_ref().is_some_and(|string| keys.contains(string))
         };
-        if must_be_grounded.unwrap_or_else(|| !is_exempt()) {
+        if must_be_grounded.map_or_else(|| !is_exempt(), |(must, _)| must) {
             let written = string.as_deref().unwrap_or_default();
             let atoms = atoms_of(node)
                 .into_iter()
@@ -76,14 +76,29 @@ pub fn run_on_all(
                     format!("the {} {}", atom.kind.name(), brief(&quote(atom.as_written(written))))
                 })
                 .collect();
-            if !shown.is_empty() {
-                let message = format!(
-                    "found {}, but the source does not have {}",
-                    brief(node.text()),
-                    shown.join(" or ")
-                );
-                findings.push(Finding::with_message(Rule::NotInSource, node.span(), message));
+            let misreadings: Option<Vec<_>> =
+                missing.iter().map(|atom| source.misreading(atom)).collect();
+            let (rule, cause) = match misreadings {
+                _ if missing.is_empty() => continue,
+                Some(causes) => (
+                    Rule::MisreadSource,
+                    format!("the source does not say that: {}", causes.join(", and ")),
+                ),
+                None => {
+                    (Rule::NotInSource, format!("the source does not have {}", shown.join(" or ")))
+                }
+            };
+            let finding = Finding::with_message(
+                rule,
+                node.span(),
+                format!("found {}, but {cause}", brief(node.text())),
+            );
+            if must_be_grounded.is_some_and(|(_, warns)| warns) {
+                &mut *warnings
+            } else {
+                &mut *findings
             }
+            .push(finding);
         }
     }
     if let Some(instruction) = source.instructions().first.as_ref().filter(|_| !is_echoed) {
@@ -134,20 +149,32 @@ pub fn run_check(
     let any_of = |phrases: &[String]| {
         phrases.iter().take(12).map(|phrase| quote(phrase)).collect::<Vec<_>>().join(" or ")
     };
-    let near: HashSet<_> =
-        places(&check.near).into_iter().map(|place| source.sentence_at(place)).collect();
+    let labels = places(&check.near);
+    let sentences = labels.iter().map(|&place| source.unit_at(Unit::Sentence, place)).collect();
+    let below = source.cells_below(&labels);
+    // A phrase that is listed for both booleans speaks for `false` when it is denied.
+    let is_opposite = |value: &str, cue| {
+        value == "false" && check.cues.get("true").is_some_and(|cues| cues.contains(cue))
+    };
+    let is_stated = |value: &str, cue| {
+        let mut found = places(std::slice::from_ref(cue)).into_iter();
+        found.any(|place| is_opposite(value, cue) || !source.is_denied_at(place))
+    };
     let absent: HashMap<_, _> = check
         .cues
         .iter()
-        .filter(|(value, cues)| {
-            places(cues).into_iter().all(|place| *value == "true" && source.is_denied_at(place))
-        })
+        .filter(|(value, cues)| !cues.iter().any(|cue| is_stated(value, cue)))
         .collect();
 
-    let (lookup, mut is_near) = (Lookup::within(source, &near), HashMap::new());
+    let lookups = [
+        Lookup::within(source, Unit::Sentence, &sentences),
+        Lookup::within(source, Unit::Cell, &below),
+    ];
+    let stands_near = |node| lookups.iter().any(|lookup| lookup.has_together(&atoms_of(node)));
+    let mut is_near = HashMap::new();
     for node in matches.iter().flat_map(|found| scalars_in(found.node)) {
         if !check.near.is_empty()
-            && !*is_near.entry(node.text()).or_insert_with(|| stands_in(node, &near, &lookup))
+            && !*is_near.entry(node.text()).or_insert_with(|| stands_near(node))
         {
             let message = format!(
                 "found {}, but the source does not have it in a sentence with {}",
@@ -208,14 +235,4 @@ pub fn run_on_absent(check: &Check, at: Node, source: Option<&Source>, findings:
 fn scalars_in(node: Node<'_>) -> Vec<Node<'_>> {
     let nodes = if node.kind() == Kind::Array { node.children().collect() } else { vec![node] };
     nodes.into_iter().filter(|node| node.text() != "null").collect()
-}
-
-/// Whether one of `sentences` holds every part of the value.
-fn stands_in(node: Node, sentences: &HashSet<usize>, lookup: &Lookup) -> bool {
-    let parts = Vec::from_iter(atoms_of(node).iter().map(|atom| lookup.find(atom)));
-    let Some(rarest) = parts.iter().min_by_key(|part| part.count()) else {
-        return !sentences.is_empty();
-    };
-    let holds_all = |sentence| parts.iter().all(|part| part.is_in(sentence, lookup.source));
-    rarest.places().map(|place| lookup.source.sentence_at(place)).any(holds_all)
 }

@@ -1,5 +1,6 @@
 //! Checks on the parts of a value: against its source, and against each other.
 
+mod arithmetic;
 mod file;
 mod grounding;
 mod pattern;
@@ -8,6 +9,7 @@ mod relations;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use bigdecimal::BigDecimal;
 use jiff::civil;
 use regex::Regex;
 
@@ -43,7 +45,11 @@ struct Check {
     required_if: Vec<String>,
     within_days: Option<(u32, Anchor)>,
     sum_of: Vec<Pattern>,
+    product_of: Vec<Pattern>,
+    tolerance: BigDecimal,
     unique_by: Option<Pattern>,
+    /// Its failures are only notices.
+    warns: bool,
 }
 
 #[derive(Debug)]
@@ -57,6 +63,11 @@ impl Checks {
     /// Reads a checks file. With a schema, a path that it cannot have is an error too.
     pub fn new(toml: &str, schema: Option<&Schema>) -> Result<Self, SetupError> {
         file::parse(toml, schema).map(|checks| Self { list: checks.into(), today: None })
+    }
+
+    /// Whether a value would be refused for want of a source.
+    pub(crate) fn insist_on_source(&self) -> bool {
+        self.list.iter().any(|check| check.needs_source() && !check.warns)
     }
 
     /// Whether some check reads the source. Without one, such a check fails.
@@ -83,25 +94,31 @@ pub(crate) fn run(
 ) -> Vec<Finding> {
     let today = checks.and_then(|checks| checks.today);
     let (finder, checks) = (Finder::new(tree), checks.map_or(&[][..], |checks| &checks.list));
-    let mut findings = Findings::default();
+    // Apart, or the warnings could use up the room for failures.
+    let mut all = [Findings::default(), Findings::default()];
     // By where each value starts. A later check overrides an earlier one.
     let mut grounded = HashMap::new();
     for check in checks {
-        let matches = check.path.matches(&finder, &[]);
+        let (matches, findings) =
+            (check.path.matches(&finder, &[]), &mut all[usize::from(check.warns)]);
         grounded.extend(
-            matches.iter().filter_map(|found| Some((found.node.span().start, check.grounded?))),
+            matches.iter().filter_map(|found| {
+                Some((found.node.span().start, (check.grounded?, check.warns)))
+            }),
         );
         let first = matches.first().map_or(finder.root(), |found| found.node);
         let present: Vec<_> =
             matches.into_iter().filter(|found| found.node.text() != "null").collect();
         if present.is_empty() {
-            grounding::run_on_absent(check, first, source, &mut findings);
+            grounding::run_on_absent(check, first, source, findings);
         }
-        grounding::run_check(check, &present, source, &mut findings);
-        relations::run_check(check, &present, (&finder, today), &mut findings);
+        grounding::run_check(check, &present, source, findings);
+        relations::run_check(check, &present, (&finder, today), findings);
     }
     if let Some(source) = source {
-        grounding::run_on_all(tree, source, schema, &grounded, &mut findings);
+        grounding::run_on_all(tree, source, schema, &grounded, &mut all);
     }
-    findings.list
+    let [failures, warnings] = all;
+    let warnings = warnings.list.into_iter().map(|finding| Finding { is_warning: true, ..finding });
+    failures.list.into_iter().chain(warnings).collect()
 }

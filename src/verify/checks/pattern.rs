@@ -32,9 +32,28 @@ impl Pattern {
         finder: &Finder<'t>,
         trail: &[(&'t str, Node<'t>)],
     ) -> Vec<Match<'t>> {
+        self.matches_until(finder, trail, self.segments.len())
+    }
+
+    /// How many values its last `*` stands for, unless `trail` has picked one.
+    pub fn count_items<'t>(
+        &'t self,
+        finder: &Finder<'t>,
+        trail: &[(&'t str, Node<'t>)],
+    ) -> Option<usize> {
+        let last = self.segments.iter().rposition(|segment| segment == "*")?;
+        (last >= self.shared_with(trail)).then(|| self.matches_until(finder, trail, last + 1).len())
+    }
+
+    fn matches_until<'t>(
+        &'t self,
+        finder: &Finder<'t>,
+        trail: &[(&'t str, Node<'t>)],
+        end: usize,
+    ) -> Vec<Match<'t>> {
         let shared = self.shared_with(trail);
         let node = trail[..shared].last().map_or(finder.root(), |&(_, node)| node);
-        self.matches_from(finder, Match { node, trail: trail[..shared].to_vec() }, shared)
+        self.matches_from(finder, Match { node, trail: trail[..shared].to_vec() }, shared..end)
     }
 
     /// Where the value starts at which it leaves `trail`.
@@ -48,16 +67,16 @@ impl Pattern {
 
     /// The values that it leads to from `node`.
     pub fn matches_in<'t>(&'t self, finder: &Finder<'t>, node: Node<'t>) -> Vec<Match<'t>> {
-        self.matches_from(finder, Match { node, trail: Vec::new() }, 0)
+        self.matches_from(finder, Match { node, trail: Vec::new() }, 0..self.segments.len())
     }
 
     fn matches_from<'t>(
         &'t self,
         finder: &Finder<'t>,
         start: Match<'t>,
-        skipped: usize,
+        steps: std::ops::Range<usize>,
     ) -> Vec<Match<'t>> {
-        self.segments[skipped..].iter().fold(vec![start], |reached, segment| {
+        self.segments[steps].iter().fold(vec![start], |reached, segment| {
             let step = |from: &Match<'t>| {
                 let children: Vec<_> = match &**segment {
                     "*" => from.node.entries().map(|(_, child)| child).collect(),

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bigdecimal::BigDecimal;
 use jiff::{ZonedDateTime, civil};
 
-use super::pattern::{Match, Pattern};
+use super::arithmetic::{PRODUCT, SUM, Terms};
+use super::pattern::Match;
 use super::{Anchor, Check};
 use crate::inspect::{Finding, Findings};
-use crate::json::{Finder, Formatter, Kind, Node, brief, decode, plain_text};
+use crate::json::{Finder, Formatter, Kind, Node, brief, decode};
 use crate::rule::Rule;
 use crate::verify::dates;
 use crate::verify::source::decimal;
@@ -28,7 +28,7 @@ pub fn run_check<'t>(
 struct Memo {
     today: Option<civil::Date>,
     days: HashMap<usize, Option<civil::Date>>,
-    sums: HashMap<(usize, usize), Result<BigDecimal, String>>,
+    terms: Terms,
 }
 
 fn run_on<'t>(
@@ -45,10 +45,13 @@ fn run_on<'t>(
     {
         fail(Rule::DateOutOfRange, message);
     }
-    if !check.sum_of.is_empty()
-        && let Err(message) = sum_of(found, &check.sum_of, finder, memo)
-    {
-        fail(Rule::WrongSum, message);
+    for (operation, paths) in [(&SUM, &check.sum_of), (&PRODUCT, &check.product_of)] {
+        if !paths.is_empty()
+            && let Err((rule, message)) =
+                operation.compare(found, paths, &check.tolerance, finder, &mut memo.terms)
+        {
+            fail(rule, message);
+        }
     }
     if let Some(by) = &check.unique_by {
         let mut seen = HashSet::new();
@@ -118,39 +121,4 @@ fn within_days<'t>(
             "found {day}, which is {apart} days from {name}{other}; expected at most {most}"
         )),
     }
-}
-
-fn amount_of(node: Node) -> Result<BigDecimal, String> {
-    decimal(&plain_text(node.text()))
-        .ok_or_else(|| format!("{} is not a number that can be added", brief(node.text())))
-}
-
-fn sum_of<'t>(
-    found: &Match<'t>,
-    paths: &'t [Pattern],
-    finder: &Finder<'t>,
-    memo: &mut Memo,
-) -> Result<(), String> {
-    let mut sum = BigDecimal::default();
-    for (index, path) in paths.iter().enumerate() {
-        let add_up = || {
-            let terms = path.matches(finder, &found.trail).into_iter();
-            terms.filter(|term| term.node.text() != "null").map(|term| amount_of(term.node)).sum()
-        };
-        sum += memo
-            .sums
-            .entry((index, path.parts_from(&found.trail)))
-            .or_insert_with(add_up)
-            .clone()?;
-    }
-    if sum == amount_of(found.node)? {
-        return Ok(());
-    }
-    let paths: Vec<_> = paths.iter().map(|path| &*path.written).collect();
-    Err(format!(
-        "found {}, but {} comes to {}",
-        brief(found.node.text()),
-        paths.join(" plus "),
-        brief(&sum.to_plain_string())
-    ))
 }

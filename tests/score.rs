@@ -50,7 +50,8 @@ fn intervals_and_the_paired_test_have_their_known_values() {
     assert_eq!(scores["runs"][1]["replies"]["strict_interval"], json!([0.0, 0.138]));
     assert_eq!(
         scores["pairs"],
-        json!([{"a": "a", "b": "b", "only_a": 18, "only_b": 0, "p": 7.62939453125e-6, "ahead": "a"}])
+        json!([{"a": "a", "b": "b", "only_a": 18, "only_b": 0, "p": 7.62939453125e-6, "ahead": "a",
+            "right_values": {"only_a": 18, "only_b": 0, "p": 7.62939453125e-6, "ahead": "a"}}])
     );
 
     let close = with_right_rows(100, &[0..50, 0..56]).pairs.remove(0);

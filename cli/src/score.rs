@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use jmend::score::{FieldScore, Pair, RunScore, Scorer, Scores};
+use jmend::score::{FieldScore, ItemScore, Pair, RunScore, Scorer, Scores};
 
 use crate::args::Score;
 use crate::diagnostics::{count, harmless, json_for_terminal, say};
+use crate::input::Input;
 use crate::output::Output;
 use crate::status::{Status, Trouble};
 use crate::table::{percent, table};
@@ -21,9 +22,15 @@ pub fn run(args: &Score) -> Result<Status, Trouble> {
     let names: Vec<_> = args.runs.iter().map(|path| name(path, args)).collect();
     let runs: Vec<_> =
         names.iter().zip(&texts).map(|(name, text)| (name.as_str(), text.as_str())).collect();
-    let scores = scorer(args)?
-        .score(&read(&args.key)?, &runs)
-        .map_err(|error| Trouble::Usage(format!("cannot score: {error}")))?;
+    let (scorer, cannot_score) =
+        (scorer(args)?, |error| Trouble::Usage(format!("cannot score: {error}")));
+    let key = match args.key.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("xlsx")) {
+        true => scorer
+            .key_in_workbook(&Input::read_bytes(&args.key, args.gate.file_limit(), None)?)
+            .map_err(cannot_score)?,
+        false => settings::read_encoded(&args.key, &args.gate)?,
+    };
+    let scores = scorer.score(&key, &runs).map_err(cannot_score)?;
     scores.warnings.iter().for_each(|warning| say(warning));
 
     if let Some(path) = &args.html {
@@ -62,7 +69,9 @@ fn scorer(args: &Score) -> Result<Scorer, Trouble> {
             .normalise(&settings::read(path, &args.gate)?)
             .map_err(|error| settings::unusable("normalising rules in", path, error))?;
     }
-    let pipeline = settings::build(settings::config(&args.gate)?, &args.gate)?;
+    let mut config = settings::config(&args.gate)?;
+    config.source_per_input = true;
+    let pipeline = settings::build(config, &args.gate)?;
     Ok(scorer.options(pipeline.options().clone()))
 }
 
@@ -74,8 +83,8 @@ fn describe(scores: &Scores, worst: usize) -> String {
     parts.extend(scores.runs.iter().map(|run| overview(run, *rows)));
     if !scores.pairs.is_empty() {
         parts.push(table(
-            &["a", "b", "only a", "only b", "p", "ahead"],
-            scores.pairs.iter().map(pair_row),
+            &["compared by", "a", "b", "only a", "only b", "p", "ahead"],
+            scores.pairs.iter().flat_map(pair_rows),
         ));
         let passed = |(field, runs): &(String, Vec<String>)| {
             vec![field.clone(), if runs.is_empty() { "none".to_owned() } else { runs.join(", ") }]
@@ -125,8 +134,23 @@ fn overview(run: &RunScore, rows: usize) -> String {
     });
     title
         + &table(&header, run.fields.iter().map(|field| field_row(field, rows)))
+        + &String::from_iter(run.items.iter().map(|list| items(list, &header)))
         + "\n"
         + &table(&[], shares.into_iter())
+}
+
+fn items(list: &ItemScore, header: &[&str]) -> String {
+    let ItemScore { name, matched, right, missing, spurious, columns, .. } = list;
+    let [precision, recall, f1] = [list.precision, list.recall, list.f1].map(percent);
+    format!(
+        "\nItems of {}: precision {precision}, recall {recall}, F1 {f1}\n\
+         {matched} matched, of which {right} right in every cell; {missing} missing, {spurious} spurious\n{}",
+        harmless(name),
+        table(
+            &[&["column"], &header[1..]].concat(),
+            columns.iter().map(|column| field_row(column, *matched))
+        ),
+    )
 }
 
 fn field_row(field: &FieldScore, rows: usize) -> Vec<String> {
@@ -156,15 +180,21 @@ fn rate(part: usize, all: usize, [low, high]: [f64; 2]) -> String {
     }
 }
 
-fn pair_row(Pair { a, b, only_a, only_b, p, ahead, .. }: &Pair) -> Vec<String> {
-    let p = if *p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") };
-    vec![
-        a.clone(),
-        b.clone(),
-        only_a.to_string(),
-        only_b.to_string(),
-        p,
-        ahead.clone().unwrap_or("neither".to_owned()),
+fn pair_rows(pair: &Pair) -> [Vec<String>; 2] {
+    let row = |test: &str, only: [usize; 2], p: f64, ahead: &Option<String>| {
+        let p = if p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") };
+        let names = [test.to_owned(), pair.a.clone(), pair.b.clone()];
+        [
+            &names[..],
+            &only.map(|count| count.to_string()),
+            &[p, ahead.clone().unwrap_or("neither".to_owned())],
+        ]
+        .concat()
+    };
+    let values = &pair.right_values;
+    [
+        row("right values", [values.only_a, values.only_b], values.p, &values.ahead),
+        row("strict passes", [pair.only_a, pair.only_b], pair.p, &pair.ahead),
     ]
 }
 

@@ -20,8 +20,12 @@ pub enum Unclear {
 }
 
 pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unclear> {
-    let Some(found) = found else { return Ok(Cell::Failed) };
     let (rules, expected) = (&field.rules, field.cell(row));
+    let Some(found) = found else {
+        // A wide key has columns for more items than most rows have.
+        let is_spare = field.index_at().is_some() && matches!(expected, Expected::Empty);
+        return Ok(if is_spare { Cell::NullOk } else { Cell::Failed });
+    };
     let list;
     let (json, text) = match expected {
         Expected::Empty => (None, "".into()),
@@ -41,8 +45,6 @@ pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unc
         (false, false) => {}
     }
 
-    let of_run =
-        Spelling::of_rules(rules).or(Spelling { order: None, decimal: Some(DecimalMark::Point) });
     let right = match (json, expected) {
         (Some(json), _) => {
             let tree = Tree::new(json);
@@ -52,12 +54,9 @@ pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unc
             normal(tree.root(), rules, field.spelling, 0)
         }
         _ if is_as_written(field, expected, &text, found, &found_text) => return Ok(Cell::Exact),
-        (None, Expected::Json(json)) if !json.starts_with('"') => {
-            Normal::of_text(json, rules, Spelling::default())
-        }
-        (None, _) => Normal::of_text(&text, rules, field.spelling),
+        (None, _) => of_key(field, row),
     };
-    let found = normal(found, rules, of_run, 0);
+    let found = of_run(field, found);
     match (&right, &found) {
         _ if right.matches(&found) => Ok(Cell::Normalised),
         (Normal::AmbiguousDate(_), Normal::Date(_)) => Err(Unclear::Key(
@@ -76,7 +75,33 @@ pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unc
     }
 }
 
-fn is_empty(text: &str, rules: &FieldRules) -> bool {
+/// For a list whose items have been matched.
+pub fn of_list(field: &Field, row: usize, found: Node, are_all_right: bool) -> Cell {
+    let is_same = |json: &str| {
+        crate::syntax::gate(json.as_bytes())
+            .is_ok_and(|list| Tree::new(list.json()).root().equals(found))
+    };
+    match field.cell(row) {
+        _ if !are_all_right => Cell::Wrong,
+        Expected::Json(json) | Expected::Text(json) if is_same(json) => Cell::Exact,
+        _ => Cell::Normalised,
+    }
+}
+
+pub fn of_key(field: &Field, row: usize) -> Normal {
+    match field.cell(row) {
+        Expected::Json(json) => normal(Tree::new(json).root(), &field.rules, field.spelling, 0),
+        Expected::Text(text) => Normal::of_text(text, &field.rules, field.spelling),
+        Expected::Empty => Normal::Text(String::new()),
+    }
+}
+
+pub fn of_run(field: &Field, found: Node) -> Normal {
+    let usual = Spelling { decimal: Some(DecimalMark::Point), ..Spelling::default() };
+    normal(found, &field.rules, Spelling::of_rules(&field.rules).or(usual), 0)
+}
+
+pub fn is_empty(text: &str, rules: &FieldRules) -> bool {
     let text = text.trim();
     let is_hollow = text.starts_with(['[', '{']) && ["]", "}"].contains(&text[1..].trim_start());
     text.is_empty() || is_hollow || !rules.empty.is_empty() && rules.empty.contains(&fold(text))
@@ -149,6 +174,9 @@ fn normal(node: Node, rules: &FieldRules, spelling: Spelling, depth: usize) -> N
             Normal::Members(members)
         }
         Kind::String => Normal::of_text(&decode(node.text()), rules, spelling),
+        _ if !rules.as_text && ["true", "false"].contains(&node.text()) => {
+            Normal::Truth(node.text() == "true")
+        }
         _ => Normal::of_text(node.text(), rules, Spelling::default()),
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use super::names::{is_same_name, letters};
 use super::normal::Spelling;
 use super::normalising::FieldRules;
 use crate::json::{Kind, Node, segments};
@@ -57,6 +58,11 @@ impl Field {
         self.cells.extend((!matches!(cell, Expected::Empty)).then_some((row, cell)));
     }
 
+    /// Where in its path an index stands, as in a column of a wide key.
+    pub fn index_at(&self) -> Option<(usize, usize)> {
+        (1..self.path.len()).find_map(|place| Some((place, self.path[place].parse().ok()?)))
+    }
+
     /// The field in `value`, or the null that stands in place of a container around it.
     pub fn find<'t>(&mut self, value: Node<'t>, members: &mut Members<'t>) -> Option<Node<'t>> {
         let (mut node, mut spelled) = (value, Vec::new());
@@ -91,7 +97,12 @@ const SMALL: usize = 32;
 
 /// Does the same for many names in one value.
 #[derive(Default)]
-pub struct Members<'t>(HashMap<usize, Indexed<'t>>);
+pub struct Members<'t> {
+    /// These two are by where a container starts.
+    indexes: HashMap<usize, Indexed<'t>>,
+    /// A list's items in the order of the key's.
+    pub orders: HashMap<usize, Vec<Option<Node<'t>>>>,
+}
 
 struct Indexed<'t> {
     by_name: HashMap<Cow<'t, str>, Node<'t>>,
@@ -99,12 +110,15 @@ struct Indexed<'t> {
 }
 
 impl<'t> Members<'t> {
-    fn find(&mut self, container: Node<'t>, name: &str) -> Option<Member<'t>> {
+    pub fn find(&mut self, container: Node<'t>, name: &str) -> Option<Member<'t>> {
+        if let Some(order) = self.orders.get(&container.span().start) {
+            return Some((name.to_owned().into(), (*order.get(name.parse::<usize>().ok()?)?)?));
+        }
         if container.size() < SMALL {
             return member(container, name);
         }
         let Indexed { by_name, by_letters } =
-            self.0.entry(container.span().start).or_insert_with(|| {
+            self.indexes.entry(container.span().start).or_insert_with(|| {
                 let mut by_letters = HashMap::new();
                 for member in container.entries().filter(|_| container.kind() == Kind::Object) {
                     by_letters.entry(letters(&member.0).collect()).or_insert(member);
@@ -114,15 +128,4 @@ impl<'t> Members<'t> {
         let exact = by_name.get_key_value(name).map(|(key, &value)| (key.clone(), value));
         exact.or_else(|| by_letters.get(&String::from_iter(letters(name))).cloned())
     }
-}
-
-/// Whether two names differ only as headers do: in case, and in what stands between words.
-pub fn is_same_name(left: &str, right: &str) -> bool {
-    letters(left).eq(letters(right))
-}
-
-pub fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars()
-        .filter(|mark| !mark.is_whitespace() && !matches!(mark, '_' | '-' | '.' | '/' | '[' | ']'))
-        .flat_map(char::to_lowercase)
 }

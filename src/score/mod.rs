@@ -2,7 +2,9 @@
 
 mod compare;
 mod field;
+mod items;
 mod key;
+mod names;
 mod normal;
 mod normalising;
 mod page;
@@ -12,14 +14,24 @@ mod statistics;
 mod tally;
 
 pub use normalising::{DateOrder, DecimalMark};
-pub use results::{Cell, Document, FieldScore, Miss, Pair, Replies, RunScore, Scores, SilentWrong};
+pub use results::{
+    Cell, Comparison, Document, FieldScore, ItemScore, Miss, Pair, Replies, RunScore, Scores,
+    SilentWrong,
+};
 
 use crate::json::quote;
 use crate::options::Options;
 use crate::verify::SetupError;
-use field::is_same_name;
 use key::Key;
+use names::is_same_name;
 use normalising::Rules;
+
+/// For the command alone, which reads rows from a spreadsheet as keys are read.
+#[doc(hidden)]
+pub mod sheets {
+    pub use super::key::find_header;
+    pub use super::names::is_same_name;
+}
 
 /// The bar, and how to read a key. `docs/score.md` describes the formats.
 ///
@@ -126,10 +138,15 @@ impl Scorer {
         Ok(Self { rules: Rules::parse(toml)?, ..self })
     }
 
-    /// The gate whose silent-wrong rate is measured. The cells are scored without its schema.
+    /// The gate whose silent-wrong rate is measured. The cells are scored without its schema, but in
+    /// the locale of its `Config`.
     #[must_use]
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
+    }
+
+    fn needed(&self, cells: usize) -> usize {
+        (cells as u64 * u64::from(self.bar.0)).div_ceil(self.bar.1.into()) as usize
     }
 
     /// Scores each run, given as its name and its JSON Lines, against a key in CSV or JSON Lines.
@@ -145,14 +162,14 @@ impl Scorer {
             .map_err(|cause| SetupError::new(format!("in the key, {cause}")))?;
         let mut named = self.sets.iter().chain(self.rules.names());
         if let Some(name) =
-            named.find(|name| !key.fields.iter().any(|field| is_same_name(&field.name, name)))
+            named.find(|name| !key.all_fields().any(|(field, _)| is_same_name(&field, name)))
         {
             return Err(SetupError::new(format!(
                 "there is a rule for {}, but the key has no such field",
                 quote(name)
             )));
         }
-        let needed = (key.ids.len() as u64 * u64::from(right)).div_ceil(of.into()) as usize;
+        let needed = self.needed(key.ids.len());
         let mut warnings = std::mem::take(&mut key.warnings);
         let judge = |&(name, rows): &(&str, &str)| {
             run::judge(self, &mut key, name, rows, &mut warnings).map_err(SetupError::new)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde::{Deserialize, Deserializer};
 
-use super::field::is_same_name;
+use super::names::is_same_name;
 use crate::verify::SetupError;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -28,6 +28,9 @@ pub struct FieldRules {
     pub separator: Option<String>,
     pub dates: Option<DateOrder>,
     pub decimal: Option<DecimalMark>,
+    /// That of the locale, for the names of months.
+    #[serde(skip)]
+    pub language: Option<&'static str>,
 }
 
 /// How to read `03/04/2026`.

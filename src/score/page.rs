@@ -4,7 +4,7 @@ use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-use super::{Document, Miss, RunScore, Scores};
+use super::{Document, ItemScore, Miss, RunScore, Scores};
 use crate::json::clip;
 
 /// For each run. The JSON has them all.
@@ -39,10 +39,18 @@ fn run(run: &RunScore) -> Value {
     let shown = |json: &Option<String>| json.as_deref().map(|json| clip(json, LONGEST_VALUE));
     let miss = |Miss { field, outcome, expected, found }: &Miss| json!({"field": field, "outcome": outcome, "expected": shown(expected), "found": shown(found)});
     let document = |Document { id, cells, .. }: &Document| json!({"id": id, "cells": Value::from_iter(cells.iter().map(miss))});
+    let list = |list: &ItemScore| {
+        json!([
+            list.name,
+            list,
+            Value::from_iter(list.columns.iter().map(|column| json!([column.name, column])))
+        ])
+    };
     json!({
         "name": run.name,
         "scored": run.scored,
         "fields": run.fields,
+        "lists": Value::from_iter(run.items.iter().map(list)),
         "replies": run.replies,
         "silent_wrong": run.silent_wrong,
         "documents": Value::from_iter(run.documents.iter().take(MOST_DOCUMENTS).map(document)),

@@ -38,6 +38,9 @@ pub struct RunScore {
     /// In the order of the key.
     #[serde(serialize_with = "by_name")]
     pub fields: Vec<FieldScore>,
+    /// The line items of each field that is a list of objects.
+    #[serde(serialize_with = "items_by_name", skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<ItemScore>,
     /// The whole replies.
     pub replies: Replies,
     /// The replies that the gate accepts.
@@ -97,6 +100,32 @@ pub struct FieldScore {
     /// The 95% Wilson interval of the share that is right.
     #[serde(serialize_with = "rounded")]
     pub interval: [f64; 2],
+}
+
+/// The items of one list, matched one to one with the key's so that the most cells agree.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ItemScore {
+    /// The list's field.
+    #[serde(skip)]
+    pub name: String,
+    /// How many of the key's items have a match. That agrees in at least one cell.
+    pub matched: usize,
+    /// How many of those matches are right in every cell.
+    pub right: usize,
+    /// How many of the key's items have no match.
+    pub missing: usize,
+    /// How many of the run's items have none.
+    pub spurious: usize,
+    /// The share of the run's items that are right, or 0 if it has none.
+    pub precision: f64,
+    /// The share of the key's items that the run has right.
+    pub recall: f64,
+    /// The harmonic mean of the two.
+    pub f1: f64,
+    /// The cells of the matched items. A column passes if it meets the bar among those.
+    #[serde(serialize_with = "by_name")]
+    pub columns: Vec<FieldScore>,
 }
 
 /// The replies of a run, each count with its 95% Wilson interval.
@@ -173,7 +202,7 @@ pub struct Miss {
     pub found: Option<String>,
 }
 
-/// Two runs, compared by which replies are a `strict_pass`.
+/// Two runs, compared. Its own counts are of the replies that are a `strict_pass`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Pair {
@@ -188,6 +217,22 @@ pub struct Pair {
     /// From the exact McNemar test, two-sided.
     pub p: f64,
     /// The better run, if their intervals do not overlap and `p` is under 0.05.
+    pub ahead: Option<String>,
+    /// The same, for the replies whose values are right, with or without repair.
+    pub right_values: Comparison,
+}
+
+/// Two runs, compared by which replies pass some test. The fields are those of a [`Pair`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// How many rows only the earlier run passes.
+    pub only_a: usize,
+    /// How many rows only the later run passes.
+    pub only_b: usize,
+    /// From the exact McNemar test, two-sided.
+    pub p: f64,
+    /// The better run, if that is clear.
     pub ahead: Option<String>,
 }
 
@@ -220,6 +265,10 @@ fn as_map<S: Serializer>(
 
 fn by_name<S: Serializer>(fields: &[FieldScore], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(fields.iter().map(|field| (&field.name, field)))
+}
+
+fn items_by_name<S: Serializer>(lists: &[ItemScore], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(lists.iter().map(|list| (&list.name, list)))
 }
 
 fn rounded<S: Serializer>(interval: &[f64; 2], serializer: S) -> Result<S::Ok, S::Error> {

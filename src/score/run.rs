@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 
 use super::compare::{self, Unclear};
-use super::field::{Expected, Members, letters, member};
+use super::field::{Expected, Members, member};
+use super::items::Tally;
 use super::key::{self, Key};
+use super::names::letters;
 use super::{Cell, Scorer};
 use crate::json::{Formatter, Kind, Node, Tree, brief, decode, plain_text, quote};
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::Verdict;
 
 /// How many ids a warning names.
 const MOST_NAMED: usize = 5;
@@ -30,6 +32,9 @@ pub struct Row {
     pub found: Vec<(usize, String)>,
     /// The cells of the value that the gate passed, if it did.
     pub passed: Option<Vec<Cell>>,
+    /// For each of the key's lists. Empty if there is no value.
+    pub items: Vec<Tally>,
+    lacks_source: bool,
 }
 
 impl Row {
@@ -87,6 +92,13 @@ pub fn judge(
     if rows.iter().all(|row| row.line.is_none()) {
         is_skipped.fill(false);
     }
+    let lacking = rows.iter().zip(&judge.key.ids).filter(|(row, _)| row.lacks_source);
+    let lacking = Vec::from_iter(lacking.map(|(_, (id, _))| brief(&quote(id))));
+    if !lacking.is_empty()
+        && lacking.len() == rows.iter().filter(|row| !row.cells.is_empty()).count()
+    {
+        return Err(format!("the checks need --source, or a source in the rows of {name}"));
+    }
     let mut warn = |what: &str, items: &[String]| {
         let more = items
             .len()
@@ -97,6 +109,7 @@ pub fn judge(
         }));
     };
     warn("ids that the key lacks, which are not scored", &unknown);
+    warn("rows with no source, which the checks refuse", &lacking);
     let absent = rows.iter().zip(&judge.key.ids).filter(|(row, _)| row.line.is_none());
     warn(
         "no row for these ids of the key",
@@ -127,13 +140,19 @@ impl Judge<'_> {
             return Ok(judged);
         };
         judged.is_strict = !is_text || outcome.verdict() == Verdict::Accept;
-        judged.cells = self.cells(outcome.json(), index, Some(&mut judged.found));
-        judged.passed = self.scorer.options.gate(&*text).ok().map(|passed: Outcome| {
-            match passed.json() == outcome.json() {
-                true => judged.cells.clone(),
-                false => self.cells(passed.json(), index, None),
-            }
+        (judged.cells, judged.items) =
+            self.cells(outcome.json(), index, Some(&mut judged.found))?;
+        let [source, locale] = ["source", "locale"].map(|name| {
+            field(name).filter(|own| own.kind() == Kind::String).map(|own| decode(own.text()))
         });
+        let options = self.scorer.options.clone().for_row(source.as_deref(), locale.as_deref());
+        let options = options.map_err(|error| format!("cannot be used: {error}"))?;
+        judged.lacks_source = options.has_and_needs_source() == (false, true);
+        judged.passed = match options.gate(&*text) {
+            Ok(passed) if passed.json() == outcome.json() => Some(judged.cells.clone()),
+            Ok(passed) => Some(self.cells(passed.json(), index, None)?.0),
+            Err(_) => None,
+        };
         Ok(judged)
     }
 
@@ -142,12 +161,22 @@ impl Judge<'_> {
         json: &str,
         index: usize,
         mut misses: Option<&mut Vec<(usize, String)>>,
-    ) -> Vec<Cell> {
+    ) -> Result<(Vec<Cell>, Vec<Tally>), String> {
         let (tree, (id, line)) = (Tree::new(json), &self.key.ids[index]);
         let mut members = Members::default();
+        let items =
+            self.key.lists.iter_mut().map(|list| list.compare(index, tree.root(), &mut members));
+        let items = items.collect::<Result<Vec<_>, _>>()?;
         let cells = self.key.fields.iter_mut().enumerate().map(|(number, field)| {
             let found = field.find(tree.root(), &mut members);
-            let cell = compare::judge(field, index, found).unwrap_or_else(|unclear| {
+            let list = self.key.lists.iter().position(|list| list.field == Some(number));
+            let cell = match (list.map(|list| &items[list]), found) {
+                (Some(tally), Some(found)) if tally.matched > 0 => {
+                    Ok(compare::of_list(field, index, found, tally.is_perfect()))
+                }
+                _ => compare::judge(field, index, found),
+            };
+            let cell = cell.unwrap_or_else(|unclear| {
                 match (unclear, field.cell(index)) {
                     (Unclear::Key(fault), Expected::Text(cell) | Expected::Json(cell)) => {
                         let (cell, field) =
@@ -170,6 +199,6 @@ impl Judge<'_> {
             }
             cell
         });
-        cells.collect()
+        Ok((cells.collect(), items))
     }
 }

@@ -1,10 +1,14 @@
 //! Adds the judged cells and replies up to scores.
 
 use super::field::Expected;
+use super::items::Tally;
 use super::key::Key;
 use super::run::{Judged, Row};
 use super::statistics::{mcnemar, wilson};
-use super::{Document, FieldScore, Miss, Pair, Replies, RunScore, Scorer, Scores, SilentWrong};
+use super::{
+    Comparison, Document, FieldScore, ItemScore, Miss, Pair, Replies, RunScore, Scorer, Scores,
+    SilentWrong,
+};
 use crate::json::{Formatter, brief, quote};
 
 /// No more cells of a run are listed. The counts have them all.
@@ -75,8 +79,38 @@ fn run_score(scorer: &Scorer, key: &Key, needed: usize, run: &Judged) -> RunScor
     let fields: Vec<_> =
         (0..key.fields.len()).map(|field| field_score(scorer, key, needed, run, field)).collect();
     let pass = !scored.is_empty() && fields.iter().all(|field| field.pass);
+    let is_scored =
+        |&list: &usize| key.lists[list].field.is_none_or(|field| !run.is_skipped[field]);
+    let items = (0..key.lists.len())
+        .filter(is_scored)
+        .map(|list| item_score(scorer, key, run, list))
+        .collect();
     let (name, documents) = (run.name.clone(), documents(key, run, &scored));
-    RunScore { name, pass, scored: scored.len(), fields, replies, silent_wrong, documents }
+    RunScore { name, pass, scored: scored.len(), fields, items, replies, silent_wrong, documents }
+}
+
+fn item_score(scorer: &Scorer, key: &Key, run: &Judged, number: usize) -> ItemScore {
+    let (list, mut all) = (&key.lists[number], Tally::default());
+    for (index, row) in run.rows.iter().enumerate() {
+        all.add(row.items.get(number).unwrap_or(&list.all_missing(index)));
+    }
+    let Tally { matched, right, missing, spurious, mut cells } = all;
+    cells.resize(list.columns.len(), [0; 7]);
+    let share = |of: usize| right as f64 / of.max(1) as f64;
+    let columns = list.columns.iter().zip(cells).map(|(column, counts)| {
+        counted(scorer, column.name.clone(), counts, scorer.needed(matched), false)
+    });
+    ItemScore {
+        name: list.whole.name.clone(),
+        matched,
+        right,
+        missing,
+        spurious,
+        precision: share(matched + spurious),
+        recall: share(matched + missing),
+        f1: 2.0 * share(2 * matched + missing + spurious),
+        columns: columns.collect(),
+    }
 }
 
 fn field_score(
@@ -88,8 +122,18 @@ fn field_score(
 ) -> FieldScore {
     let (mut counts, skipped) = ([0; 7], run.is_skipped[field]);
     run.rows.iter().filter(|_| !skipped).for_each(|row| counts[row.cell(field) as usize] += 1);
+    counted(scorer, key.fields[field].name.clone(), counts, needed, skipped)
+}
+
+fn counted(
+    scorer: &Scorer,
+    name: String,
+    counts: [usize; 7],
+    needed: usize,
+    skipped: bool,
+) -> FieldScore {
     let [exact, normalised, null_ok, missing, wrong, spurious, failed] = counts;
-    let (name, right) = (key.fields[field].name.clone(), exact + normalised + null_ok);
+    let right = exact + normalised + null_ok;
     let pass = if skipped {
         scorer.allows_skip
     } else {
@@ -145,7 +189,13 @@ fn pair(a: &Judged, b: &Judged) -> Pair {
     let shared: Vec<_> = (0..a.is_skipped.len())
         .filter(|&field| !a.is_skipped[field] && !b.is_skipped[field])
         .collect();
-    let passes = |row: &Row| row.is_strict && is_right(row, &shared);
+    let Comparison { only_a, only_b, p, ahead } =
+        compare(a, b, |row| row.is_strict && is_right(row, &shared));
+    let right_values = compare(a, b, |row| is_right(row, &shared));
+    Pair { a: a.name.clone(), b: b.name.clone(), only_a, only_b, p, ahead, right_values }
+}
+
+fn compare(a: &Judged, b: &Judged, passes: impl Fn(&Row) -> bool) -> Comparison {
     let count = |wanted| {
         a.rows.iter().zip(&b.rows).filter(|(a, b)| (passes(a), passes(b)) == wanted).count()
     };
@@ -155,5 +205,5 @@ fn pair(a: &Judged, b: &Judged) -> Pair {
         [only_a.min(only_b), only_a.max(only_b)].map(|only| wilson(both + only, a.rows.len()));
     let ahead = (p < SIGNIFICANCE && better[0] > worse[1])
         .then(|| if only_a > only_b { a } else { b }.name.clone());
-    Pair { a: a.name.clone(), b: b.name.clone(), only_a, only_b, p, ahead }
+    Comparison { only_a, only_b, p, ahead }
 }

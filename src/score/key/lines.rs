@@ -6,7 +6,8 @@ use serde_json::value::RawValue;
 
 use super::{Key, plain_id};
 use crate::json::{Kind, Node, Tree, plain_text, quote};
-use crate::score::field::{Expected, Field, is_same_name, member};
+use crate::score::field::{Expected, Field, member};
+use crate::score::names::is_same_name;
 
 /// A deeper object is one field.
 const DEEPEST: usize = 16;

@@ -2,16 +2,21 @@
 
 mod lines;
 mod sheet;
+mod workbook;
 
 use std::collections::HashMap;
 
 pub use lines::{id_of, objects};
+pub use sheet::find_header;
 
 use super::Scorer;
-use super::field::{Expected, Field, is_same_name};
+use super::field::{Expected, Field};
+use super::items::List;
+use super::names::is_same_name;
 use super::normal::{Spelling, fold};
-use super::normalising::DecimalMark;
+use super::normalising::{DateOrder, DecimalMark};
 use crate::json::{brief, decode, quote};
+use crate::verify::Order;
 
 /// Each row is judged in every field, however few of them it has.
 const MOST_FIELDS: usize = 1000;
@@ -22,6 +27,7 @@ pub struct Key {
     pub ids: Vec<(String, u64)>,
     pub rows_by_id: HashMap<String, usize>,
     pub fields: Vec<Field>,
+    pub lists: Vec<List>,
     pub warnings: Vec<String>,
     /// A spreadsheet avoids the comma as a separator where it is the decimal mark.
     may_have_decimal_commas: bool,
@@ -47,6 +53,7 @@ impl Key {
         if key.ids.is_empty() || key.fields.is_empty() {
             return Err("there is no row with a field to score".to_owned());
         }
+        key.lists = List::all_in(&key.fields, key.ids.len())?;
         key.learn_spellings(scorer);
         Ok(key)
     }
@@ -68,15 +75,38 @@ impl Key {
         }
     }
 
+    /// With the lists' columns, each under a name such as `lines.amount`.
+    pub fn all_fields(&mut self) -> impl Iterator<Item = (String, &mut Field)> {
+        let columns = self.lists.iter_mut().flat_map(|list| {
+            list.columns
+                .iter_mut()
+                .map(|column| (format!("{}.{}", list.whole.name, column.name), column))
+        });
+        self.fields.iter_mut().map(|field| (field.name.clone(), field)).chain(columns)
+    }
+
     /// One `28/10/2026` or `12,5` tells how its column is written, or failing that, the whole key.
     fn learn_spellings(&mut self, scorer: &Scorer) {
         let mut shown = Vec::new();
-        for field in &mut self.fields {
-            field.rules = scorer.rules.of(&field.name);
+        let locale = scorer.options.verifier.locale;
+        let order = locale.and_then(|locale| match locale.order {
+            Order::Day => Some(DateOrder::DayFirst),
+            Order::Month => Some(DateOrder::MonthFirst),
+            Order::Year => None,
+        });
+        let decimal =
+            locale.map(
+                |locale| {
+                    if locale.decimal == ',' { DecimalMark::Comma } else { DecimalMark::Point }
+                },
+            );
+        for (name, field) in self.all_fields() {
+            field.rules = scorer.rules.of(&name);
             let rules = &mut field.rules;
+            rules.language = locale.map(|locale| locale.language);
             rules.as_set |= scorer.sets.iter().any(|name| is_same_name(name, &field.name));
             (rules.dates, rules.decimal) =
-                (rules.dates.or(scorer.order), rules.decimal.or(scorer.decimal));
+                (rules.dates.or(scorer.order).or(order), rules.decimal.or(scorer.decimal));
             rules.empty = rules.empty.iter().map(|word| fold(word)).collect();
             let texts = field.cells.iter().filter_map(|(_, cell)| match cell {
                 Expected::Text(text) => Some(text.into()),
@@ -86,11 +116,13 @@ impl Key {
             shown.push(Spelling::agreed(texts.map(|text| Spelling::shown_by(&text))));
         }
         let usual = Spelling {
-            order: None,
             decimal: (!self.may_have_decimal_commas).then_some(DecimalMark::Point),
+            ..Spelling::default()
         };
-        let of_key = Spelling::agreed(shown.iter().copied()).or(usual);
-        for (field, shown) in self.fields.iter_mut().zip(shown) {
+        // A workbook's own numbers have a point in every locale, so a column may overrule it.
+        let of_locale = Spelling { decimal, ..Spelling::default() };
+        let of_key = of_locale.or(Spelling::agreed(shown.iter().copied())).or(usual);
+        for ((_, field), shown) in self.all_fields().zip(shown) {
             field.spelling = Spelling::of_rules(&field.rules).or(shown).or(of_key);
         }
     }

@@ -6,7 +6,8 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use super::{Key, plain_id};
 use crate::json::{brief, clip, quote};
-use crate::score::field::{Expected, Field, is_same_name, letters};
+use crate::score::field::{Expected, Field};
+use crate::score::names::{is_same_name, letters};
 
 /// The header is looked for this far down, below any title.
 const HEADER_WITHIN: usize = 50;
@@ -19,7 +20,7 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
 }
 
 /// The separator under which a row has the id and the most other names, and that row's index.
-fn find_header(text: &str, id: &str) -> Option<(u8, usize, StringRecord)> {
+pub fn find_header(text: &str, id: &str) -> Option<(u8, usize, StringRecord)> {
     let names = |record: &StringRecord| record.iter().filter(|name| !name.is_empty()).count();
     let is_header = |record: &StringRecord| {
         names(record) > 1 && record.iter().any(|name| is_same_name(name, id))

@@ -1,7 +1,9 @@
 """The command's start, rate and memory. `docs/benchmarks.md` has the figures."""
 
+import gzip
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -40,6 +42,35 @@ def write(path: Path, start: bytes, part: bytes, end: bytes, size: int) -> float
     return path.write_bytes(start + part * (size // len(part)) + end) / MB
 
 
+def row_formats(jmend: str, path: Path) -> None:
+    for count in (100_000, 1_000_000):
+        table = b"id,text\n" + b'1,"Sure: {item: lamp, count: 2}"\n' * count
+        lines = gzip.compress(ROWS["ordinary rows"] * count)
+        for suffix, contents in {".csv": table, ".jsonl.gz": lines}.items():
+            file = path.with_suffix(suffix)
+            file.write_bytes(contents)
+            seconds, memory = run(jmend, "batch", file, "--dead-letter", os.devnull)
+            print(f"batch, {count:,} rows as {suffix}: {seconds:.1f} s, {memory:.0f} MiB")
+
+
+def line_items(jmend: str, path: Path) -> None:
+    """The run has the items in another order, and one in ten of them is wrong."""
+    rng, key = random.Random(1), path.with_name("items.jsonl")
+    with key.open("w") as keys, path.open("w") as runs:
+        for row in range(1000):
+            items = [
+                {"sku": f"A-{at}", "count": rng.randint(1, 9), "price": rng.randint(1, 9999) / 100}
+                for at in range(200)
+            ]
+            print(json.dumps({"id": row, "lines": items}), file=keys)
+            for item in rng.sample(items, 20):
+                item["price"] = 0
+            rng.shuffle(items)
+            print(json.dumps({"id": row, "value": {"lines": items}}), file=runs)
+    seconds, memory = run(jmend, "score", "--key", key, path)
+    print(f"score, 1,000 documents of 200 items: {seconds:.1f} s, {memory:.0f} MiB")
+
+
 def main(jmend: str, path: Path) -> None:
     path.write_text('{"a": 1,}')
     turns = [(run(jmend, path)[0], run("cat", path)[0]) for _ in range(500)]
@@ -66,6 +97,8 @@ def main(jmend: str, path: Path) -> None:
     path.write_text("\n".join(json.dumps({"id": row.pop("id"), "value": row}) for row in rows))
     seconds, memory = run(jmend, "score", "--key", key, path)
     print(f"score, 100,000 rows of 10 fields: {seconds:.1f} s, {memory:.0f} MiB")
+    row_formats(jmend, path)
+    line_items(jmend, path)
 
 
 if __name__ == "__main__":

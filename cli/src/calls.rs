@@ -15,8 +15,10 @@ pub fn run(args: &args::Calls) -> Result<Status, Trouble> {
         args.tools.as_deref().map(|path| settings::tools(path, &args.gate)).transpose()?;
     (config.provider, config.in_text) = (Some(settings::provider(args.from)), args.in_text);
     let mut reader = settings::build(config, &args.gate)?.calls();
-    let (mut input, mut chunk) =
-        (Input::open(args.file.as_deref(), args.gate.held_limit())?, Vec::new());
+    let (mut input, mut chunk) = (
+        Input::open(args.file.as_deref(), args.gate.held_limit(), args.gate.input_encoding())?,
+        Vec::new(),
+    );
     while input.read_chunk(&mut chunk)? {
         reader.feed(&chunk)?;
     }

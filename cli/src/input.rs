@@ -6,50 +6,92 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use crate::decoding::Decoding;
 use crate::status::Trouble;
 
 pub struct Input {
     pub name: String,
-    reader: BufReader<Box<dyn Read + Send>>,
+    reader: BufReader<Bytes>,
 }
+
+pub type Bytes = Box<dyn Read + Send>;
+
+pub const NAME_THE_ENCODING: &str = "; name its encoding with --encoding, such as windows-1252";
 
 impl Input {
     /// Standard input if there is no file, or it is `-`.
-    pub fn open(file: Option<&Path>, limit: u64) -> Result<Self, Trouble> {
+    pub fn open(
+        file: Option<&Path>,
+        limit: u64,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Self, Trouble> {
+        Self::unpacking(file, limit, encoding, |raw| raw)
+    }
+
+    pub fn unpacking(
+        file: Option<&Path>,
+        limit: u64,
+        encoding: Option<&'static Encoding>,
+        unpack: impl FnOnce(Bytes) -> Bytes,
+    ) -> Result<Self, Trouble> {
         if file.is_none() && io::stdin().is_terminal() {
             let usage = "no input; give a file or pipe text in, as in `jmend reply.txt`. See `jmend --help`";
             return Err(Trouble::Usage(usage.to_owned()));
         }
-        Self::of(file.filter(|path| path.as_os_str() != "-"), limit)
-    }
-
-    /// A whole file of text, without its byte-order mark.
-    pub fn read_text(path: &Path, limit: u64) -> Result<String, Trouble> {
-        let mut input = Self::open(Some(path), limit)?;
-        let bytes = input.read_all(limit)?;
-        if bytes.len() as u64 > limit {
-            return Err(input.trouble(too_large(limit)));
-        }
-        let not_text = |error| {
-            input.trouble(io::Error::new(
-                io::ErrorKind::InvalidData,
-                format!("it is not UTF-8 text ({error})"),
-            ))
-        };
-        let text = String::from_utf8(bytes).map_err(not_text)?;
-        Ok(text.trim_start_matches('\u{FEFF}').to_owned())
-    }
-
-    fn of(path: Option<&Path>, limit: u64) -> Result<Self, Trouble> {
+        let path = file.filter(|path| path.as_os_str() != "-");
         let name = path.map_or("standard input".into(), |path| path.display().to_string());
-        let raw: io::Result<Box<dyn Read + Send>> = match path {
+        let raw: io::Result<Bytes> = match path {
             Some(path) => File::open(path).map(|file| Box::new(file) as _),
             None => Ok(Box::new(io::stdin())),
         };
-        match raw.and_then(|raw| as_utf8(raw, limit)) {
+        let decoded =
+            raw.map(unpack).and_then(|raw| match encoding.filter(|&encoding| encoding != UTF_8) {
+                Some(encoding) => Ok(Box::new(Decoding::new(raw, encoding)) as _),
+                None => as_utf8(raw, limit),
+            });
+        match decoded {
             Ok(reader) => Ok(Self { name, reader: BufReader::with_capacity(64 << 10, reader) }),
             Err(source) => Err(Trouble::Read { name, source }),
         }
+    }
+
+    pub fn read_bytes(
+        path: &Path,
+        limit: u64,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Vec<u8>, Trouble> {
+        let mut input = Self::open(Some(path), limit, encoding)?;
+        let bytes = input.read_all(limit)?;
+        if bytes.len() as u64 > limit { Err(input.trouble(too_large(limit))) } else { Ok(bytes) }
+    }
+
+    /// A whole file of text, without its byte-order mark. `advice` ends the message if it is none.
+    pub fn read_text(
+        path: &Path,
+        limit: u64,
+        encoding: Option<&'static Encoding>,
+        advice: &str,
+    ) -> Result<String, Trouble> {
+        let not_text = |error| Trouble::Read {
+            name: path.display().to_string(),
+            source: io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("it is not UTF-8 text ({error}){advice}"),
+            ),
+        };
+        let text = String::from_utf8(Self::read_bytes(path, limit, encoding)?).map_err(not_text)?;
+        Ok(text.trim_start_matches('\u{FEFF}').to_owned())
+    }
+
+    /// Up to `len` bytes, which are then read again.
+    pub fn peek(&mut self, len: u64) -> Result<Vec<u8>, Trouble> {
+        let start = self.read_all(len)?;
+        let rest = std::mem::replace(&mut self.reader, BufReader::new(Box::new(io::empty())));
+        self.reader = BufReader::with_capacity(
+            rest.capacity(),
+            Box::new(Cursor::new(start.clone()).chain(rest)),
+        );
+        Ok(start)
     }
 
     /// Up to one byte more than `limit`, which is enough to see that the limit is passed.
@@ -95,7 +137,7 @@ impl Input {
 
 /// Decodes UTF-16 strictly, since a replacement character would pass the gate unrecorded. UTF-8
 /// goes through as it is: the engine records its mark and any damage, at the file's own offsets.
-fn as_utf8(mut raw: Box<dyn Read + Send>, limit: u64) -> io::Result<Box<dyn Read + Send>> {
+fn as_utf8(mut raw: Bytes, limit: u64) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
     raw.by_ref().take(1).read_to_end(&mut bytes)?;
     // Live input must not wait for a second byte unless the first may start a mark.

@@ -5,6 +5,7 @@
 mod args;
 mod batch;
 mod calls;
+mod decoding;
 mod diagnostics;
 mod events;
 mod input;

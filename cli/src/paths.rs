@@ -29,6 +29,16 @@ pub fn keep_apart<'a>(
     }
 }
 
+/// Or the next run would take it for an input.
+pub fn keep_outside((output, path): Named, folder: Option<&Path>) -> Result<(), Trouble> {
+    let folder =
+        folder.filter(|folder| folder.is_dir()).and_then(|folder| folder.canonicalize().ok());
+    match folder.is_some_and(|folder| place(path).is_some_and(|place| place.starts_with(folder))) {
+        true => Err(Trouble::Usage(format!("{output} is inside the folder that is read"))),
+        false => Ok(()),
+    }
+}
+
 pub fn is_same_file(one: Option<&Path>, other: Option<&Path>) -> bool {
     place(one).is_some_and(|one| Some(one) == place(other))
 }

@@ -40,7 +40,7 @@ fn run_on(file: Option<&Path>, args: &Repair, pipeline: &Pipeline) -> Result<Sta
         ("the output", args.output.as_deref()),
         inputs.into_iter().chain(paths::of_gate(&args.gate)),
     )?;
-    let mut input = Input::open(file, args.gate.held_limit())?;
+    let mut input = Input::open(file, args.gate.held_limit(), args.gate.input_encoding())?;
     if args.events {
         return events::run(args, pipeline, &mut input);
     }

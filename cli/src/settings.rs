@@ -2,24 +2,24 @@
 
 use std::path::Path;
 
-use jmend::{Config, ConfigError, Given, Options, Pipeline, Schema, SetupError, Tools};
+use jmend::{Config, ConfigError, Given, Pipeline, Schema, SetupError, Tools};
 
 use crate::args::{Format, Gate, Retries};
-use crate::input::Input;
+use crate::input::{Input, NAME_THE_ENCODING};
 use crate::status::Trouble;
 
 pub fn config(args: &Gate) -> Result<Config, Trouble> {
     let compile = |path: &Path| {
         Schema::with_base(&read(path, args)?, path).map_err(|error| unusable("schema", path, error))
     };
-    let contents = |path: Option<&Path>| path.map(|path| read(path, args)).transpose();
     let mut config = Config::default();
     (config.allow, config.deny) = (args.allow.clone(), args.deny.clone());
     (config.coerce, config.no_coerce) = (args.coerce.clone(), args.no_coerce);
     (config.max_depth, config.max_bytes) = (Some(args.max_depth), args.max_bytes);
     config.schema = args.schema.as_deref().map(compile).transpose()?.map(Given::Compiled);
-    config.checks = contents(args.checks.as_deref())?;
-    config.source = contents(args.source.as_deref())?;
+    config.checks = args.checks.as_deref().map(|path| read(path, args)).transpose()?;
+    config.source = args.source.as_deref().map(|path| read_encoded(path, args)).transpose()?;
+    config.locale.clone_from(&args.locale);
     Ok(config)
 }
 
@@ -55,9 +55,13 @@ pub fn tools(path: &Path, args: &Gate) -> Result<Given<Tools>, Trouble> {
     tools.map(Given::Compiled).map_err(|error| unusable("tools file", path, error))
 }
 
-/// A small `--max-bytes` is about the documents, not about these files.
 pub fn read(path: &Path, args: &Gate) -> Result<String, Trouble> {
-    Input::read_text(path, args.held_limit().max(Options::DEFAULT_MAX_BYTES))
+    Input::read_text(path, args.file_limit(), None, "")
+}
+
+/// For a file that people or spreadsheets save.
+pub fn read_encoded(path: &Path, args: &Gate) -> Result<String, Trouble> {
+    Input::read_text(path, args.file_limit(), args.encoding, NAME_THE_ENCODING)
 }
 
 pub fn unusable(what: &str, path: &Path, error: SetupError) -> Trouble {

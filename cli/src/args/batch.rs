@@ -3,13 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
 
-use super::{Gate, Retries};
+use super::{Format, Gate, Retries, format};
 
 const AFTER_HELP: &str = "\
-Each line of the input is a row such as {\"id\": 1, \"text\": \"the model's reply\"}, which may have its
-own \"source\" and \"prompt\", or a line of OpenAI's or Anthropic's batch output.
+A row is an object such as {\"id\": 1, \"text\": \"the model's reply\"}, which may have its own
+\"source\", \"locale\" and \"prompt\", or a line of a provider's batch output. A FIELD may also be
+a JSON Pointer.
 
 Examples:
   jmend batch replies.jsonl --schema order.json --dead-letter failed.jsonl > orders.jsonl
@@ -24,8 +25,8 @@ Exit status:
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Batch {
-    /// The rows, as JSON Lines; standard input if absent or -
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// The rows: JSON Lines, a .json array, .csv, any of these as .gz, or a folder; standard input if absent or -
+    #[arg(value_hint = ValueHint::AnyPath)]
     pub file: Option<PathBuf>,
 
     /// The field that identifies a row [default: id, or custom_id in a provider's output]
@@ -35,6 +36,22 @@ pub struct Batch {
     /// The field that holds the reply
     #[arg(long, value_name = "FIELD", default_value = "text")]
     pub text: String,
+
+    /// The field that holds the row's source [default: source]
+    #[arg(long, value_name = "FIELD")]
+    pub source_field: Option<String>,
+
+    /// Copy this field into the accepted row (repeatable)
+    #[arg(long, value_name = "FIELD", value_delimiter = ',')]
+    pub keep: Vec<String>,
+
+    /// How the rows are written, whatever the file's name
+    #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = "Input")]
+    pub format: Option<RowFormat>,
+
+    /// Each row's text is a provider's response; take its text, and heed how it ended
+    #[arg(long, value_name = "FORMAT", value_parser = format(), ignore_case = true, help_heading = "Input")]
+    pub from: Option<Format>,
 
     /// Write the accepted rows to FILE, atomically
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -71,6 +88,20 @@ pub struct Batch {
         help_heading = "Retry"
     )]
     pub retry_jobs: NonZeroUsize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum RowFormat {
+    Jsonl,
+    /// One array, or else JSON Lines
+    Json,
+    Csv,
+}
+
+impl Batch {
+    pub fn source_field(&self) -> &str {
+        self.source_field.as_deref().unwrap_or("source")
+    }
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use encoding_rs::Encoding;
 use jmend::{Exactness, Options, Rule, Stage};
 
 #[derive(Args)]
@@ -31,9 +32,17 @@ pub struct Gate {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Checks")]
     pub source: Option<PathBuf>,
 
+    /// How the source writes numbers and dates, such as de-DE or en-IN
+    #[arg(long, value_name = "TAG", help_heading = "Checks")]
+    pub locale: Option<String>,
+
     /// Run the checks in this TOML file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Checks")]
     pub checks: Option<PathBuf>,
+
+    /// The encoding of a source, a key or a batch's rows, or else of the input, such as windows-1252
+    #[arg(long, value_name = "LABEL", value_parser = encoding, help_heading = "Input")]
+    pub encoding: Option<&'static Encoding>,
 
     /// How deeply containers may nest
     #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_MAX_DEPTH, help_heading = "Input")]
@@ -50,9 +59,24 @@ impl Gate {
         self.max_bytes.unwrap_or(Options::DEFAULT_MAX_BYTES)
     }
 
+    /// A small `--max-bytes` is about the documents, not about the files that flags name.
+    pub fn file_limit(&self) -> u64 {
+        self.held_limit().max(Options::DEFAULT_MAX_BYTES)
+    }
+
+    /// A reply comes from a model in UTF-8, so beside a source the encoding is the source's alone.
+    pub fn input_encoding(&self) -> Option<&'static Encoding> {
+        self.encoding.filter(|_| self.source.is_none())
+    }
+
     pub fn verifies(&self) -> bool {
         self.schema.is_some() || self.source.is_some() || self.checks.is_some()
     }
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("give a label such as windows-1252, shift_jis, gbk, euc-kr or utf-16le")
 }
 
 pub fn rule(text: &str) -> Result<Rule, String> {

@@ -15,7 +15,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use jmend::{Provider, Rule};
 
-pub use batch::{Batch, Ledger};
+pub use batch::{Batch, Ledger, RowFormat};
 pub use calls::Calls;
 pub use gate::Gate;
 use gate::rule;

@@ -62,7 +62,7 @@ pub struct Repair {
     pub output: Option<PathBuf>,
 
     /// Replace the file with its repair, but only if the gate passes
-    #[arg(long, requires = "file", conflicts_with_all = ["output", "json", "retry_with"], help_heading = "Output")]
+    #[arg(long, requires = "file", conflicts_with_all = ["output", "json", "retry_with", "encoding"], help_heading = "Output")]
     pub in_place: bool,
 
     /// Do not mention lossy repairs on standard error

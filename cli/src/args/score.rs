@@ -28,7 +28,7 @@ pub struct Score {
     #[arg(value_name = "RUN", required = true, value_hint = ValueHint::FilePath)]
     pub runs: Vec<PathBuf>,
 
-    /// The right answers, as CSV or JSON Lines
+    /// The right answers, as CSV, JSON Lines or an .xlsx workbook
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub key: PathBuf,
 

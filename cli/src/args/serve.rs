@@ -28,6 +28,7 @@ fn unavailable(flag: Arg) -> Arg {
 #[derive(Args)]
 #[command(after_help = AFTER_HELP, mut_arg("schema", unavailable))]
 #[command(mut_arg("source", unavailable), mut_arg("checks", unavailable))]
+#[command(mut_arg("locale", unavailable), mut_arg("encoding", unavailable))]
 pub struct Serve {
     /// The model server; each request's path and query are appended to it
     #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]

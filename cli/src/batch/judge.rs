@@ -1,8 +1,9 @@
 //! Puts one row through the gate, and asks the model again if it is refused.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
-use jmend::{Formatter, Outcome, Pipeline, Reply, Report, Source, Verdict};
+use jmend::{Formatter, Outcome, Pipeline, Reply, Report, Verdict};
 use serde_json::json;
 
 use super::row::{self, Row};
@@ -17,6 +18,10 @@ pub struct Judge {
     pipeline: Pipeline,
     id: Option<String>,
     text: String,
+    source: String,
+    /// Each field to keep, with the start of its member in the accepted row.
+    kept: Vec<(String, String)>,
+    reads_responses: bool,
     max_bytes: u64,
     model: Option<Model>,
     pub run: Option<Run>,
@@ -33,6 +38,8 @@ pub struct Judged {
     /// The dead letter has only the start of its line.
     pub is_shortened: bool,
     pub retries: usize,
+    /// Whether it had a source, unless it was no row.
+    pub has_source: Option<bool>,
     /// Why the retry command gave no reply.
     pub failure: Option<String>,
 }
@@ -41,6 +48,7 @@ pub struct Judged {
 struct Request<'a> {
     id: &'a str,
     said: Said<'a>,
+    kept: String,
     pipeline: Cow<'a, Pipeline>,
 }
 
@@ -75,7 +83,11 @@ impl Judge {
         let mut config = settings::config_with_retries(&args.gate, &args.retries)?;
         // A forced tool call is a common way to ask for a record.
         (config.for_execution, config.source_per_input, config.prefers_call) = (true, true, true);
+        config.provider = args.from.map(settings::provider);
         Ok(Self {
+            source: args.source_field().to_owned(),
+            kept: kept(&args.keep)?,
+            reads_responses: args.from.is_some(),
             pipeline: settings::build(config, &args.gate)?,
             id: args.id.clone(),
             text: args.text.clone(),
@@ -134,11 +146,19 @@ impl Judge {
             false => Row::parse(line),
         };
         let request = row.as_ref().map_err(String::clone).and_then(|row| self.request(row));
+        let sources =
+            request.as_ref().ok().map(|request| request.pipeline.options().has_and_needs_source());
         let ruling = match &request {
+            // No reply could mend that, so the model is not asked.
+            Ok(_) if sources == Some((false, true)) => Ruling::Unusable(format!(
+                "the checks need a source, and the row has none in {}; name its field with --source-field",
+                json!(self.source)
+            )),
             Ok(request) => rule(request)?,
             Err(cause) => Ruling::Unusable(cause.clone()),
         };
         let id = request.as_ref().ok().map(|request| request.id);
+        let kept = request.as_ref().map_or("", |request| &request.kept);
         let dead_letter = |outcome: String| match &row {
             Ok(row) => row.dead_letter(number, &outcome),
             Err(_) => row::unreadable(line, number, &outcome),
@@ -150,7 +170,7 @@ impl Judge {
                 }
                 (
                     *verdict,
-                    [r#"{"id":"#, id.unwrap_or("null"), r#","value":"#, value, "}"].concat(),
+                    [r#"{"id":"#, id.unwrap_or("null"), kept, r#","value":"#, value, "}"].concat(),
                     Ok(report.as_ref()),
                 )
             }
@@ -171,6 +191,7 @@ impl Judge {
             verdict,
             printed,
             is_shortened,
+            has_source: sources.map(|(has_source, _)| has_source),
             retries: attempts.len().saturating_sub(1),
             failure: attempts
                 .last()
@@ -184,10 +205,23 @@ impl Judge {
             format!("the row has no field {}; name another with {flag}", json!(name))
         };
         let mut pipeline = Cow::Borrowed(&self.pipeline);
-        if let Some(source) = row.string("source")? {
-            pipeline = Cow::Owned(pipeline.into_owned().source(Source::new(source)));
+        // A locale that is no string is some other program's field.
+        let (source, locale) = (row.string(&self.source)?, row.string("locale").ok().flatten());
+        if source.is_some() || locale.is_some() {
+            let own = pipeline.into_owned().for_row(source.as_deref(), locale.as_deref());
+            pipeline = Cow::Owned(own.map_err(|error| error.to_string())?);
         }
-        let (said, batch_id) = match row.string(&row.own_name(&self.text))? {
+        let text_name = row.own_name(&self.text);
+        let text = match row.get(&text_name)? {
+            Some(object) if self.reads_responses && !object.starts_with('"') => Some(object.into()),
+            _ => row.string(&text_name)?,
+        };
+        let (said, batch_id) = match text {
+            Some(response) if self.reads_responses => {
+                let mut reader = pipeline.responses();
+                let response = reader.feed(&*response).and_then(|()| reader.finish());
+                (Said::Response(pipeline.reply(&response.map_err(|error| explain(&error))?)), None)
+            }
             Some(text) => (Said::Text(text), None),
             None => {
                 let body = row.response()?.ok_or_else(|| {
@@ -208,7 +242,12 @@ impl Judge {
         {
             pipeline = Cow::Owned(pipeline.into_owned().prompt(prompt));
         }
-        Ok(Request { id, said, pipeline })
+        let member = |(field, start): &(String, String)| {
+            Ok(start.clone()
+                + &Formatter::compact().format(row.get(&row.own_name(field))?.unwrap_or("null")))
+        };
+        let kept = self.kept.iter().map(member).collect::<Result<_, String>>()?;
+        Ok(Request { id, said, kept, pipeline })
     }
 
     fn ruling(&self, outcome: Result<Outcome, jmend::Error>) -> Ruling {
@@ -229,6 +268,26 @@ impl Judge {
                 .map_or_else(|| Ruling::Unusable(explain(&error)), Ruling::Refused),
         }
     }
+}
+
+/// A pointer's field is kept under its last step.
+fn kept(fields: &[String]) -> Result<Vec<(String, String)>, Trouble> {
+    let mut names = HashSet::from(["id".to_owned(), "value".to_owned()]);
+    let each = fields.iter().map(|field| {
+        let name = field
+            .starts_with('/')
+            .then(|| jmend::tokens::segments(field).last())
+            .flatten()
+            .unwrap_or(field.clone());
+        match names.insert(name.clone()) {
+            true => Ok((field.clone(), format!(",{}:", json!(name)))),
+            false => Err(Trouble::Usage(format!(
+                "--keep {field} would give the accepted row a second {}",
+                json!(name)
+            ))),
+        }
+    });
+    each.collect()
 }
 
 fn rejection(cause: &str) -> String {

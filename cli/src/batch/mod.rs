@@ -1,5 +1,6 @@
 //! `jmend batch`: gates rows on all cores, and sends each, in order, to the output or the dead letters.
 
+mod formats;
 mod judge;
 mod pipeline;
 mod row;
@@ -10,18 +11,25 @@ use std::sync::Arc;
 
 use crate::args::Batch;
 use crate::diagnostics::json_for_terminal;
-use crate::input::{self, Input};
+use crate::input;
 use crate::ledger::{self, Run};
 use crate::output::Output;
 use crate::paths;
 use crate::status::{Status, Trouble};
+use formats::Rows;
 use judge::Judge;
 use summary::Summary;
 
 pub fn run(args: &Batch) -> Result<Status, Trouble> {
     check_paths(args)?;
     let mut judge = Judge::new(args)?;
-    let input = Input::open(args.file.as_deref(), args.gate.held_limit())?;
+    let input = Rows::open(args)?;
+    if !input.are_plain_lines(args) {
+        paths::keep_apart(
+            ("--dead-letter", args.dead_letter.as_deref()),
+            [paths::of_input(args.file.as_deref())],
+        )?;
+    }
     let mut output = Output::to(args.output.as_deref())?;
     let mut dead_letters =
         args.dead_letter.as_deref().map(|path| Output::to(Some(path))).transpose()?;
@@ -75,7 +83,11 @@ fn check_paths(args: &Batch) -> Result<(), Trouble> {
     let settings = paths::of_gate(&args.gate)
         .into_iter()
         .chain([("--prompt", args.retries.prompt.as_deref())]);
+    let ledger = ("--ledger", args.ledger.as_deref());
+    [output, dead, ledger]
+        .into_iter()
+        .try_for_each(|written| paths::keep_outside(written, input.1))?;
     paths::keep_apart(output, settings.clone().chain([input]))?;
     paths::keep_apart(dead, settings.clone().chain([output]))?;
-    paths::keep_apart(("--ledger", args.ledger.as_deref()), settings.chain([input, output, dead]))
+    paths::keep_apart(ledger, settings.chain([input, output, dead]))
 }

@@ -7,10 +7,10 @@ use std::thread::{self, JoinHandle};
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
+use super::formats::Rows;
 use super::judge::{Judge, Judged};
 use crate::args::Batch;
 use crate::diagnostics::say;
-use crate::input::Input;
 use crate::ledger::Census;
 use crate::status::Trouble;
 
@@ -50,14 +50,13 @@ type Work = (Lines, Sender<Vec<Slot>>);
 type Retry = (u64, Vec<u8>, Sender<Result<Judged, Trouble>>);
 
 /// After a failure the process ends without waiting for the threads, which may be blocked.
-pub fn start(input: Input, judge: Arc<Judge>, args: &Batch) -> Result<Chunks, Trouble> {
+pub fn start(rows: Rows, judge: Arc<Judge>, args: &Batch) -> Result<Chunks, Trouble> {
     let (order_sender, order) = bounded(CHUNKS_UNDER_WAY);
     let (work_sender, work) = bounded::<Work>(1);
     let (retry_sender, retries) = unbounded::<Retry>();
-    let limit = args.gate.held_limit();
     let no_thread = |error| Trouble::Usage(format!("cannot start a thread: {error}"));
     thread::Builder::new()
-        .spawn(move || read(input, limit, &work_sender, &order_sender))
+        .spawn(move || read(rows, &work_sender, &order_sender))
         .map_err(no_thread)?;
 
     let mut workers = Vec::new();
@@ -112,36 +111,24 @@ fn worker<T: Send + 'static>(
     })
 }
 
-fn read(
-    mut input: Input,
-    limit: u64,
-    work: &Sender<Work>,
-    order: &Sender<Result<Ticket, Trouble>>,
-) {
-    let (mut line, mut number, mut goes_on) = (Vec::new(), 0, true);
-    while goes_on {
-        let (mut lines, mut bytes_read) = (Lines::default(), 0);
-        while lines.ends.len() < CHUNK_ROWS && lines.bytes.len() < CHUNK_BYTES {
-            goes_on = match input.read_line(limit, &mut line) {
-                Ok(is_line) => is_line,
-                Err(trouble) => return drop(order.send(Err(trouble))),
-            };
-            (number, bytes_read) = (number + 1, bytes_read + line.len() + 1);
-            let text = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line);
-            if !text.trim_ascii().is_empty() {
-                lines.bytes.extend_from_slice(text);
-                lines.ends.push((number, lines.bytes.len()));
-            }
-            // Rows that trickle in are answered as they come.
-            if !input.has_line() {
-                break;
-            }
+fn read(rows: Rows, work: &Sender<Work>, order: &Sender<Result<Ticket, Trouble>>) {
+    let send = |lines: Lines| {
+        let ((done, rows), bytes_read) = (bounded(1), lines.bytes.len() + lines.ends.len());
+        order.send(Ok(Ticket { rows, bytes_read })).is_ok() && work.send((lines, done)).is_ok()
+    };
+    let mut lines = Lines::default();
+    let read = rows.read(&mut |number, line, has_more| {
+        if !line.trim_ascii().is_empty() {
+            lines.bytes.extend_from_slice(line);
+            lines.ends.push((number, lines.bytes.len()));
         }
-        let (done, rows) = bounded(1);
-        if order.send(Ok(Ticket { rows, bytes_read })).is_err() || work.send((lines, done)).is_err()
-        {
-            return;
-        }
+        // Rows that trickle in are answered as they come.
+        has_more && lines.ends.len() < CHUNK_ROWS && lines.bytes.len() < CHUNK_BYTES
+            || send(std::mem::take(&mut lines))
+    });
+    match read {
+        Ok(()) => _ = send(lines),
+        Err(trouble) => drop(order.send(Err(trouble))),
     }
 }
 

@@ -9,6 +9,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::json;
 use serde_json::value::RawValue;
 
+use crate::input::NAME_THE_ENCODING;
+
 /// The fields that a dead letter adds.
 const ADDED: [&str; 2] = ["line", "outcome"];
 /// What names a row in the batch output of OpenAI and Anthropic, of Gemini, and of Bedrock.
@@ -23,15 +25,38 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Row<'a> {
     pub fn parse(line: &'a [u8]) -> Result<Self, String> {
-        let text =
-            std::str::from_utf8(line).map_err(|error| format!("the line is not UTF-8: {error}"))?;
+        let text = std::str::from_utf8(line)
+            .map_err(|error| format!("the line is not UTF-8: {error}{NAME_THE_ENCODING}"))?;
         serde_json::from_str(text).map_err(|error| {
             format!("the line is not a JSON object: {}", error.to_string().replace("line 1 ", ""))
         })
     }
 
-    /// A field that is present and not null.
+    /// A field that is present and not null. Where no key has its very name, it may be a JSON Pointer.
     pub fn get(&self, name: &str) -> Result<Option<&'a str>, String> {
+        if !name.starts_with('/') || self.has(name) {
+            return self.member(name);
+        }
+        let mut steps = jmend::tokens::segments(name);
+        let first = self.member(&self.own_name(&steps.next().unwrap_or_default()))?;
+        steps.try_fold(first, |holder, step| match holder {
+            Some(object) if object.starts_with('{') => {
+                Self::parse(object.as_bytes())?.member(&step)
+            }
+            Some(other) => {
+                let items: Vec<&RawValue> = serde_json::from_str(other).unwrap_or_default();
+                let item = step.parse().ok().and_then(|index: usize| items.get(index).copied());
+                Ok(item.map(RawValue::get).filter(|&json| json != "null"))
+            }
+            None => Ok(None),
+        })
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(key, _)| key.0 == name)
+    }
+
+    fn member(&self, name: &str) -> Result<Option<&'a str>, String> {
         let mut found =
             self.0.iter().filter(|(key, _)| key.0 == name).map(|(_, value)| value.get());
         match (found.next(), found.next()) {

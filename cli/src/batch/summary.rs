@@ -17,6 +17,9 @@ pub struct Summary {
     by_verdict: [usize; Verdict::ALL.len()],
     retried: usize,
     saved: usize,
+    sourceless: usize,
+    /// In a batch that has nothing to do with sources, that count would be noise.
+    expects_sources: bool,
     failures: usize,
     first_failure: Option<String>,
 }
@@ -41,6 +44,10 @@ impl Summary {
             by_verdict,
             retried: 0,
             saved: 0,
+            sourceless: 0,
+            expects_sources: args.source_field.is_some()
+                || args.gate.checks.is_some()
+                || args.gate.locale.is_some(),
             failures: 0,
             first_failure,
         }
@@ -59,6 +66,8 @@ impl Summary {
             self.by_verdict[row.verdict as usize] += 1;
             self.retried += usize::from(row.retries > 0);
             self.saved += usize::from(row.retries > 0 && row.verdict.is_accepted());
+            self.sourceless += usize::from(row.has_source == Some(false));
+            self.expects_sources |= row.has_source == Some(true);
             self.failures += usize::from(row.failure.is_some());
             self.first_failure = self.first_failure.take().or_else(|| row.failure.clone());
         }
@@ -82,7 +91,15 @@ impl Summary {
                 0 => String::new(),
                 retried => format!("; retries saved {} of {retried}", self.saved),
             };
-            say(&format!("{}: {}{retries}", count(self.rows(), "row"), verdicts.join(", ")));
+            let sourceless = match self.sourceless {
+                1.. if self.expects_sources => format!("; {} had no source", self.sourceless),
+                _ => String::new(),
+            };
+            say(&format!(
+                "{}: {}{retries}{sourceless}",
+                count(self.rows(), "row"),
+                verdicts.join(", ")
+            ));
         }
         if self.dead() > 0 { Status::FallsShort } else { Status::Done }
     }

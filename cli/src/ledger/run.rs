@@ -35,17 +35,41 @@ type Answer = Result<Vec<u8>, String>;
 
 /// Covers all that can change what the model is asked, or what becomes of its reply.
 pub fn fingerprint(args: &Batch) -> Result<String, Trouble> {
-    let Gate { allow, deny, schema, no_coerce, coerce, source, checks, max_depth, max_bytes } =
-        &args.gate;
-    let files = [schema, source, checks, &args.retries.prompt]
-        .map(|path| path.as_deref().map(|path| settings::read(path, &args.gate)).transpose());
-    let files = files.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let Gate {
+        allow,
+        deny,
+        schema,
+        no_coerce,
+        coerce,
+        source,
+        locale,
+        checks,
+        encoding,
+        max_depth,
+        max_bytes,
+    } = &args.gate;
+    let read = |path: &Option<PathBuf>| {
+        path.as_deref().map(|path| settings::read(path, &args.gate)).transpose()
+    };
+    let source =
+        source.as_deref().map(|path| settings::read_encoded(path, &args.gate)).transpose()?;
+    let files = [read(schema)?, source, read(checks)?, read(&args.retries.prompt)?];
     let codes =
         [allow, deny, coerce].map(|rules| rules.iter().map(|rule| rule.code()).collect::<Vec<_>>());
     let retries = (&args.retries.retry_with, args.retries.retries, args.retries.retry_timeout);
-    let all = serde_json::json!([
+    let mut all = serde_json::json!([
         files, codes, no_coerce, max_depth, max_bytes, args.id, args.text, retries
     ]);
+    // Only when given, so that the replies which an earlier jmend saved are still found.
+    let later = [
+        locale.clone(),
+        encoding.map(|own| own.name().to_owned()),
+        args.source_field.clone(),
+        args.from.map(settings::provider),
+    ];
+    if later.iter().any(Option::is_some) {
+        all = serde_json::json!([all, later]);
+    }
     Ok(Sha256::digest(all.to_string()).iter().map(|byte| format!("{byte:02x}")).collect())
 }
 

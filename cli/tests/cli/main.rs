@@ -16,6 +16,8 @@ mod pipes;
 #[cfg(unix)]
 mod retry;
 #[cfg(unix)]
+mod rows;
+#[cfg(unix)]
 mod score;
 #[cfg(unix)]
 mod surface;

@@ -35,7 +35,7 @@ export type {
   Verdict,
 } from "./types.js";
 
-const CHECK_OPTIONS = [...SCHEMA_OPTIONS, "source", "checks"];
+const CHECK_OPTIONS = [...SCHEMA_OPTIONS, "source", "locale", "checks"];
 const OPTIONS = [...CHECK_OPTIONS, "provider"];
 
 function prepare(schema: Schema | null | undefined, options: Options): Prepared {

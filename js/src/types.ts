@@ -69,6 +69,8 @@ export interface SchemaOptions extends CoreOptions {
 export interface Options extends SchemaOptions {
   /** The text that the value's numbers, dates and identifiers must be in. */
   source?: string;
+  /** How the source writes its numbers and dates, as a BCP 47 tag. */
+  locale?: string;
   /** The contents of a checks file. */
   checks?: string;
   /** The text is a provider's response in this format, or in any for `auto`. */

@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     no_coerce: bool
     coerce: str | Iterable[str]
     source: str | os.PathLike[str] | None
+    locale: str | None
     checks: str | os.PathLike[str] | None
     max_depth: int | None
     max_bytes: int | None
@@ -61,12 +62,13 @@ class Settings:
         plain = {
             **{name: names(options.get(name)) for name in ("allow", "deny", "coerce")},
             **{name: _contents(options.get(name)) for name in ("source", "checks", "prompt")},
-            **{name: options.get(name) for name in ("max_depth", "max_bytes", "provider")},
+            **{name: options.get(name) for name in ("max_depth", "max_bytes", "provider", "locale")},
             "no_coerce": options.get("no_coerce", False),
             "choice": options.get("choice", 0),
             "retries": options.get("retries", 1),
             "for_execution": gates,
             "in_text": False,
+            "source_per_input": False,
             **fixed,
         }
         validator = self._validator.native if self._validator else None

@@ -58,8 +58,9 @@ def score(
         "rules": "" if normalise is None else _files.read(Path(normalise)),
         "html": html is not None,
     }
-    settings, texts = Settings(schema, options), [(name, _text(run)) for name, run in runs.items()]
-    json, page = _native.score(settings.native, _text(key), texts, choices)
+    settings = Settings(schema, options, source_per_input=True)
+    texts = [(name, _text(run)) for name, run in runs.items()]
+    json, page = _native.score(settings.native, _key(key), texts, choices)
     settings.native.check()
     if html is not None and page is not None:
         partial = Path(f"{html}.partial")
@@ -73,3 +74,9 @@ def _text(rows: Rows) -> str:
     if isinstance(rows, str | os.PathLike):
         return _files.read(Path(rows))
     return "\n".join(map(_files.dumps, rows))
+
+
+def _key(key: Rows) -> str | bytes:
+    if isinstance(key, str | os.PathLike) and Path(key).suffix.lower() == ".xlsx":
+        return Path(key).read_bytes()
+    return _text(key)

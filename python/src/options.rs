@@ -47,12 +47,14 @@ struct Plain {
     coerce: Vec<String>,
     no_coerce: bool,
     source: Option<String>,
+    locale: Option<String>,
     checks: Option<String>,
     max_depth: Option<usize>,
     max_bytes: Option<u64>,
     provider: Option<String>,
     choice: u64,
     in_text: bool,
+    source_per_input: bool,
     for_execution: bool,
     retries: usize,
     prompt: Option<String>,
@@ -74,12 +76,13 @@ impl Options {
         let mut config = Config::default();
         (config.allow, config.deny) = (rules(plain.allow)?, rules(plain.deny)?);
         (config.coerce, config.no_coerce) = (rules(plain.coerce)?, plain.no_coerce);
-        (config.source, config.checks) = (plain.source, plain.checks);
+        (config.source, config.locale, config.checks) = (plain.source, plain.locale, plain.checks);
         (config.max_depth, config.max_bytes) = (plain.max_depth, plain.max_bytes);
         (config.provider, config.choice, config.in_text) =
             (plain.provider, plain.choice, plain.in_text);
         (config.for_execution, config.retries, config.prompt) =
             (plain.for_execution, plain.retries, plain.prompt);
+        config.source_per_input = plain.source_per_input;
         config.schema = schema.map(|schema| Given::Compiled(schema.0.clone()));
         config.tools = tools.map(|tools| Given::Compiled(tools.0.clone()));
         let (mut pipeline, raised) = (config.build().map_err(misconfigured)?, Raised::default());

@@ -21,12 +21,18 @@ pub struct Settings {
     html: bool,
 }
 
+#[derive(FromPyObject)]
+pub enum Key {
+    Text(String),
+    Workbook(Vec<u8>),
+}
+
 /// The scores as JSON, and as a page if one is wanted.
 #[pyfunction]
 pub fn score(
     py: Python,
     options: &Options,
-    key: &str,
+    key: Key,
     runs: Vec<(String, String)>,
     settings: Settings,
 ) -> PyResult<(String, Option<String>)> {
@@ -57,6 +63,10 @@ pub fn score(
         .normalise(&rules)
         .map_err(unusable("the normalising rules"))?;
     let runs: Vec<_> = runs.iter().map(|(name, rows)| (name.as_str(), rows.as_str())).collect();
-    let scores = py.detach(|| scorer.score(key, &runs)).map_err(unusable("the key and runs"))?;
+    let key = match key {
+        Key::Text(text) => text,
+        Key::Workbook(bytes) => scorer.key_in_workbook(&bytes).map_err(unusable("the key"))?,
+    };
+    let scores = py.detach(|| scorer.score(&key, &runs)).map_err(unusable("the key and runs"))?;
     Ok((scores.to_json(), html.then(|| scores.to_html())))
 }

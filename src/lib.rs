@@ -23,11 +23,10 @@
 // Some helpers in the engine serve only the modules behind features.
 #![cfg_attr(not(all(feature = "calls", feature = "score")), allow(dead_code, unused_imports))]
 
-mod backslash;
 #[cfg(feature = "calls")]
 mod calls;
-mod emit;
 mod engine;
+mod entry;
 mod grammar;
 mod inspect;
 mod json;
@@ -36,42 +35,36 @@ mod lexicon;
 mod live;
 mod locate;
 mod markup;
-mod options;
 mod outcome;
 #[cfg(feature = "calls")]
 mod pipeline;
 mod plan;
 mod record;
-mod reply;
 mod retry;
 mod rule;
 mod scan;
 #[cfg(feature = "score")]
 pub mod score;
 mod simd;
-mod stream;
-mod syntax;
 mod text;
 #[cfg(feature = "verify")]
 mod verify;
-mod whole;
 
 #[cfg(feature = "calls")]
 pub use calls::{Call, Calls, End, Partial, Provider, Response, Tools};
+#[cfg(feature = "calls")]
+pub use entry::reply::Reply;
+pub use entry::{Options, Settled, Stream};
 pub use json::Formatter;
 pub use live::{Event, Live};
-pub use options::Options;
 pub use outcome::{Attempt, Diagnostic, Error, ErrorKind, Outcome, Report, Resume, Verdict};
 #[cfg(feature = "calls")]
 pub use pipeline::{Config, ConfigError, Given, Pipeline};
 pub use record::Record;
-#[cfg(feature = "calls")]
-pub use reply::Reply;
 pub use retry::{Exchange, Retry};
 #[doc(hidden)]
 pub use rule::Example;
 pub use rule::{Exactness, Rule, Stage, UnknownRule};
-pub use stream::{Settled, Stream};
 #[cfg(feature = "verify")]
 pub use verify::{Checks, Locale, Schema, SetupError, Source, Violation};
 

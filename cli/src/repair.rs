@@ -48,7 +48,7 @@ fn run_on(file: Option<&Path>, args: &Repair, pipeline: &Pipeline) -> Result<Sta
     let names_file = file.is_some() && (args.check || args.in_place);
     let source = Source { name: &name, bytes: &[], line: None, file: names_file.then_some(&name) };
     let model = Model::of(&args.retries, &args.gate);
-    let mut run = Run { args, pipeline, model, output, removals: Vec::new() };
+    let mut run = Invocation { args, pipeline, model, output, removals: Vec::new() };
 
     let status = if args.lines {
         run.lines(&mut input, source)?
@@ -69,7 +69,7 @@ fn run_on(file: Option<&Path>, args: &Repair, pipeline: &Pipeline) -> Result<Sta
     Ok(status)
 }
 
-struct Run<'a> {
+struct Invocation<'a> {
     args: &'a Repair,
     pipeline: &'a Pipeline,
     model: Option<Model>,
@@ -78,7 +78,7 @@ struct Run<'a> {
     removals: Vec<String>,
 }
 
-impl Run<'_> {
+impl Invocation<'_> {
     fn stream(&mut self, input: &mut Input, source: Source) -> Result<Status, Trouble> {
         let mut tally = Tally::default();
         let mut pieces = self.output.pieces(self.args.formatter());

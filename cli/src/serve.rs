@@ -19,7 +19,7 @@ const LONGEST_NAME: usize = 80;
 
 struct Log {
     observes: bool,
-    ledger: Option<ledger::Run>,
+    ledger: Option<ledger::Recording>,
 }
 
 pub fn run(args: &Serve) -> Result<Status, Trouble> {
@@ -45,7 +45,7 @@ pub fn run(args: &Serve) -> Result<Status, Trouble> {
     let input = format!("serve {}{}", if args.observe { "--observe " } else { "" }, args.upstream);
     // With settings of its own, no later run counts as this one started again.
     let unique = format!("{} {:?}", std::process::id(), std::time::SystemTime::now());
-    let ledger = args.ledger.as_deref().map(|path| ledger::Run::begin(path, &input, &unique));
+    let ledger = args.ledger.as_deref().map(|path| ledger::Recording::begin(path, &input, &unique));
     let log = Arc::new(Log { observes: args.observe, ledger: ledger.transpose()? });
     allow_many_connections();
     jmend_serve::run(config, log.clone()).map_err(|error| Trouble::Usage(error.to_string()))?;

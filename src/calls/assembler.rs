@@ -112,7 +112,7 @@ impl Draft {
     }
 
     /// A call that came with all of its arguments.
-    pub fn whole(id: Field, name: Field, arguments: Field) -> Self {
+    pub fn unstreamed(id: Field, name: Field, arguments: Field) -> Self {
         let mut draft = Self::new(id, name);
         draft.state(arguments);
         draft

@@ -28,7 +28,7 @@ impl Joined {
             self.half += half;
         } else {
             self.is_damaged = true;
-            let mended = crate::syntax::repair(fragment.raw().as_bytes())
+            let mended = crate::engine::syntax::repair(fragment.raw().as_bytes())
                 .and_then(|mended| mended.deserialize());
             self.text += &mended.unwrap_or(body);
         }

@@ -3,14 +3,14 @@
 use super::arguments::Ambiguous;
 use super::assembler::{Assembled, Draft};
 use super::{Call, Calls, End, Provider, Response, Tools};
+use crate::entry::Options;
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Formatter, brief, quote};
-use crate::options::Options;
 use crate::outcome::{Circumstances, Diagnostic, Error, Report, Verdict, feedback_on_call};
 use crate::rule::Rule;
 use crate::verify::Schema;
 
-pub struct Judge<'a> {
+pub struct CallGate<'a> {
     pub options: &'a Options,
     pub tools: Option<&'a Tools>,
     pub options_for: Option<&'a OptionsFor>,
@@ -18,7 +18,7 @@ pub struct Judge<'a> {
 
 pub type OptionsFor = dyn Fn(&str, Options) -> Options + Send + Sync;
 
-impl<'a> Judge<'a> {
+impl<'a> CallGate<'a> {
     /// The schema of the tool that `draft` names, or else the one for all calls.
     pub fn schema(&self, draft: &Draft) -> Option<&'a Schema> {
         match self.tools {

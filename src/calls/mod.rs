@@ -28,7 +28,7 @@ pub use response::{Call, End, Response};
 pub use so_far::Partial;
 pub use tools::Tools;
 
-use crate::options::Options;
+use crate::entry::Options;
 use crate::outcome::Error;
 use frames::Framer;
 use providers::Events;
@@ -199,8 +199,8 @@ impl Calls {
         Ok(self.judge().response(None, assembled)?.calls.swap_remove(0))
     }
 
-    fn judge(&self) -> judge::Judge<'_> {
-        judge::Judge {
+    fn judge(&self) -> judge::CallGate<'_> {
+        judge::CallGate {
             options: &self.options,
             tools: self.tools.as_ref(),
             options_for: self.options_for.as_deref(),

@@ -6,15 +6,15 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::judge::Judge;
+use super::judge::CallGate;
 use super::turn::{Envelope, Turn};
 use super::{Calls, Provider, in_text};
+use crate::entry::Options;
+use crate::entry::reply::{Context, Reply};
 use crate::inspect::Finding;
 use crate::live::Live;
-use crate::options::Options;
 use crate::outcome::Error;
 use crate::outcome::{Outcome, Report, WireReport, raw, to_line};
-use crate::reply::{Context, Reply};
 use crate::retry::{Exchange, Retry};
 use crate::rule::{Rule, display_by_name};
 
@@ -133,7 +133,7 @@ impl Response {
 
     /// The text with no markup and no reasoning, fit for a screen.
     pub fn shown(&self) -> String {
-        let judge = Judge { options: &Options::new(), tools: None, options_for: None };
+        let judge = CallGate { options: &Options::new(), tools: None, options_for: None };
         let markup =
             self.markup.clone().unwrap_or_else(|| in_text::read(&self.text, &judge).markup);
         in_text::shown(&self.text, &markup)

@@ -9,8 +9,8 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::{Effect, Halt, Move, Quote, State, Step};
-use crate::backslash;
 use crate::rule::Rule;
+use crate::text::backslash;
 use crate::text::{ByteSet, Text};
 
 /// The length of the JSON escape that starts `rest`. A surrogate pair counts as one.

@@ -8,11 +8,11 @@ mod swallowed;
 
 use std::ops::Range;
 
-use crate::backslash;
 use crate::json::{Finder, Kind, brief, clip, decode, quote};
 use crate::rule::{Rule, RuleSet};
 use crate::scan::{self, Job, Sifter, Visitor};
 use crate::simd::Backend;
+use crate::text::backslash;
 use crate::text::{is_space, skip};
 
 /// No more of one kind are listed; the verdict needs only the first.

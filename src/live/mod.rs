@@ -14,11 +14,11 @@ mod seek;
 
 pub use event::Event;
 
-use crate::options::Options;
+use crate::entry::Options;
+use crate::entry::reply::{Context, Reply};
 use crate::outcome::Error;
 use crate::outcome::{Outcome, Verdict};
 use crate::plan::Planner;
-use crate::reply::{Context, Reply};
 use event::Listener;
 use narrator::Narrator;
 use reader::Reader;

@@ -2,9 +2,9 @@
 //!
 //! It follows the grammar, and at a fault asks the search to read on to near the end of the input.
 
-use crate::emit;
 use crate::grammar::{self, Effect, Halt, Inside, Move, State};
 use crate::plan::{Document, Found, Planner, put_in_order};
+use crate::record::emit;
 use crate::text::{Text, count, is_space};
 
 /// A search rewinds between one and two of these before the fault.

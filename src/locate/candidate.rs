@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use crate::emit;
 use crate::json::{Kind, Tokens};
 use crate::markup::{Language, Reader, Voice};
 use crate::plan::Ending;
 use crate::record::Edit;
+use crate::record::emit;
 use crate::rule::{Exactness, Rule};
 use crate::text::{Text, is_among};
 

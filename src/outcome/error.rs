@@ -3,7 +3,6 @@
 use std::io;
 
 use super::{Attempt, Report};
-use crate::engine::Failure;
 use crate::inspect::Finding;
 
 /// A refusal by the gate, or a reason why there is no value.
@@ -132,16 +131,6 @@ impl Error {
 
     pub(crate) fn deserialize(error: serde_json::Error, report: Report) -> Self {
         Self(Box::new(Cause::Deserialize { error, report }))
-    }
-}
-
-#[doc(hidden)]
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::TooDeep { limit, at } => Self::too_deep(limit, at),
-            Failure::NoValue { is_blank, is_cut } => Self::no_value(is_blank, is_cut),
-        }
     }
 }
 

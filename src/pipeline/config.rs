@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::Pipeline;
 use crate::calls::{Provider, Tools};
-use crate::options::Options;
+use crate::entry::Options;
 use crate::rule::Rule;
 use crate::verify::{Base, Checks, Schema, SetupError, Source};
 

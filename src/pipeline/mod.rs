@@ -6,9 +6,9 @@ mod config;
 pub use config::{Config, ConfigError, Given};
 
 use crate::calls::{Calls, Provider, Response, Tools};
-use crate::options::Options;
+use crate::entry::Options;
+use crate::entry::reply::Reply;
 use crate::outcome::{Error, Outcome};
-use crate::reply::Reply;
 use crate::retry::{Exchange, Retry};
 use crate::verify::{SetupError, Source};
 

@@ -2,10 +2,10 @@
 
 use super::Ending;
 use super::habits::Habits;
-use crate::backslash;
 use crate::grammar::{self, Expect, Inside, Move, State};
 use crate::record::Edit;
 use crate::rule::{Exactness, Rule, RuleSet};
+use crate::text::backslash;
 use crate::text::*;
 
 pub struct Document {

@@ -3,7 +3,7 @@
 
 use super::cues::{self, quoted_key_len};
 use super::document::Setting;
-use super::guess::Spot;
+use super::guess::GuessContext;
 use super::weights::{Bill, Cost, Toll};
 use crate::grammar::{Expect, Halt};
 use crate::markup;
@@ -11,16 +11,16 @@ use crate::text::*;
 
 /// Where the reading could stop, and its bill then. `halt` is why the grammar has no move, if so.
 #[inline]
-pub fn propose(spot: &Spot, halt: Option<Halt>) -> Option<(usize, Bill)> {
-    let Spot { text, reading, state, weights, pos, .. } = *spot;
-    let (in_string, tally, mut bill) = (spot.quote().is_some(), reading.tally, reading.bill);
+pub fn propose(context: &GuessContext, halt: Option<Halt>) -> Option<(usize, Bill)> {
+    let GuessContext { text, reading, state, weights, pos, .. } = *context;
+    let (in_string, tally, mut bill) = (context.quote().is_some(), reading.tally, reading.bill);
     let end = if halt == Some(Halt::Cut) {
         let end = skip_back(text.behind(text.len(), 64), is_space);
         let swallowed = in_string
             && matches!(end, [.., b'}' | b']' | b'>'])
             && tally.is_overclosed_at(text, pos);
         let unpaired = in_string && tally.has_inner_quotes && end.ends_with(b"\"");
-        let has_guessed = spot.habits.last.is_some();
+        let has_guessed = context.habits.last.is_some();
         bill.charge(weights, Toll::Cut, 1);
         bill.charge(
             weights,
@@ -31,7 +31,7 @@ pub fn propose(spot: &Spot, halt: Option<Halt>) -> Option<(usize, Bill)> {
         bill.charge(weights, Toll::CutAfterInnerQuote, unpaired);
         text.len()
     } else {
-        let toll = reason(spot, halt.is_some())?;
+        let toll = reason(context, halt.is_some())?;
         let swallowed =
             in_string && toll != Toll::StopAtReasoning && tally.is_overclosed_at(text, pos);
         bill.charge(weights, toll, 1);
@@ -40,17 +40,17 @@ pub fn propose(spot: &Spot, halt: Option<Halt>) -> Option<(usize, Bill)> {
     };
     // A key that holds a colon has more likely lost its closing quote than been cut.
     let ate_colon =
-        state.in_key() && (spot.string_so_far().contains(&b':') || pos > tally.start + 256);
+        state.in_key() && (context.string_so_far().contains(&b':') || pos > tally.start + 256);
     bill.charge(weights, Toll::CutInKeyWithColon, ate_colon);
     Some((end, bill))
 }
 
 /// Why the document could stop before the end of the text.
 #[inline]
-fn reason(spot: &Spot, is_fault: bool) -> Option<Toll> {
-    let Spot { text, reading, state, style, pos, .. } = *spot;
-    let in_string = spot.quote().is_some();
-    let at = if in_string { pos + count(text.ahead(pos, 128), is_space) } else { spot.at };
+fn reason(context: &GuessContext, is_fault: bool) -> Option<Toll> {
+    let GuessContext { text, reading, state, style, pos, .. } = *context;
+    let in_string = context.quote().is_some();
+    let at = if in_string { pos + count(text.ahead(pos, 128), is_space) } else { context.at };
     let rest = text.after(at);
     if matches!(rest, [] | [b'"' | b',' | b':' | b'}' | b']' | b'0'..=b'9', ..]) {
         return None;

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use super::join::CutList;
 use super::{Retry, prompt};
+use crate::entry::reply::{Reading, Reply};
 use crate::outcome::{Attempt, Error, Outcome, Report};
-use crate::reply::{Reading, Reply};
 use crate::rule::Rule;
 
 type Repaired = Result<Outcome<'static>, Error>;

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use crate::entry::Options;
 use crate::json::{Finder, Kind, Node, Tree, clip, quote, segments};
-use crate::options::Options;
 use crate::outcome::{Outcome, Report, Resume};
 use crate::rule::Rule;
 

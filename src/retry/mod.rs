@@ -8,9 +8,9 @@ use std::fmt::Display;
 
 pub use exchange::Exchange;
 
-use crate::options::Options;
+use crate::entry::Options;
+use crate::entry::reply::{Context, Reply};
 use crate::outcome::{Error, Outcome};
-use crate::reply::{Context, Reply};
 
 /// Repairs a reply, and asks for another through your own client while the gate would refuse it.
 ///

@@ -78,7 +78,7 @@ pub fn judge(field: &Field, row: usize, found: Option<Node>) -> Result<Cell, Unc
 /// For a list whose items have been matched.
 pub fn of_list(field: &Field, row: usize, found: Node, are_all_right: bool) -> Cell {
     let is_same = |json: &str| {
-        crate::syntax::gate(json.as_bytes())
+        crate::engine::syntax::gate(json.as_bytes())
             .is_ok_and(|list| Tree::new(list.json()).root().equals(found))
     };
     match field.cell(row) {
@@ -132,8 +132,10 @@ fn is_as_written(
 
 /// A cell that the run answers with a container holds JSON, or items with a separator.
 fn as_json(text: &str, found: Node, rules: &FieldRules) -> String {
-    if let Some(outcome) =
-        text.starts_with(['[', '{']).then(|| crate::syntax::gate(text.as_bytes()).ok()).flatten()
+    if let Some(outcome) = text
+        .starts_with(['[', '{'])
+        .then(|| crate::engine::syntax::gate(text.as_bytes()).ok())
+        .flatten()
     {
         return outcome.json().to_owned();
     }

@@ -19,8 +19,8 @@ pub use results::{
     SilentWrong,
 };
 
+use crate::entry::Options;
 use crate::json::quote;
-use crate::options::Options;
 use crate::verify::SetupError;
 use key::Key;
 use names::is_same_name;

@@ -43,7 +43,7 @@ impl Row {
     }
 }
 
-struct Judge<'a> {
+struct RunScorer<'a> {
     scorer: &'a Scorer,
     key: &'a mut Key,
     ambiguous_dates: Vec<String>,
@@ -60,7 +60,7 @@ pub fn judge(
 ) -> Result<Judged, String> {
     let mut rows: Vec<_> = key.ids.iter().map(|_| Row::default()).collect();
     let (mut is_skipped, mut unknown) = (vec![true; key.fields.len()], Vec::new());
-    let mut judge = Judge { scorer, key, ambiguous_dates: Vec::new(), unclear: None };
+    let mut judge = RunScorer { scorer, key, ambiguous_dates: Vec::new(), unclear: None };
     key::objects(text, |row, line| {
         let id = key::id_of(row, &scorer.id).or_else(|| key::id_of(row, "id"));
         let id = id.ok_or_else(|| format!("line {line} has no field {}", quote(&scorer.id)))?;
@@ -122,7 +122,7 @@ pub fn judge(
     judge.unclear.map_or(Ok(Judged { name: name.to_owned(), rows, is_skipped }), Err)
 }
 
-impl Judge<'_> {
+impl RunScorer<'_> {
     fn row(&mut self, row: Node, index: usize) -> Result<Row, String> {
         let field = |name: &str| row.entries().find(|(key, _)| key == name).map(|(_, value)| value);
         let Some(given) = field("parsed").or(field("value")).or(field("text")) else {

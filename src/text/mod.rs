@@ -1,5 +1,6 @@
 //! A stretch of input, and small bounded ways to look around in it.
 
+pub mod backslash;
 mod invalid;
 mod words;
 

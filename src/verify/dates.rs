@@ -91,13 +91,13 @@ pub struct Mention {
 }
 
 impl Date {
-    fn whole(self) -> Option<civil::Date> {
+    fn civil(self) -> Option<civil::Date> {
         civil::Date::new(self.year?, self.month, self.day?).ok()
     }
 
     /// 2000 was a leap year, so a date with no year may be the 29th of February.
     fn exists(self) -> bool {
-        Self { year: self.year.or(Some(2000)), day: self.day.or(Some(1)), ..self }.whole().is_some()
+        Self { year: self.year.or(Some(2000)), day: self.day.or(Some(1)), ..self }.civil().is_some()
     }
 }
 
@@ -223,7 +223,7 @@ pub fn read_in(text: &str, scope: Scope, language: Option<&str>) -> Vec<civil::D
         .into_iter()
         .find(|mention| mention.span.len() == date.len() && !mention.is_loose);
     let readings = whole.into_iter().flat_map(|mention| mention.readings);
-    let mut days = Vec::from_iter(readings.filter_map(|(_, date)| date.whole()));
+    let mut days = Vec::from_iter(readings.filter_map(|(_, date)| date.civil()));
     days.retain(|day| {
         weekday.is_none_or(|(number, _)| day.weekday().to_monday_one_offset() == number)
     });

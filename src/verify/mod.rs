@@ -23,12 +23,12 @@ pub use schema::Schema;
 pub(crate) use schema::{Base, Shapes, by_likeness, from_openapi, parse_definition};
 pub use source::Source;
 
+use crate::engine::syntax::Syntax;
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Finder, Tree, segments};
 use crate::outcome::Error;
 use crate::outcome::Outcome;
 use crate::rule::{Exactness, Rule, RuleSet, Stage};
-use crate::syntax::Syntax;
 
 /// The validator parses nothing that nests this deeply.
 pub(crate) const VALIDATOR_DEPTH: usize = 128;

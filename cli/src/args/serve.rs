@@ -22,13 +22,16 @@ Exit status:
 
 /// Each request brings its own schemas, and has no source.
 fn unavailable(flag: Arg) -> Arg {
-    flag.hide(true).conflicts_with("upstream")
+    match flag.get_id().as_str() {
+        "schema" | "source" | "checks" | "locale" | "encoding" => {
+            flag.hide(true).conflicts_with("upstream")
+        }
+        _ => flag,
+    }
 }
 
 #[derive(Args)]
-#[command(after_help = AFTER_HELP, mut_arg("schema", unavailable))]
-#[command(mut_arg("source", unavailable), mut_arg("checks", unavailable))]
-#[command(mut_arg("locale", unavailable), mut_arg("encoding", unavailable))]
+#[command(after_help = AFTER_HELP, mut_args = unavailable)]
 pub struct Serve {
     /// The model server; each request's path and query are appended to it
     #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]

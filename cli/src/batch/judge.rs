@@ -9,12 +9,12 @@ use serde_json::json;
 use super::row::{self, Row};
 use crate::args::Batch;
 use crate::diagnostics::{explain, json_for_terminal};
-use crate::ledger::{self, Census, Entry, Run};
+use crate::ledger::{self, Census, Entry, Recording};
 use crate::model::Model;
 use crate::settings;
 use crate::status::Trouble;
 
-pub struct Judge {
+pub struct RowGate {
     pipeline: Pipeline,
     id: Option<String>,
     text: String,
@@ -24,7 +24,7 @@ pub struct Judge {
     reads_responses: bool,
     max_bytes: u64,
     model: Option<Model>,
-    pub run: Option<Run>,
+    pub run: Option<Recording>,
 }
 
 pub struct Judged {
@@ -78,7 +78,7 @@ enum Ruling {
     Unusable(String),
 }
 
-impl Judge {
+impl RowGate {
     pub fn new(args: &Batch) -> Result<Self, Trouble> {
         let mut config = settings::config_with_retries(&args.gate, &args.retries)?;
         // A forced tool call is a common way to ask for a record.

@@ -12,17 +12,17 @@ use std::sync::Arc;
 use crate::args::Batch;
 use crate::diagnostics::json_for_terminal;
 use crate::input;
-use crate::ledger::{self, Run};
+use crate::ledger::{self, Recording};
 use crate::output::Output;
 use crate::paths;
 use crate::status::{Status, Trouble};
 use formats::Rows;
-use judge::Judge;
+use judge::RowGate;
 use summary::Summary;
 
 pub fn run(args: &Batch) -> Result<Status, Trouble> {
     check_paths(args)?;
-    let mut judge = Judge::new(args)?;
+    let mut judge = RowGate::new(args)?;
     let input = Rows::open(args)?;
     if !input.are_plain_lines(args) {
         paths::keep_apart(
@@ -33,7 +33,7 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
     let mut output = Output::to(args.output.as_deref())?;
     let mut dead_letters =
         args.dead_letter.as_deref().map(|path| Output::to(Some(path))).transpose()?;
-    let begin = |path| Run::begin(path, &input.name, &ledger::fingerprint(args)?);
+    let begin = |path| Recording::begin(path, &input.name, &ledger::fingerprint(args)?);
     judge.run = args.ledger.as_deref().map(begin).transpose()?;
 
     let judge = Arc::new(judge);

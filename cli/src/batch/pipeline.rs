@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use super::formats::Rows;
-use super::judge::{Judge, Judged};
+use super::judge::{Judged, RowGate};
 use crate::args::Batch;
 use crate::diagnostics::say;
 use crate::ledger::Census;
@@ -50,7 +50,7 @@ type Work = (Lines, Sender<Vec<Slot>>);
 type Retry = (u64, Vec<u8>, Sender<Result<Judged, Trouble>>);
 
 /// After a failure the process ends without waiting for the threads, which may be blocked.
-pub fn start(rows: Rows, judge: Arc<Judge>, args: &Batch) -> Result<Chunks, Trouble> {
+pub fn start(rows: Rows, judge: Arc<RowGate>, args: &Batch) -> Result<Chunks, Trouble> {
     let (order_sender, order) = bounded(CHUNKS_UNDER_WAY);
     let (work_sender, work) = bounded::<Work>(1);
     let (retry_sender, retries) = unbounded::<Retry>();
@@ -132,7 +132,7 @@ fn read(rows: Rows, work: &Sender<Work>, order: &Sender<Result<Ticket, Trouble>>
     }
 }
 
-fn gate(judge: &Judge, lines: &Lines, retries: &Sender<Retry>, census: &mut Census) -> Vec<Slot> {
+fn gate(judge: &RowGate, lines: &Lines, retries: &Sender<Retry>, census: &mut Census) -> Vec<Slot> {
     let mut start = 0;
     let slot = |&(number, end): &(u64, usize)| {
         let line = &lines.bytes[std::mem::replace(&mut start, end)..end];

@@ -13,13 +13,13 @@ const MOST_FAILURES: usize = 20;
 
 #[derive(Serialize)]
 pub struct History {
-    pub runs: Vec<Run>,
+    pub runs: Vec<PastRun>,
     pub failures: Vec<Failure>,
     pub shifts: Vec<Shift>,
 }
 
 #[derive(Serialize, Default)]
-pub struct Run {
+pub struct PastRun {
     pub run: i64,
     pub input: String,
     pub started: String,
@@ -83,7 +83,7 @@ pub fn read(ledger: &Connection, most_runs: u32) -> rusqlite::Result<History> {
     )?;
     let runs = select.query_map([most_runs], |row| {
         let (run, input, started, finished) = row.try_into()?;
-        Ok(Run { run, input, started, finished, ..Run::default() })
+        Ok(PastRun { run, input, started, finished, ..PastRun::default() })
     })?;
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
     let mut failures = HashMap::new();
@@ -107,7 +107,7 @@ pub fn read(ledger: &Connection, most_runs: u32) -> rusqlite::Result<History> {
     Ok(History { runs, failures, shifts })
 }
 
-fn count_rows(ledger: &Connection, run: &mut Run) -> rusqlite::Result<()> {
+fn count_rows(ledger: &Connection, run: &mut PastRun) -> rusqlite::Result<()> {
     let mut select = ledger.prepare("SELECT count(*), count(*) FILTER (WHERE retries > 0) FROM rows WHERE run = ? AND verdict = ?")?;
     for verdict in Verdict::ALL {
         let (rows, retried): (i64, i64) =
@@ -204,7 +204,7 @@ fn faults((index, attempt): (usize, Attempt)) -> Vec<(Kind, String)> {
     faults
 }
 
-fn shifts(earlier: &Run, later: &Run) -> Vec<Shift> {
+fn shifts(earlier: &PastRun, later: &PastRun) -> Vec<Shift> {
     let shift = |(path, after): (&String, &BTreeMap<String, i64>)| {
         let before = earlier.fields.get(path)?;
         let of = |counts: &BTreeMap<String, i64>, value| {

@@ -12,5 +12,5 @@ mod show;
 
 pub use attempts::{attempts, rulings};
 pub use census::Census;
-pub use run::{Entry, Run, fingerprint};
+pub use run::{Entry, Recording, fingerprint};
 pub use show::run as show;

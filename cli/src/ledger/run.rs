@@ -15,7 +15,7 @@ use crate::status::Trouble;
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ')";
 
-pub struct Run {
+pub struct Recording {
     connection: Mutex<Connection>,
     path: PathBuf,
     number: i64,
@@ -73,7 +73,7 @@ pub fn fingerprint(args: &Batch) -> Result<String, Trouble> {
     Ok(Sha256::digest(all.to_string()).iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
-impl Run {
+impl Recording {
     pub fn begin(path: &Path, input: &str, settings: &str) -> Result<Self, Trouble> {
         let connection = Mutex::new(file::open(path, Access::Write)?);
         let mut run =

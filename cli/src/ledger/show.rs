@@ -3,7 +3,7 @@
 use jmend::Verdict;
 
 use super::file::{self, Access};
-use super::history::{self, Failure, History, Run, Shift};
+use super::history::{self, Failure, History, PastRun, Shift};
 use crate::args::Ledger;
 use crate::output::Output;
 use crate::status::{Status, Trouble};
@@ -45,7 +45,7 @@ fn describe(History { runs, failures, shifts }: &History) -> String {
     text
 }
 
-fn run_row(run: &Run) -> Vec<String> {
+fn run_row(run: &PastRun) -> Vec<String> {
     let rate = |name| {
         let change =
             run.rate_changes.as_ref().map(|changes| format!(" ({:+.1})", 100.0 * changes[name]));

@@ -2,13 +2,13 @@
 
 use crate::calls::arguments::Arguments;
 use crate::calls::assembler::Draft;
-use crate::calls::judge::Judge;
+use crate::calls::judge::CallGate;
 use crate::markup::{Marker, Role, Side, ends_in_half_tag, marker};
 use crate::rule::Rule;
 
 pub struct Cursor<'a> {
     pub rest: &'a str,
-    pub judge: &'a Judge<'a>,
+    pub judge: &'a CallGate<'a>,
     pub drafts: Vec<Draft>,
     pub cut_in: Option<&'static str>,
     /// How much text was left when the last call had been read.
@@ -16,7 +16,7 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(rest: &'a str, judge: &'a Judge<'a>) -> Self {
+    pub fn new(rest: &'a str, judge: &'a CallGate<'a>) -> Self {
         Self { rest, judge, drafts: Vec::new(), cut_in: None, closed_at: usize::MAX }
     }
 

@@ -224,7 +224,7 @@ fn object(members: &[(String, String)]) -> String {
 
 /// The type of a value that is, all of it, JSON or a Python literal, and not a string.
 fn json_type(value: &str) -> Option<&'static str> {
-    let outcome = crate::syntax::repair(value.as_bytes()).ok()?;
+    let outcome = crate::engine::syntax::repair(value.as_bytes()).ok()?;
     let is_spelling =
         |rule| matches!(rule, Rule::PythonConstant | Rule::SingleQuotes | Rule::TrailingComma);
     outcome.records().iter().all(|record| is_spelling(record.rule())).then_some(())?;

@@ -96,7 +96,8 @@ fn is_definition(parameters: &str) -> bool {
 pub fn is_call_shaped(written: &str) -> bool {
     let has_key = |keys: &str| keys.split(' ').any(|key| written.contains(key));
     let may_be = has_key(ARGUMENTS) || has_key(OTHER_ARGUMENTS);
-    let Some(outcome) = may_be.then(|| crate::syntax::repair(written.as_bytes()).ok()).flatten()
+    let Some(outcome) =
+        may_be.then(|| crate::engine::syntax::repair(written.as_bytes()).ok()).flatten()
     else {
         return false;
     };

@@ -7,7 +7,7 @@ use super::cursor::Cursor;
 use super::shown::Markup;
 use super::unmarked::Unmarked;
 use crate::calls::assembler::Draft;
-use crate::calls::judge::Judge;
+use crate::calls::judge::CallGate;
 use crate::json::clip;
 use crate::lexicon::{self, Cue};
 use crate::markup::{Marker, Piece, Reader, Role, Side, Voice, ends_in_half_tag, marker};
@@ -56,7 +56,7 @@ pub enum SoleFence {
     AfterLeadIn,
 }
 
-pub fn read(text: &str, judge: &Judge) -> Written {
+pub fn read(text: &str, judge: &CallGate) -> Written {
     let (len, text) = (text.len(), text.trim_start_matches('\u{FEFF}'));
     let mut scan = Scan {
         text,

@@ -37,7 +37,7 @@ pub fn of_event(event: Field) -> Option<Provider> {
 
 /// The format of an event that was cut, if enough of it is there.
 pub fn of_cut_event(bytes: &[u8]) -> Option<Provider> {
-    let closed = crate::syntax::repair(&bytes[..bytes.len().min(1 << 16)]).ok()?;
+    let closed = crate::engine::syntax::repair(&bytes[..bytes.len().min(1 << 16)]).ok()?;
     let tree = Tree::new(closed.json());
     let event = Field::new(tree.root());
     let is_chat = event.get("object").str().starts_with("chat.completion");

@@ -319,7 +319,7 @@ impl Relay {
             true => Fate::NoCall,
         };
         if !self.is_stream() {
-            return Step::Whole(self.whole(&decisions));
+            return Step::Whole(self.unstreamed_body(&decisions));
         }
         if !self.is_verbatim {
             let closes =
@@ -337,13 +337,16 @@ impl Relay {
     }
 
     /// The upstream's own bytes, if they say just what would be written.
-    fn whole(&mut self, decisions: &Decisions) -> Vec<u8> {
+    fn unstreamed_body(&mut self, decisions: &Decisions) -> Vec<u8> {
         let body = std::mem::take(&mut self.body);
         let written = request::parse(&body).and_then(|tree| {
             let sent = Field::new(tree.root());
             let written = match self.reading.error.take() {
                 Some(error) => error.to_json(),
-                None => (self.route.protocol.whole)(sent, &self.asked.hold(), decisions).to_json(),
+                None => {
+                    (self.route.protocol.rewrite_unstreamed)(sent, &self.asked.hold(), decisions)
+                        .to_json()
+                }
             };
             (!Tree::new(&written).equals(&tree)).then_some(written)
         });

@@ -6,7 +6,7 @@ use lru::LruCache;
 
 use crate::calls::Tools;
 use crate::calls::tools::NO_TOOL;
-use crate::options::Options;
+use crate::entry::Options;
 use crate::verify::{Base, Schema, SetupError};
 
 const MOST_CACHED: usize = 256;

@@ -17,7 +17,7 @@ pub struct Protocol {
     pub path: &'static str,
     pub rewriter: fn(Hold) -> Box<dyn Rewriter>,
     /// Writes a whole response out again.
-    pub whole: fn(Field, &Hold, &Decisions) -> Members,
+    pub rewrite_unstreamed: fn(Field, &Hold, &Decisions) -> Members,
     pub error: fn(&Fault) -> Members,
 }
 

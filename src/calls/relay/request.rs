@@ -9,8 +9,8 @@ use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
 use crate::calls::tools::{CHANGES, SETTINGS, token_limit};
 use crate::calls::{Calls, Provider, Tools};
+use crate::entry::Options;
 use crate::json::Tree;
-use crate::options::Options;
 
 const HISTORIES: [&str; 2] = ["messages", "input"];
 const LIMITS: [&str; 4] = ["max_completion_tokens", "max_output_tokens", "max_tokens", "n"];
@@ -68,10 +68,9 @@ impl Asked {
                 && request.get("store").raw() != "false",
             // A conversation that the server keeps would get the input twice, and a stream has
             // already named the response that the next request will point to.
-            can_be_repeated: !is_queued
-                && !request.get("conversation").exists()
-                && !(request.get("previous_response_id").exists()
-                    && request.get("stream").is_true()),
+            can_be_repeated: !(is_queued
+                || request.get("conversation").exists()
+                || request.get("previous_response_id").exists() && request.get("stream").is_true()),
             stand_ins: stand_ins(&history),
             tools,
             json,

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use crate::calls::field::Field;
 use crate::calls::joined::Joined;
-use crate::calls::judge::Judge;
+use crate::calls::judge::CallGate;
 use crate::calls::so_far::is_overspent;
 use crate::calls::{Tools, in_text};
-use crate::options::Options;
+use crate::entry::Options;
 
 /// Which text waits for the end signal.
 #[derive(Clone)]
@@ -97,7 +97,7 @@ impl HeldText {
         let tools = self.hold.tools();
         in_text::read(
             self.text.as_str(),
-            &Judge { options: &Options::new(), tools, options_for: None },
+            &CallGate { options: &Options::new(), tools, options_for: None },
         )
     }
 

@@ -111,11 +111,11 @@ impl Judged {
 
     /// The refusal that says the most: a call may be refused only for the end of its response.
     pub fn refusal(&self) -> Option<&Ruling> {
-        let refused = self.rulings.iter().filter(|ruling| !ruling.report.verdict.is_accepted());
+        let mut refused = self.rulings.iter().filter(|ruling| !ruling.report.verdict.is_accepted());
         refused
             .clone()
             .find(|ruling| has_own_fault(&ruling.report, self.response.end_rule))
-            .or(refused.last())
+            .or(refused.next_back())
     }
 
     /// The turn and its feedback, to add to the request.

@@ -87,7 +87,7 @@ impl Tools {
     /// # Ok::<(), jmend::SetupError>(())
     /// ```
     pub fn spec(&self, provider: Provider) -> String {
-        let json = crate::syntax::repair(&self.0.definition)
+        let json = crate::engine::syntax::repair(&self.0.definition)
             .map(|outcome| outcome.into_json())
             .unwrap_or_default();
         let tree = Tree::new(&json);

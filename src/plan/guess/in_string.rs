@@ -1,6 +1,6 @@
 //! Guesses about where a string ends.
 
-use super::{Guesses, Proposal, Spot};
+use super::{GuessContext, Guesses, Proposal};
 use crate::grammar::{Effect, Inside, Quote, State};
 use crate::markup;
 use crate::plan::cues::{self, ends_in_quote, quoted_key_len, structure_follows};
@@ -78,16 +78,16 @@ fn own_mark(rest: &[u8], quote: Quote) -> Option<&'static str> {
     [quote.closer(), quote.opener()].into_iter().find(starts)
 }
 
-pub fn inner_quote(spot: &Spot) -> Option<Proposal> {
-    let Spot { rest, state, .. } = *spot;
-    let (quote, tally) = (spot.quote()?, spot.reading.tally);
+pub fn inner_quote(context: &GuessContext) -> Option<Proposal> {
+    let GuessContext { rest, state, .. } = *context;
+    let (quote, tally) = (context.quote()?, context.reading.tally);
     let mark = own_mark(rest, quote)?;
     let (len, kept) = match quote {
         Quote::Double | Quote::TripleDouble => (1, "\\\""),
         Quote::TripleSingle => (1, "'"),
         _ => (mark.len(), if mark.contains("|\"|") { "\\\"" } else { mark }),
     };
-    let (before, after) = (spot.string_so_far(), &rest[len..]);
+    let (before, after) = (context.string_so_far(), &rest[len..]);
     let (previous, next) = (before.last().copied(), after.first().copied());
     let is_wordy =
         |byte: Option<u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || byte >= 0x80);
@@ -98,7 +98,7 @@ pub fn inner_quote(spot: &Spot) -> Option<Proposal> {
             before,
             [.., b'\\', b'n' | b't'] | [.., b' ' | b'(' | b'=', b'f' | b'r' | b'b']
         );
-    let proposal = spot.replace(len, kept, Effect::Nothing).cue(state.in_key(), InnerInKey).cue(
+    let proposal = context.replace(len, kept, Effect::Nothing).cue(state.in_key(), InnerInKey).cue(
         !in_brackets && after.first() != Some(&b')') && cues::closes_container(after),
         InnerBeforeCloser,
     );
@@ -165,14 +165,14 @@ fn opens_low(before: &[u8]) -> bool {
     last.is_some_and(|mark| mark.starts_with("„".as_bytes()) && !mark.contains(&b'"'))
 }
 
-pub fn missing_closing_quote(spot: &Spot) -> Option<Proposal> {
-    let Spot { rest, state, .. } = *spot;
-    let tally = spot.reading.tally;
-    let close = spot.append("\"", Effect::LEAVE);
+pub fn missing_closing_quote(context: &GuessContext) -> Option<Proposal> {
+    let GuessContext { rest, state, .. } = *context;
+    let tally = context.reading.tally;
+    let close = context.append("\"", Effect::LEAVE);
     if state.in_key() {
         return rest.starts_with(b":").then_some(close);
     }
-    let before = spot.string_so_far();
+    let before = context.string_so_far();
     // The quote goes directly after the text, not after the space that follows it.
     let trails_space = matches!(skip_back(before, is_blank), [.., b'\n']);
     let breaks_line = matches!(rest[0], b'\n' | b'\r') && !before.ends_with(b"\r");
@@ -188,7 +188,7 @@ pub fn missing_closing_quote(spot: &Spot) -> Option<Proposal> {
         } else {
             0
         };
-        let close = Proposal { span: spot.at - spaces..spot.at, ..close };
+        let close = Proposal { span: context.at - spaces..context.at, ..close };
         return Some(
             close
                 .cue(
@@ -204,21 +204,21 @@ pub fn missing_closing_quote(spot: &Spot) -> Option<Proposal> {
     // A key glued on after a space: the quote and the comma were lost together.
     let spaces = count_back(before, |byte| byte == b' ');
     let starts_member = state.nest.has_keys() && !trails_space && quoted_key_len(rest).is_some();
-    let end = spot.at - spaces;
+    let end = context.at - spaces;
     let after_comma = skip_back(before, is_blank).ends_with(b",");
     (starts_member && !after_comma)
-        .then(|| Proposal { span: end..spot.at, ..close.cue(true, UnclosedBeforeKey) })
+        .then(|| Proposal { span: end..context.at, ..close.cue(true, UnclosedBeforeKey) })
 }
 
-pub fn wrong_closing_quote(spot: &Spot) -> Option<Proposal> {
-    let mark = first_char(spot.rest).filter(|mark| "\"'`“”‘’＂」』".contains(*mark))?;
+pub fn wrong_closing_quote(context: &GuessContext) -> Option<Proposal> {
+    let mark = first_char(context.rest).filter(|mark| "\"'`“”‘’＂」』".contains(*mark))?;
     let len = mark.len_utf8();
-    if spot.rest.starts_with(spot.quote()?.closer().as_bytes())
-        || !structure_follows(&spot.rest[len..], spot.state)
+    if context.rest.starts_with(context.quote()?.closer().as_bytes())
+        || !structure_follows(&context.rest[len..], context.state)
     {
         return None;
     }
-    let before = String::from_utf8_lossy(spot.string_so_far());
+    let before = String::from_utf8_lossy(context.string_so_far());
     let opener = match mark {
         '”' => '“',
         '’' => '‘',
@@ -234,27 +234,31 @@ pub fn wrong_closing_quote(spot: &Spot) -> Option<Proposal> {
             && (opener != mark || before.matches(mark).count() % 2 == 1)
     });
     Some(
-        spot.replace(len, "\"", Effect::LEAVE)
+        context
+            .replace(len, "\"", Effect::LEAVE)
             .cue(ends_pair, WrongQuoteEndsPair)
             .cue(before.split(mark).skip(1).any(|after| after.starts_with(',')), WrongQuoteInList),
     )
 }
 
-pub fn join(spot: &Spot) -> Option<Proposal> {
-    let quote = spot.quote()?;
-    let between = spot.rest.strip_prefix(quote.closer().as_bytes())?;
+pub fn join(context: &GuessContext) -> Option<Proposal> {
+    let quote = context.quote()?;
+    let between = context.rest.strip_prefix(quote.closer().as_bytes())?;
     let joint = cues::skip_space(between);
     let has_operator = matches!(joint, [b'+' | b'\\', ..]);
     let next = cues::skip_space(&joint[usize::from(has_operator)..]);
     let next_quote = cues::opening_quote(next).filter(|_| has_operator).unwrap_or(quote);
     let after = next.strip_prefix(next_quote.opener().as_bytes())?;
-    if next.len() == between.len() || spot.state.in_key() {
+    if next.len() == between.len() || context.state.in_key() {
         return None;
     }
-    let proposal =
-        spot.replace(spot.rest.len() - after.len(), "", Effect::Enter(Inside::String(next_quote)));
-    let in_list = !spot.state.nest.has_keys() && !has_operator;
-    let tally = spot.reading.tally;
+    let proposal = context.replace(
+        context.rest.len() - after.len(),
+        "",
+        Effect::Enter(Inside::String(next_quote)),
+    );
+    let in_list = !context.state.nest.has_keys() && !has_operator;
+    let tally = context.reading.tally;
     Some(
         proposal
             .cue(has_operator, JoinWithOperator)
@@ -264,47 +268,47 @@ pub fn join(spot: &Spot) -> Option<Proposal> {
     )
 }
 
-/// The escaped quote at the spot, if the document could go on after it.
-fn ends_at_escaped_quote(spot: &Spot) -> bool {
-    let after = spot.rest.strip_prefix(b"\\\"").filter(|after| !after.is_empty());
-    spot.quote() == Some(Quote::Double)
-        && after.is_some_and(|after| structure_follows(after, spot.state))
+/// The escaped quote at the context, if the document could go on after it.
+fn ends_at_escaped_quote(context: &GuessContext) -> bool {
+    let after = context.rest.strip_prefix(b"\\\"").filter(|after| !after.is_empty());
+    context.quote() == Some(Quote::Double)
+        && after.is_some_and(|after| structure_follows(after, context.state))
 }
 
 /// `"C:\dir\"`
-pub fn backslash_before_closing_quote(spot: &Spot) -> Option<Proposal> {
-    let tally = spot.reading.tally;
-    let before = spot.string_so_far();
+pub fn backslash_before_closing_quote(context: &GuessContext) -> Option<Proposal> {
+    let tally = context.reading.tally;
+    let before = context.string_so_far();
     let is_path = || before.ends_with(b":") || before.contains(&b'\\') && !before.contains(&b'$');
-    (ends_at_escaped_quote(spot) && !tally.escaped_quote_open)
-        .then(|| spot.replace(1, "\\\\", Effect::Nothing).cue(!is_path(), BackslashOutsidePath))
+    (ends_at_escaped_quote(context) && !tally.escaped_quote_open)
+        .then(|| context.replace(1, "\\\\", Effect::Nothing).cue(!is_path(), BackslashOutsidePath))
 }
 
-pub fn escaped_closing_quote(spot: &Spot) -> Option<Proposal> {
-    let ends_pair = spot.reading.tally.escaped_quote_open;
-    ends_at_escaped_quote(spot)
-        .then(|| spot.replace(2, "\"", Effect::LEAVE).cue(ends_pair, EscapedQuoteEndsPair))
+pub fn escaped_closing_quote(context: &GuessContext) -> Option<Proposal> {
+    let ends_pair = context.reading.tally.escaped_quote_open;
+    ends_at_escaped_quote(context)
+        .then(|| context.replace(2, "\"", Effect::LEAVE).cue(ends_pair, EscapedQuoteEndsPair))
 }
 
-pub fn line_break_in_key(spot: &Spot) -> Option<Proposal> {
-    (spot.state.in_key() && spot.rest[0] == b'\n')
-        .then(|| spot.replace(count(spot.rest, is_space), "", Effect::Nothing))
+pub fn line_break_in_key(context: &GuessContext) -> Option<Proposal> {
+    (context.state.in_key() && context.rest[0] == b'\n')
+        .then(|| context.replace(count(context.rest, is_space), "", Effect::Nothing))
 }
 
 /// `"Noor," "last":` or `"habitat:" "river"`
-pub fn separator_inside_quote(spot: &Spot) -> Option<Proposal> {
-    let separator = if spot.state.in_key() { b':' } else { b',' };
-    let after = spot
+pub fn separator_inside_quote(context: &GuessContext) -> Option<Proposal> {
+    let separator = if context.state.in_key() { b':' } else { b',' };
+    let after = context
         .rest
         .strip_prefix(b"\"")
-        .filter(|_| spot.string_so_far().last() == Some(&separator))?;
+        .filter(|_| context.string_so_far().last() == Some(&separator))?;
     let next = cues::skip_space(after);
-    let fits = if spot.state.in_key() {
+    let fits = if context.state.in_key() {
         cues::starts_value(next) && after[0] == b' '
     } else {
         quoted_key_len(next).is_some()
     };
-    let span = spot.at - 1..spot.at + 1;
-    (fits && spot.quote() == Some(Quote::Double))
-        .then(|| Proposal { span, ..spot.replace(1, "\"", Effect::LEAVE) })
+    let span = context.at - 1..context.at + 1;
+    (fits && context.quote() == Some(Quote::Double))
+        .then(|| Proposal { span, ..context.replace(1, "\"", Effect::LEAVE) })
 }

@@ -1,4 +1,4 @@
-//! The guesses that the search may make. Each is a function that says whether it applies at a spot,
+//! The guesses that the search may make. Each is a function that says whether it applies at a context,
 //! and which cues there speak for it or against it.
 
 mod brackets;
@@ -24,7 +24,7 @@ use crate::text::{Text, is_space, skip_back};
 
 /// A reading at its position, as the guesses see it.
 #[derive(Clone, Copy)]
-pub struct Spot<'a> {
+pub struct GuessContext<'a> {
     pub text: Text<'a>,
     pub style: &'a Style,
     pub weights: &'a Weights,
@@ -39,7 +39,7 @@ pub struct Spot<'a> {
     pub rest: &'a [u8],
 }
 
-impl<'a> Spot<'a> {
+impl<'a> GuessContext<'a> {
     #[inline]
     pub fn new(scene: &Scene<'a>, reading: &'a Reading, habits: &'a Habits) -> Self {
         let Scene { text, style, weights } = *scene;

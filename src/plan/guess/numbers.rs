@@ -8,22 +8,26 @@ use nom::multi::many1_count;
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
-use super::{Proposal, Spot};
+use super::{GuessContext, Proposal};
 use crate::grammar::{Effect, ends_token};
 use crate::plan::weights::Cue::*;
 
-pub fn with_separators(spot: &Spot) -> Option<Proposal> {
-    if !matches!(spot.rest[0], b'0'..=b'9' | b'-' | b'+' | 0xE2) {
+pub fn with_separators(context: &GuessContext) -> Option<Proposal> {
+    if !matches!(context.rest[0], b'0'..=b'9' | b'-' | b'+' | 0xE2) {
         return None;
     }
-    let near = spot.rest[..spot.rest.len().min(64)].utf8_chunks().next()?.valid();
+    let near = context.rest[..context.rest.len().min(64)].utf8_chunks().next()?.valid();
     let (after, number) = number(near).ok()?;
     let written = &near[..near.len() - after.len()];
-    if written == number || !ends_token(&spot.rest[written.len()..]) {
+    if written == number || !ends_token(&context.rest[written.len()..]) {
         return None;
     }
-    let could_be_items = !spot.state.nest.has_keys() && written.contains([',', ' ']);
-    Some(spot.replace(written.len(), number, Effect::VALUE).cue(could_be_items, NumberCouldBeItems))
+    let could_be_items = !context.state.nest.has_keys() && written.contains([',', ' ']);
+    Some(
+        context
+            .replace(written.len(), number, Effect::VALUE)
+            .cue(could_be_items, NumberCouldBeItems),
+    )
 }
 
 fn number(text: &str) -> IResult<&str, String> {

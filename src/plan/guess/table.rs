@@ -1,6 +1,6 @@
 //! Every guess, with the places and the first bytes at which it is worth asking.
 
-use super::{Proposal, Spot, brackets, in_string, numbers, separators, values};
+use super::{GuessContext, Proposal, brackets, in_string, numbers, separators, values};
 use crate::grammar::{Expect, Inside, State};
 use crate::plan::habits::Habits;
 use crate::plan::weights::{Cost, Cue, Price, Use, Weights};
@@ -14,7 +14,7 @@ pub struct Guess {
     starts: Starts,
     /// The cue that lowers its price most, apart from those about the guess just before.
     discount: Option<Cue>,
-    pub propose: fn(&Spot) -> Option<Proposal>,
+    pub propose: fn(&GuessContext) -> Option<Proposal>,
 }
 
 enum Starts {
@@ -166,9 +166,9 @@ impl Guesses {
     }
 
     #[inline]
-    pub fn at(spot: &Spot) -> Self {
-        let Some(&first) = spot.rest.first() else { return Self(0) };
-        let rows = match (spot.state.inside, spot.state.expect) {
+    pub fn at(context: &GuessContext) -> Self {
+        let Some(&first) = context.rest.first() else { return Self(0) };
+        let rows = match (context.state.inside, context.state.expect) {
             (Inside::String(_), _) => const { rows_in(STRING) },
             // More than a piece of white space.
             _ if is_space(first) => 0,
@@ -183,12 +183,12 @@ impl Guesses {
 
     /// Before a key or a member's scalar value, any would show at once.
     #[inline]
-    pub fn about_brackets(spot: &Spot) -> Self {
-        let State { expect, nest, .. } = spot.state;
+    pub fn about_brackets(context: &GuessContext) -> Self {
+        let State { expect, nest, .. } = context.state;
         let may_show_late = *expect == Expect::Comma
             || !nest.has_keys()
-            || matches!(spot.rest, [b'{' | b'}' | b'[' | b']' | b'(', ..]);
-        Self(if may_show_late { Self::at(spot).0 & ABOUT_BRACKETS } else { 0 })
+            || matches!(context.rest, [b'{' | b'}' | b'[' | b']' | b'(', ..]);
+        Self(if may_show_late { Self::at(context).0 & ABOUT_BRACKETS } else { 0 })
     }
 }
 

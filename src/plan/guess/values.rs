@@ -1,45 +1,48 @@
 //! Guesses about how a key or a value starts, when it is not with a known quote.
 
-use super::{Proposal, Spot};
+use super::{GuessContext, Proposal};
 use crate::grammar::{Effect, Expect, Quote, ends_token, strict_number_len};
 use crate::plan::cues::{self, key_follows, quoted_key_len, structure_follows};
 use crate::plan::weights::Cue::*;
 use crate::rule::Rule;
 use crate::text::*;
 
-pub fn literal(spot: &Spot) -> Option<Proposal> {
-    let len = count(spot.rest, is_word_byte);
-    let (word, after) = spot.rest.split_at(len);
+pub fn literal(context: &GuessContext) -> Option<Proposal> {
+    let len = count(context.rest, is_word_byte);
+    let (word, after) = context.rest.split_at(len);
     let spellings = [("true", "true"), ("false", "false"), ("null nil", "null")];
     let (_, json) = spellings.into_iter().find(|(words, _)| is_among(word, words))?;
     let is_known = word == json.as_bytes() || word == b"True" || word == b"False";
-    (!is_known && ends_token(after)).then(|| spot.replace(len, json, Effect::VALUE))
+    (!is_known && ends_token(after)).then(|| context.replace(len, json, Effect::VALUE))
 }
 
-pub fn odd_delimiter(spot: &Spot) -> Option<Proposal> {
+pub fn odd_delimiter(context: &GuessContext) -> Option<Proposal> {
     use Quote::*;
-    let prefix = count(spot.rest, |byte| b"bBfFrRuU".contains(&byte));
+    let prefix = count(context.rest, |byte| b"bBfFrRuU".contains(&byte));
     let quotes: &[Quote] = match prefix {
         0 => &[TripleDouble, TripleSingle, Backtick, Corner, WhiteCorner],
         1 | 2 => &[TripleDouble, TripleSingle, Double, Single],
         _ => return None,
     };
-    let opens = |quote: &&Quote| spot.rest[prefix..].starts_with(quote.opener().as_bytes());
-    let quote = quotes.iter().find(opens).copied().or_else(|| Quote::marker(spot.rest))?;
-    Some(spot.replace(prefix + quote.opener().len(), "\"", Effect::String(quote)))
+    let opens = |quote: &&Quote| context.rest[prefix..].starts_with(quote.opener().as_bytes());
+    let quote = quotes.iter().find(opens).copied().or_else(|| Quote::marker(context.rest))?;
+    Some(context.replace(prefix + quote.opener().len(), "\"", Effect::String(quote)))
 }
 
-pub fn escaped_opening_quote(spot: &Spot) -> Option<Proposal> {
-    spot.rest.starts_with(b"\\\"").then(|| spot.replace(2, "\"", Effect::String(Quote::Escaped)))
+pub fn escaped_opening_quote(context: &GuessContext) -> Option<Proposal> {
+    context
+        .rest
+        .starts_with(b"\\\"")
+        .then(|| context.replace(2, "\"", Effect::String(Quote::Escaped)))
 }
 
 /// The quote that would end a key or a string whose text is `rest`, and how far off it is.
-fn closing_quote(rest: &[u8], spot: &Spot) -> Option<(usize, Quote)> {
-    let is_key = spot.state.expect.wants_key();
+fn closing_quote(rest: &[u8], context: &GuessContext) -> Option<(usize, Quote)> {
+    let is_key = context.state.expect.wants_key();
     let near = &rest[..rest.len().min(if is_key { 96 } else { PIECE })];
     let ends_string = |at: usize| match is_key {
         true => cues::skip_space(&rest[at + 1..]).starts_with(b":"),
-        false => structure_follows(&rest[at + 1..], spot.state),
+        false => structure_follows(&rest[at + 1..], context.state),
     };
     let quotes = memchr::memchr2_iter(b'"', b'\'', near)
         .filter(|&at| count_back(&near[..at], |byte| byte == b'\\') % 2 == 0);
@@ -55,18 +58,18 @@ fn closing_quote(rest: &[u8], spot: &Spot) -> Option<(usize, Quote)> {
     single
 }
 
-pub fn wrong_opening_quote(spot: &Spot) -> Option<Proposal> {
-    let mark = first_char(spot.rest).filter(|mark| "'“”‘’„«´「『".contains(*mark))?;
+pub fn wrong_opening_quote(context: &GuessContext) -> Option<Proposal> {
+    let mark = first_char(context.rest).filter(|mark| "'“”‘’„«´「『".contains(*mark))?;
     let len = mark.len_utf8();
-    let text = &spot.rest[len..];
+    let text = &context.rest[len..];
     // A writer who has just opened a quotation in a sentence with this mark is doing so again.
-    let before = spot.text.behind(spot.at, 96);
+    let before = context.text.behind(context.at, 96);
     let opened = (mark == '„').then(|| memchr::memmem::rfind(before, "„".as_bytes())).flatten();
     if opened.is_some_and(|at| matches!(before[..at], [.., b'a'..=b'z' | b'A'..=b'Z', b' '])) {
         return None;
     }
     let has_curly_end = |end: usize| text[..end].windows(3).any(|mark| mark == "”".as_bytes());
-    let quote = match closing_quote(text, spot) {
+    let quote = match closing_quote(text, context) {
         Some((end, _)) if mark == '”' && has_curly_end(end) => Quote::CurlyDouble,
         Some((end, _))
             if "「『".contains(mark)
@@ -79,24 +82,25 @@ pub fn wrong_opening_quote(spot: &Spot) -> Option<Proposal> {
         _ if mark == '’' => Quote::CurlySingle,
         _ => return None,
     };
-    Some(spot.replace(len, "\"", Effect::String(quote)))
+    Some(context.replace(len, "\"", Effect::String(quote)))
 }
 
-pub fn missing_opening_quote(spot: &Spot) -> Option<Proposal> {
-    let Spot { rest, state, .. } = *spot;
+pub fn missing_opening_quote(context: &GuessContext) -> Option<Proposal> {
+    let GuessContext { rest, state, .. } = *context;
     // In a list, `"a, "b"` lost a closing quote more often than `""` lost an opening one.
     let is_quoted = cues::opening_quote(rest).is_some_and(|quote| quote != Quote::CurlyDouble);
     if is_quoted || state.nest.top().is_none() {
         return None;
     }
-    let (end, quote) = closing_quote(rest, spot)?;
+    let (end, quote) = closing_quote(rest, context)?;
     let starts_other = b"{[,}]:".contains(&rest[0]);
     // `"answer": 42"` more often lost a quote than gained one; `true"` and `1.5"` the reverse.
     let first = &rest[..count(&rest[..end], |byte| byte != b',')];
     let is_count = state.nest.has_keys() && first.iter().all(u8::is_ascii_digit);
     Some(
-        spot.replace(0, "\"", Effect::String(quote))
-            .cue(spot.just_guessed(Rule::MissingComma), UnopenedAfterLostComma)
+        context
+            .replace(0, "\"", Effect::String(quote))
+            .cue(context.just_guessed(Rule::MissingComma), UnopenedAfterLostComma)
             .cue(starts_other, UnopenedPunctuation)
             .cue(rest[..end].contains(&b'\n'), UnopenedSpansLines)
             .cue(cues::mark_len(rest) > 0, UnopenedBeforeMark)
@@ -114,8 +118,8 @@ fn is_scalar(word: &[u8]) -> bool {
         || !word.is_empty() && strict_number_len(word) == word.len()
 }
 
-pub fn bare_value(spot: &Spot) -> Option<Proposal> {
-    let Spot { rest, state, .. } = *spot;
+pub fn bare_value(context: &GuessContext) -> Option<Proposal> {
+    let GuessContext { rest, state, .. } = *context;
     let is_comment = matches!(rest, [b'/', b'*', ..] | [b'/', b'/', b' ', ..] | [b'#', b' ', ..]);
     let is_quoted =
         cues::opening_quote(rest).is_some() || matches!(rest, [b'\\', b'n', b' ' | b'\\', ..]);
@@ -127,7 +131,7 @@ pub fn bare_value(spot: &Spot) -> Option<Proposal> {
     if !state.nest.has_keys() && start.take_while(|word| is_scalar(word)).count() == 4 {
         return None;
     }
-    let bare = skip_back(&rest[..bare_len(spot)], is_blank);
+    let bare = skip_back(&rest[..bare_len(context)], is_blank);
     if bare.is_empty() {
         return None;
     }
@@ -144,7 +148,8 @@ pub fn bare_value(spot: &Spot) -> Option<Proposal> {
     let quotes = bare.iter().filter(|&&byte| byte == b'"').count();
     let first = &bare[..count(bare, |byte| byte != b',')];
     Some(
-        spot.replace(bare.len(), quoted, Effect::VALUE)
+        context
+            .replace(bare.len(), quoted, Effect::VALUE)
             .cue(bare.contains(&b' '), BareHasSpace)
             .cue(is_in_marks(bare), BareInMarks)
             .cue(scalars_only, BareScalarsOnly)
@@ -165,8 +170,8 @@ fn is_in_marks(text: &[u8]) -> bool {
 }
 
 /// Bare text runs to the end of its line, or to the first place where the document goes on.
-fn bare_len(spot: &Spot) -> usize {
-    let Spot { rest, state, .. } = *spot;
+fn bare_len(context: &GuessContext) -> usize {
+    let GuessContext { rest, state, .. } = *context;
     let mut depth = 0usize;
     let mut ends_at = |at: usize| match rest[at] {
         b'\n' => true,
@@ -186,8 +191,8 @@ fn bare_len(spot: &Spot) -> usize {
         _ if depth > 0 => false,
         b'"' => quoted_key_len(&rest[at..]).is_some(),
         b'<' => rest[at..].starts_with(b"<|"),
-        b'\\' => spot.habits.rules.contains(Rule::OverEscaped),
-        b',' if spot.habits.rules.contains(Rule::OverEscaped) => true,
+        b'\\' => context.habits.rules.contains(Rule::OverEscaped),
+        b',' if context.habits.rules.contains(Rule::OverEscaped) => true,
         b',' => {
             !state.nest.has_keys()
                 || at_line_end(&rest[at + 1..])
@@ -206,8 +211,8 @@ fn bare_len(spot: &Spot) -> usize {
     (0..rest.len()).find(|&at| ends_at(at)).unwrap_or(rest.len())
 }
 
-pub fn bare_key(spot: &Spot) -> Option<Proposal> {
-    let near = &spot.rest[..spot.rest.len().min(80)];
+pub fn bare_key(context: &GuessContext) -> Option<Proposal> {
+    let near = &context.rest[..context.rest.len().min(80)];
     let len = count(near, |byte| !b":=,\"'{}[]\n".contains(&byte));
     let key = skip_back(&near[..len], |byte| is_blank(byte) || byte == b'*');
     if matches!(key, [] | [b'*', ..]) || !matches!(near.get(len), Some(b':' | b'=')) {
@@ -216,18 +221,19 @@ pub fn bare_key(spot: &Spot) -> Option<Proposal> {
     let quoted = serde_json::to_string(std::str::from_utf8(key).ok()?).ok()?;
     let spaces = key.iter().filter(|&&byte| byte == b' ').count();
     Some(
-        spot.replace(key.len(), quoted, Effect::Key)
+        context
+            .replace(key.len(), quoted, Effect::Key)
             .cue(spaces > 2, BareKeyManyWords)
             .cue(is_in_marks(key), BareInMarks),
     )
 }
 
-pub fn missing_value(spot: &Spot) -> Option<Proposal> {
-    let is_missing = b",}".contains(&spot.rest[0]) || quoted_key_len(spot.rest).is_some();
-    let after_colon = spot.state.expect == Expect::Value && spot.state.nest.has_keys();
-    (is_missing && after_colon).then(|| spot.insert("null", Effect::VALUE))
+pub fn missing_value(context: &GuessContext) -> Option<Proposal> {
+    let is_missing = b",}".contains(&context.rest[0]) || quoted_key_len(context.rest).is_some();
+    let after_colon = context.state.expect == Expect::Value && context.state.nest.has_keys();
+    (is_missing && after_colon).then(|| context.insert("null", Effect::VALUE))
 }
 
-pub fn lone_key(spot: &Spot) -> Option<Proposal> {
-    b",}".contains(&spot.rest[0]).then(|| spot.append(":null", Effect::VALUE))
+pub fn lone_key(context: &GuessContext) -> Option<Proposal> {
+    b",}".contains(&context.rest[0]).then(|| context.append(":null", Effect::VALUE))
 }

@@ -4,7 +4,7 @@ use super::Search;
 use super::track::{Track, Wait};
 use super::trail::Step;
 use crate::grammar::{self, Effect, Halt, Inside, Move, State};
-use crate::plan::guess::{self, Guess, Guesses, Spot};
+use crate::plan::guess::{self, Guess, GuessContext, Guesses};
 use crate::plan::habits::Site;
 use crate::plan::reading::Reading;
 use crate::plan::tail::Tail;
@@ -33,10 +33,10 @@ impl Search<'_> {
     pub(super) fn expand(&mut self, track: &Track, most: Cost) {
         let most = most.min(track.cost() + DEAREST_GUESS);
         let mut round = Round { track, most, must_reach: 0, is_far: false };
-        let spot = Spot::new(&self.scene, &track.head, &track.habits);
+        let context = GuessContext::new(&self.scene, &track.head, &track.habits);
         match track.end {
-            Wait::Fault(halt) => self.ask(&mut round, &spot, Some(halt)),
-            Wait::Unpaired => return self.ask(&mut round, &spot, None),
+            Wait::Fault(halt) => self.ask(&mut round, &context, Some(halt)),
+            Wait::Unpaired => return self.ask(&mut round, &context, None),
             _ => {}
         }
         let marks = &track.marks;
@@ -71,7 +71,7 @@ impl Search<'_> {
             || matches!(next, [b'{' | b'}' | b'[' | b']' | b')' | b',' | b':' | b'`' | b'<', ..])
     }
 
-    /// Asks at each spot from `mark` to `until`.
+    /// Asks at each context from `mark` to `until`.
     fn walk(&mut self, round: &mut Round, mark: &Reading, until: (usize, usize)) {
         let (scene, habits, mut reading) = (self.scene, &round.track.habits, mark.clone());
         let (mut next_spot, mut wanted) = (None, None);
@@ -92,7 +92,7 @@ impl Search<'_> {
                         .unwrap_or_else(|| find(&reading.state, pos));
                     if next == pos {
                         reading.count(scene.text);
-                        self.ask(round, &Spot::new(&scene, &reading, habits), None);
+                        self.ask(round, &GuessContext::new(&scene, &reading, habits), None);
                         next = pos + 1;
                         // Most quotes end their string.
                         if scene.text.get(pos) != Some(quote.closer().as_bytes()[0]) {
@@ -108,7 +108,7 @@ impl Search<'_> {
                     grammar::string_step(scene.text, &reading.state, quote, next.min(until.0))
                 }
                 Inside::Nothing => {
-                    self.ask(round, &Spot::new(&scene, &reading, habits), None);
+                    self.ask(round, &GuessContext::new(&scene, &reading, habits), None);
                     grammar::step(scene.text, &reading.state)
                 }
                 _ => {
@@ -124,22 +124,23 @@ impl Search<'_> {
         }
     }
 
-    /// `halt` is why the grammar has no move at the spot, if so.
-    fn ask(&mut self, round: &mut Round, spot: &Spot, halt: Option<Halt>) {
+    /// `halt` is why the grammar has no move at the context, if so.
+    fn ask(&mut self, round: &mut Round, context: &GuessContext, halt: Option<Halt>) {
         self.budget.spend(24);
         if !round.is_far
-            && let Some((end, bill)) = stop::propose(spot, halt)
+            && let Some((end, bill)) = stop::propose(context, halt)
             && bill.cost <= round.most
         {
-            let mut stopped = self.frontier.branch(round.track, spot.reading);
+            let mut stopped = self.frontier.branch(round.track, context.reading);
             (stopped.head.bill, stopped.end) = (bill, Wait::Tail(Tail::after_stop(end)));
             self.launch(round, stopped);
         }
-        let guesses = if round.is_far { Guesses::about_brackets(spot) } else { Guesses::at(spot) };
-        let cost = spot.reading.bill.cost + self.earliness(round, spot.pos);
+        let guesses =
+            if round.is_far { Guesses::about_brackets(context) } else { Guesses::at(context) };
+        let cost = context.reading.bill.cost + self.earliness(round, context.pos);
         for guess in guesses {
-            if cost + guess.floor(spot.weights, spot.habits, spot.pos) <= round.most {
-                self.try_guess(round, spot, guess);
+            if cost + guess.floor(context.weights, context.habits, context.pos) <= round.most {
+                self.try_guess(round, context, guess);
             }
         }
     }
@@ -150,16 +151,16 @@ impl Search<'_> {
         Cost::from(pos + 1 < round.track.pos()) * self.scene.weights[Cue::Early]
     }
 
-    fn try_guess(&mut self, round: &mut Round, spot: &Spot, guess: &'static Guess) {
-        let (reading, weights) = (spot.reading, self.scene.weights);
+    fn try_guess(&mut self, round: &mut Round, context: &GuessContext, guess: &'static Guess) {
+        let (reading, weights) = (context.reading, self.scene.weights);
         self.budget.spend(10);
-        let Some(proposal) = (guess.propose)(spot) else { return };
+        let Some(proposal) = (guess.propose)(context) else { return };
         let site = Site { key: reading.key, depth: reading.state.nest.depth() };
-        let used = spot.habits.use_of(guess.rule, guess.price, site);
+        let used = context.habits.use_of(guess.rule, guess.price, site);
         let price = weights[(guess.price, used)];
         self.budget.spend(proposal.span.len() * 3);
         // Of equal guesses, the one nearest the fault is the likeliest.
-        let distance = round.track.pos().saturating_sub(spot.pos);
+        let distance = round.track.pos().saturating_sub(context.pos);
         let mut proposal = proposal.cue(distance > 1, Cue::Early);
         let cues: Cost = proposal.cues.iter().map(|cue| weights[cue]).sum();
         let mut bill = reading.bill;

@@ -119,7 +119,9 @@ impl List {
                     return None;
                 }
                 Expected::Json(json) => json.into(),
-                Expected::Text(text) => crate::syntax::gate(text.as_bytes()).ok()?.into_json(),
+                Expected::Text(text) => {
+                    crate::engine::syntax::gate(text.as_bytes()).ok()?.into_json()
+                }
             };
             for (place, item) in Tree::new(&json).root().children().enumerate() {
                 (item.kind() == Kind::Object).then(|| list.places.push(place))?;

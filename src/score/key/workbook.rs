@@ -6,8 +6,8 @@ use calamine::{DataRef, Reader, Xlsx};
 
 use super::MOST_FIELDS;
 use super::sheet::find_header;
+use crate::entry::Options;
 use crate::json::quote;
-use crate::options::Options;
 use crate::score::Scorer;
 use crate::verify::SetupError;
 

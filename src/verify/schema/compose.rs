@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::emit;
 use crate::record::Edit;
+use crate::record::emit;
 use crate::rule::{Exactness, Rule, RuleSet};
 
 pub struct Composed {

@@ -7,10 +7,10 @@ use super::compose::Composed;
 use super::fixes::{self, Listings};
 use super::pieces::{self, Piece};
 use super::{Compiled, Schema, Subject, keys, loose, messages, undeclared};
-use crate::emit;
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Finder, Tree};
 use crate::record::Edit;
+use crate::record::emit;
 use crate::rule::{Rule, RuleSet};
 use crate::verify::VALIDATOR_DEPTH;
 
@@ -39,7 +39,7 @@ impl Schema {
         let size = SHORTEST_PIECE.max(MOST_AT_ONCE / self.0.outline.breadth());
         match json.len() > size && JsonText::parse(json.as_bytes()).is_ok() {
             true => conformer.in_pieces(json, size),
-            false => conformer.whole(Composed::new(json)),
+            false => conformer.in_one_piece(Composed::new(json)),
         }
     }
 }
@@ -51,7 +51,7 @@ struct Conformer<'a> {
 }
 
 impl Conformer<'_> {
-    fn whole(&self, mut composed: Composed) -> Conformed {
+    fn in_one_piece(&self, mut composed: Composed) -> Conformed {
         let mut rounds = 0;
         let findings = loop {
             rounds += 1;
@@ -69,7 +69,7 @@ impl Conformer<'_> {
     fn in_pieces(&self, json: &str, size: usize) -> Conformed {
         let (mut edits, mut findings, mut growth) = (Vec::new(), Vec::new(), 0);
         let mut mend = |Piece { json: piece, run, origin }| {
-            let conformed = self.whole(Composed::new(&piece));
+            let conformed = self.in_one_piece(Composed::new(&piece));
             let growth_by =
                 |edit: &Edit| edit.text.len().cast_signed() - edit.span.len().cast_signed();
             // What touches the ends of a run may concern its container, which is not whole here.
@@ -117,7 +117,7 @@ impl Conformer<'_> {
                 Ok(more) => {
                     let mut composed = Composed::after(mended, &edits);
                     composed.apply(more);
-                    return self.whole(composed);
+                    return self.in_one_piece(composed);
                 }
             }
         }

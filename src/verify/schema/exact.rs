@@ -11,9 +11,9 @@ use jsonschema::{Keyword, ValidationError};
 use jsonschema_value::LazyInstance;
 use serde_json::{Map, Value};
 
-use crate::emit;
 use crate::json::{Kind, Node, Tree, brief, decode, quote};
 use crate::record::Edit;
+use crate::record::emit;
 use crate::rule::Rule;
 use crate::verify::source::decimal;
 

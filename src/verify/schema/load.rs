@@ -145,7 +145,7 @@ impl Definition {
 
 /// A byte-order mark, comments and the like are welcome in a schema file; a guess is not.
 pub fn parse(bytes: &[u8]) -> Result<Value, String> {
-    let outcome = crate::syntax::repair(bytes).map_err(|error| error.to_string())?;
+    let outcome = crate::engine::syntax::repair(bytes).map_err(|error| error.to_string())?;
     if outcome.iter_records().any(|record| record.is_lossy()) {
         return Err(format!("it is not JSON: {}", outcome.report().summary()));
     }

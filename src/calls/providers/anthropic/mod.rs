@@ -87,7 +87,7 @@ fn read_block(block: Field, out: &mut Assembler) -> Option<Draft> {
     let text_from = (block.get("type").str() == "text").then_some(out.text.as_str().len());
     match &*block.get("type").str() {
         "tool_use" => {
-            let draft = Draft::whole(block.get("id"), block.get("name"), block.get("input"));
+            let draft = Draft::unstreamed(block.get("id"), block.get("name"), block.get("input"));
             let envelope = out.turn.envelope(Members::of(block, &["input"]));
             return Some(Draft { namespace: block.get("toolset_name").label(), envelope, ..draft });
         }

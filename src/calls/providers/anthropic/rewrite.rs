@@ -16,7 +16,7 @@ pub const PROTOCOL: Protocol = Protocol {
             attempt: Default::default(),
         })
     },
-    whole,
+    rewrite_unstreamed,
     error,
 };
 
@@ -179,7 +179,7 @@ impl Blocks {
     }
 }
 
-fn whole(sent: Field, hold: &Hold, decisions: &Decisions) -> Members {
+fn rewrite_unstreamed(sent: Field, hold: &Hold, decisions: &Decisions) -> Members {
     let message = Members::with_nulls(sent, &["content", "message", "content_block"]);
     let Some(decision) = decisions.get(&0) else { return message };
     let blocks = || sent.get("content").items();

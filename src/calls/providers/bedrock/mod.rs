@@ -83,6 +83,6 @@ fn keep_reasoning(delta: Field, index: Option<u64>, out: &mut Assembler) {
 fn client_call(tool: Field, out: &Assembler) -> Option<Draft> {
     (tool.exists() && tool.get("type").str() != "server_tool_use").then(|| Draft {
         envelope: out.turn.envelope(Members::of(tool, &["input"])),
-        ..Draft::whole(tool.get("toolUseId"), tool.get("name"), tool.get("input"))
+        ..Draft::unstreamed(tool.get("toolUseId"), tool.get("name"), tool.get("input"))
     })
 }

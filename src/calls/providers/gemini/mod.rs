@@ -100,7 +100,7 @@ impl Gemini {
         let goes_on = call.get("willContinue").is_true();
         if call.get("name").label().is_some() || self.partial.is_none() {
             self.end_partial(true, out);
-            out.drafts.push(Draft::whole(call.get("id"), call.get("name"), call.get("args")));
+            out.drafts.push(Draft::unstreamed(call.get("id"), call.get("name"), call.get("args")));
             self.partial = (goes_on || call.get("partialArgs").exists()).then(PartialArgs::default);
         } else if let Some(draft) = out.drafts.last_mut() {
             draft.state(call.get("args"));

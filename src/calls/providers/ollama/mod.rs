@@ -22,7 +22,7 @@ impl Reader for Ollama {
         out.count_tokens(event.get("eval_count"));
         for call in message.get("tool_calls").or(event.get("tool_calls")).items() {
             let function = call.get("function");
-            out.drafts.push(Draft::whole(
+            out.drafts.push(Draft::unstreamed(
                 call.get("id"),
                 function.get("name"),
                 function.get("arguments"),

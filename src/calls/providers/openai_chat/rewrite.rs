@@ -18,7 +18,7 @@ pub const PROTOCOL: Protocol = Protocol {
             usage: None,
         })
     },
-    whole,
+    rewrite_unstreamed,
     error,
 };
 
@@ -209,7 +209,7 @@ impl Rewriter for Chunks {
     }
 }
 
-fn whole(response: Field, hold: &Hold, decisions: &Decisions) -> Members {
+fn rewrite_unstreamed(response: Field, hold: &Hold, decisions: &Decisions) -> Members {
     let choices =
         choices(response, &mut Outbox::default()).into_iter().filter_map(|(index, sent)| {
             let decision = decisions.get(&index)?;

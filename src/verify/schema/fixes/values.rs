@@ -159,7 +159,7 @@ fn as_literal(string: &str) -> Option<&'static str> {
 
 /// The string must be the container and nothing else, and pass the gate by itself.
 fn as_container(text: &str, (opener, closer): (char, char)) -> Option<Reading> {
-    let inner = crate::syntax::gate(text.as_bytes())
+    let inner = crate::engine::syntax::gate(text.as_bytes())
         .ok()
         .filter(|_| text.starts_with(opener) && text.ends_with(closer))?;
     let is_whole = !inner.records().iter().any(|record| record.rule().is_around());

@@ -12,11 +12,11 @@ use crate::calls::relay::*;
 pub const PROTOCOL: Protocol = Protocol {
     path: "/responses",
     rewriter: |hold| Box::new(stream::Items::new(hold)),
-    whole,
+    rewrite_unstreamed,
     error,
 };
 
-fn whole(sent: Field, hold: &Hold, decisions: &Decisions) -> Members {
+fn rewrite_unstreamed(sent: Field, hold: &Hold, decisions: &Decisions) -> Members {
     let response = Members::with_nulls(sent, &["output", "response", "item"]);
     let Some(decision) = decisions.get(&0) else { return response };
     let items = || sent.get("output").items();

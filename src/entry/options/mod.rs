@@ -3,10 +3,10 @@
 #[cfg(feature = "verify")]
 mod second_stage;
 
+use crate::engine::syntax::{DEFAULT_MAX_DEPTH, Syntax};
 use crate::plan::Tuning;
 use crate::rule::{Rule, Trust};
 use crate::simd::Backend;
-use crate::syntax::{DEFAULT_MAX_DEPTH, Syntax};
 
 /// Settings for a repair. The methods [`repair`](Self::repair), [`gate`](Self::gate) and
 /// [`repair_all`](Self::repair_all) use them. A [`Stream`](crate::Stream) gives no verdict, and

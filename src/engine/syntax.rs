@@ -1,11 +1,11 @@
 //! The first stage for an input that is all in memory.
 
-use crate::emit;
 use crate::engine::Engine;
 use crate::locate::Fits;
 use crate::outcome::{Error, MOST_UNPACKED, Origin, Outcome, Records};
 use crate::plan::{Planner, Tuning};
 use crate::record::Edit;
+use crate::record::emit;
 use crate::rule::Trust;
 use crate::scan;
 use crate::simd::Backend;

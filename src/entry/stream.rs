@@ -2,11 +2,11 @@
 
 use std::io::{Read, Write};
 
-use crate::emit;
 use crate::engine::Engine;
-use crate::options::Options;
+use crate::entry::Options;
 use crate::outcome::Error;
 use crate::record::Record;
+use crate::record::emit;
 
 /// Repairs input of any length, holding back at most 1 MiB of it.
 ///

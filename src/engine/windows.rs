@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::locate::{self, Answer, Demands, Fits, Survey, Walker};
+use crate::outcome::Error;
 use crate::plan::{Document, Effort, Ending, Planner, TooDeep};
 use crate::record::Edit;
 use crate::rule::Rule;
@@ -48,6 +49,16 @@ pub struct Round {
 pub enum Failure {
     TooDeep { limit: usize, at: u64 },
     NoValue { is_blank: bool, is_cut: bool },
+}
+
+#[doc(hidden)]
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::TooDeep { limit, at } => Self::too_deep(limit, at),
+            Failure::NoValue { is_blank, is_cut } => Self::no_value(is_blank, is_cut),
+        }
+    }
 }
 
 impl Engine {

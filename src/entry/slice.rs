@@ -1,8 +1,8 @@
 //! Repairs an input that is all in memory.
 
+use crate::entry::Options;
 use crate::inspect;
 use crate::locate::{self, Walker};
-use crate::options::Options;
 use crate::outcome::{Error, Origin, Outcome};
 use crate::plan::TooDeep;
 use crate::record::Edit;

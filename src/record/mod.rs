@@ -1,5 +1,7 @@
 //! One use of a rule.
 
+pub mod emit;
+
 use std::borrow::Cow;
 use std::ops::Range;
 

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::entry::Options;
 use crate::inspect::Finding;
 use crate::json::Tree;
-use crate::options::Options;
 use crate::outcome::{Error, Outcome};
 use crate::rule::Rule;
 
@@ -93,7 +93,7 @@ impl Context {
     /// Each call is read once, however many values the text holds.
     fn weigh_all(&self, outcomes: &mut [Outcome]) {
         let calls = Vec::from_iter(
-            self.calls.iter().map(|call| crate::syntax::repair(call.as_bytes()).ok()),
+            self.calls.iter().map(|call| crate::engine::syntax::repair(call.as_bytes()).ok()),
         );
         let calls = Vec::from_iter(calls.iter().map(|call| Some(Tree::new(call.as_ref()?.json()))));
         for outcome in outcomes {

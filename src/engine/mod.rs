@@ -1,0 +1,6 @@
+//! The first stage: from bytes to edits, with no knowledge of schemas.
+
+pub mod syntax;
+mod windows;
+
+pub use windows::Engine;

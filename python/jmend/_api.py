@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import inspect
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from jmend import _files, _native
 from jmend._errors import value_of
-from jmend._options import Options, ReplyOptions, Settings
+from jmend._keywords import Options, ReplyOptions, Text
+from jmend._options import Settings
 from jmend._outcome import Outcome
 
 if TYPE_CHECKING:
@@ -16,10 +17,9 @@ if TYPE_CHECKING:
     from jmend._types import Adapter, Dumpable
 
 T = TypeVar("T")
-Text: TypeAlias = str | bytes | bytearray | memoryview
 
 
-class _Run:
+class _Request:
     """One call."""
 
     def __init__(self, text: Any, schema: Any, options: ReplyOptions, gates: bool) -> None:
@@ -74,12 +74,12 @@ class _Run:
 
 
 def loads(text: Text, schema: Any = None, **options: Unpack[ReplyOptions]) -> Any:
-    run = _Run(text, schema, options, gates=False)
+    run = _Request(text, schema, options, gates=False)
     return _native.parse(run.json(run.answer()))
 
 
 def gate(text: Text, schema: Any = None, **options: Unpack[ReplyOptions]) -> Any:
-    run = _Run(text, schema, options, gates=True)
+    run = _Request(text, schema, options, gates=True)
     return run.settings.instance(run.json(run.answer()))
 
 
@@ -92,7 +92,7 @@ def repair(
     **options: Unpack[ReplyOptions],
 ) -> Outcome:
     """The best reading of `text`, with its verdict and reasons. With no value, that is `reject`."""
-    json, report, _ = _Run(text, schema, options, gates=False).answer(reports=True)
+    json, report, _ = _Request(text, schema, options, gates=False).answer(reports=True)
     if json is not None and (compact or indent is not None):
         json = _native.reformat(json, indent)
     return Outcome(json, report)
@@ -117,7 +117,7 @@ async def gate_async(
     text: Text | Dumpable, schema: Any = None, **options: Unpack[ReplyOptions]
 ) -> Any:
     """Like `gate`, for a `retry_with` that is async."""
-    run = _Run(text, schema, options, gates=True)
+    run = _Request(text, schema, options, gates=True)
     return run.settings.instance(run.json(await run.answer_async()))
 
 
@@ -125,5 +125,8 @@ async def repair_async(
     text: Text | Dumpable, schema: Any = None, **options: Unpack[ReplyOptions]
 ) -> Outcome:
     """Like `repair`, for a `retry_with` that is async."""
-    json, report, _ = await _Run(text, schema, options, gates=False).answer_async(reports=True)
+    json, report, _ = await _Request(text, schema, options, gates=False).answer_async(reports=True)
     return Outcome(json, report)
+
+
+_native.delegate(loads, gate)

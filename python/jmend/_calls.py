@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from jmend import _files, _native
 from jmend._errors import Refused
-from jmend._options import CallsOptions, Settings
+from jmend._keywords import CallsOptions
+from jmend._options import Settings
 from jmend._outcome import Outcome, Report
 from jmend._schema import Validator
 from jmend._stream import Stream

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from jmend import _native
-from jmend._options import Options, Settings
+from jmend._keywords import Options
+from jmend._options import Settings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -8,7 +8,7 @@ from typing import Any
 
 from jmend import _files
 from jmend._calls import Call, Calls
-from jmend._options import Options
+from jmend._keywords import Options
 from jmend._tools import Tools
 
 

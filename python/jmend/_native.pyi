@@ -4,8 +4,7 @@ from typing import Any, TypeAlias, TypeVar, final, overload
 
 from typing_extensions import Self, Unpack
 
-from jmend._api import Text
-from jmend._options import ReplyOptions
+from jmend._keywords import ReplyOptions, Text
 from jmend._types import Adapter, Dumpable
 
 __all__ = [
@@ -17,6 +16,7 @@ __all__ = [
     "Schema",
     "Stream",
     "Tools",
+    "delegate",
     "gate",
     "loads",
     "main",
@@ -38,11 +38,15 @@ def loads(text: _Reply, schema: Any = None, **options: Unpack[ReplyOptions]) -> 
 def gate(text: _Reply, schema: type[_T] | Adapter[_T], **options: Unpack[ReplyOptions]) -> _T: ...
 @overload
 def gate(text: _Reply, schema: Any = None, **options: Unpack[ReplyOptions]) -> Any: ...
+def delegate(loads: Callable[..., Any], gate: Callable[..., Any]) -> None: ...
 def parse(json: str) -> Any: ...
 def reformat(json: str, indent: int | None) -> str: ...
 def repair_column(options: Options, column: object, gates: bool) -> Any: ...
 def score(
-    options: Options, key: str | bytes, runs: Sequence[tuple[str, str]], settings: Mapping[str, object]
+    options: Options,
+    key: str | bytes,
+    runs: Sequence[tuple[str, str]],
+    settings: Mapping[str, object],
 ) -> tuple[str, str | None]: ...
 def main(arguments: Sequence[str]) -> int: ...
 

@@ -1,44 +1,15 @@
-"""The keywords that every function with a gate takes."""
+"""A call's keywords, compiled for the native half."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypedDict, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
 
 from jmend import _files, _native, _schema
+from jmend._keywords import Options
 
 T = TypeVar("T")
-
-
-class Options(TypedDict, total=False):
-    """The command's flags of the same names. A `str` is the text itself, and a path its file."""
-
-    allow: str | Iterable[str]
-    deny: str | Iterable[str]
-    no_coerce: bool
-    coerce: str | Iterable[str]
-    source: str | os.PathLike[str] | None
-    locale: str | None
-    checks: str | os.PathLike[str] | None
-    max_depth: int | None
-    max_bytes: int | None
-    context: Any
-
-
-class CallsOptions(Options, total=False):
-    """With the index of the choice to read, in a response that has several."""
-
-    choice: int
-
-
-class ReplyOptions(Options, total=False):
-    """With those for a whole reply. `provider` is the command's `--from`."""
-
-    provider: str | None
-    retry_with: Callable[[str], Any] | None
-    retries: int
-    prompt: str | os.PathLike[str] | None
 
 
 class Settings:
@@ -62,7 +33,9 @@ class Settings:
         plain = {
             **{name: names(options.get(name)) for name in ("allow", "deny", "coerce")},
             **{name: _contents(options.get(name)) for name in ("source", "checks", "prompt")},
-            **{name: options.get(name) for name in ("max_depth", "max_bytes", "provider", "locale")},
+            **{
+                name: options.get(name) for name in ("max_depth", "max_bytes", "provider", "locale")
+            },
             "no_coerce": options.get("no_coerce", False),
             "choice": options.get("choice", 0),
             "retries": options.get("retries", 1),

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from jmend import _files, _native
 from jmend._errors import SetupError
-from jmend._options import Options, Settings, names
+from jmend._keywords import Options
+from jmend._options import Settings, names
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

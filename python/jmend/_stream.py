@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, Generic, overload
 
 from jmend import _native
 from jmend._errors import value_of
-from jmend._options import Options, Settings
+from jmend._keywords import Options
+from jmend._options import Settings
 from jmend._outcome import Outcome
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar, Unpack
 
-    from jmend._api import Text
+    from jmend._keywords import Text
     from jmend._types import Adapter
 
     T = TypeVar("T", default=Any)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from jmend._calls import Call
-    from jmend._options import Options
+    from jmend._keywords import Options
 
 
 class Tools:

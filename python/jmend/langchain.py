@@ -18,7 +18,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from jmend._errors import Refused
 from jmend._frameworks import Ending, Ruling, judge
-from jmend._options import Options
+from jmend._keywords import Options
 from jmend._outcome import Outcome
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from pydantic_ai.messages import ModelResponse, ToolCallPart
 
 import jmend
 from jmend._frameworks import Ending, Ruling, judge, loosened
-from jmend._options import Options
+from jmend._keywords import Options
 
 if TYPE_CHECKING:
     from pydantic_ai.models import ModelRequestContext

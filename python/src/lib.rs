@@ -13,6 +13,7 @@ mod text;
 
 use std::ffi::OsString;
 
+use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyString};
@@ -25,6 +26,7 @@ mod _native {
     use super::{
         calls::{Calls, Response, Tools},
         column::repair_column,
+        delegate,
         exchange::Exchange,
         gate, loads, main,
         options::{Options, Schema},
@@ -37,6 +39,23 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }
 
+/// What `loads` and `gate` hand a call to, unless it is plain.
+struct General {
+    loads: Py<PyAny>,
+    gate: Py<PyAny>,
+}
+
+static GENERAL: PyOnceLock<General> = PyOnceLock::new();
+
+#[pyfunction]
+fn delegate(py: Python, loads: Py<PyAny>, gate: Py<PyAny>) {
+    GENERAL.get_or_init(py, || General { loads, gate });
+}
+
+fn general(py: Python) -> PyResult<&'static General> {
+    GENERAL.get(py).ok_or_else(|| PyImportError::new_err("import jmend first"))
+}
+
 /// The best reading of the value in `text`. Raises `NoValue` if there is none, and `Invalid` if it
 /// fails the schema or a check.
 #[pyfunction]
@@ -46,10 +65,9 @@ fn loads<'py>(
     schema: Option<&Bound<'py, PyAny>>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    static GENERAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     match plain(text, schema, options, jmend::repair)? {
         Some(value) => Ok(value),
-        None => GENERAL.import(text.py(), "jmend._api", "loads")?.call((text, schema), options),
+        None => general(text.py())?.loads.bind(text.py()).call((text, schema), options),
     }
 }
 
@@ -62,10 +80,9 @@ fn gate<'py>(
     schema: Option<&Bound<'py, PyAny>>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    static GENERAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     match plain(text, schema, options, jmend::gate)? {
         Some(value) => Ok(value),
-        None => GENERAL.import(text.py(), "jmend._api", "gate")?.call((text, schema), options),
+        None => general(text.py())?.gate.bind(text.py()).call((text, schema), options),
     }
 }
 

@@ -11,7 +11,7 @@ FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares 
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --exclude jmend-bindgen --exclude jmend-wasm --locked
 
-.PHONY: locales test-js build-js playground runtimes bench-js agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: dist chromium lint-rust lint-python lint-js locales test-js build-js playground runtimes bench-js agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
 
 test: test-rust test-python test-js
 
@@ -22,13 +22,20 @@ test-python: $(PYTHON_TOOLS)/installed build-tested
 	cp $(firstword $(wildcard target/debug/lib_native.dylib) target/debug/lib_native.so) python/jmend/_native.so
 	$(PYTHON_TOOLS)/bin/pytest --quiet
 
-# The playground's tests need Chromium on the PATH.
-test-js: build-js build-tested
+test-js: build-js build-tested chromium
 	node --test js/tests/*.test.mjs
 	npx tsc --ignoreConfig --noEmit --strict --skipLibCheck --module nodenext js/tests/types.ts
 
-build-js: node_modules/.package-lock.json
+build-js: js/dist/cjs/index.js
+
+js/dist/cjs/index.js: node_modules/.package-lock.json Cargo.lock js/build.mjs \
+  $(shell find src js/wasm js/src -type f -not -path 'js/src/generated/*')
 	node js/build.mjs --dev
+
+# For the playground's tests.
+chromium:
+	command -v chromium || command -v chromium-browser || command -v google-chrome || \
+	  { apt-get update --quiet=2 && apt-get install --quiet=2 --no-install-recommends chromium; }
 
 playground: node_modules/.package-lock.json
 	node js/build.mjs
@@ -61,13 +68,19 @@ test-neon:
 	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
 	cargo test --locked --target aarch64-unknown-linux-gnu --package jmend --lib --test promises -- backend promise_1 back_ends
 
-lint: $(PYTHON_TOOLS)/installed build-js
+lint: lint-rust lint-python lint-js
+
+lint-rust:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --features jmend-wasm/full --locked -- --deny warnings
 	cargo clippy --package jmend --lib --locked -- --deny warnings
+
+lint-python: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache .
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check .
 	$(PYTHON_TOOLS)/bin/mypy python/jmend benches examples/python
+
+lint-js: build-js
 	npx biome ci --error-on-warnings
 	npx tsc --project js
 
@@ -97,7 +110,7 @@ bench-serve:
 
 wheel: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/maturin build --release --locked --out dist
-	$(PYTHON_TOOLS)/bin/pip install --quiet --force-reinstall dist/*.whl
+	$(PYTHON_TOOLS)/bin/pip install --quiet --force-reinstall --no-index --find-links dist jmend
 
 bench-python: wheel
 	$(PYTHON_TOOLS)/bin/python benches/loads.py
@@ -120,9 +133,12 @@ spark: wheel
 	$(PYTHON_TOOLS)/bin/pip install --quiet 'pyspark[sql]'
 	PYSPARK_PYTHON=$(PYTHON_TOOLS)/bin/python $(PYTHON_TOOLS)/bin/python examples/python/spark_column.py
 
+dist: $(PYTHON_TOOLS)/installed
+	PATH="$(CURDIR)/$(PYTHON_TOOLS)/bin:$$PATH" release/build native portable
+
 # Installs in each way that the README offers, outside the checkout, and runs its examples.
-install-check: wheel
-	tests/end-to-end/install
+install-check: dist
+	tests/end-to-end/install built git
 
 accuracy: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json
 	$(PYTHON_TOOLS)/bin/pip install --quiet jsonmend==0.1.4

@@ -153,10 +153,10 @@ async def main(program: str) -> None:
         "127.0.0.1:0",
         "--in-text",
     ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as proxy:
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as proxy:  # noqa: ASYNC220 (set-up)
         assert proxy.stderr
         ports = {"direct": direct, "proxied": int(proxy.stderr.readline().rpartition(b":")[2])}
-        subprocess.Popen(["cat"], stdin=proxy.stderr, stdout=subprocess.DEVNULL)
+        subprocess.Popen(["cat"], stdin=proxy.stderr, stdout=subprocess.DEVNULL)  # noqa: ASYNC220
         try:
             for name, port in ports.items():
                 server.events, server.pause = EVENTS, 0.002

@@ -55,6 +55,7 @@ def run(agent, script, folder, *flags):
         command, env = start(agent, f"{proxy.url}/v1", home)
         ran = subprocess.run(
             command.split(),
+            check=False,
             cwd=work,
             env=env,
             stdin=subprocess.DEVNULL,

@@ -1,7 +1,9 @@
 """What the real clients get through `jmend serve`, in each protocol, whole and streamed."""
 
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from proxied import ERRORS, KEY, LIMIT, SCHEMA, TASK, ask, proxying
@@ -48,6 +50,13 @@ def test_a_good_call_arrives_as_it_does_with_no_proxy(through):
     assert through(script, "--in-text") == direct and len(direct.calls) == 2
     assert through.server.received[0][2] == server.received[0][2]
     assert KEY in str(through.server.received[0][1]) and through.log == ""
+
+
+def test_the_readmes_command_turns_a_written_call_into_a_real_one(through):
+    flags = re.search(
+        r"^jmend serve --upstream \S+ (.*)$", Path("README.md").read_text(), re.MULTILINE
+    )
+    assert through([Say(WRITTEN)], *flags[1].split()).calls == RUNS
 
 
 def test_a_repaired_call_runs_at_the_first_try(through):
@@ -237,7 +246,16 @@ def found(whole, keys):
 @pytest.mark.filterwarnings("ignore:Pydantic serializer")
 @pytest.mark.parametrize("has_tools", [False, True])
 def test_each_recording_gives_what_it_gives_with_no_proxy(corpora, protocol, has_tools):
-    kept = "thinking signature encrypted_content reasoning reasoning_content summary refusal usage".split()
+    kept = [
+        "thinking",
+        "signature",
+        "encrypted_content",
+        "reasoning",
+        "reasoning_content",
+        "summary",
+        "refusal",
+        "usage",
+    ]
     paths = sorted((corpora / "recordings" / protocol).glob("*.expect.json"))
     with serving() as server, proxying(server.url, *ONCE, "--in-text") as proxy:
         for expect in paths:
@@ -250,7 +268,7 @@ def test_each_recording_gives_what_it_gives_with_no_proxy(corpora, protocol, has
                 server.script, server.received = [recorded(path)], []
                 try:
                     results.append(ask(protocol, url, path.suffix != ".json", tools))
-                except Exception as error:
+                except Exception as error:  # noqa: BLE001 (both ways must fail alike)
                     results.append(error)
             direct, got = results
             if isinstance(got, Exception):

@@ -246,7 +246,11 @@ def test_the_ledger_and_the_metrics_tell_what_failed(tmp_path):
 def test_a_file_named_serve_is_still_repaired(tmp_path):
     def run():
         return subprocess.run(
-            [PROGRAM, "serve", "--compact"], cwd=tmp_path, capture_output=True, text=True
+            [PROGRAM, "serve", "--compact"],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            check=False,
         )
 
     assert run().returncode == 2

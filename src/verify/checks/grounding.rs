@@ -149,7 +149,8 @@ pub fn run_check(
     let any_of = |phrases: &[String]| {
         phrases.iter().take(12).map(|phrase| quote(phrase)).collect::<Vec<_>>().join(" or ")
     };
-    let labels = places(&check.near);
+    let mut labels = places(&check.near);
+    labels.retain(|&place| !source.is_prefixed_at(place));
     let sentences = labels.iter().map(|&place| source.unit_at(Unit::Sentence, place)).collect();
     let below = source.cells_below(&labels);
     // A phrase that is listed for both booleans speaks for `false` when it is denied.
@@ -164,10 +165,14 @@ pub fn run_check(
         .cues
         .iter()
         .filter(|(value, cues)| !cues.iter().any(|cue| is_stated(value, cue)))
+        .map(|(value, cues)| {
+            (value, (cues, if places(cues).is_empty() { "does not say" } else { "only denies" }))
+        })
         .collect();
 
     let lookups = [
-        Lookup::within(source, Unit::Sentence, &sentences),
+        Lookup::within(source, Unit::Sentence, &sentences)
+            .without_cells(source.cells_of_other_labels(&labels)),
         Lookup::within(source, Unit::Cell, &below),
     ];
     let stands_near = |node| lookups.iter().any(|lookup| lookup.has_together(&atoms_of(node)));
@@ -177,7 +182,7 @@ pub fn run_check(
             && !*is_near.entry(node.text()).or_insert_with(|| stands_near(node))
         {
             let message = format!(
-                "found {}, but the source does not have it in a sentence with {}",
+                "found {}, but the source does not have it beside or below {}",
                 brief(node.text()),
                 any_of(&check.near)
             );
@@ -188,15 +193,11 @@ pub fn run_check(
         } else {
             node.text().to_owned()
         };
-        if let Some(cues) = absent.get(&written) {
+        if let Some((cues, verb)) = absent.get(&written) {
             fail(
                 Rule::MissingCue,
                 node,
-                format!(
-                    "found {}, but the source does not say {}",
-                    brief(node.text()),
-                    any_of(cues)
-                ),
+                format!("found {}, but the source {verb} {}", brief(node.text()), any_of(cues)),
             );
         }
     }

@@ -182,10 +182,26 @@ fn is_grouped(text: &str) -> bool {
     };
     let (digits, letters) =
         (text.matches(char::is_numeric).count(), text.matches(char::is_alphabetic).count());
+    let starts_iban = matches!(
+        text.as_bytes(),
+        [
+            b'a'..=b'z',
+            b'a'..=b'z',
+            b'0'..=b'9',
+            b'0'..=b'9',
+            b' ',
+            _,
+            _,
+            _,
+            _,
+            b' ',
+            b'0'..=b'9',
+            ..
+        ]
+    );
     text.split(' ').count() >= 3
         && text.split(' ').all(is_group)
-        && digits >= 8
-        && digits >= 3 * letters
+        && (digits >= 8 && digits >= 3 * letters || starts_iban && digits >= letters)
 }
 
 /// The readings of `text`, if all of it is one number, with its sign, its scale and its currency.

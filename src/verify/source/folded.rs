@@ -1,5 +1,5 @@
 //! A folded text, with where its sentences and its cells start. A cell is a line, or a part of one
-//! between bars, tabs or runs of spaces.
+//! between bars, tabs, bare semicolons or runs of spaces.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -45,6 +45,9 @@ impl Folded {
                     (next, gap) = (Cell { line: next.line.saturating_add(1), ..Cell::default() }, 2)
                 }
                 '|' | '\t' | '│' => (next.rules, gap) = (next.rules.saturating_add(1), 2),
+                ';' if !original[at + 1..].starts_with(char::is_whitespace) => {
+                    (next.rules, gap) = (next.rules.saturating_add(1), 2)
+                }
                 ' ' | '\r' | '\u{3000}' => gap += 1,
                 _ => {
                     if std::mem::take(&mut gap) >= 2 {
@@ -113,6 +116,25 @@ impl Folded {
     fn row_below(&self, row: &Range<usize>) -> Option<Range<usize>> {
         let is_next = self.cells.get(row.end)?.line - self.cells[row.start].line <= 2;
         is_next.then(|| self.row_of(row.end))
+    }
+
+    /// The cells beside these labels that have a label of their own, as in `Tax: 4   Total: 9`.
+    pub fn cells_of_other_labels(&self, labels: &[usize]) -> HashSet<usize> {
+        let labelled = HashSet::<_>::from_iter(labels.iter().map(|&place| self.cell_at(place)));
+        let rows = HashSet::<_>::from_iter(labelled.iter().map(|&cell| self.row_of(cell)));
+        let text = |cell| self.text[self.cell(cell)].trim();
+        let mut others = HashSet::new();
+        for row in rows {
+            for cell in row.clone().filter(|cell| !labelled.contains(cell)) {
+                let value = cell + usize::from(text(cell).ends_with(':'));
+                let is_field = value > cell || text(cell).contains(": ");
+                others.extend(
+                    (is_field && row.contains(&value) && !labelled.contains(&value))
+                        .then_some(value),
+                );
+            }
+        }
+        others
     }
 
     /// Adds the cells that a label at `place` stands above: its table's column, or the next line.

@@ -13,6 +13,7 @@ pub struct Lookup<'s> {
     pub source: &'s Source,
     /// The only sentences or cells that count, if not all do.
     within: Option<(Unit, &'s HashSet<usize>)>,
+    left_out: HashSet<usize>,
     searches: RefCell<HashMap<String, Vec<(AtomKind, Found)>>>,
     /// Dates of many years share the mentions that have no year.
     dates: RefCell<HashMap<Date, Rc<Mentions>>>,
@@ -60,12 +61,16 @@ impl Found {
 impl<'s> Lookup<'s> {
     pub fn new(source: &'s Source) -> Self {
         let (searches, dates, url_paths) = Default::default();
-        Self { source, within: None, searches, dates, url_paths }
+        Self { source, within: None, left_out: HashSet::new(), searches, dates, url_paths }
     }
 
     /// Finds only what stands in these sentences or cells.
     pub fn within(source: &'s Source, unit: Unit, indexes: &'s HashSet<usize>) -> Self {
         Self { within: Some((unit, indexes)), ..Self::new(source) }
+    }
+
+    pub fn without_cells(self, left_out: HashSet<usize>) -> Self {
+        Self { left_out, ..self }
     }
 
     /// Whether one of those holds all the atoms.
@@ -112,7 +117,10 @@ impl<'s> Lookup<'s> {
     fn mentions(&self, mut places: Places) -> Rc<Mentions> {
         let are_only_instructed = self.source.instructions().are_only_source_of(&places);
         self.within.inspect(|(unit, within)| {
-            places.retain(|&place| within.contains(&self.source.unit_at(*unit, place)))
+            places.retain(|&place| {
+                within.contains(&self.source.unit_at(*unit, place))
+                    && !self.left_out.contains(&self.source.unit_at(Unit::Cell, place))
+            })
         });
         Rc::new(Mentions { places, are_only_instructed })
     }

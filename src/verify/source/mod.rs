@@ -51,6 +51,9 @@ const DENIALS: &str = "no not never nothing without nicht kein keine ohne pas no
 /// These may stand between a denial and what it denies.
 const PASSED_OVER: &str = "want need a an any be is yet been encore ete sido foi stato";
 
+const DENYING_ANSWERS: &str = "no false nein non nee nao нет";
+const PREFIXES: &str = "sub sous";
+
 /// Where something stands in the folded text, in order.
 pub(crate) type Places = Vec<usize>;
 
@@ -137,6 +140,17 @@ impl Source {
         below
     }
 
+    pub(crate) fn cells_of_other_labels(&self, labels: &[usize]) -> HashSet<usize> {
+        self.0.folded.cells_of_other_labels(labels)
+    }
+
+    /// Whether a prefix makes the label at `place` another, as in `Sub-total`.
+    pub(crate) fn is_prefixed_at(&self, place: usize) -> bool {
+        let before = self.0.folded.text[..place].strip_suffix(['-', ' ']).unwrap_or_default();
+        let word = before.as_bytes().rsplit(|byte| !byte.is_ascii_alphabetic()).next();
+        word.is_some_and(|word| is_among(word, PREFIXES))
+    }
+
     /// Where the folded `phrase` stands as whole tokens, whatever the punctuation between them.
     pub(crate) fn find_phrase(&self, phrase: &str) -> Places {
         // A sign such as `€` is no token.
@@ -148,14 +162,21 @@ impl Source {
         }
     }
 
-    /// Whether the words just before `place` deny it, as in `don't want a refund`.
+    /// Whether the words just before `place` deny it, as in `don't want a refund`, or its answer
+    /// does, as in `Paid: no`.
     pub(crate) fn is_denied_at(&self, place: usize) -> bool {
         let folded = &self.0.folded;
         let start = folded.sentence(folded.sentence_at(place)).map_or(0, |sentence| sentence.start);
         let before = &folded.text[start..place];
         let mut words = before.rsplit(' ').skip(1).take(4);
         let word = words.find(|word| !is_among(word.as_bytes(), PASSED_OVER)).unwrap_or_default();
+        let rest = &folded.text[place..folded.cell(folded.cell_at(place)).end.max(place)];
+        let answer = Some(rest)
+            .filter(|rest| rest.len() < 64)
+            .and_then(|rest| rest.split_once(": "))
+            .map_or("", |(_, answer)| answer);
         word.ends_with("n't")
+            || is_among(answer.trim_end_matches(['.', ' ']).as_bytes(), DENYING_ANSWERS)
             || is_among(word.as_bytes(), DENIALS)
             || before.ends_with(['未', '不', '非', '没', '미'])
     }
@@ -229,6 +250,13 @@ impl Source {
                 let place =
                     *readings.iter().find_map(|number| index.look_alikes.get(number))?.first()?;
                 Some(match index.meant.get(&place)? {
+                    (span, Some(meant)) if *meant < 0 => {
+                        format!(
+                            "its {} is marked as negative, so it is {}",
+                            quoted(span),
+                            brief(&meant.to_plain_string())
+                        )
+                    }
                     (span, Some(meant)) => {
                         format!("its {} is {}", quoted(span), brief(&meant.to_plain_string()))
                     }

@@ -37,9 +37,16 @@ pub fn ends_sentence(before: &str, after: &str) -> bool {
                 .take_while(|byte| !byte.is_ascii_whitespace())
                 .any(|byte| byte == b':');
             let wraps = after.starts_with(char::is_lowercase) && !is_field
-                || after.starts_with(char::is_numeric) && line.ends_with(char::is_lowercase);
+                || after.starts_with(char::is_numeric)
+                    && line.ends_with(char::is_lowercase)
+                    && !(has_columns(line.rsplit('\n').next())
+                        && has_columns(after.lines().next()));
             !(wraps && !line.ends_with('\n') || line.ends_with(':'))
         }
         _ => false,
     }
+}
+
+fn has_columns(line: Option<&str>) -> bool {
+    line.map(str::trim).is_some_and(|line| line.contains("  ") || line.contains(['\t', ';']))
 }

@@ -237,7 +237,10 @@ impl<'a> Site<'a> {
             || currency_after(&self.rest[len..]).is_some()
             || around::currency_before(self.before).is_some()
             || rest.starts_with(',') && !fraction.is_empty();
-        Some((number, len, if is_sure { Surety::Surely } else { Surety::Maybe }))
+        // In `2 150,00 300,00`, the first may be a quantity.
+        let next = currency_after(&self.rest[len..]).map_or(&self.rest[len..], |(_, rest)| rest);
+        let is_in_row = !fraction.is_empty() && matches!(next.as_bytes(), [b' ', b'0'..=b'9', ..]);
+        Some((number, len, if is_sure && !is_in_row { Surety::Surely } else { Surety::Maybe }))
     }
 
     /// `2 crore 35 lakh`.

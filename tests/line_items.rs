@@ -47,6 +47,9 @@ fn a_wide_key_with_blank_items_scores_a_perfect_run_as_perfect() {
     let key = "id,lines.0.sku,lines.0.qty,lines.1.sku,lines.1.qty\n1,a,1,,\n";
     let passes = |found| score(key, &[("run", &run_with(&lines(found)))])["pass"] == true;
     assert!(passes(&[("a", 1)]) && !passes(&[("a", 1), ("b", 2)]) && !passes(&[("a", 2)]));
+    let longer = run_with(&lines(&[("a", 1), ("b", 2)]));
+    let run = &score("id,lines.0.sku\n1,a\n", &[("run", &longer)])["runs"][0];
+    assert_eq!((&run["pass"], &run["silent_wrong"]["wrong"]), (&json!(false), &json!(1)));
 }
 
 #[test]

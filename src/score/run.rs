@@ -26,6 +26,8 @@ pub struct Row {
     line: Option<u64>,
     pub is_answered: bool,
     pub is_strict: bool,
+    /// How many more items it has than a wide key. That may have no cell to count them in.
+    pub surplus: usize,
     /// Empty if there is no value.
     cells: Vec<Cell>,
     /// The field and the value, as JSON, of each cell that is not right.
@@ -142,6 +144,9 @@ impl RunScorer<'_> {
         judged.is_strict = !is_text || outcome.verdict() == Verdict::Accept;
         (judged.cells, judged.items) =
             self.cells(outcome.json(), index, Some(&mut judged.found))?;
+        let wide =
+            self.key.lists.iter().zip(&judged.items).filter(|(list, _)| list.field.is_none());
+        judged.surplus = wide.map(|(_, tally)| tally.spurious.saturating_sub(tally.missing)).sum();
         let [source, locale] = ["source", "locale"].map(|name| {
             field(name).filter(|own| own.kind() == Kind::String).map(|own| decode(own.text()))
         });

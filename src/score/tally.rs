@@ -42,7 +42,7 @@ pub fn assemble(
 }
 
 fn is_right(row: &Row, fields: &[usize]) -> bool {
-    !fields.is_empty() && fields.iter().all(|&field| row.cell(field).is_right())
+    !fields.is_empty() && row.surplus == 0 && fields.iter().all(|&field| row.cell(field).is_right())
 }
 
 fn run_score(scorer: &Scorer, key: &Key, needed: usize, run: &Judged) -> RunScore {
@@ -69,16 +69,19 @@ fn run_score(scorer: &Scorer, key: &Key, needed: usize, run: &Judged) -> RunScor
 
     let accepted = count(&|row| row.passed.is_some());
     let wrong = count(&|row| {
-        row.passed
-            .as_ref()
-            .is_some_and(|cells| !scored.iter().all(|&field| cells[field].is_right()))
+        row.passed.as_ref().is_some_and(|cells| {
+            row.surplus > 0 || !scored.iter().all(|&field| cells[field].is_right())
+        })
     });
     let rate = (accepted > 0).then(|| wrong as f64 / accepted as f64);
     let silent_wrong = SilentWrong { accepted, wrong, rate, interval: wilson(wrong, accepted) };
 
     let fields: Vec<_> =
         (0..key.fields.len()).map(|field| field_score(scorer, key, needed, run, field)).collect();
-    let pass = !scored.is_empty() && fields.iter().all(|field| field.pass);
+    let surplus = run.rows.iter().map(|row| row.surplus).sum::<usize>();
+    let pass = !scored.is_empty()
+        && surplus <= scorer.max_spurious
+        && fields.iter().all(|field| field.pass);
     let is_scored =
         |&list: &usize| key.lists[list].field.is_none_or(|field| !run.is_skipped[field]);
     let items = (0..key.lists.len())

@@ -206,9 +206,11 @@ impl Invocation<'_> {
         if self.args.report {
             diagnostics::show_report(report, source, self.pipeline.options());
         } else {
-            let failures = diagnostics::failures(report);
-            for failure in failures.chain(report.notices.iter().filter(|_| !self.args.quiet)) {
+            for failure in diagnostics::failures(report) {
                 source.say(&diagnostics::one_line(failure));
+            }
+            for notice in report.notices.iter().filter(|_| !self.args.quiet) {
+                source.say(&format!("{} (only a notice)", diagnostics::one_line(notice)));
             }
         }
         if self.args.json {

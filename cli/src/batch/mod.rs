@@ -65,6 +65,7 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
         summary.add(&chunk);
     }
 
+    summary.check_sources(args)?;
     output.prepare()?;
     dead_letters.iter_mut().try_for_each(Output::prepare)?;
     let census = chunks.finish();

@@ -86,10 +86,17 @@ impl<'a> Row<'a> {
     }
 
     pub fn string(&self, name: &str) -> Result<Option<Cow<'a, str>>, String> {
-        let decode = |json| serde_json::from_str::<Text>(json).map(|text| text.0);
-        let decoded = self.get(name)?.map(decode).transpose();
-        decoded
-            .map_err(|_| format!("the field {} is not a string of whole characters", json!(name)))
+        let decode = |json: &'a str| {
+            serde_json::from_str::<Text>(json).map(|text| text.0).map_err(|_| {
+                let cause = if json.starts_with('"') {
+                    "has half of a surrogate pair"
+                } else {
+                    "is not a string"
+                };
+                format!("the field {} {cause}", json!(name))
+            })
+        };
+        self.get(name)?.map(decode).transpose()
     }
 
     /// An object in a field, or an empty one.

@@ -18,6 +18,7 @@ pub struct Summary {
     retried: usize,
     saved: usize,
     sourceless: usize,
+    has_seen_source: bool,
     /// In a batch that has nothing to do with sources, that count would be noise.
     expects_sources: bool,
     failures: usize,
@@ -45,6 +46,7 @@ impl Summary {
             retried: 0,
             saved: 0,
             sourceless: 0,
+            has_seen_source: false,
             expects_sources: args.source_field.is_some()
                 || args.gate.checks.is_some()
                 || args.gate.locale.is_some(),
@@ -67,12 +69,24 @@ impl Summary {
             self.retried += usize::from(row.retries > 0);
             self.saved += usize::from(row.retries > 0 && row.verdict.is_accepted());
             self.sourceless += usize::from(row.has_source == Some(false));
-            self.expects_sources |= row.has_source == Some(true);
+            self.has_seen_source |= row.has_source == Some(true);
             self.failures += usize::from(row.failure.is_some());
             self.first_failure = self.first_failure.take().or_else(|| row.failure.clone());
         }
         self.bar.inc(chunk.bytes_read as u64);
         self.bar.set_message(format!("{}, {} dead", count(self.rows(), "row"), self.dead()));
+    }
+
+    /// A misspelt `--source-field` would switch every source check off.
+    pub fn check_sources(&self, args: &Batch) -> Result<(), Trouble> {
+        match &args.source_field {
+            Some(field) if self.sourceless > 0 && !self.has_seen_source => {
+                Err(Trouble::Usage(format!(
+                    "no row has a source in the field {field:?}, so none was checked against one"
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn conclude(self) -> Status {
@@ -92,7 +106,9 @@ impl Summary {
                 retried => format!("; retries saved {} of {retried}", self.saved),
             };
             let sourceless = match self.sourceless {
-                1.. if self.expects_sources => format!("; {} had no source", self.sourceless),
+                1.. if self.expects_sources || self.has_seen_source => {
+                    format!("; {} had no source", self.sourceless)
+                }
                 _ => String::new(),
             };
             say(&format!(

@@ -77,7 +77,7 @@ fn another_encoding_is_named_and_never_guessed() {
     assert!(ran.code == 2 && ran.stderr.contains("--encoding"), "{}", ran.stderr);
     let ran = folder.run("jmend batch in.csv --encoding windows-1252");
     assert_eq!(ran.outcomes()[0]["value"], json!(["Köln"]));
-    assert_eq!(folder.run("jmend batch in.csv --encoding shift_jis").code, 2);
+    assert_eq!(folder.run("jmend batch in.csv --encoding euc-kr").code, 2);
 }
 
 #[test]
@@ -101,4 +101,21 @@ fn a_row_with_no_source_is_counted_and_costs_no_call() {
         .run("jmend batch in --checks checks --dead-letter dead --retry-with 'echo >> asked'");
     assert_eq!((ran.outcomes().len(), &*folder.read("asked")), (1, ""));
     assert!(folder.rows("dead")[0]["outcome"]["error"].as_str().unwrap().contains("source"));
+}
+
+#[test]
+fn a_source_field_that_no_row_has_is_an_error() {
+    let folder = Folder::with(&[("in.csv", "id,text,ocr\n1,[5],Total 5\n"), ("out", "old")]);
+    let ran = folder.run("jmend batch in.csv --source-field orc -o out --quiet");
+    assert_eq!((ran.code, &*folder.read("out")), (2, "old"));
+    assert!(ran.stderr.contains("\"orc\""), "{}", ran.stderr);
+}
+
+#[test]
+fn a_dead_letter_has_its_line_whatever_ends_the_lines() {
+    for end in ["\n", "\r\n"] {
+        let folder = Folder::with(&[("in.csv", &["id,text", "1,[1]", "2,nope", ""].join(end))]);
+        folder.run("jmend batch in.csv --dead-letter dead");
+        assert_eq!(folder.rows("dead")[0]["line"], 3);
+    }
 }

@@ -19,7 +19,7 @@ pub fn read(mut input: Input, fields: &[String], sink: Sink) -> Result<(), Troub
     let Some((separator, index, _)) = find_header(&String::from_utf8_lossy(&start), &fields[0])
     else {
         let cause = format!(
-            "no header has a column {} beside others; name the replies' column with --text",
+            "no row is a header with the column {} and an id; name the replies' column with --text",
             json!(fields[0])
         );
         return Err(unusable(&input, &cause));
@@ -30,19 +30,24 @@ pub fn read(mut input: Input, fields: &[String], sink: Sink) -> Result<(), Troub
         .has_headers(false)
         .flexible(true)
         .from_reader(input.reader().chain(LAST_ROW.as_bytes()));
-    let read = each_row(reader.into_records().skip(index), fields, sink);
+    // The reader starts a record between the CR and the LF before it, and so a line early.
+    let lag = u64::from(
+        start.split(|&byte| byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r")),
+    );
+    let read = each_row(reader.into_records().skip(index), lag, fields, sink);
     read.map_err(|cause| unusable(&input, &cause))
 }
 
 fn each_row(
     records: impl Iterator<Item = csv::Result<StringRecord>>,
+    lag: u64,
     fields: &[String],
     sink: Sink,
 ) -> Result<(), String> {
     let mut records = records.map(|record| {
         record.map_err(|error| match error.kind() {
             ErrorKind::Utf8 { pos: Some(place), .. } => {
-                format!("line {} is not UTF-8{NAME_THE_ENCODING}", place.line())
+                format!("line {} is not UTF-8{NAME_THE_ENCODING}", place.line() + lag)
             }
             _ => error.to_string(),
         })
@@ -58,7 +63,7 @@ fn each_row(
     );
     for record in records {
         let record = record?;
-        let line = record.position().map_or(0, csv::Position::line);
+        let line = record.position().map_or(0, csv::Position::line) + lag;
         if record.iter().any(|cell| cell.ends_with(LAST_ROW)) {
             return Err(format!("line {line} opens a quote that is never closed"));
         }

@@ -30,15 +30,14 @@ build-js: js/dist/cjs/index.js
 
 js/dist/cjs/index.js: node_modules/.package-lock.json Cargo.lock js/build.mjs \
   $(shell find src js/wasm js/src -type f -not -path 'js/src/generated/*')
-	node js/build.mjs --dev
+	node js/build.mjs
 
 # For the playground's tests.
 chromium:
 	command -v chromium || command -v chromium-browser || command -v google-chrome || \
 	  { apt-get update --quiet=2 && apt-get install --quiet=2 --no-install-recommends chromium; }
 
-playground: node_modules/.package-lock.json
-	node js/build.mjs
+playground: build-js
 	node js/playground/build.mjs dist/playground.html
 
 # Loads the packed package in each runtime that it supports.
@@ -46,8 +45,7 @@ runtimes: node_modules/.package-lock.json
 	mkdir -p dist
 	tests/end-to-end/runtimes dist/$$(npm pack --silent --pack-destination dist)
 
-bench-js: node_modules/.package-lock.json
-	node js/build.mjs
+bench-js: build-js
 	node benches/repair.mjs
 
 # An outside suite of what open models write. Only its fixtures are read.

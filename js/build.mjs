@@ -1,4 +1,4 @@
-// Builds the package into js/dist. With --dev it builds in a fraction of the time, for the tests.
+// Builds the package into js/dist.
 
 import { execFileSync } from "node:child_process";
 import {
@@ -21,7 +21,6 @@ const MODULES = {
   full: { profile: "wasm-small", features: "full" },
 };
 const [GENERATED, DIST] = ["js/src/generated", "js/dist"];
-const isDev = process.argv.includes("--dev");
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 process.env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS = "-C target-feature=+simd128";
@@ -54,11 +53,11 @@ function buildModule(name, { profile, features }) {
     "--target",
     TARGET,
     "--profile",
-    isDev ? "dev" : profile,
+    profile,
     "--features",
     features,
   );
-  const built = join(folder, TARGET, isDev ? "debug" : profile, "jmend_wasm.wasm");
+  const built = join(folder, TARGET, profile, "jmend_wasm.wasm");
   run(
     "cargo",
     "run",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jmend
 import jmend.compat
-from jmend._options import ReplyOptions
+from jmend._keywords import ReplyOptions
 
 
 def signature(function):

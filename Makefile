@@ -136,7 +136,7 @@ dist: $(PYTHON_TOOLS)/installed
 
 # Installs in each way that the README offers, outside the checkout, and runs its examples.
 install-check: dist
-	tests/end-to-end/install built git
+	tests/end-to-end/install built from_git
 
 accuracy: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json
 	$(PYTHON_TOOLS)/bin/pip install --quiet jsonmend==0.1.4

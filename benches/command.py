@@ -83,9 +83,10 @@ def main(jmend: str, path: Path) -> None:
         seconds, memory = min(run(jmend, path) for _ in range(3 if "twitter" in name else 1))
         print(f"200 MB, {name}: {size / seconds:.0f} MB/s, {memory:.0f} MiB")
 
+    # A file that does not start with a row would be refused at once.
     for name, row in ROWS.items():
         rates = [
-            write(path, b"", row, b"", size)
+            write(path, ROWS["ordinary rows"], row, b"", size)
             / run(jmend, "batch", path, "--dead-letter", os.devnull)[0]
             for size in (MB, 10 * MB)
         ]

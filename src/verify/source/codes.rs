@@ -21,7 +21,8 @@ impl Source {
         };
         let places =
             Places::from_iter(self.0.words.find(identifier, false).into_iter().filter(is_whole));
-        if !places.is_empty() || identifier.contains(',') {
+        // A value may leave the dots out, but not move them: `192.168.1.110` is not `192.168.11.10`.
+        if !places.is_empty() || identifier.contains([',', '.']) {
             return places;
         }
         let dotted = self

@@ -41,7 +41,7 @@ pub struct Marker<'a> {
 
 /// The marker that starts `rest`.
 pub fn marker(rest: &[u8]) -> Option<Marker<'_>> {
-    let rest = &rest[..rest.len().min(LONGEST)];
+    let rest = whole_characters(rest, LONGEST);
     match rest {
         [b'<', b'!', b'-', b'-', ..] => Some(Marker::named(b"!--", Side::Opens, 4, false)),
         [b'-', b'-', b'>', ..] => Some(Marker::named(b"!--", Side::Closes, 3, false)),

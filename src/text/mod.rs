@@ -142,6 +142,15 @@ pub fn first_char(bytes: &[u8]) -> Option<char> {
     }
 }
 
+/// At most `most` bytes of the start, which do not end inside a character.
+#[inline]
+pub fn whole_characters(bytes: &[u8], most: usize) -> &[u8] {
+    const LONGEST_CHARACTER: usize = 4;
+    let is_boundary = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
+    let end = most.min(bytes.len());
+    &bytes[..(0..=end).rev().take(LONGEST_CHARACTER).find(is_boundary).unwrap_or(end)]
+}
+
 /// The length before the first `stop`, double quote, backslash or control character.
 #[inline(always)]
 pub fn plain_len(bytes: &[u8], stop: u8) -> usize {

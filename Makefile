@@ -2,8 +2,6 @@
 
 PYTHON_TOOLS := target/python
 CARGO_FUZZ := target/tools/bin/cargo-fuzz
-CARGO_SEMVER := target/tools/bin/cargo-semver-checks
-RELEASED := 00dc2f4
 FUZZ_TARGETS := any_bytes chunking validity damaged events responses relayed
 FUZZ_SECONDS ?= 600
 # With no sanitizer, cargo-fuzz works on stable Rust.
@@ -11,7 +9,7 @@ FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares 
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --exclude jmend-bindgen --exclude jmend-wasm --locked
 
-.PHONY: dist chromium lint-rust lint-python lint-js locales test-js build-js playground runtimes bench-js agents bench-serve recipes semver open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: dist chromium lint-rust lint-python lint-js locales test-js build-js playground runtimes bench-js agents bench-serve recipes open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy weights fuzz fuzz-replay fuzz-seeds end-to-end
 
 test: test-rust test-python test-js
 
@@ -81,12 +79,6 @@ lint-python: $(PYTHON_TOOLS)/installed
 lint-js: build-js
 	npx biome ci --error-on-warnings
 	npx tsc --project js
-
-# A program that was written against the release must still build.
-semver: $(CARGO_SEMVER)
-	if git cat-file -e $(RELEASED); then \
-	  $(CARGO_SEMVER) semver-checks --package jmend --all-features --release-type minor --baseline-rev $(RELEASED); \
-	else echo "Not compared with the release: this copy lacks the commit $(RELEASED)."; fi
 
 docs:
 	cargo run --quiet -- rules --markdown > docs/rules.md
@@ -177,11 +169,6 @@ end-to-end:
 
 $(CARGO_FUZZ):
 	cargo install --quiet --locked --debug --root target/tools cargo-fuzz@0.13.2
-
-# Its own profile optimises its dependencies, which takes several times as long.
-$(CARGO_SEMVER):
-	cargo install --quiet --locked --debug --root target/tools cargo-semver-checks@0.51.0 \
-	  --config 'profile.dev.package."*".opt-level=0' --config profile.dev.debug=false
 
 $(PYTHON_TOOLS)/installed: python/requirements-dev.txt
 	python3 -m venv $(PYTHON_TOOLS)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from types import GenericAlias
 from typing import TYPE_CHECKING, Any, Generic, overload
 
 from jmend import _native
@@ -19,21 +18,16 @@ if TYPE_CHECKING:
     from jmend._types import Adapter
 
     T = TypeVar("T", default=Any)
-
-    class _Giving(Generic[T]): ...
-
 else:
-    # Only a type checker sees the parameter. At run time the base stays `object`, as it was released.
-    T, _Giving = None, {None: object}
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 _Listener = Callable[[dict[str, Any]], object]
 
 
-class Stream(_Giving[T]):
+class Stream(Generic[T]):
     """Takes a reply in chunks. `on_event` gets each event of `jmend --events`, as a dict."""
-
-    if not TYPE_CHECKING:
-        __class_getitem__ = classmethod(GenericAlias)
 
     @overload
     def __init__(

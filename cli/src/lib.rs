@@ -26,7 +26,7 @@ mod table;
 
 use std::ffi::OsString;
 
-use clap::CommandFactory;
+use clap::{CommandFactory, Parser};
 
 use args::{Cli, Command};
 use output::Output;
@@ -35,8 +35,7 @@ use status::{Status, Trouble};
 /// Runs the command, and gives its exit status. The first argument is its own name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     fill_closed_streams();
-    let status =
-        dispatch(Cli::read(arguments.into_iter().collect())).unwrap_or_else(Trouble::report);
+    let status = dispatch(Cli::parse_from(arguments)).unwrap_or_else(Trouble::report);
     leftovers::clear_away();
     status.into()
 }

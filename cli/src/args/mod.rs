@@ -8,11 +8,8 @@ mod retries;
 mod score;
 mod serve;
 
-use std::ffi::OsString;
-use std::path::Path;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use jmend::{Provider, Rule};
 
 pub use batch::{Batch, Ledger, RowFormat};
@@ -57,26 +54,6 @@ pub struct Cli {
 
     #[command(flatten)]
     pub repair: Repair,
-}
-
-impl Cli {
-    /// Exits on wrong usage. Scripts that are older than the proxy may repair a file named `serve`.
-    pub fn read(arguments: Vec<OsString>) -> Self {
-        let has_upstream =
-            arguments.iter().any(|word| word.to_string_lossy().starts_with("--upstream"));
-        let asks_help = arguments.iter().any(|word| word == "--help" || word == "-h");
-        let is_file = || Path::new("serve").metadata().is_ok_and(|found| !found.is_dir());
-        let mut command = Self::command();
-        if arguments.get(1).is_some_and(|first| first == "serve")
-            && !has_upstream
-            && !asks_help
-            && is_file()
-        {
-            command = command.mut_subcommand("serve", |serve| serve.name("\0").hide(true));
-        }
-        Self::from_arg_matches(&command.get_matches_from(arguments))
-            .unwrap_or_else(|error| error.exit())
-    }
 }
 
 #[derive(Subcommand)]

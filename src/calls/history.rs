@@ -110,17 +110,10 @@ impl Response {
         messages.iter().map(|message| Formatter::compact().format(&message.to_json())).collect()
     }
 
-    /// Gives a new id to each call that has none, or that of an earlier call. OpenAI's old
-    /// `function_call` comes alone and can have none, so it gets none.
+    /// Gives a new id to each call that has none, or that of an earlier call.
     pub fn fill_ids(&mut self) {
         let ids = own_ids(&self.calls);
-        let is_alone = self.calls.len() == 1;
-        for (call, id) in self
-            .calls
-            .iter_mut()
-            .zip(ids)
-            .filter(|(call, _)| !(call.envelope.is_legacy && is_alone))
-        {
+        for (call, id) in self.calls.iter_mut().zip(ids) {
             call.is_id_made |= call.id.as_ref() != Some(&id);
             call.id = Some(id);
         }

@@ -23,6 +23,7 @@ fn each_check_passes_the_right_value_and_names_the_wrong_one() {
         ("path = '/c'\ncues = { weather = ['storm', 'fog'], crew = ['crew'] }", Some(SOURCE), r#"{"c": "weather"}"#, r#"{"c": "crew"}"#, "missing-cue /c"),
         ("path = '/c'\ncues = { EUR = ['€'], USD = ['$'] }", Some("Total: €5"), r#"{"c": "EUR"}"#, r#"{"c": "USD"}"#, "missing-cue /c"),
         ("path = '/*'\ncues = { true = ['refund'], false = ['refund'] }", Some("I don't want a refund"), "[false]", "[true]", "missing-cue /0"),
+        ("path = '/*'\ncues = { true = ['refund'], false = ['refund'] }", Some("I want a refund."), "[true]", "[false]", "missing-cue /0"),
         ("path = '/n'\nnear = ['tax']", Some("Tax ... 4\nTotal ... 9"), r#"{"n": 4}"#, r#"{"n": 9}"#, "not-near /n"),
         ("path = '/n'\nrequired_if = ['delayed']", Some(SOURCE), r#"{"n": 95}"#, r#"{"n": null}"#, "missed-value /n"),
         ("path = '/b'\ncues = { true = ['cancelled'] }", Some(SOURCE), r#"{"b": false}"#, r#"{"b": true}"#, "missing-cue /b"),

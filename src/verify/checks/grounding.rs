@@ -154,19 +154,28 @@ pub fn run_check(
     let sentences = labels.iter().map(|&place| source.unit_at(Unit::Sentence, place)).collect();
     let below = source.cells_below(&labels);
     // A phrase that is listed for both booleans speaks for `false` when it is denied.
-    let is_opposite = |value: &str, cue| {
+    let is_opposite = |value: &str, cue: &String| {
         value == "false" && check.cues.get("true").is_some_and(|cues| cues.contains(cue))
     };
     let is_stated = |value: &str, cue| {
         let mut found = places(std::slice::from_ref(cue)).into_iter();
-        found.any(|place| is_opposite(value, cue) || !source.is_denied_at(place))
+        found.any(|place| source.is_denied_at(place) == is_opposite(value, cue))
+    };
+    let shortfall = |value: &str, cues: &[String]| {
+        if places(cues).is_empty() {
+            "does not say"
+        } else if cues.iter().any(|cue| is_opposite(value, cue)) {
+            "does not deny"
+        } else {
+            "only denies"
+        }
     };
     let absent: HashMap<_, _> = check
         .cues
         .iter()
         .filter(|(value, cues)| !cues.iter().any(|cue| is_stated(value, cue)))
         .map(|(value, cues)| {
-            (value, (cues, if places(cues).is_empty() { "does not say" } else { "only denies" }))
+            (value, (cues, shortfall(value, cues)))
         })
         .collect();
 

@@ -54,9 +54,9 @@ fn intervals_and_the_paired_test_have_their_known_values() {
             "right_values": {"only_a": 18, "only_b": 0, "p": 7.62939453125e-6, "ahead": "a"}}])
     );
 
-    let close = with_right_rows(100, &[0..50, 0..56]).pairs.remove(0);
+    let close = with_right_rows(100, &[0..50, 0..56]).pairs.remove(0).strict;
     assert_eq!((close.p, close.ahead), (0.03125, None), "the intervals overlap");
-    assert_eq!(with_right_rows(5, &[0..3, 0..3]).pairs[0].p, 1.0);
+    assert_eq!(with_right_rows(5, &[0..3, 0..3]).pairs[0].strict.p, 1.0);
 }
 
 #[test]
@@ -237,7 +237,7 @@ fn skipping_a_hard_field_does_not_put_a_run_ahead() {
     let scores = Scorer::new()
         .score(&key, &[("skips", &run(json!(["b"]))), ("tries", &run(json!([])))])
         .unwrap();
-    assert_eq!((scores.pairs[0].only_a, &scores.pairs[0].ahead), (0, &None));
+    assert_eq!((scores.pairs[0].strict.only_a, &scores.pairs[0].strict.ahead), (0, &None));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jmend::score::{FieldScore, ItemScore, Pair, RunScore, Scorer, Scores};
+use jmend::score::{Comparison, FieldScore, ItemScore, Pair, RunScore, Scorer, Scores};
 
 use crate::args::Score;
 use crate::diagnostics::{count, harmless, json_for_terminal, say};
@@ -181,21 +181,18 @@ fn rate(part: usize, all: usize, [low, high]: [f64; 2]) -> String {
 }
 
 fn pair_rows(pair: &Pair) -> [Vec<String>; 2] {
-    let row = |test: &str, only: [usize; 2], p: f64, ahead: &Option<String>| {
-        let p = if p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") };
-        let names = [test.to_owned(), pair.a.clone(), pair.b.clone()];
-        [
-            &names[..],
-            &only.map(|count| count.to_string()),
-            &[p, ahead.clone().unwrap_or("neither".to_owned())],
+    let row = |test: &str, Comparison { only_a, only_b, p, ahead, .. }: &Comparison| {
+        vec![
+            test.to_owned(),
+            pair.a.clone(),
+            pair.b.clone(),
+            only_a.to_string(),
+            only_b.to_string(),
+            if *p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") },
+            ahead.clone().unwrap_or("neither".to_owned()),
         ]
-        .concat()
     };
-    let values = &pair.right_values;
-    [
-        row("right values", [values.only_a, values.only_b], values.p, &values.ahead),
-        row("strict passes", [pair.only_a, pair.only_b], pair.p, &pair.ahead),
-    ]
+    [row("right values", &pair.right_values), row("strict passes", &pair.strict)]
 }
 
 fn wrong_cells(run: &RunScore, worst: usize) -> String {

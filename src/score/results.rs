@@ -202,7 +202,7 @@ pub struct Miss {
     pub found: Option<String>,
 }
 
-/// Two runs, compared. Its own counts are of the replies that are a `strict_pass`.
+/// Two runs, compared.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Pair {
@@ -210,19 +210,14 @@ pub struct Pair {
     pub a: String,
     /// The later run's name.
     pub b: String,
-    /// How many rows only `a` passes.
-    pub only_a: usize,
-    /// How many rows only `b` passes.
-    pub only_b: usize,
-    /// From the exact McNemar test, two-sided.
-    pub p: f64,
-    /// The better run, if their intervals do not overlap and `p` is under 0.05.
-    pub ahead: Option<String>,
-    /// The same, for the replies whose values are right, with or without repair.
+    /// By the replies that are a `strict_pass`.
+    #[serde(flatten)]
+    pub strict: Comparison,
+    /// By the replies whose values are right, with or without repair.
     pub right_values: Comparison,
 }
 
-/// Two runs, compared by which replies pass some test. The fields are those of a [`Pair`].
+/// Two runs, compared by which replies pass some test.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -232,7 +227,7 @@ pub struct Comparison {
     pub only_b: usize,
     /// From the exact McNemar test, two-sided.
     pub p: f64,
-    /// The better run, if that is clear.
+    /// The better run, if their intervals do not overlap and `p` is under 0.05.
     pub ahead: Option<String>,
 }
 

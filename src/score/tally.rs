@@ -192,10 +192,9 @@ fn pair(a: &Judged, b: &Judged) -> Pair {
     let shared: Vec<_> = (0..a.is_skipped.len())
         .filter(|&field| !a.is_skipped[field] && !b.is_skipped[field])
         .collect();
-    let Comparison { only_a, only_b, p, ahead } =
-        compare(a, b, |row| row.is_strict && is_right(row, &shared));
+    let strict = compare(a, b, |row| row.is_strict && is_right(row, &shared));
     let right_values = compare(a, b, |row| is_right(row, &shared));
-    Pair { a: a.name.clone(), b: b.name.clone(), only_a, only_b, p, ahead, right_values }
+    Pair { a: a.name.clone(), b: b.name.clone(), strict, right_values }
 }
 
 fn compare(a: &Judged, b: &Judged, passes: impl Fn(&Row) -> bool) -> Comparison {

@@ -29,6 +29,21 @@ const LANGUAGES: [&str; 9] = [
 static LEXICON: Lazy<Lexicon> =
     Lazy::new(|| Lexicon::compile(&LANGUAGES).expect("a line of the lexicon is malformed"));
 
+/// Where words fall under several rules, the first of these is reported.
+const MOST_TELLING: [Rule; 11] = [
+    Rule::PlaceholderComment,
+    Rule::Retraction,
+    Rule::TruncationMarker,
+    Rule::TakenBack,
+    Rule::Declined,
+    Rule::Unconfirmed,
+    Rule::OnlyExample,
+    Rule::MadeUp,
+    Rule::OnlyPart,
+    Rule::OmittedCode,
+    Rule::OmittedItems,
+];
+
 /// How much of the text before a value is read, in bytes and in sentences.
 const LEAD_IN: (usize, usize) = (512, 3);
 /// How many sentences count as directly after the value, and as the end of the reply.
@@ -131,7 +146,7 @@ pub fn leads_with(meaning: Meaning, bytes: &[u8], prose: Range<usize>) -> bool {
 pub fn remark(words: &[u8], zones: Zones) -> impl Iterator<Item = Rule> + use<> {
     let cues = read(&fold_all(words, std::iter::once(0..words.len())), 0, |_| zones);
     let mut rules: Vec<_> = cues.iter().filter_map(|(meaning, _)| meaning.rule()).collect();
-    rules.sort_unstable();
+    rules.sort_unstable_by_key(|&rule| rank(rule));
     rules.into_iter()
 }
 
@@ -184,8 +199,12 @@ fn read(
     cues
 }
 
-/// The first under the rule that was declared first, so that a released code stays what it was.
+/// The first under the most telling rule.
 fn weightiest(cues: Vec<(Meaning, Range<usize>)>) -> Option<Cue> {
     let cue = |(meaning, sentence): (Meaning, _)| Some(Cue { rule: meaning.rule()?, sentence });
-    cues.into_iter().filter_map(cue).min_by_key(|cue| cue.rule)
+    cues.into_iter().filter_map(cue).min_by_key(|cue| rank(cue.rule))
+}
+
+fn rank(rule: Rule) -> usize {
+    MOST_TELLING.iter().position(|&listed| listed == rule).unwrap_or(MOST_TELLING.len())
 }

@@ -209,21 +209,3 @@ impl FromStr for Rule {
         Rule::ALL.iter().copied().find(named).ok_or_else(|| UnknownRule(text.to_owned()))
     }
 }
-
-/// The repairs and then the findings, each in the order of their codes.
-const fn by_code<const N: usize>(rules: [Rule; N], codes: [&str; N]) -> [Rule; N] {
-    const fn rank(code: &str) -> u32 {
-        let code = code.as_bytes();
-        u32::from_be_bytes([!code[0], code[1], code[2], code[3]])
-    }
-    let (mut sorted, mut index) = (rules, 0);
-    while index < N {
-        let (mut earlier, mut other) = (0, 0);
-        while other < N {
-            earlier += (rank(codes[other]) < rank(codes[index])) as usize;
-            other += 1;
-        }
-        (sorted[earlier], index) = (rules[index], index + 1);
-    }
-    sorted
-}

@@ -2,7 +2,7 @@
 
 use super::Rule;
 
-const WORDS: usize = Rule::DECLARED.len().div_ceil(64);
+const WORDS: usize = Rule::ALL.len().div_ceil(64);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RuleSet([u64; WORDS]);
@@ -15,7 +15,7 @@ impl RuleSet {
 
     pub fn rules(self) -> impl Iterator<Item = Rule> {
         let rest = |bits: &u64| Some(bits & bits.wrapping_sub(1));
-        Rule::DECLARED.chunks(64).zip(self.0).flat_map(move |(rules, word)| {
+        Rule::ALL.chunks(64).zip(self.0).flat_map(move |(rules, word)| {
             let sets = std::iter::successors(Some(word), rest).take_while(|&bits| bits != 0);
             sets.map(|bits| rules[bits.trailing_zeros() as usize])
         })

@@ -99,7 +99,9 @@ pub fn doubt_after(text: Text, end: usize) -> Option<Rule> {
         [b'.', method, ..] => is_word_byte(*method),
         [b'*', b'*', ..] => false,
         [b'+' | b'*' | b'|' | b'&' | b'%' | b'=' | b'^', ..] | [b'/', b' ', ..] => true,
-        [b'i', b'f', b' ', condition @ ..] => find_phrase(condition, &["else"]).is_some(),
+        [b'i', b'f', b' ', condition @ ..] => {
+            condition.split(|&byte| !is_word_byte(byte)).any(|word| is_among(word, "else"))
+        }
         _ => matches!(line, [b'(' | b'[', ..]),
     };
     let is_glued = match line {

@@ -1,6 +1,4 @@
-//! Looks for bytes, words and phrases from fixed lists.
-
-use super::is_word_byte;
+//! Looks for bytes and words from fixed lists.
 
 /// A table, for sets that are asked about byte after byte.
 pub struct ByteSet([bool; 256]);
@@ -80,25 +78,4 @@ pub fn starts_with_ignoring_case(bytes: &[u8], prefix: &str) -> bool {
 pub fn is_among(word: &[u8], list: &str) -> bool {
     !word.is_empty()
         && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word))
-}
-
-/// Whether `bytes` starts with the lower-case `phrase` as whole words, in any letter case.
-#[inline]
-pub fn starts_with_phrase(bytes: &[u8], phrase: &str) -> bool {
-    let ends_in_word = || phrase.bytes().last().is_some_and(is_word_byte);
-    bytes.first().map(u8::to_ascii_lowercase) == phrase.bytes().next()
-        && starts_with_ignoring_case(bytes, phrase)
-        && !(ends_in_word() && bytes.get(phrase.len()).is_some_and(|&byte| is_word_byte(byte)))
-}
-
-/// Where one of the lower-case `phrases` first stands as whole words. Each has two bytes or more.
-pub fn find_phrase(bytes: &[u8], phrases: &[&str]) -> Option<usize> {
-    // Each phrase's first two letters, five bits of each, pick one bit.
-    let bit = |pair: &[u8]| 1u128 << ((pair[0] & 31) * 3 + (pair[1] & 31));
-    let starts = phrases.iter().fold(0, |starts, phrase| starts | bit(phrase.as_bytes()));
-    (0..bytes.len().saturating_sub(1)).find(|&at| {
-        (at == 0 || !is_word_byte(bytes[at - 1]))
-            && starts & bit(&bytes[at..]) != 0
-            && phrases.iter().any(|phrase| starts_with_phrase(&bytes[at..], phrase))
-    })
 }

@@ -146,7 +146,8 @@ fn binary_frames_are_read_and_checked() {
 #[test]
 fn a_marker_that_is_too_long_never_ends_inside_a_character() {
     for header in ["<|start|>", "<|channel|>commentary to=", "<|channel|>final<|constrain|>"] {
-        for (padding, letter) in (0..4).flat_map(|len| ["é", "你", "𠀀"].map(|one| (len, one))) {
+        for (padding, letter) in (0..4).flat_map(|len| ["é", "你", "𠀀"].map(|one| (len, one)))
+        {
             let text = format!("{header}{}{}", "a".repeat(padding), letter.repeat(200));
             let response = check(text.as_bytes(), 64, true).unwrap();
             assert!(response.approved().is_none_or(<[_]>::is_empty), "{text}");

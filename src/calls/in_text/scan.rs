@@ -382,7 +382,6 @@ impl<'a> Scan<'a> {
         let Some(Cue { rule, sentence }) = cue else { return };
         let words = clip(String::from_utf8_lossy(&self.text.as_bytes()[sentence]).trim(), 80);
         let message = format!("the text says \"{words}\"; make only the calls that should run");
-        let rule = if rule == Rule::Retraction { Rule::AmbiguousCall } else { rule };
         self.cursor.drafts[calls].iter_mut().for_each(|draft| draft.fault(rule, message.clone()));
     }
 

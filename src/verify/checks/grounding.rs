@@ -174,9 +174,7 @@ pub fn run_check(
         .cues
         .iter()
         .filter(|(value, cues)| !cues.iter().any(|cue| is_stated(value, cue)))
-        .map(|(value, cues)| {
-            (value, (cues, shortfall(value, cues)))
-        })
+        .map(|(value, cues)| (value, (cues, shortfall(value, cues))))
         .collect();
 
     let lookups = [

@@ -50,7 +50,10 @@ fn the_verdict_sees_records_that_the_report_omits() {
     let text = format!("[{}NaN]", "None, ".repeat(1500));
     let outcome = jmend::repair(&text).unwrap();
     let report = outcome.report();
-    assert_eq!((outcome.records().len(), report.records.len(), report.omitted), (1501, 1000, 501));
+    assert_eq!(
+        (outcome.records().count(), report.records.len(), report.omitted),
+        (1501, 1000, 501)
+    );
     assert_eq!((report.verdict, &*report.objections[0].path), (Verdict::Review, "/1500"));
 }
 

@@ -45,7 +45,7 @@ fn cosmetic_case(rng: &mut Rng, words: &Words) -> (&'static str, Case, &'static 
 #[test]
 fn promise_1_valid_in_same_out() {
     for text in seeded(1, 5000, |rng, words| Document::generate(rng, words).text()) {
-        assert!(check(text.as_bytes()).unwrap().records().is_empty(), "{text}");
+        assert!(check(text.as_bytes()).unwrap().records().next().is_none(), "{text}");
     }
 }
 
@@ -111,9 +111,8 @@ fn a_cut_keeps_what_was_written() {
     for text in seeded(6, 400, |rng, words| Document::generate(rng, words).text()) {
         for end in 1..text.len() {
             let prefix = &text.as_bytes()[..end];
-            let rules = jmend::repair(prefix).map(|outcome| {
-                outcome.records().iter().map(|record| record.rule()).collect::<Vec<_>>()
-            });
+            let rules = jmend::repair(prefix)
+                .map(|outcome| outcome.records().map(|record| record.rule()).collect::<Vec<_>>());
             cuts += 1;
             if rules.ok() != Some(vec![Rule::CutOff]) {
                 misread.push(String::from_utf8_lossy(prefix).into_owned());
@@ -185,7 +184,6 @@ fn promise_5_past_the_horizon() {
             check(text.as_bytes()).unwrap_or_else(|error| panic!("case {index}: {error}"));
         let mut used: Vec<_> = outcome
             .records()
-            .iter()
             .filter(|record| record.is_lossy())
             .map(|record| record.rule())
             .collect();
@@ -193,7 +191,6 @@ fn promise_5_past_the_horizon() {
         used.dedup();
         let first = outcome
             .records()
-            .iter()
             .find(|record| record.is_lossy())
             .map(|record| record.span().start as usize);
         assert_eq!(
@@ -278,7 +275,7 @@ fn every_backend_agrees_with_a_strict_parser_on_long_mutants() {
         (valid, invalid) = (valid + usize::from(is_strict), invalid + usize::from(!is_strict));
         let results = Vec::from_iter(Options::new().on_each_backend().map(|options| {
             let outcome = options.repair(&json).ok()?;
-            Some((outcome.records().to_vec(), outcome.report().findings))
+            Some((outcome.records().collect::<Vec<_>>(), outcome.report().findings))
         }));
         let is_untouched = results[0].as_ref().is_some_and(|(records, _)| records.is_empty());
         assert_eq!(is_untouched, is_strict, "{}", String::from_utf8_lossy(&json));
@@ -342,7 +339,7 @@ fn promise_6_depth_is_data_not_recursion() {
         assert_eq!(
             options
                 .gate(&format!("{{\"k\":{deep},\"k\": {deep}}}"))
-                .map(|passed| passed.records().len())
+                .map(|passed| passed.records().count())
                 .unwrap(),
             0
         );

@@ -61,7 +61,7 @@ fn intervals_and_the_paired_test_have_their_known_values() {
 
 #[test]
 fn a_hundred_thousand_pairs_do_not_overflow() {
-    let p = with_right_rows(100_000, &[0..50_300, 50_300..100_000]).pairs[0].p;
+    let p = with_right_rows(100_000, &[0..50_300, 50_300..100_000]).pairs[0].strict.p;
     assert!((p - 0.058197353110).abs() < 1e-9, "{p}");
 }
 

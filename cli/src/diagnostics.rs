@@ -93,7 +93,7 @@ pub fn one_line(diagnostic: &Diagnostic) -> String {
 
 /// A line for each comment, sentence or other piece of text that the repair took out.
 pub fn removals(outcome: &Outcome) -> impl Iterator<Item = String> {
-    let removed = outcome.iter_records().filter_map(|record| {
+    let removed = outcome.records().filter_map(|record| {
         let Range { start, end } = record.span();
         let is_removal =
             record.rule().stage() == Some(Stage::Syntax) && record.replacement().is_empty();

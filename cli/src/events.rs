@@ -34,7 +34,7 @@ pub fn run(args: &Repair, pipeline: &Pipeline, input: &mut Input) -> Result<Stat
 
 fn conclude(outcome: &Outcome, quiet: bool) -> Status {
     let mut tally = Tally::default();
-    outcome.iter_records().for_each(|record| tally.add(&record));
+    outcome.records().for_each(|record| tally.add(&record));
     tally.lossy_line().iter().filter(|_| !quiet).for_each(|line| say(line));
     if outcome.passes_checks() {
         return Status::Done;

@@ -160,7 +160,7 @@ impl Invocation<'_> {
         for result in results {
             match result {
                 Ok(outcome) => {
-                    outcome.iter_records().for_each(|record| tally.add(&record));
+                    outcome.records().for_each(|record| tally.add(&record));
                     if self.args.in_place && !self.args.quiet {
                         self.removals.extend(diagnostics::removals(&outcome));
                     }

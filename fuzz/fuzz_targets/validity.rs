@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for options in Options::new().on_each_backend() {
         let outcome = options.max_depth(usize::MAX).repair(input);
         assert_eq!(
-            outcome.is_ok_and(|outcome| outcome.records().is_empty()),
+            outcome.is_ok_and(|outcome| outcome.records().next().is_none()),
             promises::is_strict(input)
         );
     }

@@ -119,5 +119,5 @@ fn repair_slice(
 fn rules(outcome: &Outcome, verdict: Verdict) -> impl Iterator<Item = Rule> {
     let findings =
         (verdict == Verdict::Review).then(|| outcome.report().findings).into_iter().flatten();
-    outcome.iter_records().map(|record| record.rule()).chain(findings.map(|finding| finding.rule))
+    outcome.records().map(|record| record.rule()).chain(findings.map(|finding| finding.rule))
 }

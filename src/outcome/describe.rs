@@ -1,6 +1,5 @@
 //! Gives records and findings their lines, columns and paths, through both stages.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::position::Offsets;
@@ -24,7 +23,7 @@ impl<'a> Describer<'a> {
     }
 
     /// The record of a cut, and where the cut is in the output.
-    pub fn cut(&self) -> Option<(Cow<'a, Record>, usize)> {
+    pub fn cut(&self) -> Option<(Record, usize)> {
         let records = &self.outcome.records;
         records.rules().find(|&rule| rule == Rule::CutOff)?;
         let cuts = records.iter().enumerate().filter(|(_, record)| record.rule() == Rule::CutOff);
@@ -58,7 +57,7 @@ impl<'a> Describer<'a> {
     }
 
     /// A record, and where its replacement starts in the output.
-    fn record(&self, index: usize) -> Option<(Cow<'a, Record>, usize)> {
+    fn record(&self, index: usize) -> Option<(Record, usize)> {
         match index.checked_sub(self.syntax.len) {
             Some(index) => self.schema.record(index),
             None => {

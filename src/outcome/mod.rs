@@ -210,12 +210,7 @@ impl<'a> Outcome<'a> {
     }
 
     /// Every repair: those of the syntax in the order of the input, then those towards the schema.
-    pub fn records(&self) -> &[Record] {
-        self.records.unpacked()
-    }
-
-    /// The same, one at a time. Where there are millions, this takes far less memory.
-    pub fn iter_records(&self) -> impl Iterator<Item = Cow<'_, Record>> + Clone {
+    pub fn records(&self) -> impl Iterator<Item = Record> + Clone {
         self.records.iter()
     }
 

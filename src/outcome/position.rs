@@ -1,6 +1,5 @@
 //! Lines and columns in the input, and the way between input and output offsets.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::records::Cursor;
@@ -66,7 +65,7 @@ impl<'a> Offsets<'a> {
     }
 
     /// The records from a place on, each with its spans.
-    fn from(&self, place: usize) -> impl Iterator<Item = (Cow<'a, Record>, Pair)> {
+    fn from(&self, place: usize) -> impl Iterator<Item = (Record, Pair)> {
         let (records, pair) = self.places[place].clone();
         records.take(self.len - place * STRIDE).scan(pair, |pair, record| {
             *pair = after(pair, &record);
@@ -75,7 +74,7 @@ impl<'a> Offsets<'a> {
     }
 
     /// The record at `index`, and where its replacement starts in the output.
-    pub fn record(&self, index: usize) -> Option<(Cow<'a, Record>, usize)> {
+    pub fn record(&self, index: usize) -> Option<(Record, usize)> {
         let found = (index < self.len).then(|| self.from(index / STRIDE).nth(index % STRIDE))?;
         found.map(|(record, (_, output))| (record, output.start))
     }

@@ -2,7 +2,6 @@
 //! an input can have one for every byte.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use crate::record::{Edit, Record};
 use crate::rule::{Rule, RuleSet};
@@ -26,7 +25,6 @@ struct Packed {
     end: usize,
     /// A kind with no replacement has its own after it.
     kinds: Vec<(Rule, Option<&'static str>)>,
-    all: OnceLock<Vec<Record>>,
 }
 
 impl Records {
@@ -77,12 +75,6 @@ impl Records {
     pub fn iter(&self) -> Cursor<'_> {
         Cursor { listed: self.listed.iter(), packed: self.packed.as_deref(), at: 0, end: 0 }
     }
-
-    #[inline]
-    pub fn unpacked(&self) -> &[Record] {
-        let Some(packed) = &self.packed else { return &self.listed };
-        packed.all.get_or_init(|| self.iter().map(Cow::into_owned).collect())
-    }
 }
 
 impl Packed {
@@ -111,7 +103,6 @@ impl Packed {
             self.bytes.extend_from_slice(text.as_bytes());
         }
         self.count += 1;
-        self.all.take();
     }
 }
 
@@ -123,13 +114,13 @@ pub struct Cursor<'a> {
     end: usize,
 }
 
-impl<'a> Iterator for Cursor<'a> {
-    type Item = Cow<'a, Record>;
+impl Iterator for Cursor<'_> {
+    type Item = Record;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         if let Some(record) = self.listed.next() {
-            return Some(Cow::Borrowed(record));
+            return Some(record.clone());
         }
         let Packed { bytes, kinds, .. } = self.packed?;
         let mut number = || {
@@ -154,6 +145,6 @@ impl<'a> Iterator for Cursor<'a> {
         };
         let start = self.end.wrapping_add(gap);
         self.end = start + len;
-        Some(Cow::Owned(Record::new(Edit::new(rule, start..self.end, text), 0)))
+        Some(Record::new(Edit::new(rule, start..self.end, text), 0))
     }
 }

@@ -42,14 +42,18 @@ pub fn check(input: &[u8]) -> Result<Outcome<'_>, Error> {
     };
     let json = outcome.json();
     if is_strict(input) {
-        assert!(outcome.records().is_empty() && json.as_bytes() == input, "1: changed {}", shown());
+        assert!(
+            outcome.records().next().is_none() && json.as_bytes() == input,
+            "1: changed {}",
+            shown()
+        );
         assert!(matches!(outcome.clone().into_json(), Cow::Borrowed(_)), "1: copied {}", shown());
     }
     assert!(is_strict(json.as_bytes()), "2: {} gave {json:?}", shown());
     // Joining values into an array adds a level.
     let deeper = Options::new().max_depth(Options::DEFAULT_MAX_DEPTH + 1);
     assert!(
-        deeper.repair(json).is_ok_and(|again| again.records().is_empty()),
+        deeper.repair(json).is_ok_and(|again| again.records().next().is_none()),
         "2: {} is not settled",
         shown()
     );
@@ -60,7 +64,7 @@ pub fn check(input: &[u8]) -> Result<Outcome<'_>, Error> {
     );
 
     let report = outcome.report();
-    let doubted = outcome.records().iter().any(Record::is_lossy) || !report.findings.is_empty();
+    let doubted = outcome.records().any(|record| record.is_lossy()) || !report.findings.is_empty();
     assert_eq!(report.verdict == Verdict::Review, doubted, "4: the verdict on {}", shown());
     assert_eq!(report.feedback.is_some(), doubted, "4: the feedback on {}", shown());
     assert_eq!(outcome.clone().gate().is_err(), doubted, "4: the gate on {}", shown());
@@ -68,7 +72,8 @@ pub fn check(input: &[u8]) -> Result<Outcome<'_>, Error> {
 }
 
 /// Applies the records by hand, one stage after the other.
-pub fn replay(input: &[u8], records: &[Record]) -> Vec<u8> {
+pub fn replay(input: &[u8], records: impl IntoIterator<Item = Record>) -> Vec<u8> {
+    let records = Vec::from_iter(records);
     let stages = records.chunk_by(|a, b| a.rule().stage() == b.rule().stage());
     stages.fold(input.to_vec(), |text, stage| replay_stage(&text, stage))
 }
@@ -92,8 +97,8 @@ fn replay_stage(input: &[u8], records: &[Record]) -> Vec<u8> {
 
 /// Promise 5: a stream in chunks of `sizes`, on each back end, agrees with the whole input.
 pub fn check_chunked(input: &[u8], sizes: impl Iterator<Item = usize> + Clone) {
-    let whole =
-        jmend::repair(input).map(|outcome| (outcome.json().to_owned(), outcome.records().to_vec()));
+    let whole = jmend::repair(input)
+        .map(|outcome| (outcome.json().to_owned(), outcome.records().collect::<Vec<_>>()));
     let whole = whole.map_err(|error| error.to_string());
     for options in Options::new().on_each_backend() {
         let streamed = stream(input, options, sizes.clone()).map_err(|error| error.to_string());
@@ -116,10 +121,11 @@ pub fn check_small(input: &[u8]) {
         let options = Options::new().tuned(tuning);
         let shown = || format!("{}: {:?}", tuning.horizon, String::from_utf8_lossy(input));
         let whole = options.repair(input).ok();
-        let whole = whole.map(|outcome| (outcome.json().to_owned(), outcome.records().to_vec()));
+        let whole =
+            whole.map(|outcome| (outcome.json().to_owned(), outcome.records().collect::<Vec<_>>()));
         if let Some((json, records)) = &whole {
             assert!(is_strict(json.as_bytes()), "2: {} gave {json:?}", shown());
-            assert!(replay(input, records) == json.as_bytes(), "3: {}", shown());
+            assert!(replay(input, records.clone()) == json.as_bytes(), "3: {}", shown());
         }
         // A strict slice is never cut into windows, and a token may be longer than their margin.
         let streamed = stream(input, options, std::iter::repeat(37)).ok();

@@ -63,7 +63,7 @@ fn json_test_suite() {
         match &name[..2] {
             "y_" => {
                 assert!(
-                    outcome.json().as_bytes() == bytes && outcome.records().is_empty(),
+                    outcome.json().as_bytes() == bytes && outcome.records().next().is_none(),
                     "{name}"
                 );
                 assert_eq!(
@@ -72,7 +72,7 @@ fn json_test_suite() {
                     "{name}"
                 );
             }
-            "n_" => assert!(!outcome.records().is_empty(), "{name}"),
+            "n_" => assert!(outcome.records().next().is_some(), "{name}"),
             _ => {}
         }
         confirm_with_two_parsers(name, outcome.json());
@@ -81,7 +81,8 @@ fn json_test_suite() {
             report.records.iter().chain(&report.findings).map(|item| item.rule.code()).collect();
         codes.dedup();
         // The suite's own text stays out of the project, so an untouched value is not repeated.
-        let repaired = report.value.filter(|_| !outcome.records().is_empty()).unwrap_or_default();
+        let repaired =
+            report.value.filter(|_| outcome.records().next().is_some()).unwrap_or_default();
         let repaired: String = repaired.chars().take(40).collect();
         writeln!(
             pinned,
@@ -156,7 +157,7 @@ fn reported_faults() {
 fn speed_files_are_untouched() {
     for name in ["twitter", "citm_catalog", "canada"] {
         let bytes = corpora::read(&format!("speed/{name}.json"));
-        assert!(promises::check(&bytes).unwrap().records().is_empty(), "{name}");
+        assert!(promises::check(&bytes).unwrap().records().next().is_none(), "{name}");
         promises::check_chunked(&bytes, std::iter::repeat(50_000));
     }
 }

@@ -35,7 +35,7 @@ pub fn tool_calls() {
         let options = Options::new().schema(Schema::new(&row["schema"].to_string()).unwrap());
         let right = row["arguments"].to_string();
         assert!(
-            options.gate(&right).is_ok_and(|passed| passed.records().is_empty()),
+            options.gate(&right).is_ok_and(|passed| passed.records().next().is_none()),
             "{}",
             row["id"]
         );

@@ -98,5 +98,5 @@ fn records_past_the_first_million_are_all_kept() {
     let report = outcome.report();
     assert_eq!(report.records.len() + report.omitted, 1_200_002);
     assert_eq!(&text[report.findings[0].input_span.clone()], "\"... 5 more rows\"");
-    assert!(outcome.iter_records().eq(outcome.records().iter().map(std::borrow::Cow::Borrowed)));
+    assert!(outcome.records().eq(outcome.records().map(std::borrow::Cow::Borrowed)));
 }

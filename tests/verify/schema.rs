@@ -169,7 +169,7 @@ fn repairs_keep_the_promises_on_any_value() {
         );
         assert_eq!(replay(text.as_bytes(), outcome.records()), outcome.json().as_bytes(), "{text}");
         repaired += usize::from(
-            outcome.records().iter().any(|record| record.rule().stage() == Some(Stage::Schema)),
+            outcome.records().any(|record| record.rule().stage() == Some(Stage::Schema)),
         );
     }
     assert!(repaired > 250, "{repaired}");

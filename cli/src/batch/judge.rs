@@ -254,7 +254,7 @@ impl RowGate {
         match outcome {
             Ok(outcome) => {
                 let needs_report = !outcome.attempts().is_empty()
-                    || self.run.is_some() && outcome.iter_records().next().is_some();
+                    || self.run.is_some() && outcome.records().next().is_some();
                 let value = Formatter::compact().format(outcome.json());
                 Ruling::Accepted {
                     value,

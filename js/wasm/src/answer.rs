@@ -54,10 +54,10 @@ pub fn in_utf16(report: &mut Report, input: &[u8]) {
 pub fn splices(outcome: &Outcome) -> Option<String> {
     const BYTES_PER_REPAIR: usize = 1024;
     let (input, mut at) = (outcome.input(), 0);
-    if outcome.iter_records().nth(input.len() / BYTES_PER_REPAIR).is_some() {
+    if outcome.records().nth(input.len() / BYTES_PER_REPAIR).is_some() {
         return None;
     }
-    let list = outcome.iter_records().map(|record| {
+    let list = outcome.records().map(|record| {
         let (start, end) = (record.span().start as usize, record.span().end as usize);
         let kept = utf16_len(&input[std::mem::replace(&mut at, end)..start]);
         format!("[{kept},{},{}]", utf16_len(&input[start..end]), quote(record.replacement()))

@@ -227,7 +227,7 @@ fn json_type(value: &str) -> Option<&'static str> {
     let outcome = crate::engine::syntax::repair(value.as_bytes()).ok()?;
     let is_spelling =
         |rule| matches!(rule, Rule::PythonConstant | Rule::SingleQuotes | Rule::TrailingComma);
-    outcome.records().iter().all(|record| is_spelling(record.rule())).then_some(())?;
+    outcome.records().all(|record| is_spelling(record.rule())).then_some(())?;
     Some(match outcome.json().trim_start().bytes().next()? {
         b'"' => return None,
         b'{' => "object",

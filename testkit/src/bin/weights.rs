@@ -68,9 +68,8 @@ fn lessons() -> Vec<Lesson> {
     for _ in 0..8 * CASES_OF_A_KIND {
         let text = Document::generate(&mut rng, &words).text();
         let end = (rng.usize(1..=text.len())..).find(|&end| text.is_char_boundary(end));
-        let is_cut = |outcome: &Outcome| {
-            outcome.records().iter().all(|record| record.rule() == Rule::CutOff)
-        };
+        let is_cut =
+            |outcome: &Outcome| outcome.records().all(|record| record.rule() == Rule::CutOff);
         lessons.push(Lesson::new(text[..end.unwrap_or_default()].to_owned(), 10, is_cut));
     }
     for reply in corpora::replies() {

@@ -162,7 +162,7 @@ fn as_container(text: &str, (opener, closer): (char, char)) -> Option<Reading> {
     let inner = crate::engine::syntax::gate(text.as_bytes())
         .ok()
         .filter(|_| text.starts_with(opener) && text.ends_with(closer))?;
-    let is_whole = !inner.records().iter().any(|record| record.rule().is_around());
+    let is_whole = !inner.records().any(|record| record.rule().is_around());
     is_whole.then(|| (Rule::QuotedContainer, inner.json().replace(['\n', '\r'], " ")))
 }
 

@@ -152,7 +152,7 @@ fn main() {
         drop(fed.and_then(|()| live.finish(|_| {})));
     });
     table("Calls", responses, |response| {
-        let mut calls = Calls::new(Options::new()).in_text();
+        let mut calls = Calls::new(Options::new().in_text());
         let fed = response.chunks(256).try_for_each(|chunk| calls.feed(chunk));
         drop(fed.and_then(|()| calls.finish()));
     });

@@ -20,8 +20,8 @@ pub fn valid() -> Vec<Workload> {
     let rows = corpora::rows("model-output/tool-calls.jsonl");
     let calls = rows.iter().map(|row| row["arguments"].to_string()).collect();
     let source: String =
-        include_str!("../src/entry/slice.rs").chars().cycle().take(193_000).collect();
-    let write = serde_json::json!({"path": "src/entry/slice.rs", "content": source}).to_string();
+        include_str!("../src/engine/syntax.rs").chars().cycle().take(193_000).collect();
+    let write = serde_json::json!({"path": "src/engine/syntax.rs", "content": source}).to_string();
     let files = ["twitter", "citm_catalog", "canada"].map(|name| one(name, file(name)));
     files
         .into_iter()

@@ -23,10 +23,13 @@
 // Some helpers in the engine serve only the modules behind features.
 #![cfg_attr(not(all(feature = "calls", feature = "score")), allow(dead_code, unused_imports))]
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 #[cfg(feature = "calls")]
-mod calls;
+pub mod calls;
 mod engine;
-mod entry;
+mod gate;
 mod grammar;
 mod inspect;
 mod json;
@@ -36,9 +39,9 @@ mod live;
 mod locate;
 mod markup;
 mod outcome;
-#[cfg(feature = "calls")]
-mod pipeline;
 mod plan;
+#[cfg(feature = "calls")]
+mod provider;
 mod record;
 mod retry;
 mod rule;
@@ -47,45 +50,34 @@ mod scan;
 pub mod score;
 mod simd;
 mod text;
+#[cfg(feature = "calls")]
+mod tools;
 #[cfg(feature = "verify")]
 mod verify;
 
-#[cfg(feature = "calls")]
-pub use calls::{Call, Calls, End, Partial, Provider, Response, Tools};
-#[cfg(feature = "calls")]
-pub use entry::reply::Reply;
-pub use entry::{Options, Settled, Stream};
-pub use json::Formatter;
+pub use gate::{Input, Options, Stream};
 pub use live::{Event, Live};
-pub use outcome::{Attempt, Diagnostic, Error, ErrorKind, Outcome, Report, Resume, Verdict};
-#[cfg(feature = "calls")]
-pub use pipeline::{Config, ConfigError, Given, Pipeline};
-pub use record::Record;
-pub use retry::{Exchange, Retry};
-#[doc(hidden)]
-pub use rule::Example;
-pub use rule::{Exactness, Rule, Stage, UnknownRule};
+pub use outcome::{Error, ErrorKind, Outcome, Report, Verdict};
+pub use retry::Retry;
+pub use rule::Rule;
 #[cfg(feature = "verify")]
-pub use verify::{Checks, Locale, Schema, SetupError, Source, Violation};
+pub use verify::{Checks, Schema, SetupError, Source};
+#[cfg(feature = "calls")]
+pub use {
+    calls::{Call, Calls, Response},
+    provider::Provider,
+    tools::Tools,
+};
 
-/// For the proxy alone, and no part of the stable interface.
-#[cfg(feature = "relay")]
-#[doc(hidden)]
-pub mod relay {
-    pub use crate::calls::relay::{Fate, Fault, Policy, Relay, Route, Ruling, Settings, Step};
-    pub use crate::calls::seed_ids;
-}
-
-/// For tests and the learner alone, and no part of the stable interface.
-#[doc(hidden)]
-pub mod tuning {
-    pub use crate::plan::{Beam, Tuning, Weights};
-}
-
-/// For the Python and JavaScript packages alone, and no part of the stable interface.
-#[doc(hidden)]
-pub mod tokens {
-    pub use crate::json::{Kind, Token, Tokens, decode, paths, quote, segments};
+/// The smaller types that those at the root take and give.
+pub mod parts {
+    pub use crate::gate::Settled;
+    pub use crate::outcome::{Attempt, Diagnostic, Resume};
+    pub use crate::record::Record;
+    pub use crate::retry::Exchange;
+    pub use crate::rule::{Exactness, Example, Stage, UnknownRule};
+    #[cfg(feature = "verify")]
+    pub use crate::verify::{Locale, Validator, Violation};
 }
 
 /// Finds the value in `input` and repairs it, guessing where it must.
@@ -119,3 +111,7 @@ pub fn from_str<T: serde::de::DeserializeOwned>(input: &str) -> Result<T, Error>
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExamples;
+
+#[cfg(all(doctest, feature = "calls"))]
+#[doc = include_str!("../docs/rust.md")]
+struct RustPageExamples;

@@ -1,14 +1,15 @@
 //! Tool calls from providers' responses. Most cases are rows of `corpus/calls.jsonl`.
 
-use jmend::{Calls, End, ErrorKind, Options, Provider, Response, Rule, Tools};
+use jmend::calls::End;
+use jmend::{Calls, ErrorKind, Options, Outcome, Provider, Response, Rule, Tools};
 use jmend_testkit::responses::{check, printed, read};
 use jmend_testkit::{corpora, is_value};
 use serde_json::{Value, json};
 
 fn reader(row: &Value) -> Calls {
     let tools = row.get("tools").map(|tools| Tools::new(&tools.to_string()).unwrap());
-    let calls = tools.into_iter().fold(Calls::new(Options::new()), Calls::tools);
-    if row["in_text"] == true { calls.in_text() } else { calls }
+    let options = tools.into_iter().fold(Options::new(), Options::tools);
+    Calls::new(if row["in_text"] == true { options.in_text() } else { options })
 }
 
 fn is_as_expected(row: &Value, response: Option<&Response>) -> bool {
@@ -162,10 +163,21 @@ fn a_value_in_the_text_heeds_the_end() {
         check(body.to_string().as_bytes(), 8, false).unwrap()
     };
     let options = Options::new();
-    assert_eq!(respond("12", "stop").repair(&options).unwrap().gate().unwrap().json(), "12");
-    let report = respond("12", "length").repair(&options).unwrap().report();
+    assert_eq!(
+        options
+            .repair(&respond("12", "stop"))
+            .map(Outcome::into_owned)
+            .unwrap()
+            .gate()
+            .unwrap()
+            .json(),
+        "12"
+    );
+    let report =
+        options.repair(&respond("12", "length")).map(Outcome::into_owned).unwrap().report();
     assert_eq!((report.objections[0].rule, report.complete), (Rule::AbnormalEnd, false));
-    let error = respond("Let me think", "length").repair(&options).unwrap_err();
+    let error =
+        options.repair(&respond("Let me think", "length")).map(Outcome::into_owned).unwrap_err();
     assert!(error.kind() == ErrorKind::NoValue && error.feedback().unwrap().contains("cut off"));
 }
 
@@ -174,7 +186,7 @@ fn the_wrong_format_and_limits_are_errors() {
     let body = br#"{"message": {"tool_calls": [{"function": {"name": "f", "arguments": {"a": [[1]]}}}]}, "done": true}"#;
     let kind = |calls| read(calls, body, 4).unwrap_err().kind();
     assert_eq!(
-        kind(Calls::new(Options::new()).provider(Provider::Gemini)),
+        kind(Calls::new(Options::new().provider(Provider::Gemini))),
         ErrorKind::UnknownFormat
     );
     assert_eq!(kind(Calls::new(Options::new().max_bytes(50))), ErrorKind::TooLarge);

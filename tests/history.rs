@@ -85,8 +85,10 @@ fn a_cut_turn_with_no_call_is_followed_by_feedback() {
 #[test]
 fn a_call_in_the_text_becomes_a_real_one_with_an_id() {
     let text = r#"<think>Hm.</think> On it. <tool_call>{"name": "rm", "arguments": {"path": "x"}}</tool_call>"#;
-    let mut response =
-        read(reader().in_text(), &[chat(json!({"content": text, "x": [1]}), "stop")]);
+    let mut response = read(
+        Calls::new(Options::new().in_text()),
+        &[chat(json!({"content": text, "x": [1]}), "stop")],
+    );
     response.fill_ids();
     let (id, messages) = (response.calls[0].id.clone().unwrap(), history(&response));
     let turn = json!({"role": "assistant", "content": "On it.", "x": [1], "tool_calls": [function(&id, r#"{"path":"x"}"#)]});
@@ -133,7 +135,8 @@ fn signatures_stay_on_their_parts() {
 fn each_choice_is_judged_by_itself() {
     let choice = |index, arguments| json!({"index": index, "message": {"tool_calls": [function("a", arguments)]}, "finish_reason": "tool_calls"});
     let event = [json!({"choices": [choice(0, "{}"), choice(1, "{\"a\": \"cu")]})];
-    let verdicts = [0, 1, 2].map(|index| read(reader().choice(index), &event).approved().is_some());
+    let verdicts = [0, 1, 2]
+        .map(|index| read(Calls::new(Options::new().choice(index)), &event).approved().is_some());
     assert_eq!(verdicts, [true, false, false]);
 }
 
@@ -148,7 +151,7 @@ fn what_is_shown_only_grows_and_never_holds_markup() {
         "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>On it.<|return|>",
     ];
     for text in texts {
-        let (mut calls, mut before) = (reader().in_text(), String::new());
+        let (mut calls, mut before) = (Calls::new(Options::new().in_text()), String::new());
         for character in text.chars() {
             calls
                 .feed_event(&json!({"choices": [{"delta": {"content": character}}]}).to_string())

@@ -2,7 +2,8 @@
 
 use std::io::{self, Read};
 
-use jmend::{ErrorKind, Formatter, Options, Stream, Verdict};
+use jmend::__private::Formatter;
+use jmend::{ErrorKind, Options, Stream, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -81,7 +82,7 @@ fn each_of_several_values_has_its_own_verdict_and_position() {
             ("{\"c\": []}", false)
         ]
     );
-    let record = &outcomes[3].report().records[0];
+    let record = &outcomes[3].report().records[1];
     assert_eq!((record.line, record.column, &*record.path), (3, 13, "/b"));
 }
 

@@ -30,7 +30,7 @@ fn told(chunks: &[&[u8]]) -> Vec<String> {
 fn shown(text: &str) -> String {
     let mut live = Live::new(Options::new());
     text.bytes().for_each(|byte| live.feed(&[byte], |_| {}).unwrap());
-    jmend::Formatter::compact().format(&live.snapshot().unwrap_or_default())
+    jmend::__private::Formatter::compact().format(&live.snapshot().unwrap_or_default())
 }
 
 #[test]

@@ -273,10 +273,11 @@ fn every_backend_agrees_with_a_strict_parser_on_long_mutants() {
         json[at] = pick(&mut rng, b"\"\\{}[],: \n0.e-t\x01\xFF");
         let is_strict = jmend_testkit::promises::is_strict(&json);
         (valid, invalid) = (valid + usize::from(is_strict), invalid + usize::from(!is_strict));
-        let results = Vec::from_iter(Options::new().on_each_backend().map(|options| {
-            let outcome = options.repair(&json).ok()?;
-            Some((outcome.records().collect::<Vec<_>>(), outcome.report().findings))
-        }));
+        let results =
+            Vec::from_iter(jmend::__private::on_each_backend(Options::new()).map(|options| {
+                let outcome = options.repair(&json).ok()?;
+                Some((outcome.records().collect::<Vec<_>>(), outcome.report().findings))
+            }));
         let is_untouched = results[0].as_ref().is_some_and(|(records, _)| records.is_empty());
         assert_eq!(is_untouched, is_strict, "{}", String::from_utf8_lossy(&json));
         assert!(results.iter().all(|result| *result == results[0]));

@@ -18,13 +18,13 @@ fn converse(
 }
 
 fn joining() -> Retry {
-    Retry::new(Options::new().allow(Rule::JoinedRetry))
+    Retry::new(Options::new().allow(Rule::JoinedRetry)).prompt("List them.")
 }
 
 fn passed(retry: Retry, first: &str, replies: &[&str]) -> Option<String> {
     let outcome = converse(retry, first, replies).0.unwrap().gate().ok()?;
     assert_eq!(replay(outcome.input(), outcome.records()), outcome.json().as_bytes());
-    Some(jmend::Formatter::compact().format(outcome.json()))
+    Some(jmend::__private::Formatter::compact().format(outcome.json()))
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn the_prompt_has_the_original_the_reply_and_the_feedback() {
         converse(Retry::new(options).prompt("Count."), "```\n[2.5]\n```", &["[2,]"]);
     assert!(
         prompts[0].starts_with(
-            "Count.\n\nYour earlier reply:\n````\n```\n[2.5]\n```\n````\n\nAt /0: found 2.5"
+            "Count.\n\nThe value must fit this schema:\n```\n{\"items\":{\"type\":\"integer\"}}\n```\n\nYour earlier reply:\n````\n```\n[2.5]\n```\n````\n\nAt /0: found 2.5"
         ),
         "{prompts:?}"
     );
@@ -120,16 +120,22 @@ fn a_rest_never_passes_by_itself_or_hides_a_guess() {
 fn a_join_is_lossy_and_is_checked_as_a_whole() {
     let (first, rest) = (r#"{"a": ["1", 2, "#, ["[2, 3]"]);
     assert!(
-        converse(Retry::new(Options::new()), first, &rest).1[0].contains("Send the whole value")
+        converse(Retry::new(Options::new()).prompt("List them."), first, &rest).1[0]
+            .contains("Send the whole value")
     );
     let example = Rule::JoinedRetry.example();
     let ask =
         |_: &str| example.files.iter().find(|file| file.0 == "reply").map(|file| file.1).ok_or("");
-    let outcome = Retry::new(Options::new()).best_effort().run(example.input, ask).unwrap();
+    let outcome = Retry::new(Options::new())
+        .prompt("List them.")
+        .best_effort()
+        .run(example.input, ask)
+        .unwrap();
     assert_eq!((outcome.json(), outcome.verdict()), (example.output, Verdict::Review));
 
     let with = |schema| {
         Retry::new(Options::new().allow(Rule::JoinedRetry).schema(Schema::new(schema).unwrap()))
+            .prompt("List them.")
     };
     let integers = r#"{"properties": {"a": {"items": {"type": "integer"}, "minItems": 3}}}"#;
     assert_eq!(passed(with(integers), first, &rest).unwrap(), r#"{"a":[1,2,3]}"#);

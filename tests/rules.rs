@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use jmend::{Call, Calls, Checks, Exactness, Options, Rule, Schema, Source, Tools};
+use jmend::parts::Exactness;
+use jmend::{Call, Calls, Checks, Options, Rule, Schema, Source, Tools};
 use jmend_testkit::promises;
 
 /// What the rule's example asks for.
@@ -33,8 +34,9 @@ fn each_example_of_a_call_is_refused_until_its_rule_is_allowed() {
         };
         let call = |options| -> Call {
             let tools = given(rule, "tools").map(|tools| Tools::new(tools).unwrap());
-            let mut calls = tools.into_iter().fold(Calls::new(options), Calls::tools);
-            calls = if command.contains("--in-text") { calls.in_text() } else { calls };
+            let options = tools.into_iter().fold(options, Options::tools);
+            let in_text = command.contains("--in-text");
+            let mut calls = Calls::new(if in_text { options.in_text() } else { options });
             calls.feed(rule.example().input).unwrap();
             calls.finish().unwrap().calls.remove(0)
         };

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use fastrand::Rng;
-use jmend::tuning::Tuning;
+use jmend::__private::Tuning;
 use jmend::{ErrorKind, Options};
 use jmend_testkit::words::Words;
 use jmend_testkit::{damage, is_value, promises, rows};
@@ -27,8 +27,8 @@ fn a_fault_in_every_row_is_mended_in_every_row() {
 fn rows_stay_right_across_windows_and_commits_and_on_a_narrow_beam() {
     static SMALL: Tuning = Tuning { horizon: 64 << 10, trail: 200, ..Tuning::DEFAULT };
     static NARROW: Tuning = Tuning { per_fault: 0, ..Tuning::DEFAULT };
-    assert_rows_are_right(&Options::new().tuned(&SMALL), 1000, 990);
-    assert_rows_are_right(&Options::new().tuned(&NARROW), 100, 990);
+    assert_rows_are_right(&jmend::__private::tuned(Options::new(), &SMALL), 1000, 990);
+    assert_rows_are_right(&jmend::__private::tuned(Options::new(), &NARROW), 100, 990);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn the_trace_names_what_each_reading_was_charged() {
     static TOLD: Mutex<String> = Mutex::new(String::new());
     static TRACED: Tuning =
         Tuning { trace: Some(|trace| TOLD.lock().unwrap().push_str(trace)), ..Tuning::DEFAULT };
-    Options::new().tuned(&TRACED).repair("[1 2]").unwrap();
+    jmend::__private::tuned(Options::new(), &TRACED).repair("[1 2]").unwrap();
     let told = TOLD.lock().unwrap();
     let (winner, runner_up) = told.split_once("runner-up").unwrap();
     assert!(winner.starts_with("fault at byte 2: Cheapest"), "{told}");

@@ -27,9 +27,9 @@ fn the_rules_are_as_pinned() {
 fn the_public_types_can_cross_threads() {
     use jmend::*;
     fn shared<T: Send + Sync + std::fmt::Debug>() {}
-    shared::<(Options, Outcome, Error, Report, Stream, Settled, Live, Retry, Formatter)>();
+    shared::<(Options, Outcome, Error, Report, Stream, parts::Settled, Live, Retry)>();
     shared::<(Schema, Source, Checks, Calls, Tools, Response, score::Scorer, score::Scores)>();
-    shared::<(Config, Pipeline, Reply, Exchange)>();
+    shared::<(Input, parts::Exchange)>();
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `jmend calls`: prints the tool calls of a response, if all of them are safe to run.
 
-use jmend::{ErrorKind, Response};
+use jmend::__private::Settings;
+use jmend::{Calls, ErrorKind, Response};
 
 use crate::args;
 use crate::diagnostics::{json_for_terminal, one_line, say};
@@ -10,11 +11,9 @@ use crate::settings;
 use crate::status::{Status, Trouble};
 
 pub fn run(args: &args::Calls) -> Result<Status, Trouble> {
-    let mut config = settings::config(&args.gate)?;
-    config.tools =
-        args.tools.as_deref().map(|path| settings::tools(path, &args.gate)).transpose()?;
-    (config.provider, config.in_text) = (Some(settings::provider(args.from)), args.in_text);
-    let mut reader = settings::build(config, &args.gate)?.calls();
+    let provider = Some(settings::provider(args.from));
+    let own = Settings { provider, in_text: args.in_text, ..Settings::default() };
+    let mut reader = Calls::new(settings::options(&args.gate, own, args.tools.as_deref())?);
     let (mut input, mut chunk) = (
         Input::open(args.file.as_deref(), args.gate.held_limit(), args.gate.input_encoding())?,
         Vec::new(),

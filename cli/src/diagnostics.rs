@@ -4,7 +4,8 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use jmend::{Diagnostic, ErrorKind, Exactness, Options, Outcome, Record, Report, Stage};
+use jmend::parts::{Diagnostic, Exactness, Record, Stage};
+use jmend::{ErrorKind, Options, Outcome, Report};
 
 /// How much source is shown on each side of a span, and of the span itself.
 const EXCERPT: usize = 44;

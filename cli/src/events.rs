@@ -1,6 +1,6 @@
 //! `--events`: shows the value while it arrives.
 
-use jmend::{Event, Live, Outcome, Pipeline};
+use jmend::{Event, Live, Options, Outcome};
 
 use crate::args::Repair;
 use crate::diagnostics::{Tally, failures, one_line, say};
@@ -8,10 +8,10 @@ use crate::input::Input;
 use crate::output::Output;
 use crate::status::{Status, Trouble};
 
-pub fn run(args: &Repair, pipeline: &Pipeline, input: &mut Input) -> Result<Status, Trouble> {
+pub fn run(args: &Repair, options: &Options, input: &mut Input) -> Result<Status, Trouble> {
     let mut printer = Printer { output: Output::stdout(), failure: None };
-    let mut reader = args.from.map(|_| pipeline.responses());
-    let (mut live, mut chunk, mut shown) = (Live::new(pipeline.options().clone()), Vec::new(), 0);
+    let mut reader = args.from.map(|_| options.reader());
+    let (mut live, mut chunk, mut shown) = (Live::new(options.clone()), Vec::new(), 0);
     while input.read_chunk(&mut chunk)? {
         let mut text = &chunk[..];
         if let Some(reader) = &mut reader {
@@ -22,12 +22,14 @@ pub fn run(args: &Repair, pipeline: &Pipeline, input: &mut Input) -> Result<Stat
         live.feed(text, |event| printer.print(event))?;
         printer.flush()?;
     }
-    if let Some(response) = reader.map(jmend::Calls::finish).transpose()? {
-        let reply = pipeline.reply(&response);
-        live.end_with(&reply, |event| printer.print(event))?;
-        reply.failure().into_iter().for_each(say);
-    }
-    let result = live.finish(|event| printer.print(event));
+    let response = reader.map(jmend::Calls::finish).transpose()?;
+    let result = match &response {
+        Some(response) => {
+            response.failure().iter().for_each(|failure| say(failure));
+            live.end_with(response, |event| printer.print(event))
+        }
+        None => live.finish(|event| printer.print(event)),
+    };
     printer.flush()?;
     Ok(conclude(&result?, args.quiet))
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
-use jmend::Formatter;
+use jmend::__private::Formatter;
 
 use crate::diagnostics::json_for_terminal;
 use crate::replace::Replacement;

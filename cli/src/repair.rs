@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use jmend::{ErrorKind, Formatter, Outcome, Pipeline, Report, Stream};
+use jmend::__private::{Formatter, Settings};
+use jmend::{ErrorKind, Options, Outcome, Report, Retry, Stream};
 
 use crate::args::Repair;
 use crate::diagnostics::{self, Source, Tally};
@@ -22,18 +23,24 @@ pub fn run(args: &Repair) -> Result<Status, Trouble> {
     if args.in_place && args.file.iter().any(|path| path.as_os_str() == "-") {
         return usage("--in-place needs a file, not standard input");
     }
-    let mut config = settings::config_with_retries(&args.gate, &args.retries)?;
-    (config.provider, config.for_execution) = (args.from.map(settings::provider), args.gates());
-    let pipeline = settings::build(config, &args.gate)?;
+    let own = Settings { provider: args.from.map(settings::provider), ..Settings::default() };
+    let options = settings::options(&args.gate, own, None)?;
+    let retry = settings::retry(options.clone(), &args.retries, &args.gate)?;
+    let retry = if args.gates() { retry } else { retry.best_effort() };
     if args.file.len() <= 1 {
-        return run_on(args.file.first().map(PathBuf::as_path), args, &pipeline);
+        return run_on(args.file.first().map(PathBuf::as_path), args, &options, &retry);
     }
     let status =
-        |path: &PathBuf| run_on(Some(path), args, &pipeline).unwrap_or_else(Trouble::report);
+        |path: &PathBuf| run_on(Some(path), args, &options, &retry).unwrap_or_else(Trouble::report);
     Ok(args.file.iter().map(status).max().unwrap_or(Status::Done))
 }
 
-fn run_on(file: Option<&Path>, args: &Repair, pipeline: &Pipeline) -> Result<Status, Trouble> {
+fn run_on(
+    file: Option<&Path>,
+    args: &Repair,
+    options: &Options,
+    retry: &Retry,
+) -> Result<Status, Trouble> {
     let target = if args.in_place { file } else { args.output.as_deref() };
     let inputs = [paths::of_input(file), ("--prompt", args.retries.prompt.as_deref())];
     paths::keep_apart(
@@ -42,13 +49,13 @@ fn run_on(file: Option<&Path>, args: &Repair, pipeline: &Pipeline) -> Result<Sta
     )?;
     let mut input = Input::open(file, args.gate.held_limit(), args.gate.input_encoding())?;
     if args.events {
-        return events::run(args, pipeline, &mut input);
+        return events::run(args, options, &mut input);
     }
     let (output, name) = (Output::to(target)?, input.name.clone());
     let names_file = file.is_some() && (args.check || args.in_place);
     let source = Source { name: &name, bytes: &[], line: None, file: names_file.then_some(&name) };
     let model = Model::of(&args.retries, &args.gate);
-    let mut run = Invocation { args, pipeline, model, output, removals: Vec::new() };
+    let mut run = Invocation { args, options, retry, model, output, removals: Vec::new() };
 
     let status = if args.lines {
         run.lines(&mut input, source)?
@@ -71,7 +78,8 @@ fn run_on(file: Option<&Path>, args: &Repair, pipeline: &Pipeline) -> Result<Sta
 
 struct Invocation<'a> {
     args: &'a Repair,
-    pipeline: &'a Pipeline,
+    options: &'a Options,
+    retry: &'a Retry,
     model: Option<Model>,
     output: Output,
     /// What `--in-place` takes out of the only copy.
@@ -83,9 +91,8 @@ impl Invocation<'_> {
         let mut tally = Tally::default();
         let mut pieces = self.output.pieces(self.args.formatter());
         let writer: &mut dyn Write = if self.args.check { &mut io::sink() } else { &mut pieces };
-        let piped =
-            Stream::new(self.pipeline.options().clone())
-                .pipe(input.reader(), writer, |record| tally.add(record));
+        let piped = Stream::new(self.options.clone())
+            .pipe(input.reader(), writer, |record| tally.add(record));
         pieces.finish()?;
         match piped {
             Ok(()) => {}
@@ -117,35 +124,48 @@ impl Invocation<'_> {
     }
 
     fn document(&mut self, source: Source) -> Result<Status, Trouble> {
-        let reply = match self.pipeline.read(source.bytes) {
-            Ok(reply) => reply,
+        let response = match self.args.from.map(|_| self.options.read(source.bytes)).transpose() {
+            Ok(response) => response,
             Err(error) => return self.fail(&error, source),
         };
-        reply.failure().into_iter().for_each(|failure| source.say(failure));
-        let of_response = self.args.from.map(|_| format!("the text of {}", source.name));
-        let source = Source {
-            name: of_response.as_deref().unwrap_or(source.name),
-            bytes: reply.text(),
-            ..source
-        };
-        let Some(model) = &self.model else {
-            let results = if self.args.all {
-                self.pipeline.run_all(&reply)
-            } else {
-                vec![self.pipeline.run(&reply)]
-            };
-            return self.answer(results, source);
-        };
-        let mut exchange = self.pipeline.start(&reply);
-        while let Some(prompt) = exchange.prompt() {
-            match model.ask(prompt).inspect_err(|failure| source.say(failure)) {
-                Ok(reply) => exchange.reply(&reply),
-                Err(failure) => exchange.fail(&failure),
-            }
+        let Some(response) = &response else { return self.reply(source.bytes.into(), source) };
+        response.failure().iter().for_each(|failure| source.say(failure));
+        let (reply, name) = (jmend::Input::from(response), format!("the text of {}", source.name));
+        self.reply(reply.clone(), Source { name: &name, bytes: reply.text(), ..source })
+    }
+
+    fn reply(&mut self, reply: jmend::Input, source: Source) -> Result<Status, Trouble> {
+        if let Some(model) = &self.model {
+            let result = self.retry.run(reply, |prompt| model.ask(prompt));
+            return self.retried(result, source);
         }
-        let last = exchange.input().unwrap_or(source.bytes).to_vec();
+        let options = self.options;
+        let values = match (self.args.all, self.args.gates()) {
+            (false, false) => return self.answer(vec![options.repair(reply)], source),
+            (false, true) => return self.answer(vec![options.gate(reply)], source),
+            (true, false) => options.repair_all(reply).map_err(|error| vec![error]),
+            (true, true) => options.gate_all(reply),
+        };
+        match values {
+            Ok(outcomes) => self.answer(outcomes.into_iter().map(Ok).collect(), source),
+            Err(errors) => self.answer(errors.into_iter().map(Err).collect(), source),
+        }
+    }
+
+    fn retried(
+        &mut self,
+        result: Result<Outcome, jmend::Error>,
+        source: Source,
+    ) -> Result<Status, Trouble> {
+        let attempts = match &result {
+            Ok(outcome) => outcome.attempts(),
+            Err(error) => error.report().map_or(&[][..], |report| &report.attempts),
+        };
+        attempts.iter().flat_map(|attempt| &attempt.error).for_each(|cause| source.say(cause));
+        let last = result.as_ref().map_or(source.bytes, Outcome::input).to_vec();
         let name = if last == source.bytes { source.name } else { "the new reply" };
-        self.answer(vec![exchange.finish()], Source { name, bytes: &last, ..source })
+        let result = if self.args.gates() { result.and_then(Outcome::gate) } else { result };
+        self.answer(vec![result], Source { name, bytes: &last, ..source })
     }
 
     fn answer(
@@ -153,7 +173,7 @@ impl Invocation<'_> {
         results: Vec<Result<Outcome, jmend::Error>>,
         source: Source,
     ) -> Result<Status, Trouble> {
-        // Running some of several calls is itself a guess, so one refusal withholds them all.
+        // Some of the lines would look like all of them.
         let withheld = self.args.check
             || results.iter().any(|result| !result.as_ref().is_ok_and(Outcome::passes_checks));
         let (mut status, mut tally) = (Status::Done, Tally::default());
@@ -185,8 +205,7 @@ impl Invocation<'_> {
         {
             let mut report = outcome.report();
             // Without the gate, an outcome keeps a value that fails: it is for looking at.
-            let is_hidden = self.args.check || withheld && self.args.gates();
-            report.value = report.value.filter(|_| !is_hidden);
+            report.value = report.value.filter(|_| !self.args.check);
             self.show_report(&report, source)?;
         }
         if withheld || self.args.json {
@@ -204,7 +223,7 @@ impl Invocation<'_> {
 
     fn show_report(&mut self, report: &Report, source: Source) -> Result<(), Trouble> {
         if self.args.report {
-            diagnostics::show_report(report, source, self.pipeline.options());
+            diagnostics::show_report(report, source, self.options);
         } else {
             for failure in diagnostics::failures(report) {
                 source.say(&diagnostics::one_line(failure));
@@ -243,7 +262,7 @@ impl Invocation<'_> {
             self.show_report(report, source)?;
         }
         // Each failed check has had its own line.
-        if error.kind() != ErrorKind::Invalid {
+        if !matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Withheld) {
             source.say(&diagnostics::explain(error));
         }
         Ok(Status::of(error))

@@ -1,6 +1,7 @@
 //! `jmend rules`: the list, one rule, or the reference page.
 
-use jmend::{Exactness, Example, Rule, Stage};
+use jmend::Rule;
+use jmend::parts::{Exactness, Example, Stage};
 
 fn class(rule: Rule) -> &'static str {
     rule.exactness().map_or("finding", Exactness::name)

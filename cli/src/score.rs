@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jmend::__private::Settings;
 use jmend::score::{Comparison, FieldScore, ItemScore, Pair, RunScore, Scorer, Scores};
 
 use crate::args::Score;
@@ -69,10 +70,8 @@ fn scorer(args: &Score) -> Result<Scorer, Trouble> {
             .normalise(&settings::read(path, &args.gate)?)
             .map_err(|error| settings::unusable("normalising rules in", path, error))?;
     }
-    let mut config = settings::config(&args.gate)?;
-    config.source_per_input = true;
-    let pipeline = settings::build(config, &args.gate)?;
-    Ok(scorer.options(pipeline.options().clone()))
+    let own = Settings { source_per_input: true, ..Settings::default() };
+    Ok(scorer.options(settings::options(&args.gate, own, None)?))
 }
 
 fn describe(scores: &Scores, worst: usize) -> String {

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use jmend::relay::{Fate, Ruling, Settings};
-use jmend::{Diagnostic, Verdict};
+use jmend::__private::relay::{Fate, Ruling, Settings};
+use jmend::Verdict;
+use jmend::parts::Diagnostic;
 use jmend_serve::{Config, Record, Witness};
 
 use crate::args::{OnRefusal, Serve};
@@ -23,15 +24,17 @@ struct Log {
 }
 
 pub fn run(args: &Serve) -> Result<Status, Trouble> {
-    let options = settings::config(&args.gate)?
-        .plain_options()
-        .map_err(|error| Trouble::Usage(error.to_string()))?;
+    let own = jmend::__private::Settings {
+        in_text: args.in_text,
+        schema_per_input: true,
+        ..Default::default()
+    };
+    let options = settings::options(&args.gate, own, None)?;
     let config = Config {
         upstream: args.upstream.clone(),
         listen: args.listen.clone(),
         gate: Settings {
             options,
-            in_text: args.in_text,
             retries: if args.observe { 0 } else { args.retries },
             stands_in: args.on_refusal == OnRefusal::StandIn,
             max_held: args.max_held_bytes,

@@ -1,58 +1,54 @@
-//! Turns flags, and the files that they name, into the library's configuration.
+//! Turns flags, and the files that they name, into the library's options.
 
 use std::path::Path;
 
-use jmend::{Config, ConfigError, Given, Pipeline, Schema, SetupError, Tools};
+use jmend::__private::{Settings, SettingsError};
+use jmend::{Options, Retry, Schema, SetupError, Tools};
 
 use crate::args::{Format, Gate, Retries};
 use crate::input::{Input, NAME_THE_ENCODING};
 use crate::status::Trouble;
 
-pub fn config(args: &Gate) -> Result<Config, Trouble> {
-    let compile = |path: &Path| {
+/// `own` has the settings that are particular to the subcommand.
+pub fn options(args: &Gate, own: Settings, tools: Option<&Path>) -> Result<Options, Trouble> {
+    let schema = args.schema.as_deref().map(|path| {
         Schema::with_base(&read(path, args)?, path).map_err(|error| unusable("schema", path, error))
+    });
+    let tools = tools.map(|path| {
+        Tools::with_base(&read(path, args)?, path)
+            .map_err(|error| unusable("tools file", path, error))
+    });
+    let settings = Settings {
+        allow: args.allow.clone(),
+        deny: args.deny.clone(),
+        max_depth: Some(args.max_depth),
+        max_bytes: args.max_bytes,
+        coerce: args.coerce.clone(),
+        no_coerce: args.no_coerce,
+        source: args.source.as_deref().map(|path| read_encoded(path, args)).transpose()?,
+        locale: args.locale.clone(),
+        checks: args.checks.as_deref().map(|path| read(path, args)).transpose()?,
+        ..own
     };
-    let mut config = Config::default();
-    (config.allow, config.deny) = (args.allow.clone(), args.deny.clone());
-    (config.coerce, config.no_coerce) = (args.coerce.clone(), args.no_coerce);
-    (config.max_depth, config.max_bytes) = (Some(args.max_depth), args.max_bytes);
-    config.schema = args.schema.as_deref().map(compile).transpose()?.map(Given::Compiled);
-    config.checks = args.checks.as_deref().map(|path| read(path, args)).transpose()?;
-    config.source = args.source.as_deref().map(|path| read_encoded(path, args)).transpose()?;
-    config.locale.clone_from(&args.locale);
-    Ok(config)
-}
-
-pub fn config_with_retries(args: &Gate, retries: &Retries) -> Result<Config, Trouble> {
-    let mut config = config(args)?;
-    config.retries = retries.retries;
-    config.prompt = retries.prompt.as_deref().map(|path| read(path, args)).transpose()?;
-    Ok(config)
-}
-
-/// Says what is wrong in the words of the flags.
-pub fn build(config: Config, args: &Gate) -> Result<Pipeline, Trouble> {
-    let checks = args.checks.as_deref().unwrap_or(Path::new(""));
-    config.build().map_err(|error| match error {
-        ConfigError::NeedsSchema => {
-            Trouble::Usage("--coerce and --no-coerce need --schema".to_owned())
-        }
-        ConfigError::NeedsSource => {
-            Trouble::Usage(format!("the checks in {} need --source", checks.display()))
-        }
-        ConfigError::Checks(error) => unusable("checks file", checks, error),
-        ConfigError::Options(error) => Trouble::Usage(error.to_string()),
-        other => Trouble::Usage(other.to_string()),
+    let checks = args.checks.as_deref().unwrap_or(Path::new("")).display();
+    settings.build(schema.transpose()?, tools.transpose()?).map_err(|error| {
+        Trouble::Usage(match error {
+            SettingsError::NeedsSchema => "--coerce and --no-coerce need --schema".to_owned(),
+            SettingsError::NeedsSource => format!("the checks in {checks} need --source"),
+            SettingsError::Checks(cause) => format!("cannot use the checks file {checks}: {cause}"),
+            SettingsError::Options(cause) => cause,
+        })
     })
+}
+
+/// How to ask again.
+pub fn retry(options: Options, retries: &Retries, args: &Gate) -> Result<Retry, Trouble> {
+    let prompt = retries.prompt.as_deref().map(|path| read(path, args)).transpose()?;
+    Ok(Retry::new(options).retries(retries.retries).prompt(prompt.unwrap_or_default()))
 }
 
 pub fn provider(Format(provider): Format) -> String {
     provider.map_or("auto", jmend::Provider::name).to_owned()
-}
-
-pub fn tools(path: &Path, args: &Gate) -> Result<Given<Tools>, Trouble> {
-    let tools = Tools::with_base(&read(path, args)?, path);
-    tools.map(Given::Compiled).map_err(|error| unusable("tools file", path, error))
 }
 
 pub fn read(path: &Path, args: &Gate) -> Result<String, Trouble> {

@@ -37,6 +37,8 @@ impl Status {
     pub fn of(error: &jmend::Error) -> Self {
         match error.kind() {
             ErrorKind::NoValue => Self::NoValue,
+            // The value that was refused has the say.
+            ErrorKind::Withheld => Self::Done,
             ErrorKind::Invalid => Self::Invalid,
             ErrorKind::Refused => Self::Refused,
             ErrorKind::TooDeep | ErrorKind::TooLarge => Self::Limit,

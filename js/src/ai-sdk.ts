@@ -1,11 +1,11 @@
 /** The gate as a middleware for AI SDK 7. */
 
 import type { LanguageModelMiddleware } from "ai";
+import type { Params, Part } from "./ai-types.js";
 import { Attempt, type Listener } from "./attempt.js";
-import { checked, usable } from "./engine.js";
-import { config, SCHEMA_OPTIONS, started } from "./full-engine.js";
-import type * as glue from "./generated/full.js";
-import { type Params, type Part, Relay } from "./relay.js";
+import { checked } from "./engine.js";
+import { configured, SCHEMA_OPTIONS, started } from "./full-engine.js";
+import { Step } from "./step.js";
 import type { SchemaOptions } from "./types.js";
 
 export interface MiddlewareOptions extends SchemaOptions {
@@ -16,20 +16,17 @@ export interface MiddlewareOptions extends SchemaOptions {
   onOutcome?: Listener;
 }
 
-const STAND_IN = "jmend_refused";
-
 export function jmendMiddleware(options?: MiddlewareOptions): LanguageModelMiddleware {
   const {
-    retries = 1,
+    retries = started().AgentGate.default_retries(),
     onOutcome,
     ...settings
   } = checked(options, [...SCHEMA_OPTIONS, "inText", "retries", "onOutcome"]);
-  let relays: glue.Relays | undefined;
+  const gate = configured({ ...settings, schemaPerInput: true }).for_agent();
 
   const begin = (params: Params): Attempt => {
-    relays ??= usable(() => new (started().Relays)(config(settings)));
     const holdsText = settings.inText === true || params.responseFormat?.type === "json";
-    return new Attempt(new Relay(relays, params), params, holdsText, onOutcome);
+    return new Attempt(new Step(gate, params), params, holdsText, onOutcome);
   };
 
   return {
@@ -42,7 +39,7 @@ export function jmendMiddleware(options?: MiddlewareOptions): LanguageModelMiddl
       for (let left = retries; ; left--) {
         const judged = attempt.whole(result);
         if (!attempt.refused) return judged;
-        if (left <= 0) throw attempt.refused;
+        if (left <= 0 || attempt.isFinal) throw attempt.refused;
         const again = attempt.again();
         [attempt, result] = [begin(again), await model.doGenerate(again)];
       }
@@ -58,7 +55,8 @@ export function jmendMiddleware(options?: MiddlewareOptions): LanguageModelMiddl
         if (attempt.isOver) return undefined;
         const parts = attempt.last();
         if (!attempt.refused) return parts;
-        if (left-- <= 0) return [{ type: "error", error: attempt.refused }, ...parts];
+        if (left-- <= 0 || attempt.isFinal)
+          return [{ type: "error", error: attempt.refused }, ...parts];
         const again = attempt.again();
         [attempt, reader] = [begin(again), (await model.doStream(again)).stream.getReader()];
         return [];
@@ -79,12 +77,12 @@ export function jmendMiddleware(options?: MiddlewareOptions): LanguageModelMiddl
 
 /** The SDK answers a stand-in as an unknown tool. The model gets the feedback in place of that. */
 function withFeedback(prompt: Params["prompt"]): Params["prompt"] {
-  const feedback = new Map<string, string>();
+  const [standIn, feedback] = [started().AgentGate.stand_in(), new Map<string, string>()];
   return prompt.map((message) => {
     for (const part of message.role === "assistant" ? message.content : []) {
       const told =
         part.type === "tool-call" &&
-        part.toolName.startsWith(STAND_IN) &&
+        part.toolName.startsWith(standIn) &&
         Object(part.input).feedback;
       if (typeof told === "string" && "toolCallId" in part) feedback.set(part.toolCallId, told);
     }

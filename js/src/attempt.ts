@@ -1,5 +1,6 @@
+import type { Ending, Generated, Params, Part } from "./ai-types.js";
 import { type Refused, refusal } from "./errors.js";
-import type { Draft, Ending, Generated, Judged, Params, Part, Relay } from "./relay.js";
+import type { Draft, Judged, Step } from "./step.js";
 import type { Outcome } from "./types.js";
 
 /** Hears the verdict on each call, and on structured output, which has no tool. */
@@ -7,7 +8,7 @@ export type Listener = (outcome: Outcome, tool: string | null) => void;
 
 /** One response of a model of the AI SDK, whole or in parts. */
 export class Attempt {
-  readonly #relay: Relay;
+  readonly #step: Step;
   readonly #params: Params;
   readonly #holdsText: boolean;
   readonly #onOutcome: Listener | undefined;
@@ -22,9 +23,11 @@ export class Attempt {
   isOver = false;
   /** Why its structured output was refused. A refused call goes on as a stand-in. */
   refused: Refused | undefined;
+  /** Calls were refused too often in a row, so it is not asked again. */
+  isFinal = false;
 
-  constructor(relay: Relay, params: Params, holdsText: boolean, onOutcome: Listener | undefined) {
-    this.#relay = relay;
+  constructor(step: Step, params: Params, holdsText: boolean, onOutcome: Listener | undefined) {
+    this.#step = step;
     this.#params = params;
     this.#holdsText = holdsText;
     this.#onOutcome = onOutcome;
@@ -98,11 +101,11 @@ export class Attempt {
   /** Gives what waited for the end of the stream. */
   last(): Part[] {
     this.isOver = true;
-    const [finish, isWhole] = [this.#finish, this.#started.size === 0];
+    const finish = this.#finish;
     // The model's own error ends the step, and nothing of it may run.
     if (this.#hasFailed) return [...this.#endText(""), ...(finish ? [finish] : [])];
-    this.#drafts.push(...this.#started.values());
-    const { text, calls, finishReason } = this.#judge(isWhole ? finish : undefined);
+    for (const draft of this.#started.values()) this.#drafts.push({ ...draft, isOpen: true });
+    const { text, calls, finishReason } = this.#judge(finish);
     const streamed = calls.flatMap((call): Part[] => {
       const { toolCallId: id, toolName, input, dynamic, providerMetadata } = call;
       const inputEncoding = this.#drafts.find((draft) => draft.call.toolCallId === id)?.isText
@@ -135,7 +138,7 @@ export class Attempt {
 
   #text(delta: string): string {
     this.#said += delta;
-    const released = this.#relay.text(delta);
+    const released = this.#step.text(delta);
     return this.#holdsText ? released : delta;
   }
 
@@ -149,15 +152,16 @@ export class Attempt {
   }
 
   #judge(ending: Ending | undefined): Judged {
-    const judged = this.#relay.end(this.#drafts, ending);
-    for (const [tool, outcome] of judged.outcomes) {
-      this.#onOutcome?.(outcome, tool);
-      if (tool === null && outcome.feedback !== null) this.refused = refusal(outcome);
-    }
+    const judged = this.#step.end(this.#drafts, ending);
+    for (const { tool, report } of judged.rulings)
+      this.#onOutcome?.({ ...report, json: null }, tool);
+    const hasCalls = judged.rulings.some(({ tool }) => tool !== null);
+    this.isFinal = hasCalls && judged.endsRun;
+    if (judged.refusal && (this.isFinal || !hasCalls)) this.refused = refusal(judged.refusal);
     return judged;
   }
 
   #warnings(): Generated["warnings"] {
-    return this.#relay.warnings.map((message) => ({ type: "other", message }));
+    return this.#step.warnings.map((message) => ({ type: "other", message }));
   }
 }

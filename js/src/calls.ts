@@ -74,13 +74,15 @@ export class Calls {
   /** `tools` is any provider's list, or a whole request. A schema in it may be a Standard Schema. */
   constructor(tools?: object | string | null, options?: CallsOptions) {
     const schemas = new Map<string, StandardSchema>();
-    const settings = {
-      ...checked(options, [...SCHEMA_OPTIONS, "inText", "provider"]),
-      tools: described(tools, "", schemas),
-    };
+    const settings = checked(options, [...SCHEMA_OPTIONS, "inText", "provider"]);
+    const listed = described(tools, "", schemas);
     started();
     this.#validators = new Validators(schemas, (json) => engine.value(json));
-    this.#native = configured(settings).calls(this.#validators);
+    const gate = configured(settings, null, listed).validated(this.#validators, [
+      ...schemas.keys(),
+    ]);
+    this.#native = gate.calls();
+    gate.free();
   }
 
   /** Takes raw text or bytes, or an event that a client has parsed. Returns the text that it adds. */

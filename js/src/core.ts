@@ -1,7 +1,7 @@
 /** jmend without schemas and calls, in a far smaller module. */
 
 import { engine } from "./core-engine.js";
-import { CORE_OPTIONS, checked, passed } from "./engine.js";
+import { CORE_OPTIONS, checked } from "./engine.js";
 import { BaseStream } from "./stream.js";
 import type { CoreOptions, Outcome, StreamOptions, Text } from "./types.js";
 
@@ -37,8 +37,7 @@ export function parse(text: Text, ...rest: Rest<CoreOptions>): unknown {
 
 /** The value, if no guess was needed. Otherwise throws `Refused`. */
 export function gate(text: Text, ...rest: Rest<CoreOptions>): unknown {
-  const prepared = { gate: engine.plain(given(rest)) };
-  return passed(engine.repair(text, prepared), prepared);
+  return engine.gate(text, { gate: engine.plain(given(rest)) });
 }
 
 /** The best reading, with the verdict and every repair. */

@@ -12,7 +12,8 @@ export interface NativeLive {
 
 export interface NativeGate {
   best(input: Uint8Array, maySplice: boolean): string;
-  judge(input: Uint8Array): string;
+  gate(input: Uint8Array): string;
+  repair(input: Uint8Array): string;
   live(hasCloses: boolean): NativeLive;
   free(): void;
 }
@@ -29,7 +30,7 @@ export interface Prepared {
   /** Throws what a validator threw meanwhile. */
   settle?(): void;
   /** The value as its schema gives it, if that transforms it. */
-  result?(outcome: Outcome): unknown;
+  result?(value: unknown): unknown;
   /** Frees what was made for this use alone. */
   release?(): void;
 }
@@ -125,33 +126,26 @@ export class Engine<Gate extends NativeGate> {
   }
 
   repair(text: Text, prepared: Prepared): Outcome {
-    try {
-      const answer = prepared.gate.judge(bytesOf(text));
-      prepared.settle?.();
-      return this.outcome(answer);
-    } finally {
-      prepared.release?.();
-    }
+    return this.outcome(using(prepared, (gate) => gate.repair(bytesOf(text))));
+  }
+
+  gate(text: Text, prepared: Prepared): unknown {
+    const json = this.attempt(() => using(prepared, (gate) => gate.gate(bytesOf(text))));
+    return resultOf(this.value(json), prepared);
   }
 }
 
-export function passed(outcome: Outcome, prepared: Prepared): unknown {
-  if (outcome.verdict === "accept" || outcome.verdict === "accept_after_repair") {
-    return prepared.result ? prepared.result(outcome) : outcome.value;
+function using<T>(prepared: Prepared, work: (gate: NativeGate) => T): T {
+  try {
+    return work(prepared.gate);
+  } finally {
+    prepared.release?.();
+    prepared.settle?.();
   }
-  const { verdict, complete, records, omitted, findings, notices, objections, feedback, resume } =
-    outcome;
-  const reasons = {
-    complete,
-    records,
-    omitted,
-    findings,
-    ...(notices && { notices }),
-    objections,
-    feedback,
-    resume,
-  };
-  throw refusal({ verdict, value: null, ...reasons, json: null });
+}
+
+export function resultOf(value: unknown, prepared: Prepared): unknown {
+  return prepared.result ? prepared.result(value) : value;
 }
 
 /** Settings that cannot be used are the caller's mistake. */
@@ -160,12 +154,14 @@ export function usable<T>(compile: () => T): T {
     return compile();
   } catch (error) {
     const isOurs = error instanceof Error && error.constructor === Error;
-    throw isOurs ? new TypeError(error.message.replace(/ at line 1 column \d+$/, "")) : error;
+    throw isOurs ? new TypeError(error.message) : error;
   }
 }
 
 /** A misspelt option must not leave the gate more open than was meant. */
 export function checked<T extends object>(options: T | undefined, known: readonly string[]): T {
+  if (options != null && typeof options !== "object")
+    throw new TypeError("the options must be an object");
   for (const [name, value] of Object.entries(options ?? {})) {
     if (!known.includes(name))
       throw new TypeError(

@@ -19,6 +19,7 @@ export class NoValue extends Refused {
   override name = "NoValue";
 }
 
-export function refusal(outcome: Outcome): Refused {
+export function refusal(judged: Outcome): Refused {
+  const outcome = { ...judged, value: null, json: null };
   return outcome.verdict === "reject" ? new NoValue(outcome) : new Refused(outcome);
 }

@@ -4,6 +4,7 @@ import { CORE_OPTIONS, Engine } from "./engine.js";
 import * as glue from "./generated/full.js";
 import { compiled } from "./generated/full-module.js";
 import { stringify } from "./json.js";
+import { isStandard } from "./standard.js";
 
 /** @internal */
 export const engine = new Engine(glue, compiled);
@@ -20,8 +21,8 @@ export function started(): typeof glue {
   return glue;
 }
 
-/** @internal The library's `Config`, as JSON. */
-export function config(options: object): string {
+/** The library's `Settings`, as JSON. */
+function settings(options: object): string {
   const snake = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   const members = Object.entries(options).map(([name, value]) => [snake(name), value ?? undefined]);
   // WebAssembly has no clock.
@@ -31,7 +32,16 @@ export function config(options: object): string {
 }
 
 /** @internal */
-export function configured(options: object): glue.Gate {
-  const json = config(options);
-  return engine.cached(json, () => glue.Gate.configured(json));
+export function configured(options: object, schema?: unknown, tools?: unknown): glue.Gate {
+  const given = [settings(options), definition(schema), definition(tools)] as const;
+  return engine.cached(given.join("\n"), () => glue.Gate.configured(...given));
+}
+
+/** A Standard Schema inside an object would turn into JSON that allows anything. */
+function definition(given: unknown): string | undefined {
+  if (given == null || typeof given === "string") return given ?? undefined;
+  return stringify(given, (key, value) => {
+    if (key !== "" && isStandard(value))
+      throw new TypeError(`give the schema itself, and not an object that has it under "${key}"`);
+  });
 }

@@ -1,6 +1,6 @@
 /** Repairs the JSON that language models write, records every repair, and gates what is safe to act on. */
 
-import { CORE_OPTIONS, checked, type Prepared, passed } from "./engine.js";
+import { CORE_OPTIONS, checked, type Prepared } from "./engine.js";
 import { configured, engine, SCHEMA_OPTIONS } from "./full-engine.js";
 import { isStandard, jsonSchemaOf, Validators } from "./standard.js";
 import { BaseStream } from "./stream.js";
@@ -41,13 +41,18 @@ const OPTIONS = [...CHECK_OPTIONS, "provider"];
 function prepare(schema: Schema | null | undefined, options: Options): Prepared {
   if (schema == null && Object.keys(options).every((name) => CORE_OPTIONS.includes(name)))
     return { gate: engine.plain(options) };
-  if (!isStandard(schema)) return { gate: configured({ ...options, schema }) };
-  const validators = new Validators(new Map([["", schema]]), (json) => engine.value(json));
-  const gate = configured({ ...options, schema: jsonSchemaOf(schema) }).validated(validators);
+  if (!isStandard(schema)) return { gate: configured(options, schema) };
+  const isChecked = options.source != null || options.checks != null;
+  const validators = new Validators(
+    new Map([["", schema]]),
+    (json) => engine.value(json),
+    isChecked,
+  );
+  const gate = configured(options, jsonSchemaOf(schema)).validated(validators, [""]);
   return {
     gate,
     settle: () => validators.settle(),
-    result: (outcome) => validators.result("", outcome.value),
+    result: (value) => validators.result("", value),
     release: () => gate.free(),
   };
 }
@@ -63,8 +68,7 @@ export function gate<S extends Schema | null | undefined = undefined>(
   schema?: S,
   options?: Options,
 ): Output<S> {
-  const prepared = prepare(schema, checked(options, OPTIONS));
-  return passed(engine.repair(text, prepared), prepared) as Output<S>;
+  return engine.gate(text, prepare(schema, checked(options, OPTIONS))) as Output<S>;
 }
 
 /** The best reading, with the verdict and every repair. */

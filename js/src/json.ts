@@ -54,11 +54,16 @@ export function mark(): string {
   return `jmend-${Math.random().toString(36).slice(2)}-`;
 }
 
-/** Like `JSON.stringify`, but it writes a `bigint` too. */
-export function stringify(value: unknown): string {
+/** Like `JSON.stringify`, but it writes a `bigint` too. `inspect` sees each member as it was given. */
+export function stringify(
+  value: unknown,
+  inspect?: (key: string, member: unknown) => void,
+): string {
   const long = mark();
-  const json =
-    JSON.stringify(value, (_, inner) => (typeof inner === "bigint" ? long + inner : inner)) ??
-    "null";
+  function replace(this: Container, key: string, inner: unknown): unknown {
+    inspect?.(key, this[key]);
+    return typeof inner === "bigint" ? long + inner : inner;
+  }
+  const json = JSON.stringify(value, replace) ?? "null";
   return json.includes(long) ? json.replace(new RegExp(`"${long}(-?\\d+)"`, "g"), "$1") : json;
 }

@@ -1,5 +1,6 @@
 /** Standard Schemas: their JSON Schema guides the repair, and their own `validate` has the last word. */
 
+import { asJson } from "./converted.js";
 import { pointer, stringify } from "./json.js";
 import type { StandardSchema } from "./types.js";
 
@@ -38,15 +39,18 @@ export class Validators {
   readonly #parse: (json: string) => unknown;
   /** What each valid value became, by its tool and its JSON. */
   readonly #results = new Map<string, unknown>();
+  /** A source or checks are to see what a value became. */
+  readonly #isChecked: boolean;
   #thrown: { error: unknown } | undefined;
 
-  constructor(schemas: ReadonlyMap<string, StandardSchema>, parse: (json: string) => unknown) {
+  constructor(
+    schemas: ReadonlyMap<string, StandardSchema>,
+    parse: (json: string) => unknown,
+    isChecked = false,
+  ) {
     this.#schemas = schemas;
     this.#parse = parse;
-  }
-
-  has(tool: string): boolean {
-    return this.#schemas.has(tool);
+    this.#isChecked = isChecked;
   }
 
   check(tool: string, json: string): string {
@@ -59,13 +63,15 @@ export class Validators {
         throw new TypeError("the schema validates asynchronously, and the gate cannot wait for it");
       }
       const { value, issues } = result as { value?: unknown; issues?: readonly Issue[] };
-      if (!issues) this.#results.set(key, value);
-      const faults = Array.from(issues ?? [], ({ message, path = [] }) => [
+      if (!issues) {
+        this.#results.set(key, value);
+        return JSON.stringify([null, this.#isChecked ? asJson(value) : null]);
+      }
+      const faults = Array.from(issues, ({ message, path = [] }) => [
         pointer(Array.from(path, (step) => (typeof step === "object" ? step.key : step))),
         message,
       ]);
-      // A failure may come with no issue, and must still be one.
-      return issues && faults.length === 0 ? "" : JSON.stringify(faults);
+      return JSON.stringify([faults, null]);
     } catch (error) {
       this.#thrown ??= { error };
       return "";
@@ -74,7 +80,7 @@ export class Validators {
 
   /** `value` as the tool's schema gave it back. It gave nothing if `allow` let its errors pass. */
   result(tool: string, value: unknown): unknown {
-    const key = this.has(tool) ? stringify([tool, value]) : "";
+    const key = this.#schemas.has(tool) ? stringify([tool, value]) : "";
     return this.#results.has(key) ? this.#results.get(key) : value;
   }
 

@@ -1,5 +1,12 @@
 import { Chunks } from "./bytes.js";
-import { type Engine, type NativeGate, type NativeLive, type Prepared, passed } from "./engine.js";
+import {
+  type Engine,
+  type NativeGate,
+  type NativeLive,
+  type Prepared,
+  resultOf,
+} from "./engine.js";
+import { refusal } from "./errors.js";
 import { type Container, pointer, put, steps } from "./json.js";
 import type { Outcome, StreamEvent, Text } from "./types.js";
 
@@ -68,7 +75,9 @@ export class BaseStream<T> {
 
   /** Ends the input, and gives what `gate` gives for all of it. */
   result(): T {
-    return passed(this.finish(), this.#prepared) as T;
+    const outcome = this.finish();
+    if (outcome.feedback !== null) throw refusal(outcome);
+    return resultOf(outcome.value, this.#prepared) as T;
   }
 
   #open(): NativeLive {

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from jmend import _files, _native
 from jmend._errors import value_of
 from jmend._keywords import Options, ReplyOptions, Text
-from jmend._options import Settings
+from jmend._options import Settings, contents
 from jmend._outcome import Outcome
 
 if TYPE_CHECKING:
@@ -27,50 +29,57 @@ class _Request:
         self._text, is_response = self._read(text)
         provider = self._provider or ("auto" if is_response else None)
         settled = {**options, "provider": provider}
-        self.settings = Settings(schema, settled, ReplyOptions, gates=gates)
+        self.settings = Settings(schema, settled, ReplyOptions)
+        self._options, self._gates = options, gates
         self._failure: Exception | None = None
 
     def answer(self, reports: bool = False) -> _native._Answer:
         if self._client is None:
-            return self.settings.checked(self.settings.native.run(self._text, reports))
-        exchange = self.settings.native.start(self._text)
-        while (prompt := self.settings.checked(exchange.prompt())) is not None:
-            try:
-                reply = self._client(prompt)
-                if not inspect.iscoroutine(reply):
-                    exchange.reply(*self._read(reply))
-                    continue
-            except Exception as error:  # noqa: BLE001 (it becomes the cause of any refusal)
-                self._fail(exchange, error)
-                break
-            reply.close()
-            raise TypeError("retry_with is async; use jmend.gate_async or jmend.repair_async")
+            return self.settings.checked(self.settings.native.run(self._text, self._gates, reports))
+        exchange = self._start()
+        for reply in self._replies(exchange, self._client):
+            if inspect.iscoroutine(reply):
+                reply.close()
+                raise TypeError("retry_with is async; use jmend.gate_async or jmend.repair_async")
+            with self._attempt(exchange):
+                exchange.reply(*self._read(reply))
         return exchange.finish(reports)
 
     async def answer_async(self, reports: bool = False) -> _native._Answer:
         if self._client is None:
             return self.answer(reports)
-        exchange = self.settings.native.start(self._text)
-        while (prompt := self.settings.checked(exchange.prompt())) is not None:
-            try:
-                reply = self._client(prompt)
+        exchange = self._start()
+        for reply in self._replies(exchange, self._client):
+            with self._attempt(exchange):
                 exchange.reply(*self._read(await reply if inspect.isawaitable(reply) else reply))
-            except Exception as error:  # noqa: BLE001 (it becomes the cause of any refusal)
-                self._fail(exchange, error)
         return exchange.finish(reports)
 
     def json(self, answer: _native._Answer) -> str:
         return value_of(answer, self._failure)
 
+    def _start(self) -> _native.Exchange:
+        retries = self._options.get("retries", _native.DEFAULT_RETRIES)
+        prompt = contents(self._options.get("prompt"))
+        return self.settings.native.start(self._text, self._gates, retries, prompt)
+
+    def _replies(self, exchange: _native.Exchange, client: Callable[[str], Any]) -> Iterator[Any]:
+        while (prompt := self.settings.checked(exchange.prompt())) is not None:
+            with self._attempt(exchange):
+                yield client(prompt)
+
     def _read(self, reply: Any) -> tuple[Text, bool]:
-        """The reply as text, and whether it was a response that a client had parsed."""
+        """The reply as text, and whether it is to be a provider's response."""
         if hasattr(reply, "model_dump") or self._provider and isinstance(reply, dict):
             return _files.dumps(reply), True
-        return reply, False
+        return reply, bool(self._provider)
 
-    def _fail(self, exchange: _native.Exchange, error: Exception) -> None:
-        self._failure = error
-        exchange.fail(f"{type(error).__name__}: {error}".encode(errors="replace").decode())
+    @contextmanager
+    def _attempt(self, exchange: _native.Exchange) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001 (it becomes the cause of any refusal)
+            self._failure = error
+            exchange.fail(f"{type(error).__name__}: {error}".encode(errors="replace").decode())
 
 
 def loads(text: Text, schema: Any = None, **options: Unpack[ReplyOptions]) -> Any:
@@ -129,4 +138,4 @@ async def repair_async(
     return Outcome(json, report)
 
 
-_native.delegate(loads, gate)
+_native.delegate(loads, gate, value_of)

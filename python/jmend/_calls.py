@@ -11,7 +11,6 @@ from jmend._errors import Refused
 from jmend._keywords import CallsOptions
 from jmend._options import Settings
 from jmend._outcome import Outcome, Report
-from jmend._schema import Validator
 from jmend._stream import Stream
 from jmend._tools import Tools
 
@@ -99,14 +98,10 @@ class Calls:
         **options: Unpack[CallsOptions],
     ) -> None:
         compiled = tools if tools is None or isinstance(tools, Tools) else Tools(tools)
-        native, builders = (compiled._native, compiled._builders) if compiled else (None, {})
         self._settings = Settings(
-            None, options, CallsOptions, tools=native, in_text=in_text, provider=provider
+            None, options, CallsOptions, tools=compiled, in_text=in_text, provider=provider
         )
-        context = options.get("context")
-        self._validators = {name: Validator(each, context) for name, each in builders.items()}
-        validators = {name: each.native for name, each in self._validators.items()}
-        self._native = _native.Calls(self._settings.native, validators)
+        self._native = _native.Calls(self._settings.native)
         self._arguments: dict[int, Stream[Any]] = {}
         self._finished: _native.Response | None = None
         self._last_partial: list[Partial] = []
@@ -142,27 +137,31 @@ class Calls:
     def finish(self) -> Response:
         """Ends the input. Nothing is known of the calls' verdicts before this."""
         self._finished = native = self._settings.checked(self._native.finish())
-        fields = _native.parse(native.json())
-        is_approved = fields.pop("approved")
-        each = zip(fields.pop("calls"), native.arguments(), strict=True)
-        calls = [self._call(call, json, raw) for call, (json, raw) in each]
+        response = _response(native, self._settings)
         self._last_partial = [
-            Partial(id=call.id, name=call.name, arguments=call.arguments or {}) for call in calls
+            Partial(id=call.id, name=call.name, arguments=call.arguments or {})
+            for call in response.calls
         ]
-        response = Response(**fields, calls=calls, approved=calls if is_approved else None)
-        vars(response)["_native"] = native
         return response
 
-    def _gate_one(self, name: str, arguments: Any) -> Call:
-        raw = arguments if isinstance(arguments, str) else _files.dumps(arguments)
-        name, json, report = self._settings.checked(self._native.judge_one(name, raw))
-        if json is None:
-            outcome = Outcome(None, report)
-            raise Refused(outcome.feedback or "", outcome)
-        fields = {"id": "", "name": name, "arguments": _native.parse(json)}
-        return self._call({**_native.parse(report), **fields}, json, raw)
 
-    def _call(self, fields: dict[str, Any], json: str | None, raw: str) -> Call:
-        validator = self._validators.get(fields["name"])
-        parsed = validator.take(json) if validator and json else fields["arguments"]
-        return Call({**fields, "parsed": parsed, "raw": raw})
+def gate_one(name: str, arguments: Any, settings: Settings) -> Call:
+    raw = arguments if isinstance(arguments, str) else _files.dumps(arguments)
+    native = settings.checked(_native.judge_call(settings.native, name, raw))
+    [call] = _response(native, settings).calls
+    if not call.is_accepted:
+        reasons = {key: value for key, value in call._fields.items() if key != "raw"}
+        raise Refused(call.feedback or "", Outcome(None, _files.dumps(reasons)))
+    return call
+
+
+def _response(native: _native.Response, settings: Settings) -> Response:
+    fields = _native.parse(native.json())
+    is_approved = fields.pop("approved")
+    calls = [
+        Call({**call, "raw": raw, "parsed": json and settings.instance(json, call["name"])})
+        for call, (json, raw) in zip(fields.pop("calls"), native.arguments(), strict=True)
+    ]
+    response = Response(**fields, calls=calls, approved=calls if is_approved else None)
+    vars(response)["_native"] = native
+    return response

@@ -61,5 +61,7 @@ def value_of(answer: _Answer, cause: Exception | None = None) -> str:
     json, report, fault = answer
     if fault is not None or json is None:
         kind, message = fault or ("no_value", "")
-        raise _REFUSALS[kind](message, Outcome(None, report)) from cause
+        outcome = Outcome(None, report)
+        setbacks = [attempt.error for attempt in outcome.attempts if attempt.error]
+        raise _REFUSALS[kind]("; ".join([message, *setbacks[-1:]]), outcome) from cause
     return json

@@ -1,77 +1,80 @@
-"""What the adapters share: a framework's calls are put back into a response, and gated as that."""
+"""What the adapters share: the proxy's gate, for the calls that a framework has read."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
-from jmend import _files
-from jmend._calls import Call, Calls
-from jmend._keywords import Options
-from jmend._tools import Tools
+from jmend import _files, _native
+from jmend._options import Settings
+from jmend._outcome import Outcome
 
 
-@dataclass(frozen=True)
-class Ending:
+class RawCall(TypedDict, total=False):
+    id: str | None
+    name: str
+    arguments: str
+    is_open: bool
+
+
+class Ending(TypedDict):
     """What a framework knows of how a response ended."""
 
     reason: str | None
+    native_reason: str | None
     used_tokens: int | None
-    token_limit: int | None
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Answer:
     """A call as it goes into the history. It has feedback unless it may run."""
 
-    call: Call
+    name: str
     arguments: str
     feedback: str | None
-
-    @property
-    def is_changed(self) -> bool:
-        return self.call.verdict != "accept"
+    is_changed: bool
 
 
-def judge(
-    calls: Sequence[tuple[str | None, Any]],
-    tools: Sequence[Any],
-    ending: Ending,
-    options: Options,
-) -> list[Ruling]:
-    """`calls` has each one's name, and its arguments as text or as they were parsed."""
-    texts = [raw if isinstance(raw, str) else _files.dumps(raw) for _, raw in calls]
-    entries = [
-        {"id": str(index), "function": {"name": name or "unnamed", "arguments": text}}
-        for index, ((name, _), text) in enumerate(zip(calls, texts, strict=True))
-    ]
-    # Not every model of a framework gives a reason, so only an empty call needs one.
-    is_ended = ending.reason is not None or texts[-1].strip()
-    choice = {
-        "message": {"tool_calls": entries},
-        "finish_reason": "tool_calls" if is_ended else None,
-        "native_finish_reason": ending.reason,
-    }
-    request = {"tools": loosened(tools), "max_tokens": ending.token_limit}
-    reader = Calls(Tools(request) if tools else None, **options)
-    reader.feed({"choices": [choice], "usage": {"completion_tokens": ending.used_tokens}})
-    response = reader.finish()
-    turn, *answers = response.messages({call.id: "" for call in response.calls})
-    return [
-        Ruling(call, written["function"]["arguments"], answer["content"] or None)
-        for call, written, answer in zip(response.calls, turn["tool_calls"], answers, strict=True)
-    ]
+@dataclass(frozen=True)
+class Conclusion:
+    # By the places of their calls. A copy of an earlier call has none.
+    answers: dict[int, Answer]
+    # The value, if the request asks for JSON and that passes.
+    text: str
+    refusal: Outcome | None
 
 
-def loosened(schema: Any) -> Any:
-    """Without formats and patterns, on which the framework's own validation has the last word."""
-    if isinstance(schema, list | tuple):
-        return [loosened(item) for item in schema]
-    if not isinstance(schema, Mapping):
-        return schema
-    return {
-        key: value if key in ("const", "enum", "default") else loosened(value)
-        for key, value in schema.items()
-        if not (key in ("format", "pattern") and isinstance(value, str))
-    }
+class AgentGate:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options = options
+        self._native = _native.AgentGate(Settings(None, options, schema_per_input=True).native)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AgentGate, (self._options,)
+
+    def judge(
+        self, request: Mapping[str, Any], text: str, calls: Sequence[RawCall], ending: Ending
+    ) -> Conclusion:
+        """`request` has the tools, the format and the token limit, under any provider's keys."""
+        told = json.loads(self._native.judge(*map(_files.dumps, (request, text, calls, ending))))
+        # A call that stands only in the text has no result of its own to carry its feedback.
+        notes = [each["feedback"] for each in told["answers"] if each["origin"] is None]
+        answers = {
+            each["origin"]: Answer(
+                name=each["name"] or "unnamed",
+                arguments=each["arguments"],
+                feedback=each["feedback"] and " ".join([each["feedback"], *notes]),
+                is_changed=each["verdict"] != "accept",
+            )
+            for each in told["answers"]
+            if each["origin"] is not None
+        }
+        refusal = told["refusal"] and Outcome(None, json.dumps(told["refusal"]))
+        return Conclusion(answers, told["text"], refusal)
+
+
+def as_text(arguments: Any) -> str:
+    """Some providers send the arguments parsed."""
+    return arguments if isinstance(arguments, str) else _files.dumps(arguments)

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from jmend import _files, _native, _schema
 from jmend._keywords import Options
 
+if TYPE_CHECKING:
+    from jmend._tools import Tools
+
 T = TypeVar("T")
+
+_AS_GIVEN = ("no_coerce", "locale", "max_depth", "max_bytes", "provider", "choice")
 
 
 class Settings:
@@ -21,45 +27,47 @@ class Settings:
         options: Mapping[str, Any],
         known: Any = Options,
         *,
-        gates: bool = False,
-        tools: _native.Tools | None = None,
+        tools: Tools | None = None,
         **fixed: object,
     ) -> None:
         for name in options.keys() - known.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")
-        compiled = None if schema is None else _schema.compiled(schema)
-        builder = compiled._builder if compiled else None
-        self._validator = _schema.Validator(builder, options.get("context")) if builder else None
-        plain = {
-            **{name: names(options.get(name)) for name in ("allow", "deny", "coerce")},
-            **{name: _contents(options.get(name)) for name in ("source", "checks", "prompt")},
-            **{
-                name: options.get(name) for name in ("max_depth", "max_bytes", "provider", "locale")
-            },
-            "no_coerce": options.get("no_coerce", False),
-            "choice": options.get("choice", 0),
-            "retries": options.get("retries", 1),
-            "for_execution": gates,
-            "in_text": False,
-            "source_per_input": False,
+        given = {name: value for name, value in options.items() if value is not None}
+        settings: dict[str, Any] = {
+            **{name: given[name] for name in _AS_GIVEN if name in given},
+            **{name: names(given[name]) for name in ("allow", "deny", "coerce") if name in given},
+            **{name: contents(given[name]) for name in ("source", "checks") if name in given},
             **fixed,
         }
-        validator = self._validator.native if self._validator else None
-        native = compiled._native if compiled else None
-        self.native = _native.Options(plain, native, tools, validator)
+        compiled = None if schema is None else _schema.compiled(schema)
+        builders: dict[str | None, Any] = dict(tools._builders.items()) if tools else {}
+        if compiled and compiled._builder:
+            builders[None] = compiled._builder
+        is_checked = "source" in given or "checks" in given
+        self._validators = {
+            tool: _schema.Validator(builder, given.get("context"), is_checked)
+            for tool, builder in builders.items()
+        }
+        self.native = _native.Options(
+            json.dumps(settings),
+            compiled._native if compiled else None,
+            tools._native if tools else None,
+            {tool: validator.native for tool, validator in self._validators.items()},
+        )
 
     def checked(self, result: T) -> T:
         """Raises what a validator raised by a fault of its own, and not of the value."""
         self.native.check()
         return result
 
-    def instance(self, json: str) -> Any:
-        """The value as the schema's type, if that is one."""
-        return self._validator.take(json) if self._validator else _native.parse(json)
+    def instance(self, json: str, tool: str | None = None) -> Any:
+        """The value as the type of the schema or of the tool, if that has one."""
+        validator = self._validators.get(tool)
+        return validator.take(json) if validator else _native.parse(json)
 
 
-def _contents(source: str | os.PathLike[str] | None) -> str | None:
-    return None if source is None else _files.read(source)
+def contents(source: str | os.PathLike[str] | None) -> str:
+    return "" if source is None else _files.read(source)
 
 
 def names(given: str | Iterable[str] | None) -> list[str]:

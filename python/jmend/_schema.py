@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from jmend import _builders, _files, _native
+from jmend import _builders, _converted, _files, _native
 
 # A column of values is validated too, and none of those is ever taken.
 _MOST_KEPT = 64
@@ -55,13 +55,13 @@ def is_json(schema: Any) -> bool:
 class Validator:
     """A type's own validation, for one run. It keeps what it built, so that it runs only once."""
 
-    def __init__(self, builder: _builders.Builder, context: Any) -> None:
-        self._builder, self._context = builder, context
+    def __init__(self, builder: _builders.Builder, context: Any, is_checked: bool) -> None:
+        self._builder, self._context, self._is_checked = builder, context, is_checked
         self._built: OrderedDict[str, Any] = OrderedDict()
 
     @property
     def native(self) -> _native._Validator:
-        return self._faults, self._builder.has_last_word
+        return self._validate, self._builder.has_last_word
 
     def take(self, json: str) -> Any:
         key = _native.reformat(json, None)
@@ -69,11 +69,13 @@ class Validator:
             return self._built.pop(key)
         return self._builder.build(json, self._context)
 
-    def _faults(self, json: str) -> _builders.Faults:
+    def _validate(self, json: str) -> tuple[_builders.Faults, str | None]:
+        """The faults, and what the value became if a source or checks are to see that."""
         try:
-            self._built[_native.reformat(json, None)] = self._builder.build(json, self._context)
+            built = self._builder.build(json, self._context)
         except ValueError as error:
-            return _builders.faults_of(error)
+            return _builders.faults_of(error), None
+        self._built[_native.reformat(json, None)] = built
         if len(self._built) > _MOST_KEPT:
             self._built.popitem(last=False)
-        return []
+        return [], _converted.as_json(built) if self._is_checked else None

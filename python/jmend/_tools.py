@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from jmend import _builders, _docstrings, _files, _native
 from jmend._errors import SetupError
+from jmend._options import Settings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,9 +43,9 @@ class Tools:
 
     def gate(self, name: str, arguments: Any, **options: Unpack[Options]) -> Call:
         """One call that came by itself, as an MCP server has it. Raises `Refused` unless it passes."""
-        from jmend._calls import Calls
+        from jmend._calls import gate_one
 
-        return Calls(self, **options)._gate_one(name, arguments)
+        return gate_one(name, arguments, Settings(None, options, tools=self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tools, (self._definition,)

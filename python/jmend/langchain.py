@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import re
 import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import dropwhile
 from typing import TYPE_CHECKING, Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
@@ -16,10 +18,10 @@ from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langchain_core.tracers.context import register_configure_hook
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
+from jmend import _native
 from jmend._errors import Refused
-from jmend._frameworks import Ending, Ruling, judge
+from jmend._frameworks import AgentGate, Answer, Conclusion, Ending, RawCall, as_text
 from jmend._keywords import Options
-from jmend._outcome import Outcome
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -27,7 +29,6 @@ if TYPE_CHECKING:
 __all__ = ["Gate"]
 
 _REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
-_LIMITS = ("max_completion_tokens", "max_output_tokens", "max_tokens", "num_predict")
 _CALL_BLOCKS = ("function_call", "tool_use", "tool_call", "invalid_tool_call", "tool_call_chunk")
 
 
@@ -38,15 +39,17 @@ class Gate(AgentMiddleware[Any, Any, Any]):
     in a row. After that, `jmend.Refused` is raised.
     """
 
-    def __init__(self, *, retries: int = 3, **options: Unpack[Options]) -> None:
-        self._retries, self._options = retries, options
+    def __init__(
+        self, *, retries: int = _native.MOST_REFUSED_TURNS, **options: Unpack[Options]
+    ) -> None:
+        self._retries, self._gate = retries, AgentGate(options)
 
     def wrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
     ) -> ModelResponse[Any]:
-        step = _Step(request, self._retries, self._options)
+        step = _Step(request, self._retries, self._gate)
         while True:
             with _listening() as heard:
                 response = handler(step.request())
@@ -58,7 +61,7 @@ class Gate(AgentMiddleware[Any, Any, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
-        step = _Step(request, self._retries, self._options)
+        step = _Step(request, self._retries, self._gate)
         while True:
             with _listening() as heard:
                 response = await handler(step.request())
@@ -72,33 +75,53 @@ class _Heard(BaseCallbackHandler):
     run_inline = True
 
     def __init__(self) -> None:
-        self.calls: list[dict[str, Any]] = []
-        self.token_limit: int | None = None
+        self.pieces: list[tuple[int | None, RawCall]] = []
+        self.settings: dict[str, Any] = {}
 
     def on_chat_model_start(self, *_: Any, **given: Any) -> None:
-        settings = given.get("invocation_params") or {}
-        limit = (given.get("metadata") or {}).get("ls_max_tokens")
-        self.calls, self.token_limit = [], next(filter(None, map(settings.get, _LIMITS)), limit)
+        self.pieces = []
+        settings = {"max_tokens": (given.get("metadata") or {}).get("ls_max_tokens")}
+        settings |= {k: v for k, v in (given.get("invocation_params") or {}).items() if v}
+        self.settings = {key: value for key, value in settings.items() if isinstance(value, int)}
 
     def on_llm_new_token(self, *_: Any, chunk: Any = None, **__: Any) -> None:
         for part in getattr(getattr(chunk, "message", None), "tool_call_chunks", ()):
-            index, call_id = part.get("index"), part.get("id")
-            earlier = (each for each in reversed(self.calls) if each["index"] == index)
-            call = None if index is None else next(earlier, None)
-            if call is None or call_id and call["id"] not in (None, call_id):
-                call = {"index": index, "id": None, "parts": []}
-                self.calls.append(call)
-            call["id"] = call["id"] or call_id or None
-            call["parts"].append(part.get("args") or "")
+            piece = RawCall(
+                id=part.get("id") or None,
+                name=part.get("name") or "",
+                arguments=part.get("args") or "",
+            )
+            self.pieces.append((part.get("index"), piece))
 
-    def arguments(self, call: Any) -> str | None:
-        """What was streamed for a call. Of several with one id or none, a broken one stops all."""
-        texts = [
-            "".join(each["parts"]) for each in self.calls if each["id"] == (call["id"] or None)
-        ]
-        if len(texts) > 1:
-            return None if all(map(_is_json, texts)) else "".join(texts)
-        return texts[0] if texts else None
+    def in_order(self, message: AIMessage) -> list[Any]:
+        """LangChain lists the calls that it could not parse last. A stream or the content has their order."""
+        blocks = [block for block in message.content if isinstance(block, dict)]
+        ids: list[Any] = [piece["id"] for _, piece in self.pieces if piece["id"]]
+        ids += [block.get("call_id", block.get("id")) for block in blocks]
+        calls: list[Any] = [*message.tool_calls, *message.invalid_tool_calls]
+        return sorted(
+            calls, key=lambda call: ids.index(call["id"]) if call["id"] in ids else len(ids)
+        )
+
+    def as_written(self, calls: list[Any], message: AIMessage) -> list[RawCall]:
+        streamed = _native.join_calls(json.dumps(self.pieces))
+        blocks = [block for block in message.content if isinstance(block, dict)]
+        kept = {block["call_id"]: block.get("arguments") for block in blocks if "call_id" in block}
+
+        def written(call: Any) -> RawCall:
+            own = [
+                (text, is_whole) for at, text, is_whole in streamed if at == (call["id"] or None)
+            ]
+            # Of several with one id or none, a broken one stops all.
+            broken = [text for text, _ in own if len(own) == 1 or not _is_json(text)]
+            texts = [*broken, kept.get(call["id"]), call["args"], ""]
+            arguments = as_text(next(text for text in texts if text is not None))
+            is_open = not all(is_whole for _, is_whole in own)
+            return RawCall(
+                id=call["id"], name=call["name"] or "", arguments=arguments, is_open=is_open
+            )
+
+        return [written(call) for call in calls]
 
 
 _HEARD: ContextVar[_Heard | None] = ContextVar("jmend_heard", default=None)
@@ -118,8 +141,8 @@ def _listening() -> Iterator[_Heard]:
 class _Step:
     """One step of the agent, with the replies that were refused in it."""
 
-    def __init__(self, request: ModelRequest[Any], retries: int, options: Options) -> None:
-        self._first, self._retries, self._options = request, retries, options
+    def __init__(self, request: ModelRequest[Any], retries: int, gate: AgentGate) -> None:
+        self._first, self._retries, self._gate = request, retries, gate
         self._refused: list[AnyMessage] = []
         strategy = request.response_format
         strategy = ToolStrategy(strategy.schema) if isinstance(strategy, AutoStrategy) else strategy
@@ -133,38 +156,34 @@ class _Step:
         """The response to go on with, or None if the model must be asked again."""
         message, *rest = response.result
         if isinstance(message, AIMessage) and (message.tool_calls or message.invalid_tool_calls):
-            rulings, message = self._judged(message, heard)
-            if any(ruling.feedback for ruling in rulings):
-                self._refuse(message, rulings)
+            calls = heard.in_order(message)
+            conclusion = self._judge(calls, message, heard)
+            answers = conclusion.answers
+            message = _rewritten(message, [(calls[at], answer) for at, answer in answers.items()])
+            if conclusion.refusal:
+                self._refuse(message, conclusion)
                 return None
-            if any(ruling.is_changed and ruling.call.name in self._outputs for ruling in rulings):
+            if any(each.is_changed and each.name in self._outputs for each in answers.values()):
                 return self._with_output(message)
         return ModelResponse([*self._refused, message, *rest], response.structured_response)
 
-    def _judged(self, message: AIMessage, heard: _Heard) -> tuple[list[Ruling], AIMessage]:
-        calls: list[Any] = [*message.tool_calls, *message.invalid_tool_calls]
+    def _judge(self, calls: list[Any], message: AIMessage, heard: _Heard) -> Conclusion:
         tools = [*self._first.tools, *(output.tool for output in self._outputs.values())]
         listed = [
             tool if isinstance(tool, dict) else convert_to_openai_tool(tool) for tool in tools
         ]
-        said = message.response_metadata
-        reasons = [(said.get("incomplete_details") or {}).get("reason"), *map(said.get, _REASONS)]
-        used = message.usage_metadata["output_tokens"] if message.usage_metadata else None
-        ending = Ending(next(filter(None, reasons), None), used, heard.token_limit)
-        written = [(call["name"], _as_written(call, message, heard)) for call in calls]
-        rulings = judge(written, listed, ending, self._options)
-        return rulings, _rewritten(message, calls, rulings)
+        request = {**heard.settings, "tools": listed}
+        return self._gate.judge(
+            request, str(message.text), heard.as_written(calls, message), _ending(message)
+        )
 
-    def _refuse(self, message: AIMessage, rulings: list[Ruling]) -> None:
+    def _refuse(self, message: AIMessage, conclusion: Conclusion) -> None:
         self._retries -= 1
-        if self._retries < 0:
-            call = next((each.call for each in rulings if each.call.feedback), rulings[0].call)
-            outcome = Outcome(None, None)
-            outcome._fields = call._fields
-            raise Refused(f"refused the call to {call.name}: {call.feedback}", outcome)
+        if self._retries < 0 and conclusion.refusal:
+            raise Refused(f"refused a call: {conclusion.refusal.feedback}", conclusion.refusal)
         self._refused.append(message)
-        for listed, ruling in zip(message.tool_calls, rulings, strict=True):
-            self._refused.append(_answer(listed, ruling.feedback or "", "error"))
+        for call, answer in zip(message.tool_calls, conclusion.answers.values(), strict=True):
+            self._refused.append(_answer(call, answer.feedback or "", "error"))
 
     def _with_output(self, message: AIMessage) -> ModelResponse[Any]:
         """LangChain has parsed a structured response before it was repaired, if at all."""
@@ -179,24 +198,28 @@ class _Step:
         return ModelResponse([*self._refused, message, *answers], output)
 
 
-def _as_written(call: Any, message: AIMessage, heard: _Heard) -> Any:
-    blocks = (block for block in message.content if isinstance(block, dict))
-    kept = (block.get("arguments") for block in blocks if block.get("call_id", "") == call["id"])
-    return next((raw for raw in (heard.arguments(call), *kept) if raw is not None), call["args"])
+def _ending(message: AIMessage) -> Ending:
+    said = message.response_metadata
+    reasons = [(said.get("incomplete_details") or {}).get("reason"), *map(said.get, _REASONS)]
+    # LangChain joins a stream's strings, so a reason that was sent twice reads "stopstop".
+    reason = re.sub(r"^(.+?)\1+$", r"\1", str(next(filter(None, reasons), "")))
+    used = message.usage_metadata["output_tokens"] if message.usage_metadata else None
+    return Ending(reason=reason, native_reason=said.get("native_finish_reason"), used_tokens=used)
 
 
-def _rewritten(message: AIMessage, calls: list[Any], rulings: list[Ruling]) -> AIMessage:
+def _rewritten(message: AIMessage, answered: list[tuple[Any, Answer]]) -> AIMessage:
     """A changed call is taken out of the content, and each provider writes it again from the list."""
     tool_calls = [
         {
             "type": "tool_call",
             "id": call["id"] or uuid.uuid4().hex[:9],
-            "name": ruling.call.name,
-            "args": json.loads(ruling.arguments),
+            "name": answer.name,
+            "args": json.loads(answer.arguments),
         }
-        for call, ruling in zip(calls, rulings, strict=True)
+        for call, answer in answered
     ]
-    changed = {call["id"] for call, each in zip(calls, rulings, strict=True) if each.is_changed}
+    # Those after it go too, or it would be written behind them.
+    changed = {call["id"] for call, _ in dropwhile(lambda pair: not pair[1].is_changed, answered)}
 
     def is_stale(block: Any) -> bool:
         is_call = isinstance(block, dict) and block.get("type") in _CALL_BLOCKS

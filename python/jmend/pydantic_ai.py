@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
 from pydantic_ai import ModelRetry, RunContext
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.messages import ModelResponse, ToolCallPart
+from pydantic_ai.models.wrapper import WrapperModel
 
-import jmend
-from jmend._frameworks import Ending, Ruling, judge, loosened
+from jmend._frameworks import AgentGate, Answer, Conclusion, Ending, RawCall, as_text
 from jmend._keywords import Options
 
 if TYPE_CHECKING:
-    from pydantic_ai.models import ModelRequestContext
+    from pydantic_ai.models import Model, ModelRequestContext, StreamedResponse
     from pydantic_ai.output import OutputContext
     from pydantic_ai.tools import ToolDefinition
     from typing_extensions import Unpack
@@ -35,7 +38,16 @@ class Gate(AbstractCapability[Any]):
 
     def __init__(self, **options: Unpack[Options]) -> None:
         super().__init__()
-        self._options = options
+        self._gate = AgentGate(options)
+        # The run's latest model, which has heard how its response ended.
+        self._model: _Listening | None = None
+
+    async def for_run(self, ctx: RunContext[Any]) -> Gate:
+        return copy.copy(self)
+
+    def get_wrapper_model(self, model: Model) -> Model:
+        self._model = _Listening(model)
+        return self._model
 
     async def after_model_request(
         self,
@@ -44,18 +56,18 @@ class Gate(AbstractCapability[Any]):
         request_context: ModelRequestContext,
         response: ModelResponse,
     ) -> ModelResponse:
-        calls = [part for part in response.parts if isinstance(part, ToolCallPart)]
+        calls = response.tool_calls
         if not calls:
             return response
-        reasons = [(response.provider_details or {}).get("finish_reason"), response.finish_reason]
-        reason = "length" if "length" in reasons else next(filter(None, reasons), None)
-        limit = (request_context.model_settings or {}).get("max_tokens")
-        ending = Ending(reason, response.usage.output_tokens, limit)
         tools = request_context.model_request_parameters.tool_defs.values()
-        rulings = self._judge(calls, [*tools], ending)
-        ruled = dict(zip(map(id, calls), rulings, strict=True))
-        parts = [_rewritten(part, ruled.get(id(part))) for part in response.parts]
-        feedback = {call.tool_call_id: ruled[id(call)].feedback for call in calls}
+        answers = self._judge(response, {"tools": [*map(_listed, tools)]}, calls).answers
+        answered = {id(calls[at]): answer for at, answer in answers.items()}
+        parts = [
+            _rewritten(part, answered[id(part)]) if isinstance(part, ToolCallPart) else part
+            for part in response.parts
+            if id(part) in answered or not isinstance(part, ToolCallPart)
+        ]
+        feedback = {calls[at].tool_call_id: answer.feedback for at, answer in answers.items()}
         metadata = {**(response.metadata or {}), _RULINGS: feedback}
         return dataclasses.replace(response, parts=parts, metadata=metadata)
 
@@ -74,38 +86,116 @@ class Gate(AbstractCapability[Any]):
             return self._passed(ctx, call, tool, output)
         if output_context.object_def is None or not isinstance(output, str):
             return output
-        schema = loosened(output_context.object_def.json_schema)
-        outcome = jmend.repair(output, schema, **self._options)
-        if not outcome.is_accepted:
-            raise ModelRetry(outcome.feedback or "")
-        return outcome.json
+        wanted = {"type": "json_schema", "schema": output_context.object_def.json_schema}
+        conclusion = self._judge(self._latest(ctx), {"response_format": wanted}, [], output)
+        if conclusion.refusal:
+            raise ModelRetry(conclusion.refusal.feedback or "")
+        return conclusion.text
 
     def _passed(
         self, ctx: RunContext[Any], call: ToolCallPart, tool: ToolDefinition, args: Any
     ) -> Any:
-        last = next((m for m in reversed(ctx.messages) if isinstance(m, ModelResponse)), None)
-        known = (last and last.metadata or {}).get(_RULINGS, {})
+        stored = _last_response(ctx)
+        known = (stored and stored.metadata or {}).get(_RULINGS, {})
         if call.tool_call_id in known:
             feedback = known[call.tool_call_id]
         else:
-            # A streamed output is validated before its response is over.
+            # A streamed output is validated before its response is in the history.
             alone = dataclasses.replace(call, args=args)
-            [ruling] = self._judge([alone], [tool], Ending("stop", None, None))
-            feedback, args = ruling.feedback, ruling.arguments
+            response = self._latest(ctx)
+            is_its_own = response and call.tool_call_id in _ids(response)
+            request = {"tools": [_listed(tool)]}
+            answer = self._judge(response if is_its_own else None, request, [alone]).answers[0]
+            feedback, args = answer.feedback, answer.arguments
         if feedback:
             raise ModelRetry(feedback)
         return args
 
+    def _latest(self, ctx: RunContext[Any]) -> ModelResponse | None:
+        stream = self._model and self._model.stream
+        return stream.get() if stream else _last_response(ctx)
+
     def _judge(
-        self, calls: list[ToolCallPart], tools: list[ToolDefinition], ending: Ending
-    ) -> list[Ruling]:
-        listed = [{"name": t.name, "input_schema": t.parameters_json_schema} for t in tools]
-        written = [(call.tool_name, "" if call.args is None else call.args) for call in calls]
-        return judge(written, listed, ending, self._options)
+        self,
+        response: ModelResponse | None,
+        request: dict[str, Any],
+        calls: list[ToolCallPart],
+        text: str | None = None,
+    ) -> Conclusion:
+        """With no `response`, the call comes from the program itself, which vouches for it."""
+        written = [
+            RawCall(
+                id=call.tool_call_id,
+                name=call.tool_name,
+                arguments="" if call.args is None else as_text(call.args),
+            )
+            for call in calls
+        ]
+        request["max_tokens"] = self._model and self._model.token_limit
+        if response is None:
+            ending = Ending(reason="stop", native_reason=None, used_tokens=None)
+            return self._gate.judge(request, text or "", written, ending)
+        ending = _ending(response, self._model)
+        return self._gate.judge(request, text or response.text or "", written, ending)
 
 
-def _rewritten(part: Any, ruling: Ruling | None) -> Any:
-    if ruling is None or not ruling.is_changed:
+class _Listening(WrapperModel):
+    """Keeps the request's limit and its stream, which no hook is shown."""
+
+    stream: StreamedResponse | None = None
+    token_limit: int | None = None
+
+    async def request(
+        self, messages: Any, model_settings: Any, model_request_parameters: Any
+    ) -> ModelResponse:
+        self._note(model_settings)
+        return await super().request(messages, model_settings, model_request_parameters)
+
+    @asynccontextmanager
+    async def request_stream(
+        self,
+        messages: Any,
+        model_settings: Any,
+        model_request_parameters: Any,
+        run_context: RunContext[Any] | None = None,
+    ) -> AsyncIterator[StreamedResponse]:
+        self._note(model_settings)
+        request = messages, model_settings, model_request_parameters, run_context
+        async with super().request_stream(*request) as self.stream:
+            yield self.stream
+
+    def _note(self, settings: Any) -> None:
+        self.token_limit = {**(self.settings or {}), **(settings or {})}.get("max_tokens")
+
+
+def _last_response(ctx: RunContext[Any]) -> ModelResponse | None:
+    return next((each for each in reversed(ctx.messages) if isinstance(each, ModelResponse)), None)
+
+
+def _ids(response: ModelResponse) -> list[str]:
+    return [call.tool_call_id for call in response.tool_calls]
+
+
+def _listed(tool: ToolDefinition) -> dict[str, Any]:
+    return {"name": tool.name, "input_schema": tool.parameters_json_schema}
+
+
+def _ending(response: ModelResponse, model: Model | None) -> Ending:
+    native = (response.provider_details or {}).get("finish_reason")
+    is_made_up = native is None and _makes_up_reasons(model)
+    reason = None if is_made_up else response.finish_reason or native
+    return Ending(reason=reason, native_reason=native, used_tokens=response.usage.output_tokens)
+
+
+def _makes_up_reasons(model: Any) -> bool:
+    """Where a server of OpenAI Chat gives no reason, Pydantic AI reports a normal one."""
+    inner = [model.wrapped] if isinstance(model, WrapperModel) else getattr(model, "models", [])
+    is_chat = any(kind.__name__ == "OpenAIChatModel" for kind in type(model).__mro__)
+    return is_chat or any(map(_makes_up_reasons, inner))
+
+
+def _rewritten(part: ToolCallPart, answer: Answer) -> ToolCallPart:
+    if not answer.is_changed:
         return part
     # With its item's id, OpenAI Responses would use its stored copy.
-    return dataclasses.replace(part, tool_name=ruling.call.name, args=ruling.arguments, id=None)
+    return dataclasses.replace(part, tool_name=answer.name, args=answer.arguments, id=None)

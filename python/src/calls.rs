@@ -1,10 +1,9 @@
 //! Tool calls from a provider's response.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use jmend::Provider;
+use jmend::__private::relay::{AgentStep, Policy, Settings};
+use jmend::calls::{Ending, RawCall};
 use pyo3::prelude::*;
 
 use crate::errors::{finished, raised, unusable};
@@ -27,9 +26,7 @@ impl Tools {
     }
 
     fn spec(&self, provider: &str) -> PyResult<String> {
-        let names = || Vec::from_iter(Provider::ALL.iter().map(|known| known.name()));
-        let known = Provider::named(provider).ok_or_else(|| format!("it is one of {:?}", names()));
-        Ok(self.0.spec(known.map_err(unusable("the provider"))?))
+        Ok(self.0.spec(provider.parse().map_err(unusable("the provider"))?))
     }
 }
 
@@ -45,21 +42,9 @@ type Growth = (Option<String>, String, bool, String);
 
 #[pymethods]
 impl Calls {
-    /// `validators` has those of the tools that are types, each as `Options` takes one.
     #[new]
-    fn new(options: &Options, validators: HashMap<String, (Py<PyAny>, bool)>) -> Self {
-        let validators = validators
-            .into_iter()
-            .map(|(name, (validator, decides))| (name, (Arc::new(validator), decides)));
-        let (validators, raised) = (HashMap::<_, _>::from_iter(validators), options.raised.clone());
-        let reader =
-            options.pipeline.calls().options_for(move |name, options| match validators.get(name) {
-                Some((validator, decides)) => {
-                    raised.validated(options, Arc::clone(validator), *decides)
-                }
-                None => options,
-            });
-        Self { reader: Some(reader), told: Vec::new() }
+    fn new(options: &Options) -> Self {
+        Self { reader: Some(jmend::Calls::new(options.options.clone())), told: Vec::new() }
     }
 
     /// Returns the text that this adds.
@@ -99,17 +84,42 @@ impl Calls {
         response.fill_ids();
         Ok(Response(response))
     }
+}
 
-    /// The call's name, its arguments if it passes, and its report.
-    fn judge_one(&self, name: &str, arguments: &str) -> PyResult<(String, Option<String>, String)> {
-        let call = self
-            .reader
-            .as_ref()
-            .ok_or_else(finished)?
-            .judge_one(name, arguments)
-            .map_err(raised)?;
-        Ok((call.name, call.arguments, call.report.to_json()))
+/// Judges one call that came by itself.
+#[pyfunction]
+pub fn judge_call(options: &Options, name: &str, arguments: &str) -> PyResult<Response> {
+    let judged = options.options.judge("", &[RawCall::new(name, arguments)], &Ending::normal());
+    let mut response = judged.map_err(raised)?;
+    response.fill_ids();
+    Ok(Response(response))
+}
+
+/// The proxy's gate, for a framework. What it takes and gives is JSON.
+#[pyclass(frozen, module = "jmend._native")]
+pub struct AgentGate(Policy);
+
+#[pymethods]
+impl AgentGate {
+    #[new]
+    fn new(options: &Options) -> Self {
+        Self(Policy::new(Settings::new(options.options.clone())))
     }
+
+    fn judge(&self, request: &str, text: &str, calls: &str, ending: &str) -> PyResult<String> {
+        let mut step = AgentStep::new(&self.0, request.as_bytes());
+        step.add_text(text);
+        step.end(calls, ending).map_err(raised)
+    }
+}
+
+/// Each call that the streamed `pieces` make up, with its id, its arguments and whether it is whole.
+#[pyfunction]
+pub fn join_calls(pieces: &str) -> PyResult<Vec<(Option<String>, String, bool)>> {
+    let pieces = serde_json::from_str::<Vec<_>>(pieces).map_err(unusable("the stream"))?;
+    let told =
+        |call: RawCall| (call.id, String::from_utf8_lossy(&call.arguments).into(), !call.is_open);
+    Ok(RawCall::join(&pieces).into_iter().map(told).collect())
 }
 
 #[pyclass(frozen, module = "jmend._native")]

@@ -52,7 +52,7 @@ pub fn repair_column(
     let next = AtomicUsize::new(0);
     let take_one = || {
         let (slice, result) = slices.get(next.fetch_add(1, Ordering::Relaxed))?;
-        Some(result.get_or_init(|| repair_slice(options.pipeline.options(), slice, read, gates)))
+        Some(result.get_or_init(|| repair_slice(&options.options, slice, read, gates)))
     };
     let threads = thread::available_parallelism().map_or(1, usize::from).min(slices.len());
     py.detach(|| {

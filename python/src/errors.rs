@@ -24,6 +24,6 @@ pub fn finished() -> PyErr {
     pyo3::exceptions::PyRuntimeError::new_err("finish() has been called")
 }
 
-pub fn misconfigured(error: jmend::ConfigError) -> PyErr {
+pub fn misconfigured(error: jmend::__private::SettingsError) -> PyErr {
     SetupError::new_err(error.to_string())
 }

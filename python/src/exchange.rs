@@ -7,28 +7,32 @@ use crate::errors::finished;
 use crate::text::Text;
 
 #[pyclass(module = "jmend._native")]
-pub struct Exchange(pub Option<jmend::Exchange>);
+pub struct Exchange {
+    pub exchange: Option<jmend::parts::Exchange>,
+    pub gates: bool,
+}
 
 #[pymethods]
 impl Exchange {
     fn prompt(&self) -> Option<&str> {
-        self.0.as_ref()?.prompt()
+        self.exchange.as_ref()?.prompt()
     }
 
     fn reply(&mut self, text: &Bound<PyAny>, is_response: bool) -> PyResult<()> {
-        let (exchange, reply) = (self.0.as_mut().ok_or_else(finished)?, Text::of(text)?);
-        if is_response {
-            exchange.expect_responses();
-        }
-        reply.work_on(text.py(), || exchange.reply(reply.bytes()));
+        let (exchange, reply) = (self.exchange.as_mut().ok_or_else(finished)?, Text::of(text)?);
+        let bytes = reply.bytes();
+        reply.work_on(text.py(), || {
+            if is_response { exchange.reply_in_response(bytes) } else { exchange.reply(bytes) }
+        });
         Ok(())
     }
 
     fn fail(&mut self, cause: &str) {
-        self.0.iter_mut().for_each(|exchange| exchange.fail(&cause));
+        self.exchange.iter_mut().for_each(|exchange| exchange.fail(&cause));
     }
 
     fn finish(&mut self, reports: bool) -> PyResult<Answer> {
-        answer(self.0.take().ok_or_else(finished)?.finish(), reports)
+        let result = self.exchange.take().ok_or_else(finished)?.finish();
+        answer(if self.gates { result.and_then(jmend::Outcome::gate) } else { result }, reports)
     }
 }

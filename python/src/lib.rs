@@ -18,13 +18,14 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyString};
 
+use answer::answer;
 use text::Text;
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
-        calls::{Calls, Response, Tools},
+        calls::{AgentGate, Calls, Response, Tools, join_calls, judge_call},
         column::repair_column,
         delegate,
         exchange::Exchange,
@@ -37,19 +38,25 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const DEFAULT_RETRIES: usize = jmend::Options::DEFAULT_RETRIES;
+    #[pymodule_export]
+    const MOST_REFUSED_TURNS: usize = jmend::__private::relay::MOST_REFUSED_TURNS;
 }
 
 /// What `loads` and `gate` hand a call to, unless it is plain.
 struct General {
     loads: Py<PyAny>,
     gate: Py<PyAny>,
+    /// Raises the fault in an answer.
+    value_of: Py<PyAny>,
 }
 
 static GENERAL: PyOnceLock<General> = PyOnceLock::new();
 
 #[pyfunction]
-fn delegate(py: Python, loads: Py<PyAny>, gate: Py<PyAny>) {
-    GENERAL.get_or_init(py, || General { loads, gate });
+fn delegate(py: Python, loads: Py<PyAny>, gate: Py<PyAny>, value_of: Py<PyAny>) {
+    GENERAL.get_or_init(py, || General { loads, gate, value_of });
 }
 
 fn general(py: Python) -> PyResult<&'static General> {
@@ -100,9 +107,10 @@ fn plain<'py>(
     // Anything else may be an SDK's response.
     let (py, Ok(text)) = (text.py(), Text::of(text)) else { return Ok(None) };
     let bytes = text.bytes();
-    text.work_on(py, || repair(bytes).ok().map(jmend::Outcome::into_json))
-        .map(|json| objects::build(py, &json))
-        .transpose()
+    match text.work_on(py, || repair(bytes).map(jmend::Outcome::into_json)) {
+        Ok(json) => objects::build(py, &json).map(Some),
+        Err(error) => general(py)?.value_of.bind(py).call1((answer(Err(error), false)?,)).map(Some),
+    }
 }
 
 /// Takes only what jmend itself has made, which is strict.
@@ -114,7 +122,9 @@ fn parse<'py>(json: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
 #[pyfunction]
 fn reformat(json: &str, indent: Option<u8>) -> String {
     indent
-        .map_or_else(jmend::Formatter::compact, |spaces| jmend::Formatter::indented(spaces.into()))
+        .map_or_else(jmend::__private::Formatter::compact, |spaces| {
+            jmend::__private::Formatter::indented(spaces.into())
+        })
         .format(json)
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use jmend::tokens::{Kind, Token, Tokens, decode};
+use jmend::__private::{Kind, Token, Tokens, decode};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};

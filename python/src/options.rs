@@ -1,9 +1,12 @@
 //! Compiled settings, and the general way to repair or gate with them.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use jmend::{Config, Given, Pipeline, Rule, Violation};
+use jmend::__private::Settings;
+use jmend::parts::{Validator, Violation};
+use jmend::{Input, Retry};
 use pyo3::prelude::*;
 
 use crate::answer::{Answer, answer};
@@ -30,67 +33,37 @@ impl Schema {
 
 #[pyclass(frozen, module = "jmend._native")]
 pub struct Options {
-    pub pipeline: Pipeline,
-    pub raised: Raised,
+    pub options: jmend::Options,
+    /// A reply is a provider's response.
+    reads_responses: bool,
+    raised: Raised,
 }
 
 /// What a validator raised by a fault of its own or an interruption, and not for the value.
 #[derive(Clone, Default)]
-pub struct Raised(Arc<Mutex<Option<PyErr>>>);
+struct Raised(Arc<Mutex<Option<PyErr>>>);
 
-/// The keywords that go into the library's configuration as they are.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Plain {
-    allow: Vec<String>,
-    deny: Vec<String>,
-    coerce: Vec<String>,
-    no_coerce: bool,
-    source: Option<String>,
-    locale: Option<String>,
-    checks: Option<String>,
-    max_depth: Option<usize>,
-    max_bytes: Option<u64>,
-    provider: Option<String>,
-    choice: u64,
-    in_text: bool,
-    source_per_input: bool,
-    for_execution: bool,
-    retries: usize,
-    prompt: Option<String>,
-}
+/// A function from JSON to its faults and what it became, and whether that has the last word.
+type GivenValidator = (Py<PyAny>, bool);
 
 #[pymethods]
 impl Options {
-    /// `validator` is a function from JSON to faults, and whether it has the last word.
+    /// `settings` is JSON. `validators` has those of the tools by name, and that of the schema under `None`.
     #[new]
     fn new(
-        plain: Plain,
+        settings: &str,
         schema: Option<PyRef<Schema>>,
         tools: Option<PyRef<Tools>>,
-        validator: Option<(Py<PyAny>, bool)>,
+        validators: HashMap<Option<String>, GivenValidator>,
     ) -> PyResult<Self> {
-        let rules = |names: Vec<String>| -> PyResult<Vec<Rule>> {
-            names.iter().map(|name| name.parse().map_err(unusable("the options"))).collect()
-        };
-        let mut config = Config::default();
-        (config.allow, config.deny) = (rules(plain.allow)?, rules(plain.deny)?);
-        (config.coerce, config.no_coerce) = (rules(plain.coerce)?, plain.no_coerce);
-        (config.source, config.locale, config.checks) = (plain.source, plain.locale, plain.checks);
-        (config.max_depth, config.max_bytes) = (plain.max_depth, plain.max_bytes);
-        (config.provider, config.choice, config.in_text) =
-            (plain.provider, plain.choice, plain.in_text);
-        (config.for_execution, config.retries, config.prompt) =
-            (plain.for_execution, plain.retries, plain.prompt);
-        config.source_per_input = plain.source_per_input;
-        config.schema = schema.map(|schema| Given::Compiled(schema.0.clone()));
-        config.tools = tools.map(|tools| Given::Compiled(tools.0.clone()));
-        let (mut pipeline, raised) = (config.build().map_err(misconfigured)?, Raised::default());
-        if let Some((validator, decides)) = validator {
-            pipeline = pipeline
-                .map_options(|options| raised.validated(options, Arc::new(validator), decides));
-        }
-        Ok(Self { pipeline, raised })
+        let settings = Settings::from_json(settings).map_err(misconfigured)?;
+        let reads_responses = settings.provider.is_some();
+        let built = settings.build(schema.map(|own| own.0.clone()), tools.map(|own| own.0.clone()));
+        let raised = Raised::default();
+        let validators =
+            validators.into_iter().map(|(tool, given)| (tool, raised.validator(given)));
+        let options = built.map_err(misconfigured)?.validators(validators);
+        Ok(Self { options, reads_responses, raised })
     }
 
     /// Raises what a validator raised.
@@ -98,45 +71,72 @@ impl Options {
         self.raised.slot().take().map_or(Ok(()), Err)
     }
 
-    fn run(&self, text: &Bound<PyAny>, reports: bool) -> PyResult<Answer> {
-        let (py, text) = (text.py(), Text::of(text)?);
-        text.work_on(py, || {
-            answer(self.pipeline.run(&self.pipeline.read(text.bytes()).map_err(raised)?), reports)
+    fn run(&self, text: &Bound<PyAny>, gates: bool, reports: bool) -> PyResult<Answer> {
+        self.with_input(text, |input| {
+            answer(
+                if gates { self.options.gate(input) } else { self.options.repair(input) },
+                reports,
+            )
         })
     }
 
     fn run_all(&self, text: &Bound<PyAny>) -> PyResult<Vec<Answer>> {
-        let (py, text) = (text.py(), Text::of(text)?);
-        text.work_on(py, || {
-            let reply = self.pipeline.read(text.bytes()).map_err(raised)?;
-            self.pipeline.run_all(&reply).into_iter().map(|result| answer(result, true)).collect()
+        self.with_input(text, |input| match self.options.repair_all(input) {
+            Ok(outcomes) => outcomes.into_iter().map(|outcome| answer(Ok(outcome), true)).collect(),
+            Err(error) => Ok(vec![answer(Err(error), true)?]),
         })
     }
 
-    fn start(&self, text: &Bound<PyAny>) -> PyResult<Exchange> {
+    fn start(
+        &self,
+        text: &Bound<PyAny>,
+        gates: bool,
+        retries: usize,
+        prompt: &str,
+    ) -> PyResult<Exchange> {
+        // Python says which replies are responses.
+        let retry =
+            Retry::new(self.options.clone()).retries(retries).prompt(prompt).or_plain_text();
+        let retry = if gates { retry } else { retry.best_effort() };
+        self.with_input(text, |input| Ok(Exchange { exchange: Some(retry.start(input)), gates }))
+    }
+}
+
+impl Options {
+    fn with_input<T: Send>(
+        &self,
+        text: &Bound<PyAny>,
+        work: impl FnOnce(Input) -> PyResult<T> + Send,
+    ) -> PyResult<T> {
         let (py, text) = (text.py(), Text::of(text)?);
-        let start = || self.pipeline.read(text.bytes()).map(|reply| self.pipeline.start(&reply));
-        Ok(Exchange(Some(text.work_on(py, start).map_err(raised)?)))
+        let bytes = text.bytes();
+        text.work_on(py, || {
+            if self.reads_responses {
+                work(Input::from(&self.options.read(bytes).map_err(raised)?))
+            } else {
+                work(Input::from(bytes))
+            }
+        })
     }
 }
 
 impl Raised {
-    pub fn validated(
-        &self,
-        options: jmend::Options,
-        validator: Arc<Py<PyAny>>,
-        decides: bool,
-    ) -> jmend::Options {
+    fn validator(&self, (function, has_last_word): GivenValidator) -> Validator {
         let raised = self.clone();
-        let options = options.validator(move |json| {
-            let faults = Python::attach(|py| validator.call1(py, (json,))?.extract(py));
-            let faults: Vec<(String, String)> = faults.unwrap_or_else(|error| {
+        let validator = Validator::new(move |json| {
+            let told = Python::attach(|py| function.call1(py, (json,))?.extract(py));
+            let (faults, converted): (Vec<(String, String)>, _) = told.map_err(|error| {
                 raised.slot().get_or_insert(error);
-                vec![(String::new(), "the validator failed".to_owned())]
-            });
-            faults.into_iter().map(|(path, message)| Violation::new(message).at(path)).collect()
+                Vec::new()
+            })?;
+            let violation = |(path, message)| Violation::new(message).at(path);
+            if faults.is_empty() {
+                Ok(converted)
+            } else {
+                Err(faults.into_iter().map(violation).collect())
+            }
         });
-        if decides { options.validator_decides() } else { options }
+        if has_last_word { validator.with_last_word() } else { validator }
     }
 
     fn slot(&self) -> MutexGuard<'_, Option<PyErr>> {

@@ -52,7 +52,7 @@ pub fn score(
         .id(id)
         .bar(bar.0, bar.1)
         .max_spurious(max_spurious)
-        .options(options.pipeline.options().clone());
+        .options(options.options.clone());
     scorer = ignore.into_iter().fold(scorer, Scorer::ignore);
     scorer = as_set.into_iter().fold(scorer, Scorer::as_set);
     let order = |is_day| if is_day { DateOrder::DayFirst } else { DateOrder::MonthFirst };

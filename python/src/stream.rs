@@ -39,7 +39,7 @@ impl Stream {
     #[new]
     fn new(options: &Options, holder: Py<PyList>, on_event: Option<Py<PyAny>>) -> Self {
         let screen = Screen { holder, on_event, steps: Vec::new(), is_stale: false };
-        Self { live: Some(Live::new(options.pipeline.options().clone())), screen }
+        Self { live: Some(Live::new(options.options.clone())), screen }
     }
 
     fn feed(&mut self, chunk: &Bound<PyAny>) -> PyResult<()> {
@@ -132,7 +132,7 @@ impl Screen {
         };
         let (mut path_len, mut container, mut key) = self.steps.last().map_or_else(root, last);
         let rest = &path[path_len..];
-        for (written, segment) in rest.split('/').skip(1).zip(jmend::tokens::segments(rest)) {
+        for (written, segment) in rest.split('/').skip(1).zip(jmend::__private::segments(rest)) {
             container = container.get_item(key)?;
             key = match container.is_instance_of::<PyDict>() {
                 true => PyString::new(py, &segment).into_any(),

@@ -164,6 +164,13 @@ def test_langchain_with_its_event_stream(protocol):
     assert removed == ["build/cache"] and server.requests[0]["stream"]
 
 
+def test_langchain_keeps_a_repaired_call_in_its_place():
+    tool, _ = recorder()
+    with serving(Say(calls=[SLOPPY, ("remove", '{"path": "b"}')]), DONE) as server:
+        in_langchain(server, "openai-responses", False, tool)
+    assert server.calls == [{"path": "build/cache"}, {"path": "b"}]
+
+
 def test_langchain_raises_once_its_retries_are_spent():
     tool, removed = recorder()
     with serving(*[Say(calls=[CUT])] * 4) as server, pytest.raises(jmend.Refused) as raised:

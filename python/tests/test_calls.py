@@ -66,11 +66,10 @@ def test_the_official_clients_stream_into_calls(corpora, server, provider):
         assert response.end == ("cut_off" if name in NO_REASON else expected["end"]), name
         assert response.text == text == expected["text"], name
         if response.end == "complete":
-            approved = [vars(call) for call in response.approved]
-            keys = "id", "name", "arguments"
-            assert [{key: call[key] for key in keys} for call in approved] == expected["calls"], (
-                name
-            )
+            approved = zip(response.approved, expected["calls"], strict=True)
+            for call, wanted in approved:
+                assert (call.name, call.arguments) == (wanted["name"], wanted["arguments"]), name
+                assert call.id == wanted["id"] if wanted["id"] else call.id, name
         else:
             assert response.approved is None and all(call.feedback for call in response.calls), name
 

@@ -32,7 +32,7 @@ def test_ctrl_c_in_a_typed_gate_is_raised(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         jmend.gate('{"row": 13}', Seat)
     # It can also arrive before the first line of the validator.
-    monkeypatch.setattr(_schema.Validator, "_faults", interrupt)
+    monkeypatch.setattr(_schema.Validator, "_validate", interrupt)
     with pytest.raises(KeyboardInterrupt):
         jmend.gate('{"row": 1}', Seat)
 

@@ -41,22 +41,26 @@ def test_a_types_own_error_is_sent_back():
 
 def test_an_async_callable_is_asked_once_for_each_prompt():
     ask = model("{count: 5}", "{count: 6}")
-    assert asyncio.run(jmend.gate_async("{", Pair, retry_with=in_time(ask), retries=3)) == Pair(6)
+    assert asyncio.run(
+        jmend.gate_async("{", Pair, prompt="Count.", retry_with=in_time(ask), retries=3)
+    ) == Pair(6)
     assert len(ask.prompts) == 2
-    outcome = asyncio.run(jmend.repair_async("[1, 2, 3", retry_with=in_time(model("[2, 30]"))))
+    outcome = asyncio.run(
+        jmend.repair_async("[1, 2, 3", prompt="Count.", retry_with=in_time(model("[2, 30]")))
+    )
     assert (outcome.value, [each.verdict for each in outcome.attempts]) == (
         [1, 2, 30],
         ["review", "accept"],
     )
     with pytest.raises(TypeError, match="gate_async"):
-        jmend.gate("[1", retry_with=in_time(ask))
+        jmend.gate("[1", prompt="Count.", retry_with=in_time(ask))
 
 
 def test_a_failing_callable_leaves_the_first_reply():
-    outcome = jmend.repair("[1", retry_with=model())
+    outcome = jmend.repair("[1", prompt="Count.", retry_with=model())
     assert outcome.value == [1] and "IndexError" in outcome.attempts[1].error
     with pytest.raises(jmend.Refused) as refusal:
-        asyncio.run(jmend.gate_async("[1", retry_with=in_time(model())))
+        asyncio.run(jmend.gate_async("[1", prompt="Count.", retry_with=in_time(model())))
     assert isinstance(refusal.value.__cause__, IndexError)
 
 
@@ -65,4 +69,4 @@ def test_an_interrupt_is_not_taken_for_a_failure():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        jmend.loads("[1", retry_with=interrupted)
+        jmend.loads("[1", prompt="Count.", retry_with=interrupted)

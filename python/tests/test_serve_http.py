@@ -243,16 +243,8 @@ def test_the_ledger_and_the_metrics_tell_what_failed(tmp_path):
     assert not any(secret.encode() in stored for secret in (KEY, TASK, "hunter2"))
 
 
-def test_a_file_named_serve_is_still_repaired(tmp_path):
-    def run():
-        return subprocess.run(
-            [PROGRAM, "serve", "--compact"],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-
-    assert run().returncode == 2
+def test_a_file_named_serve_does_not_hide_the_proxy(tmp_path):
     (tmp_path / "serve").write_text("{a: 1}")
-    assert run().stdout.strip() == '{"a":1}'
+    command = [PROGRAM, "serve", "--listen", "127.0.0.1:0"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert ran.returncode == 2 and "--upstream" in ran.stderr

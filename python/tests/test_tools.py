@@ -182,8 +182,8 @@ def test_an_sdks_response_is_gated_with_its_end_and_so_is_a_retrys():
     assert jmend.gate(completion(Say(calls=[("f", "{path: 'a'}")])), Remove) == Remove(path="a")
     for reply in cut, cut.model_dump_json():
         with pytest.raises(jmend.Refused, match="abnormal-end"):
-            jmend.gate(cut, Remove, retry_with=lambda _, reply=reply: reply)
-    assert jmend.gate('{"path": "b', retry_with=lambda _: whole) == {"path": "a"}
+            jmend.gate(cut, Remove, prompt="Tidy up.", retry_with=lambda _, reply=reply: reply)
+    assert jmend.gate('{"path": "b', prompt="Tidy up.", retry_with=lambda _: whole) == {"path": "a"}
 
 
 def test_a_stream_gives_an_instance_or_refuses():

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use hyper::body::{Body, Frame, Incoming, SizeHint};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::{Response, StatusCode};
-use jmend::relay::{Fault, Route};
+use jmend::__private::relay::{Fault, Route};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::upstream::Upstream;

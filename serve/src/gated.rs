@@ -8,7 +8,7 @@ use bytes::Bytes;
 use hyper::body::Incoming;
 use hyper::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, ETAG, HeaderValue};
 use hyper::{HeaderMap, Request, Response};
-use jmend::relay::{Fault, Relay, Route, Step};
+use jmend::__private::relay::{Fault, Relay, Route, Step};
 use tokio::task::block_in_place;
 use tokio::time::{Instant, sleep_until, timeout};
 

@@ -13,7 +13,7 @@ mod upstream;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use jmend::relay::{Fate, Ruling, Settings};
+use jmend::__private::relay::{Fate, Ruling, Settings};
 
 pub use server::run;
 pub use upstream::Address;

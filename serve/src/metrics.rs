@@ -1,6 +1,6 @@
 //! What `/jmend/metrics` shows. No label holds anything that a client or a model chose.
 
-use jmend::relay::Route;
+use jmend::__private::relay::Route;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;

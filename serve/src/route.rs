@@ -9,7 +9,7 @@ use hyper::body::{Body, Incoming};
 use hyper::header::{CONTENT_TYPE, HOST, HeaderValue, ORIGIN, UPGRADE};
 use hyper::http::request::Parts;
 use hyper::{Method, Request, Response, Uri};
-use jmend::relay::{Fault, Route};
+use jmend::__private::relay::{Fault, Route};
 use tokio::time::timeout;
 
 use crate::downstream::{Downstream, Outgoing, error_response};

@@ -10,7 +10,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
-use jmend::relay::{Fault, Policy};
+use jmend::__private::relay::{Fault, Policy};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio_io_timeout::TimeoutWriter;
 

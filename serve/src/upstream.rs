@@ -13,7 +13,7 @@ use hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::{Client, Error};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
-use jmend::relay::Fault;
+use jmend::__private::relay::Fault;
 use tokio::time::timeout;
 
 use crate::Config;

@@ -35,6 +35,16 @@ impl Arguments {
             true => self.joined.push(fragment),
             false => self.joined.push_str(fragment.raw()),
         }
+        self.note_fragment(start);
+    }
+
+    pub fn push_bytes(&mut self, fragment: &[u8]) {
+        let start = self.joined.as_str().len();
+        self.joined.push_bytes(fragment);
+        self.note_fragment(start);
+    }
+
+    fn note_fragment(&mut self, start: usize) {
         let (earlier, new) = self.joined.as_str().split_at(start);
         if !new.is_empty() {
             self.is_piecewise |= !new.starts_with(&earlier[self.last_start..]);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::End;
 use super::arguments::{Ambiguous, Arguments, is_same};
 use super::field::Field;
+use super::in_text::{CALL, Written};
 use super::joined::Joined;
 use super::turn::{Envelope, Turn};
 use crate::json::{brief, clip};
@@ -13,9 +14,6 @@ use crate::rule::Rule;
 use crate::text::is_among;
 
 const LONGEST_MESSAGE: usize = 600;
-/// The reasons that say a limit on tokens was reached.
-pub const TOKEN_LIMITS: &str =
-    "length model_length max_tokens max_output_tokens model_context_window_exceeded";
 
 #[derive(Default)]
 pub struct Assembler {
@@ -36,7 +34,6 @@ pub struct Assembler {
     pub progress: Progress,
     /// The reason says that a tool was called.
     promises_call: bool,
-    pub is_out_of_tokens: bool,
     /// How many tokens the model wrote, as last reported.
     pub output_tokens: Option<u64>,
 }
@@ -76,7 +73,6 @@ pub struct Assembled {
     /// What an abnormal end is reported as.
     pub end_rule: Rule,
     pub promises_call: bool,
-    pub is_out_of_tokens: bool,
     pub output_tokens: Option<u64>,
 }
 
@@ -105,6 +101,13 @@ impl Draft {
     /// Stands for something that is shaped like a call, so that no other call runs without it.
     pub fn unread(message: impl Into<String>) -> Self {
         Self { faults: vec![(Rule::UnreadCall, message.into())], ..Self::default() }
+    }
+
+    /// Notes that it is no function's call. `kind` is its type, as JSON.
+    pub fn mark_foreign(&mut self, kind: &str) {
+        self.envelope.is_foreign = true;
+        self.envelope.fields.set("type", kind);
+        self.fault(Rule::MalformedCall, "it is not a function call with JSON arguments");
     }
 
     pub fn is_unread(&self) -> bool {
@@ -175,10 +178,14 @@ impl Assembler {
     /// Takes the provider's reason, if `reason` holds one. A normal end does not undo an abnormal one.
     pub fn stop(&mut self, reason: Field, reasons: &Reasons) {
         let Some(reason) = reason.label() else { return };
-        let shown = clip(&reason, 60);
-        self.is_out_of_tokens |= is_among(reason.as_bytes(), TOKEN_LIMITS);
         self.promises_call |= is_among(reason.as_bytes(), "tool_calls function_call tool_use");
-        let signal = match reasons.find(&reason) {
+        self.stop_for(&reason, reasons.find(&reason));
+    }
+
+    /// `end` is what the `reason` means, if that is known.
+    pub fn stop_for(&mut self, reason: &str, end: Option<End>) {
+        let shown = clip(reason, 60);
+        let signal = match end {
             Some(end) => (end, format!("its reason is {shown}")),
             None => (End::Error, format!("its reason, {shown}, is unknown")),
         };
@@ -252,7 +259,7 @@ impl Assembler {
         ));
         let reason = (end != End::Complete).then_some(reason);
         drop_copies(&mut self.drafts);
-        let Self { turn, text, drafts, promises_call, is_out_of_tokens, output_tokens, .. } = self;
+        let Self { turn, text, drafts, promises_call, output_tokens, .. } = self;
         Assembled {
             turn,
             markup: None,
@@ -262,7 +269,6 @@ impl Assembler {
             reason,
             end_rule,
             promises_call,
-            is_out_of_tokens,
             output_tokens,
         }
     }
@@ -286,42 +292,38 @@ pub const SEVERAL: &str = "the input holds more than one response";
 
 impl Assembled {
     pub fn of_text(text: String) -> Self {
-        let (end, end_rule) = (End::Complete, Rule::AbnormalEnd);
-        Self {
-            turn: Turn::default(),
-            markup: None,
-            text,
-            drafts: Vec::new(),
-            end,
-            reason: None,
-            end_rule,
-            promises_call: false,
-            is_out_of_tokens: false,
-            output_tokens: None,
-        }
+        let mut out = Assembler::default();
+        out.stop_for("", Some(End::Complete));
+        Self { text, ..out.finish() }
     }
 
-    pub fn cut_in(&mut self, place: &str) {
-        if self.end == End::Complete {
-            (self.end, self.reason) = (End::CutOff, Some(format!("its text ends inside {place}")));
+    /// Takes what the text holds. Unless its calls are `wanted`, they only stop the others.
+    pub fn add_text(&mut self, Written { drafts, cut_in, markup, .. }: Written, are_wanted: bool) {
+        self.markup = Some(markup);
+        let ends_in_call = cut_in == Some(CALL) || drafts.last().is_some_and(|last| last.is_open);
+        let cut_in = if are_wanted { cut_in } else { ends_in_call.then_some(CALL) };
+        if let Some(place) = cut_in.filter(|_| self.end == End::Complete) {
+            self.end = End::CutOff;
+            self.reason = Some(format!("its text ends inside {place}"));
+        }
+        if are_wanted || cut_in.is_none() {
+            self.add_written(drafts, are_wanted);
         }
     }
 
     /// Some servers close what is open at the limit, and report a normal end.
-    pub fn heed_limit(&mut self, limit: u64) {
-        if let Some(used) =
-            self.output_tokens.filter(|&used| used >= limit && self.end == End::Complete)
+    pub fn heed_limit(&mut self, limit: Option<u64>) {
+        if let (Some(used), Some(limit)) = (self.output_tokens, limit)
+            && used >= limit
+            && self.end == End::Complete
         {
             let reason = format!("it used {used} tokens, and the request's limit is {limit}");
             (self.end, self.reason, self.end_rule) = (End::CutOff, Some(reason), Rule::TokenLimit);
-            self.is_out_of_tokens = true;
         }
     }
 
-    /// Adds the calls that stood in the text. Unless they are `wanted`, they only stop the others.
-    ///
     /// A server that parses a call may leave it in the text too, and it must not run twice.
-    pub fn add_written(&mut self, written: Vec<Draft>, are_wanted: bool) {
+    fn add_written(&mut self, written: Vec<Draft>, are_wanted: bool) {
         let mut parsed = HashMap::<String, Vec<usize>>::new();
         for (index, draft) in self.drafts.iter().enumerate().rev() {
             parsed.entry(draft.name.clone()).or_default().push(index);

@@ -11,7 +11,7 @@ use super::in_text::without_markup;
 use super::members::Members;
 use super::{Call, End, Provider, Response};
 use crate::json::Formatter;
-use crate::outcome::{FEEDBACK_BESIDE_REFUSAL, FEEDBACK_ON_CUT_TURN};
+use crate::outcome::FEEDBACK_ON_CUT_TURN;
 
 /// A turn and its answers, in no provider's format yet.
 pub struct Transcript<'a> {
@@ -86,8 +86,7 @@ impl Response {
         let mut items = self.parts();
         let mut notes = Vec::new();
         for (call, id) in self.calls.iter().zip(own_ids(&self.calls)) {
-            let feedback = call.report.feedback.as_deref().unwrap_or(FEEDBACK_BESIDE_REFUSAL);
-            let result = if is_approved { run(call) } else { feedback.to_owned() };
+            let result = if is_approved { run(call) } else { call.feedback().to_owned() };
             if call.name.is_empty() || call.envelope.is_foreign {
                 notes.push(result);
                 continue;
@@ -152,7 +151,7 @@ impl Response {
 
 impl Call {
     /// What passed, or else what the model wrote if that is an object. A guess is never shown as its words.
-    fn arguments_for_history(&self) -> &str {
+    pub(super) fn arguments_for_history(&self) -> &str {
         let is_object = || {
             self.raw.trim_start().starts_with('{')
                 && serde_json::from_str::<IgnoredAny>(&self.raw).is_ok()

@@ -38,6 +38,11 @@ impl Joined {
         self.text += text;
     }
 
+    pub fn push_bytes(&mut self, bytes: &[u8]) {
+        self.is_damaged |= std::str::from_utf8(bytes).is_err();
+        self.text += &String::from_utf8_lossy(bytes);
+    }
+
     pub fn as_str(&self) -> &str {
         &self.text
     }

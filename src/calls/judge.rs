@@ -1,129 +1,116 @@
-//! Puts each call through the gate.
+//! Puts each call of a response through the gate. Every door that has calls ends here.
 
 use super::arguments::Ambiguous;
 use super::assembler::{Assembled, Draft};
-use super::{Call, Calls, End, Provider, Response, Tools};
-use crate::entry::Options;
+use super::field::Field;
+use super::{Call, End, Provider, Response, in_text};
+use crate::gate::{Context, Input, Options, Strictness};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
-use crate::json::{Formatter, brief, quote};
-use crate::outcome::{Circumstances, Diagnostic, Error, Report, Verdict, feedback_on_call};
+use crate::json::{Formatter, Tree, brief, quote};
+use crate::outcome::{Diagnostic, Error, Plight, Report, Verdict, feedback_on_call};
 use crate::rule::Rule;
+use crate::tools::Found;
 use crate::verify::Schema;
 
-pub struct CallGate<'a> {
-    pub options: &'a Options,
-    pub tools: Option<&'a Tools>,
-    pub options_for: Option<&'a OptionsFor>,
-}
+/// What a call that is no function's may have against it, only for being one.
+const OF_BEING_FOREIGN: [Rule; 3] = [Rule::MalformedCall, Rule::UnreadCall, Rule::UnknownTool];
 
-pub type OptionsFor = dyn Fn(&str, Options) -> Options + Send + Sync;
+impl Options {
+    fn tool_for(&self, draft: &Draft) -> Option<Found<'_>> {
+        self.calls.tools.as_ref()?.find(draft.namespace.as_deref(), &draft.name)
+    }
 
-impl<'a> CallGate<'a> {
     /// The schema of the tool that `draft` names, or else the one for all calls.
-    pub fn schema(&self, draft: &Draft) -> Option<&'a Schema> {
-        match self.tools {
-            Some(tools) => tools.find(draft.namespace.as_deref(), &draft.name)?.schema,
-            None => self.options.verifier.schema.as_ref(),
+    pub(super) fn schema_for(&self, draft: &Draft) -> Option<&Schema> {
+        match self.calls.tools {
+            Some(_) => self.tool_for(draft)?.schema,
+            None => self.verifier.schema.as_ref(),
         }
     }
 
     /// Whether a tool has exactly this name.
-    pub fn lists(&self, name: &str) -> bool {
-        self.tools.and_then(|tools| tools.find(None, name)).is_some_and(|found| found.name == name)
+    pub(super) fn lists_tool(&self, name: &str) -> bool {
+        let found = self.calls.tools.as_ref().and_then(|tools| tools.find(None, name));
+        found.is_some_and(|found| found.name == name)
     }
 
-    pub fn response(
+    pub(super) fn judge_assembled(
         &self,
         provider: Option<Provider>,
-        assembled: Assembled,
+        mut assembled: Assembled,
     ) -> Result<Response, Error> {
-        let Assembled {
-            text,
-            mut drafts,
-            end,
-            reason,
-            end_rule,
-            is_out_of_tokens,
-            turn,
-            markup,
-            ..
-        } = assembled;
+        // A server that cannot parse a call may leave it in the text, and report a normal end.
+        if self.calls.in_text || !assembled.drafts.is_empty() {
+            assembled.add_text(in_text::read(&assembled.text, self), self.calls.in_text);
+        }
+        assembled.heed_limit(self.calls.token_limit);
+        assembled.heed_promise();
+        if self.trusts(Rule::UnreadCall) {
+            assembled.drafts.retain(|draft| !draft.is_unread());
+        }
+        if self.is_only_text(&assembled) {
+            assembled.drafts.clear();
+        }
+        let Assembled { text, drafts, end, reason, end_rule, turn, markup, .. } = assembled;
         let mut response =
             Response { provider, end, reason, text, calls: Vec::new(), end_rule, turn, markup };
-        if self.options.trusts(Rule::UnreadCall) {
-            drafts.retain(|draft| !draft.is_unread());
-        }
         let count = drafts.len();
         for (number, draft) in (1..).zip(drafts) {
-            // Where the server closes the JSON, only its place shows which call was cut.
-            let is_cut = is_out_of_tokens && number == count && end_rule == Rule::TokenLimit;
-            let call = self.call(
-                draft,
-                &response,
-                Circumstances { is_out_of_tokens, is_whole: !is_cut, ..Default::default() },
-            )?;
+            let call = self.judge_call(draft, &response, number == count)?;
             response.calls.push(call);
         }
         Ok(response)
     }
 
-    fn call(
+    /// An answer may show JSON that is shaped like a call, to none of the tools.
+    fn is_only_text(&self, Assembled { end, drafts, text, .. }: &Assembled) -> bool {
+        self.calls.strictness == Strictness::Loose
+            && *end == End::Complete
+            && drafts.iter().all(|draft| draft.is_in_text && draft.name.is_empty())
+            && !self.calls.tools.iter().any(|tools| tools.is_any_named_in(text))
+    }
+
+    /// Free-text and built-in tools have nothing to judge but their end.
+    fn passes_unjudged(&self, draft: &Draft, faults: &[Finding], end: End) -> bool {
+        // Its events may disagree on what it is, and no client must take it for a function's.
+        let is_plainly_foreign = || {
+            let fields = draft.envelope.fields.to_json();
+            let tree = Tree::new(&fields);
+            let fields = Field::new(tree.root());
+            fields.get("type").is_string() && !fields.has_type(|kind| kind == "function_call")
+        };
+        self.calls.strictness == Strictness::Loose
+            && draft.envelope.is_foreign
+            && end == End::Complete
+            && faults.iter().all(|fault| OF_BEING_FOREIGN.contains(&fault.rule))
+            && self.schema_for(draft).is_none()
+            && is_plainly_foreign()
+    }
+
+    fn judge_call(
         &self,
         mut draft: Draft,
         response: &Response,
-        mut circumstances: Circumstances,
+        is_last: bool,
     ) -> Result<Call, Error> {
-        let mut findings: Vec<_> =
-            response.ending().into_iter().chain(self.findings(&draft, response)).collect();
-        let listed =
-            self.tools.and_then(|tools| tools.find(draft.namespace.as_deref(), &draft.name));
-        if let Some(listed) = listed.filter(|listed| listed.name != draft.name) {
-            let message = format!(
-                "the tool {} is listed as {}",
-                brief(&quote(&draft.name)),
-                quote(listed.name)
-            );
-            findings.push(Finding::with_message(Rule::ToolSpelling, 0..0, message));
-            draft.name = listed.name.to_owned();
-        }
+        let mut faults = Vec::from_iter(response.ending());
+        faults.extend(self.faults_of(&draft, response));
+        faults.extend(self.respell(&mut draft));
         let raw = draft.arguments.text().0.to_owned();
         // Otherwise an empty call was cut before its first byte.
         let has_no_arguments = raw.trim() == "null"
             || raw.trim().is_empty() && response.end == End::Complete && !draft.is_open;
-        let text = if has_no_arguments { "{}" } else { &raw };
-        let schema = self.schema(&draft).filter(|_| !draft.is_unread());
-        let options = schema.cloned().into_iter().fold(self.options.clone(), Options::schema);
-        let options =
-            self.options_for.iter().fold(options, |options, adjust| adjust(&draft.name, options));
-        let passed = match options.repair_to_judge(text.as_bytes()) {
-            Ok(mut outcome) => {
-                outcome.rename(Rule::Prose, Rule::ProseInArguments);
-                if !outcome.json().trim_start().starts_with('{') {
-                    let message =
-                        format!("the arguments must be an object, not {}", brief(outcome.json()));
-                    findings.push(Finding::with_message(Rule::MalformedCall, 0..0, message));
-                }
-                outcome.add_findings(findings.clone());
-                outcome.gate()
-            }
-            Err(error) => Err(error.with_findings(findings.clone())),
-        };
-        let (arguments, mut report) = match passed {
-            Ok(outcome) => {
-                (Some(Formatter::compact().format(outcome.json())), Report::withheld(&outcome))
-            }
-            Err(error) => (None, error.report().cloned().ok_or(error)?),
+
+        let (arguments, mut report) = if self.passes_unjudged(&draft, &faults, response.end) {
+            (None, Report::without_reasons(Verdict::Accept))
+        } else {
+            self.judge_arguments(&draft, if has_no_arguments { "{}" } else { &raw }, &faults)?
         };
         record_respelling(&mut report, &draft.name);
-        let has_own_fault =
-            report.objections.iter().any(|objection| objection.rule != response.end_rule);
-        circumstances.is_whole &=
-            !has_own_fault && !draft.is_open && report.verdict != Verdict::Reject;
-        circumstances.is_out_of_tokens &= !has_own_fault
-            || draft.is_open
-            || report.objections.iter().any(|objection| objection.rule == Rule::CutOff);
-        circumstances.is_in_text = draft.is_in_text;
-        report.feedback = arguments.is_none().then(|| feedback_on_call(&report, circumstances));
+        if !report.verdict.is_accepted() {
+            let plight = plight(&draft, &report, response, is_last);
+            report.feedback = Some(feedback_on_call(&report, plight));
+        }
         let Draft { id, name, namespace, envelope, is_in_text, .. } = draft;
         Ok(Call {
             id,
@@ -133,46 +120,88 @@ impl<'a> CallGate<'a> {
             report,
             raw,
             has_no_arguments,
-            faults: findings,
+            faults,
             envelope,
             is_id_made: false,
             is_in_text,
         })
     }
 
-    fn findings(&self, draft: &Draft, response: &Response) -> impl Iterator<Item = Finding> {
-        let mut faults = draft.faults.clone();
-        if let (_, Some(Ambiguous(message))) = draft.arguments.text() {
-            faults.push((Rule::AmbiguousCall, message.to_owned()));
+    /// Gives the arguments if they pass.
+    fn judge_arguments(
+        &self,
+        draft: &Draft,
+        text: &str,
+        faults: &[Finding],
+    ) -> Result<(Option<String>, Report), Error> {
+        let mut options = self.clone();
+        options.verifier.schema = self.schema_for(draft).filter(|_| !draft.is_unread()).cloned();
+        if let Some(own) = self.calls.validators.as_ref().and_then(|all| all.get(&draft.name)) {
+            options.verifier.validator = Some(own.clone());
         }
-        // After an abnormal end, these would only repeat what that says.
-        if draft.is_open
-            && (response.end == End::Complete || self.options.trusts(response.end_rule))
-        {
-            faults.push((Rule::UnclosedCall, "the call was cut off before its end".to_owned()));
+        let context = Context { findings: faults.to_vec(), is_call: true, ..Context::default() };
+        let mut outcome = match options.repair(Input::in_context(text, context)) {
+            Ok(outcome) => outcome,
+            Err(error) => return Ok((None, error.report().cloned().ok_or(error)?)),
+        };
+        if !outcome.json().trim_start().starts_with('{') {
+            let message = format!("the arguments must be an object, not {}", brief(outcome.json()));
+            outcome.add_findings([Finding::with_message(Rule::MalformedCall, 0..0, message)]);
+        }
+        let arguments = outcome.is_accepted().then(|| Formatter::compact().format(outcome.json()));
+        Ok((arguments, Report::withheld(&outcome)))
+    }
+
+    /// Gives the call the name that its tool is listed under.
+    fn respell(&self, draft: &mut Draft) -> Option<Finding> {
+        let listed =
+            self.tool_for(draft).map(|tool| tool.name).filter(|&name| name != draft.name)?;
+        let written = std::mem::replace(&mut draft.name, listed.to_owned());
+        let message =
+            format!("the tool {} is listed as {}", brief(&quote(&written)), quote(listed));
+        Some(Finding::with_message(Rule::ToolSpelling, 0..0, message))
+    }
+
+    fn faults_of(&self, draft: &Draft, response: &Response) -> impl Iterator<Item = Finding> {
+        let mut faults = draft.faults.clone();
+        let mut add = |rule, message: &str| faults.push((rule, message.to_owned()));
+        if let (_, Some(Ambiguous(message))) = draft.arguments.text() {
+            add(Rule::AmbiguousCall, message);
+        }
+        // After an abnormal end, this would only repeat what that says.
+        if draft.is_open && (response.end == End::Complete || self.trusts(response.end_rule)) {
+            add(Rule::UnclosedCall, "the call was cut off before its end");
         }
         if draft.arguments.is_damaged() {
-            faults.push((Rule::MalformedCall, "the arguments hold half a character".to_owned()));
+            add(Rule::MalformedCall, "the arguments hold half a character");
         }
         let counter = draft.name.strip_prefix("call_").unwrap_or(&draft.name);
         if draft.name.is_empty() {
-            faults.extend(
-                (!draft.is_unread())
-                    .then(|| (Rule::MalformedCall, "the call names no tool".to_owned())),
-            );
-        } else if let Some(tools) = self.tools {
-            faults.extend(tools.objection(
-                draft.namespace.as_deref(),
-                &draft.name,
-                response.calls.len() < MOST_OF_A_KIND,
-            ));
+            if !draft.is_unread() {
+                add(Rule::MalformedCall, "the call names no tool");
+            }
+        } else if let Some(tools) = &self.calls.tools {
+            let suggests = response.calls.len() < MOST_OF_A_KIND;
+            faults.extend(tools.objection(draft.namespace.as_deref(), &draft.name, suggests));
         } else if counter.bytes().all(|byte| byte.is_ascii_digit()) {
-            faults.push((
-                Rule::CounterAsName,
-                "the call has a number where the tool's name should be".to_owned(),
-            ));
+            add(Rule::CounterAsName, "the call has a number where the tool's name should be");
         }
         faults.into_iter().map(|(rule, message)| Finding::with_message(rule, 0..0, message))
+    }
+}
+
+fn plight(draft: &Draft, report: &Report, response: &Response, is_last: bool) -> Plight {
+    let is_unclosed =
+        draft.is_open || report.objections.iter().any(|each| each.rule == Rule::CutOff);
+    // Where the server closes the JSON, only its place shows which call was cut.
+    if response.end == End::CutOff && (is_unclosed || is_last) {
+        Plight::Cut
+    } else if !response.has_own_fault(report) && !is_unclosed && report.verdict != Verdict::Reject {
+        Plight::Bystander
+    } else if draft.is_in_text {
+        Plight::FaultyInText
+    } else {
+        Plight::Faulty
     }
 }
 
@@ -187,21 +216,5 @@ fn record_respelling(report: &mut Report, name: &str) {
         if report.verdict == Verdict::Accept {
             report.verdict = Verdict::AcceptAfterRepair;
         }
-    }
-}
-
-impl Tools {
-    /// Gates one call that has come by itself, as an MCP server has it. A refusal's feedback is ready
-    /// to send back as the tool's result. Run the call under the name that comes back.
-    ///
-    /// ```
-    /// let tools = jmend::Tools::new(r#"[{"name": "rm", "inputSchema": {"required": ["path"]}}]"#)?;
-    /// assert_eq!(tools.gate("rm", "{path: 'a'}")?.arguments.unwrap(), r#"{"path":"a"}"#);
-    /// assert!(tools.gate("rm", r#"{"path": "build/ca"#).is_err());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn gate(&self, name: &str, arguments: &str) -> Result<Call, Error> {
-        let call = Calls::new(Options::new()).tools(self.clone()).judge_one(name, arguments)?;
-        if call.arguments.is_some() { Ok(call) } else { Err(Error::refused(call.report)) }
     }
 }

@@ -6,16 +6,11 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::judge::CallGate;
 use super::turn::{Envelope, Turn};
-use super::{Calls, Provider, in_text};
-use crate::entry::Options;
-use crate::entry::reply::{Context, Reply};
+use super::{Provider, in_text};
+use crate::gate::{Context, Input, Options};
 use crate::inspect::Finding;
-use crate::live::Live;
-use crate::outcome::Error;
-use crate::outcome::{Outcome, Report, WireReport, raw, to_line};
-use crate::retry::{Exchange, Retry};
+use crate::outcome::{Error, FEEDBACK_BESIDE_REFUSAL, Report, WireReport, raw, to_line};
 use crate::rule::{Rule, display_by_name};
 
 /// A provider's response, read to its end.
@@ -63,7 +58,8 @@ pub struct Call {
     pub name: String,
     /// The group that the tool is in, if the provider has such.
     pub namespace: Option<String>,
-    /// The arguments as a compact JSON object. `None` unless the call passes.
+    /// The arguments as a compact JSON object. `None` unless the call passes, and for the
+    /// free text that [`Strictness::Loose`](super::Strictness::Loose) passes.
     pub arguments: Option<String>,
     /// The verdict on the arguments. Its feedback is ready to send back as the tool's result.
     pub report: Report,
@@ -105,13 +101,13 @@ impl End {
     }
 }
 
-display_by_name!(End, Provider);
+display_by_name!(End);
 
 impl Response {
     /// The calls to run: all of them if the response ended normally and each passes, since running
     /// only some is a guess too. Otherwise `None`.
     pub fn approved(&self) -> Option<&[Call]> {
-        let all_pass = self.calls.iter().all(|call| call.arguments.is_some());
+        let all_pass = self.calls.iter().all(|call| call.report.verdict.is_accepted());
         // Each call answers for an abnormal end itself, where `Options::allow` has its say.
         (all_pass && (self.end == End::Complete || !self.calls.is_empty())).then_some(&self.calls)
     }
@@ -125,17 +121,15 @@ impl Response {
         self.ending()?.message
     }
 
-    /// Repairs the value in the text, or in a lone call if there is no text at all. An abnormal end
-    /// is a finding on it, and so is a call that differs from the value in the text.
-    pub fn repair(&self, options: &Options) -> Result<Outcome<'_>, Error> {
-        self.reply(false).repair(options).map(Outcome::into_owned)
+    /// Whether a call is refused for more than the end of this response.
+    pub(super) fn has_own_fault(&self, report: &Report) -> bool {
+        report.objections.iter().any(|objection| objection.rule != self.end_rule)
     }
 
     /// The text with no markup and no reasoning, fit for a screen.
     pub fn shown(&self) -> String {
-        let judge = CallGate { options: &Options::new(), tools: None, options_for: None };
-        let markup =
-            self.markup.clone().unwrap_or_else(|| in_text::read(&self.text, &judge).markup);
+        let read = || in_text::read(&self.text, &Options::new()).markup;
+        let markup = self.markup.clone().unwrap_or_else(read);
         in_text::shown(&self.text, &markup)
     }
 
@@ -143,53 +137,32 @@ impl Response {
     pub fn to_json(&self) -> String {
         to_line(self)
     }
+}
 
-    pub(crate) fn reply(&self, prefers_call: bool) -> Reply<'static> {
+/// The value is in the text or, if that holds none, in a lone call. An abnormal end is a finding on
+/// it, and so is a call that differs from the value in the text.
+impl<'a> From<&'a Response> for Input<'a> {
+    fn from(response: &'a Response) -> Self {
         // Words that only bring a call in may hold brackets too.
-        let has_value = || {
-            Options::new().repair(&self.text).is_ok_and(|value| {
+        let has_value = |text: &str| {
+            Options::new().repair(text).is_ok_and(|value| {
                 value.json().trim_start().starts_with('{') || value.is_accepted()
             })
         };
-        let has_commentary =
-            self.turn.parts.iter().any(|part| part.fields.get("phase") == Some("\"commentary\""));
-        let is_silent = self.text.trim().is_empty() && !has_commentary;
-        let context = Context { reading: Some((read_reply, prefers_call)), ..self.context() };
-        let (text, context) = match &self.calls[..] {
-            [call] if is_silent || prefers_call && !has_value() => {
-                let findings = call.faults.clone();
-                (
-                    call.text_to_judge(),
-                    Context { findings, is_call: true, calls: Vec::new(), ..context },
-                )
-            }
-            _ => (self.text.as_str(), context),
-        };
-        Reply { text: text.as_bytes().to_vec().into(), context: Some(context) }
-    }
-
-    fn context(&self) -> Context {
-        Context {
-            findings: Vec::from_iter(self.ending()),
-            failure: self.failure(),
-            is_declined: self.end == End::Refused,
-            calls: self.calls.iter().map(|call| call.text_to_judge().to_owned()).collect(),
-            reading: Some((read_reply, false)),
-            is_call: false,
+        if let [call] = &response.calls[..]
+            && !has_value(&response.text)
+            && !has_value(&response.turn.commentary())
+        {
+            let context =
+                Context { findings: call.faults.clone(), is_call: true, calls: Vec::new() };
+            return Self::in_context(call.text_to_judge(), context);
         }
-    }
-}
-
-fn read_reply(input: &[u8], options: &Options, prefers_call: bool) -> Option<Reply<'static>> {
-    let mut reader = Calls::new(options.syntax_only());
-    Some(reader.feed(input).and_then(|()| reader.finish()).ok()?.reply(prefers_call))
-}
-
-impl Exchange {
-    /// For the Python package, which can see that a reply is an SDK's response.
-    #[doc(hidden)]
-    pub fn expect_responses(&mut self) {
-        self.responses.get_or_insert((read_reply, false));
+        let context = Context {
+            findings: Vec::from_iter(response.ending()),
+            is_call: false,
+            calls: response.calls.iter().map(Call::text_to_judge).collect(),
+        };
+        Self::in_context(&response.text, context)
     }
 }
 
@@ -227,34 +200,6 @@ impl Serialize for Response {
     }
 }
 
-impl Outcome<'_> {
-    /// For a value from the text of `response`: adds a finding unless that ended normally, and one if
-    /// a call in it has another value.
-    #[must_use]
-    pub fn heed(self, response: &Response) -> Self {
-        response.context().weigh(self)
-    }
-}
-
-impl Live {
-    /// For an input that is the text of `response`: an abnormal end counts in the last verdict.
-    #[must_use]
-    pub fn heed(mut self, response: &Response) -> Self {
-        self.context = Some(response.context());
-        self
-    }
-}
-
-impl Retry {
-    /// For a first reply that is the text of `response`: an abnormal end is a reason to ask again,
-    /// and a later reply may be a whole response too.
-    #[must_use]
-    pub fn heed(mut self, response: &Response) -> Self {
-        self.context = Some(response.context());
-        self
-    }
-}
-
 impl Call {
     /// The call as one line of JSON, as `jmend calls` prints it.
     pub fn to_json(&self) -> String {
@@ -263,9 +208,18 @@ impl Call {
 
     /// The arguments as a `T`, through `serde_json`. Fails unless the call passes.
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let arguments =
-            self.arguments.as_ref().ok_or_else(|| Error::refused(self.report.clone()))?;
+        let arguments = self.arguments.as_ref().ok_or_else(|| self.refusal())?;
         Options::new().max_depth(usize::MAX).max_bytes(u64::MAX).repair(arguments)?.deserialize()
+    }
+
+    /// Its place among the calls that were given to [`Options::judge`], unless it stood in the text.
+    pub fn origin(&self) -> Option<usize> {
+        self.envelope.origin
+    }
+
+    /// Its result, if its response is not approved.
+    pub(super) fn feedback(&self) -> &str {
+        self.report.feedback.as_deref().unwrap_or(FEEDBACK_BESIDE_REFUSAL)
     }
 
     pub(super) fn text_to_judge(&self) -> &str {

@@ -45,11 +45,11 @@ impl Calls {
 
     /// The calls so far, with those in the text if they are read.
     pub fn partial(&mut self) -> Vec<Partial<'_>> {
-        if self.in_text {
+        if self.options.calls.in_text {
             self.catch_up();
         }
         let sent = self.events.assembler.drafts.iter().map(|draft| (draft, 0));
-        let written = self.so_far.written.iter().filter(|_| self.in_text);
+        let written = self.so_far.written.iter().filter(|_| self.options.calls.in_text);
         let drafts = sent.chain(written.map(|draft| (draft, self.so_far.spent as u64)));
         let partial = drafts.filter(|(draft, _)| !draft.name.is_empty()).map(|(draft, reading)| {
             let (raw, revision) = draft.arguments.so_far();
@@ -74,9 +74,9 @@ impl Calls {
             return;
         }
         let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let in_text::Written { drafts, mut markup, .. } = in_text::read(text, &self.judge());
+        let in_text::Written { drafts, mut markup, .. } = in_text::read(text, &self.options);
         if !is_over {
-            markup.push(in_text::undecided_from(text, self.in_text)..text.len());
+            markup.push(in_text::undecided_from(text, self.options.calls.in_text)..text.len());
         }
         let (shown, read) = (in_text::shown(text, &markup), (bytes.len(), is_over));
         let in_calls: usize = drafts.iter().map(|draft| draft.arguments.so_far().0.len()).sum();

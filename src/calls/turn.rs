@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::field::Field;
 use super::members::Members;
+use crate::json::Tree;
 
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
@@ -35,6 +37,8 @@ pub struct Envelope {
     pub is_foreign: bool,
     /// It is OpenAI's old `function_call`, of which there is only one, and which has no id.
     pub is_legacy: bool,
+    /// Its place among the calls that a framework handed over.
+    pub origin: Option<usize>,
 }
 
 impl Turn {
@@ -59,6 +63,17 @@ impl Turn {
 
     pub fn part(&mut self, index: Option<u64>) -> Option<&mut Part> {
         self.parts.get_mut(*self.slots.get(&index)?)
+    }
+
+    /// The text that OpenAI Responses marks as no answer.
+    pub fn commentary(&self) -> String {
+        let is_commentary = |part: &&Part| part.fields.get("phase") == Some("\"commentary\"");
+        let contents =
+            self.parts.iter().filter(is_commentary).filter_map(|part| part.fields.get("content"));
+        let text = |content: Tree| {
+            String::from_iter(Field::new(content.root()).items().map(|item| item.get("text").str()))
+        };
+        contents.map(Tree::new).map(text).collect()
     }
 
     /// For a call that comes now.

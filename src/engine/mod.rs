@@ -3,4 +3,4 @@
 pub mod syntax;
 mod windows;
 
-pub use windows::Engine;
+pub use windows::{Engine, Round};

@@ -1,17 +1,17 @@
 //! The first stage for an input that is all in memory.
 
-use crate::engine::Engine;
-use crate::locate::Fits;
+use crate::engine::{Engine, Round};
+use crate::locate::{Fits, Keep};
 use crate::outcome::{Error, MOST_UNPACKED, Origin, Outcome, Records};
 use crate::plan::{Planner, Tuning};
-use crate::record::Edit;
-use crate::record::emit;
-use crate::rule::Trust;
+use crate::record::{Edit, emit};
+use crate::rule::{Rule, RuleSet, Trust};
 use crate::scan;
 use crate::simd::Backend;
 
 pub const DEFAULT_MAX_DEPTH: usize = 1024;
 
+#[derive(Clone, Copy)]
 pub struct Syntax {
     pub max_depth: usize,
     pub trust: Trust,
@@ -38,10 +38,26 @@ impl Syntax {
     #[inline]
     pub fn repair<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
         // The engine gives the same answer; this spares valid inputs its set-up.
-        match scan::strict(self.backend, input, self.max_depth) {
-            Some(json) => Ok(self.untouched(json)),
-            None => self.run_engine(input, fits),
+        if let Some(json) = scan::strict(self.backend, input, self.max_depth) {
+            return Ok(self.untouched(json));
         }
+        let outcome = self.in_windows(input, fits)?;
+        let is_only_fenced = || outcome.records().all(|record| record.rule() == Rule::CodeFence);
+        if input.len() <= self.tuning.horizon || is_only_fenced() {
+            return Ok(outcome);
+        }
+        let syntax = *self;
+        Ok(outcome.with_second_look(move |outcome| syntax.unseen_by_windows(outcome)))
+    }
+
+    pub fn repair_all<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Vec<Outcome<'a>>, Error> {
+        let mut origin = Origin::START;
+        let values = Engine::whole(self.planner(), Keep::All).values(input, fits)?;
+        let outcomes = values.into_iter().map(|Round { range, edits, .. }| {
+            origin = origin.advance(input, range.start);
+            self.outcome(input, origin, range.end, edits)
+        });
+        Ok(outcomes.collect())
     }
 
     #[inline]
@@ -50,7 +66,7 @@ impl Syntax {
         Outcome::new(json.as_bytes(), Origin::START, json.into(), Records::default(), judge)
     }
 
-    fn run_engine<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
+    fn in_windows<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
         let (mut engine, mut edits, mut at) = (Engine::new(self.planner()), Vec::new(), 0);
         // Where edits are many, they are applied and packed as they come.
         let (mut json, mut records, mut applied) = (String::new(), Records::default(), 0);
@@ -76,19 +92,28 @@ impl Syntax {
                     return Ok(self.outcome(input, Origin::START, input.len(), edits));
                 }
                 None => {
-                    return Ok(Outcome::new(
-                        input,
-                        Origin::START,
-                        json.into(),
-                        records,
-                        (self.trust, self.backend),
-                    ));
+                    let judge = (self.trust, self.backend);
+                    return Ok(Outcome::new(input, Origin::START, json.into(), records, judge));
                 }
             }
         }
     }
 
-    pub fn outcome<'a>(
+    /// No window sees both sides of a long value, nor compares it with what stands far from it. So
+    /// before such a value passes, its input is read again as one window.
+    fn unseen_by_windows(&self, outcome: &Outcome) -> RuleSet {
+        let whole = Engine::whole(self.planner(), Keep::Best).round(outcome.input(), &|_| false);
+        let Ok(Round { edits, advance, .. }) = whole else {
+            return RuleSet::from_iter([Rule::SearchLimit]);
+        };
+        let is_telling = |rule: Rule| rule.is_around() && rule != Rule::CodeFence;
+        let has_surroundings = || outcome.records().any(|record| is_telling(record.rule()));
+        let unread = (advance.is_some() && has_surroundings()).then_some(Rule::SearchLimit);
+        let rules = edits.iter().map(|edit| edit.rule).chain(unread);
+        rules.filter(|&rule| !self.trust.trusts(rule)).collect()
+    }
+
+    fn outcome<'a>(
         &self,
         input: &'a [u8],
         origin: Origin,

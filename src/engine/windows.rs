@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use crate::locate::{self, Answer, Demands, Fits, Survey, Walker};
+use crate::locate::{self, Answer, Demands, Fits, Keep, Selection, Survey, Walker};
 use crate::outcome::Error;
 use crate::plan::{Document, Effort, Ending, Planner, TooDeep};
 use crate::record::Edit;
 use crate::rule::Rule;
-use crate::text::{Invalid, Text, count_back, is_space};
+use crate::text::{Invalid, Text, count, count_back, is_space};
 
 /// Settled input that the next window starts with, for the cues that look back.
 const CONTEXT: usize = 512;
@@ -19,10 +19,16 @@ const CONTEXT: usize = 512;
 const MOST_EDITS: usize = 100_000;
 /// Any input does so within a run of this many values.
 const MOST_CANDIDATES: usize = 8_000;
+/// A window that is all of a long input may hold this many times as much.
+const ROOM_IN_WHOLE: usize = 40;
 
 pub struct Engine {
     planner: Planner,
     walker: Walker,
+    horizon: usize,
+    keep: Keep,
+    /// With `Keep::All`, the values before the one that is being settled.
+    earlier: Vec<Round>,
     /// The offset of the window in the whole input.
     base: u64,
     /// The part of the window before here is settled.
@@ -45,27 +51,14 @@ pub struct Round {
     pub advance: Option<usize>,
 }
 
-#[derive(Debug)]
-pub enum Failure {
-    TooDeep { limit: usize, at: u64 },
-    NoValue { is_blank: bool, is_cut: bool },
-}
-
-#[doc(hidden)]
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::TooDeep { limit, at } => Self::too_deep(limit, at),
-            Failure::NoValue { is_blank, is_cut } => Self::no_value(is_blank, is_cut),
-        }
-    }
-}
-
 impl Engine {
     pub fn new(planner: Planner) -> Self {
         let mut walker = Walker::new();
         walker.quota.in_run = MOST_CANDIDATES;
         Self {
+            horizon: planner.tuning.horizon,
+            keep: Keep::Best,
+            earlier: Vec::new(),
             planner,
             walker,
             base: 0,
@@ -77,12 +70,41 @@ impl Engine {
         }
     }
 
+    /// One whose window is all of the input.
+    pub fn whole(planner: Planner, keep: Keep) -> Self {
+        let mut engine = Self { horizon: usize::MAX, keep, ..Self::new(planner) };
+        match keep {
+            Keep::Best => {
+                engine.planner.most_edits = ROOM_IN_WHOLE * MOST_EDITS;
+                engine.walker.quota.in_all = ROOM_IN_WHOLE * MOST_CANDIDATES;
+            }
+            Keep::All => engine.walker.quota.in_run = usize::MAX,
+        }
+        engine
+    }
+
     pub fn horizon(&self) -> usize {
-        self.planner.tuning.horizon
+        self.horizon
+    }
+
+    /// A round for each value of the input, with no white space at its ends.
+    pub fn values(mut self, input: &[u8], fits: Fits) -> Result<Vec<Round>, Error> {
+        let last = self.round(input, fits)?;
+        let mut values = self.earlier;
+        let start = values.last().map_or(0, |value| value.range.end);
+        values.push(Round { range: start..last.range.end, ..last });
+        for Round { range, edits, .. } in &mut values {
+            let text = &input[range.clone()];
+            let start = range.start + count(text, is_space);
+            let end = range.end - count_back(text, is_space);
+            range.start = edits.first().map_or(start, |first| first.span.start.min(start));
+            range.end = edits.last().map_or(end, |last| last.span.end.max(end));
+        }
+        Ok(values)
     }
 
     /// `input` starts where the last round said. It is all that remains, or longer than the horizon.
-    pub fn round(&mut self, input: &[u8], fits: Fits) -> Result<Round, Failure> {
+    pub fn round(&mut self, input: &[u8], fits: Fits) -> Result<Round, Error> {
         let is_last = input.len() <= self.horizon();
         let window = &input[..input.len().min(self.horizon())];
         let invalid = Invalid::of(window);
@@ -94,12 +116,12 @@ impl Engine {
             Ok(is_done) => is_done,
             Err(TooDeep(at)) => {
                 let at = *self.too_deep_at.insert(self.base + at as u64);
-                return Err(Failure::TooDeep { limit: self.planner.max_depth(), at });
+                return Err(Error::too_deep(self.planner.max_depth(), at));
             }
         };
         if is_done && self.answer.is_none() {
             let is_blank = self.base == 0 && window.iter().all(|&byte| is_space(byte));
-            return Err(Failure::NoValue { is_blank, is_cut: self.walker.reader.is_open() });
+            return Err(Error::no_value(is_blank, self.walker.reader.is_open()));
         }
         let advance =
             (!is_done).then(|| self.settled.saturating_sub(CONTEXT.min(self.horizon() / 8)));
@@ -110,9 +132,9 @@ impl Engine {
         Ok(round)
     }
 
-    pub fn check(&self) -> Result<(), Failure> {
+    pub fn check(&self) -> Result<(), Error> {
         let limit = self.planner.max_depth();
-        self.too_deep_at.map_or(Ok(()), |at| Err(Failure::TooDeep { limit, at }))
+        self.too_deep_at.map_or(Ok(()), |at| Err(Error::too_deep(limit, at)))
     }
 
     fn rebase(&mut self, by: usize) {
@@ -165,40 +187,23 @@ impl Engine {
             is_last && self.walker.reader.pos >= text.len() && survey.unfinished.is_none();
         let walked = (!is_last).then_some(self.walker.reader.pos);
         match &mut self.answer {
-            None => match locate::select(text, &mut survey, walked, fits) {
-                Some(mut selection) => {
-                    survey.add_rivals(selection.rivals);
-                    let head = self.settled..selection.span.start;
-                    let last = head.end.saturating_sub(1);
-                    let doubts = selection.doubts_before.iter().map(|&rule| (last..last, rule));
-                    // The lead-in may start in the context that the last window left.
-                    let doubts: Vec<_> =
-                        doubts.chain(survey.words_before(text, 0..head.end)).collect();
-                    doubt = match selection.answer.joining {
-                        true => None,
-                        // It was chosen without a look at the rest of its window.
-                        false if survey.is_partial => Some(Rule::RivalValue),
-                        false => selection
-                            .doubt_after
-                            .filter(|rule| !selection.doubts_before.contains(rule)),
-                    };
-                    locate::dismiss(text, head, &survey.marks, &doubts, edits);
-                    selection.edits.splice(..0, edits.drain(..));
-                    *edits = selection.edits;
-                    (self.settled, self.answer) = (selection.span.end, Some(selection.answer));
+            None => {
+                for selection in locate::select(text, &mut survey, self.keep, walked, fits) {
+                    if self.answer.is_some() {
+                        let start = self.earlier.last().map_or(0, |value| value.range.end);
+                        self.settle_tail(text, &survey, doubt, Some(selection.span.start), edits);
+                        let (range, edits) = (start..self.settled, std::mem::take(edits));
+                        self.earlier.push(Round { base: 0, range, edits, advance: None });
+                    }
+                    doubt = self.settle_value(text, &survey, selection, edits);
                 }
-                None => {
-                    locate::dismiss(
-                        text,
-                        self.settled..self.walker.reader.pos,
-                        &survey.marks,
-                        &[],
-                        edits,
-                    );
-                    self.settled = self.walker.reader.pos;
+                if self.answer.is_none() {
+                    let passed = self.settled..self.walker.reader.pos;
+                    self.settled = passed.end;
+                    locate::dismiss(text, passed, &survey.marks, &[], edits);
                     return Ok(is_last);
                 }
-            },
+            }
             Some(answer) => {
                 if answer.joining {
                     self.settled = locate::extend_run(
@@ -223,40 +228,66 @@ impl Engine {
                 survey.add_rivals(Vec::from_iter(survey.candidates.iter().filter_map(rival)));
             }
         }
-        self.settle_tail(text, survey, doubt, is_last, edits);
+        self.unfinished = survey.unfinished.take();
+        if self.unfinished.is_some() || self.answer.as_ref().is_some_and(|answer| answer.joining) {
+            edits.extend(doubt.map(|rule| Edit::new(rule, self.settled..self.settled, "")));
+        } else {
+            let until = (!is_last).then_some(self.walker.reader.pos);
+            self.settle_tail(text, &survey, doubt, until, edits);
+        }
         Ok(is_last)
     }
 
-    /// Removes what was walked after the value, unless the value goes on in the next window.
+    /// Settles the value and the text before it. Gives the doubt about what directly follows it.
+    fn settle_value(
+        &mut self,
+        text: Text,
+        survey: &Survey,
+        mut selection: Selection,
+        edits: &mut Vec<Edit>,
+    ) -> Option<Rule> {
+        let head = self.settled..selection.span.start;
+        let last = head.end.saturating_sub(1);
+        let placed = selection.doubts_before.iter().map(|&rule| (last..last, rule));
+        let said = survey.words_before(text, selection.floor..head.end);
+        locate::dismiss(text, head, &survey.marks, &Vec::from_iter(placed.chain(said)), edits);
+        selection.edits.splice(..0, edits.drain(..));
+        *edits = selection.edits;
+        self.settled = selection.span.end;
+        if self.answer.insert(selection.answer).joining {
+            None
+        } else if survey.is_partial {
+            // It was chosen without a look at the rest of its window.
+            Some(Rule::RivalValue)
+        } else {
+            selection.doubt_after.filter(|rule| !selection.doubts_before.contains(rule))
+        }
+    }
+
+    /// Removes what follows the value, `until` some place or else to the end of the input.
     fn settle_tail(
         &mut self,
         text: Text,
-        mut survey: Survey,
+        survey: &Survey,
         doubt: Option<Rule>,
-        is_last: bool,
+        until: Option<usize>,
         edits: &mut Vec<Edit>,
     ) {
-        self.unfinished = survey.unfinished.take();
-        let (joining, demands) = self
-            .answer
-            .as_ref()
-            .map_or((false, Demands::default()), |answer| (answer.joining, answer.demands));
-        let (start, end) = (self.settled, self.walker.reader.pos.max(self.settled));
-        if joining || self.unfinished.is_some() {
-            edits.extend(doubt.map(|rule| Edit::new(rule, start..start, "")));
-            return;
+        let demands = self.answer.as_ref().map_or(Demands::default(), |answer| answer.demands);
+        let start = self.settled;
+        self.settled = until.unwrap_or(self.walker.reader.pos).max(start);
+        let mut tail = start..self.settled;
+        if until.is_none() {
+            // The final line break stays, as it would after a value with nothing around it.
+            let last_piece = survey.marks.last().map_or(0, |(span, _)| span.end.min(tail.end));
+            tail.end = last_piece.max(tail.end - count_back(&text.bytes[tail.clone()], is_space));
         }
-        // The final line break stays, as it would after a value with nothing around it.
-        let space = if is_last { count_back(&text.bytes[start..end], is_space) } else { 0 };
-        let last_piece = survey.marks.last().map_or(0, |(span, _)| span.end.min(end));
-        let tail = start..(end - space).max(last_piece);
-        let mut doubts =
-            survey.doubts(text, tail.clone(), demands, is_last.then_some(&self.walker.reader));
+        let ended = until.is_none().then_some(&self.walker.reader);
+        let mut doubts = survey.doubts(text, tail.clone(), demands, ended);
         if let Some(rule) = doubt.filter(|&rule| doubts.iter().all(|&(_, other)| other != rule)) {
             let next = text.skip_space(start);
             doubts.insert(0, (next..next, rule));
         }
         locate::dismiss(text, tail, &survey.marks, &doubts, edits);
-        self.settled = end;
     }
 }

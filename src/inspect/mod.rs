@@ -27,11 +27,17 @@ pub struct Finding {
     pub message: Option<String>,
     /// Its check has `warn = true`.
     pub is_warning: bool,
+    /// The key that the object at the span should have.
+    pub lacked_key: Option<Box<str>>,
 }
 
 impl Finding {
+    pub fn new(rule: Rule, span: Range<usize>) -> Self {
+        Self { rule, span, message: None, is_warning: false, lacked_key: None }
+    }
+
     pub fn with_message(rule: Rule, span: Range<usize>, message: String) -> Self {
-        Self { rule, span, message: Some(message), is_warning: false }
+        Self { message: Some(message), ..Self::new(rule, span) }
     }
 
     /// A fault that a type found. Its path can name a union's branch, or a key that is missing.
@@ -42,9 +48,10 @@ impl Finding {
                 .child(node, &step)
                 .map_or((node, is_object.then_some(step)), |child| (child, None))
         });
-        let key =
-            lacked.map(|key| format!("the key {}: ", brief(&quote(&key)))).unwrap_or_default();
-        Self::with_message(Rule::Schema, node.span(), key + &clip(message, 400))
+        let key = lacked.as_ref().map(|key| format!("the key {}: ", brief(&quote(key))));
+        let message = key.unwrap_or_default() + &clip(message, 400);
+        let lacked_key = lacked.map(String::into_boxed_str);
+        Self { lacked_key, ..Self::with_message(Rule::Schema, node.span(), message) }
     }
 }
 
@@ -65,7 +72,7 @@ impl Findings {
 
     #[cold]
     fn add(&mut self, rule: Rule, span: Range<usize>) {
-        self.push(Finding { rule, span, message: None, is_warning: false });
+        self.push(Finding::new(rule, span));
     }
 
     pub fn push(&mut self, finding: Finding) {

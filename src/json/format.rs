@@ -5,7 +5,7 @@ use crate::text::is_space;
 /// Reformats repaired JSON, which may arrive in pieces. Key order, digits and escapes stay.
 ///
 /// ```
-/// assert_eq!(jmend::Formatter::compact().format("{ \"n\": 1.50 }"), r#"{"n":1.50}"#);
+/// assert_eq!(jmend::__private::Formatter::compact().format("{ \"n\": 1.50 }"), r#"{"n":1.50}"#);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Formatter {

@@ -16,8 +16,8 @@ pub enum Event<'a> {
         path: &'a str,
         /// As JSON: a whole number or literal, or an empty string, array or object.
         value: &'a str,
-        /// How much of the path is surely as in the `Set` or `Append` before.
-        #[doc(hidden)]
+        /// How much of the path is surely as in the `Set` or `Append` before, in bytes. With it,
+        /// a listener need not follow a long path again for each event.
         kept: usize,
     },
     /// Extends a string.
@@ -27,7 +27,7 @@ pub enum Event<'a> {
         path: &'a str,
         /// Whole characters, decoded.
         text: &'a str,
-        #[doc(hidden)]
+        /// As for `Set`.
         kept: usize,
     },
     /// A string or a container is whole. One that was cut off never closes.

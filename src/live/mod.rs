@@ -14,10 +14,8 @@ mod seek;
 
 pub use event::Event;
 
-use crate::entry::Options;
-use crate::entry::reply::{Context, Reply};
-use crate::outcome::Error;
-use crate::outcome::{Outcome, Verdict};
+use crate::gate::{Input, Options};
+use crate::outcome::{Error, Outcome, Verdict};
 use crate::plan::Planner;
 use event::Listener;
 use narrator::Narrator;
@@ -62,7 +60,6 @@ pub struct Live {
     /// The prefix of strict JSON that the events have told.
     shown: String,
     revised_bytes: usize,
-    pub(crate) context: Option<Context>,
 }
 
 impl std::fmt::Debug for Live {
@@ -82,7 +79,6 @@ impl Live {
             narrator: Narrator::default(),
             shown: String::new(),
             revised_bytes: 0,
-            context: None,
             options,
         }
     }
@@ -100,34 +96,31 @@ impl Live {
         Ok(())
     }
 
-    /// For an input that has been the start of a response's text: takes the rest of `reply`, or its
-    /// lone call, and heeds how it ended.
-    #[cfg(feature = "calls")]
-    pub fn end_with(&mut self, reply: &Reply, on_event: impl FnMut(Event)) -> Result<(), Error> {
-        self.context.clone_from(&reply.context);
-        let is_call = reply.context.as_ref().is_some_and(|context| context.is_call);
-        let known = if is_call { 0 } else { self.received.len() };
-        self.feed(reply.text().get(known..).unwrap_or_default(), on_event)
-    }
-
     /// The value that the events so far add up to, as strict JSON. This copies all of it.
     pub fn snapshot(&self) -> Option<String> {
         (!self.shown.is_empty()).then(|| self.narrator.closed(&self.shown))
     }
 
     /// Ends the input, shows the last events, and gives what [`Options::repair`] gives for it all.
-    pub fn finish(mut self, mut on_event: impl FnMut(Event)) -> Result<Outcome<'static>, Error> {
+    pub fn finish(mut self, on_event: impl FnMut(Event)) -> Result<Outcome<'static>, Error> {
         let input = std::mem::take(&mut self.received).into_bytes(self.options.held_limit())?;
-        let result = match &self.context {
-            Some(context) => context.repair(&input, &self.options),
-            None => self.options.repair(&input),
-        };
+        self.end_with(&input, on_event).map(Outcome::into_owned)
+    }
+
+    /// The same, where what was fed is the start of `whole`, or of the text of that response. A
+    /// response's end is heeded, and its lone call may be the value.
+    pub fn end_with<'a>(
+        mut self,
+        whole: impl Into<Input<'a>>,
+        mut on_event: impl FnMut(Event),
+    ) -> Result<Outcome<'a>, Error> {
+        let result = self.options.repair(whole);
         let verdict = match &result {
             Ok(outcome) => {
                 self.show_final(outcome, &mut on_event);
                 outcome.verdict()
             }
-            Err(error) if error.report().is_none() => return result.map(Outcome::into_owned),
+            Err(error) if error.report().is_none() => return result,
             Err(_) => {
                 if !self.shown.is_empty() {
                     on_event(Event::Set { path: "", value: "null", kept: 0 });
@@ -136,7 +129,7 @@ impl Live {
             }
         };
         on_event(Event::End { verdict });
-        result.map(Outcome::into_owned)
+        result
     }
 
     fn advance(&mut self, listener: Listener) {

@@ -36,6 +36,8 @@ pub struct Demands {
     pub is_sealed: bool,
     /// It is the answer only if nothing but markup follows. Otherwise this is the doubt.
     pub to_be_last: Option<Rule>,
+    /// It is a number, so only the end of its fence or tag shows that it has all its digits.
+    pub needs_closer: bool,
 }
 
 impl Place {

@@ -28,24 +28,84 @@ pub struct Answer {
 /// Whether a candidate's JSON fits the schema. Always `false` when there is none.
 pub type Fits<'a> = &'a dyn Fn(&str) -> bool;
 
+/// Which of a text's values are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    Best,
+    All,
+}
+
 pub struct Selection {
     pub answer: Answer,
+    /// The text before here belongs to an earlier value.
+    pub floor: usize,
     pub span: Range<usize>,
     pub edits: Vec<Edit>,
     pub doubts_before: Vec<Rule>,
     pub doubt_after: Option<Rule>,
-    /// The other candidates that it is lossy to drop, in order.
-    pub rivals: Vec<Ruled>,
 }
 
-/// `walked` is where the walk stopped, if there is more text after that.
+/// Indexes of candidates. Each range holds the one before it.
+struct Choice {
+    /// Those that make up the value.
+    kept: Range<usize>,
+    /// Those that stand back to back with it.
+    run: Range<usize>,
+    /// Those that it must answer for.
+    among: Range<usize>,
+    joining: bool,
+}
+
+/// The values to keep. What it is lossy to drop beside them is marked in the `survey`. `walked` is
+/// where the walk stopped, if there is more text after that.
 pub fn select(
     text: Text,
     survey: &mut Survey,
+    keep: Keep,
     walked: Option<usize>,
     fits: Fits,
-) -> Option<Selection> {
-    let candidates = &survey.candidates;
+) -> Vec<Selection> {
+    let mut choices = if keep == Keep::All { each(text, &survey.candidates) } else { Vec::new() };
+    if choices.len() < 2 {
+        choices = Vec::from_iter(only_best(text, &survey.candidates, walked, fits));
+    }
+    let (mut selections, mut rivals) = (Vec::<Selection>::new(), Vec::new());
+    for choice in choices {
+        let answer = Answer::of(text, &survey.candidates, &choice, walked.is_some());
+        rivals.append(&mut answer.rivals(text, survey, &choice));
+        let floor = selections.last().map_or(0, |last| last.span.end);
+        selections.extend(answer.take(text, &mut survey.candidates[choice.kept], floor));
+    }
+    survey.add_rivals(rivals);
+    selections
+}
+
+/// The candidates that count as values in their own right. Each answers for those up to the next.
+fn each(text: Text, candidates: &[Candidate]) -> Vec<Choice> {
+    let counts = |candidate: &Candidate| {
+        candidate.voice != Voice::Thought && !candidate.is_trivial() && !candidate.is_template(text)
+    };
+    let mut values = Vec::from_iter(0..candidates.len());
+    if candidates.iter().any(counts) {
+        values.retain(|&index| counts(&candidates[index]));
+    }
+    if values.iter().any(|&index| candidates[index].is_proper()) {
+        values.retain(|&index| candidates[index].place != Place::Aside);
+    }
+    let choice = |(number, &index): (usize, &usize)| {
+        let first = if number == 0 { 0 } else { index };
+        let next = values.get(number + 1).copied().unwrap_or(candidates.len());
+        Choice { kept: index..index + 1, run: index..index + 1, among: first..next, joining: false }
+    };
+    values.iter().enumerate().map(choice).collect()
+}
+
+fn only_best(
+    text: Text,
+    candidates: &[Candidate],
+    walked: Option<usize>,
+    fits: Fits,
+) -> Option<Choice> {
     let best = best(text, candidates, walked.is_some(), fits)?;
     let run = run_around(text, candidates, best);
     let last = &candidates[run.end - 1];
@@ -61,25 +121,7 @@ pub fn select(
             Some(sole) => run.start + sole..run.start + sole + 1,
             None => run.clone(),
         };
-
-    let chosen = &candidates[kept.start];
-    let (shape, first_key) = match candidates.len() > 1 || walked.is_some() {
-        true => chosen.outline(text),
-        false => (Shape::Scalar, None),
-    };
-    let (place, demands) = (chosen.place, candidates[kept.end - 1].demands);
-    let answer = Answer { place, shape, first_key: first_key.map(str::to_owned), demands, joining };
-    let span = chosen.span.start..candidates[kept.end - 1].span.end;
-    let rivals = answer.rivals(text, survey, kept.clone(), run);
-    let (doubts_before, doubt_after) =
-        (chosen.doubts_before().collect(), candidates[kept.end - 1].doubt_after);
-    let (first, others) = survey.candidates[kept].split_first_mut()?;
-    let mut edits = std::mem::take(&mut first.edits);
-    if !others.is_empty() {
-        edits.insert(0, Edit::new(Rule::SeveralValues, span.start..span.start, "["));
-        join(text, first.span.end, others, joining, &mut edits);
-    }
-    Some(Selection { answer, span, edits, doubts_before, doubt_after, rivals })
+    Some(Choice { kept, run, among: 0..candidates.len(), joining })
 }
 
 fn best(text: Text, candidates: &[Candidate], more_text: bool, fits: Fits) -> Option<usize> {
@@ -223,27 +265,52 @@ pub fn extend_run(
 }
 
 impl Answer {
-    /// What it is lossy to drop beside the candidates that are `kept`, out of those in a `run`.
-    fn rivals(
-        &self,
-        text: Text,
-        survey: &Survey,
-        kept: Range<usize>,
-        run: Range<usize>,
-    ) -> Vec<Ruled> {
+    fn of(text: Text, candidates: &[Candidate], choice: &Choice, more_text: bool) -> Self {
+        let chosen = &candidates[choice.kept.start];
+        let may_have_rivals = choice.among.len() > 1 || more_text;
+        let (shape, first_key) =
+            if may_have_rivals { chosen.outline(text) } else { (Shape::Scalar, None) };
+        Self {
+            place: chosen.place,
+            shape,
+            first_key: first_key.map(str::to_owned),
+            demands: candidates[choice.kept.end - 1].demands,
+            joining: choice.joining,
+        }
+    }
+
+    /// Takes the edits out of the candidates that are `kept`, and makes an array of several.
+    fn take(self, text: Text, kept: &mut [Candidate], floor: usize) -> Option<Selection> {
+        let (end, doubt_after) = kept.last().map(|last| (last.span.end, last.doubt_after))?;
+        let (first, others) = kept.split_first_mut()?;
+        let span = first.span.start..end;
+        let doubts_before = first.doubts_before().collect();
+        let mut edits = std::mem::take(&mut first.edits);
+        if !others.is_empty() {
+            edits.insert(0, Edit::new(Rule::SeveralValues, span.start..span.start, "["));
+            join(text, first.span.end, others, self.joining, &mut edits);
+        }
+        Some(Selection { answer: self, floor, span, edits, doubts_before, doubt_after })
+    }
+
+    /// What it is lossy to drop beside the candidates that are kept.
+    fn rivals(&self, text: Text, survey: &Survey, choice: &Choice) -> Vec<Ruled> {
+        let Choice { kept, run, among, .. } = choice;
         let (candidates, chosen) = (&survey.candidates, &survey.candidates[kept.start]);
         let end = candidates[kept.end - 1].span.end;
+        let next = candidates.get(among.end).map_or(usize::MAX, |next| next.span.start);
         let members = &survey.members[survey.members.partition_point(|&at| at < end)..];
+        let members = &members[..members.partition_point(|&at| at < next)];
         let blocks = &survey.blocks[survey.blocks.partition_point(|block| block.start < end)..];
-        let has_others = candidates.len() > kept.len() || !members.is_empty() || !blocks.is_empty();
+        let blocks = &blocks[..blocks.partition_point(|block| block.end <= next)];
+        let has_others = among.len() > kept.len() || !members.is_empty() || !blocks.is_empty();
         let comparable = has_others && kept.len() == 1 && chosen.ending != Ending::Paused;
         let tree = comparable.then(|| Tree::new(chosen.json(text)));
         let pieces = tree.as_ref().map(Pieces::of);
 
         let mut rivals = Vec::new();
-        for (index, other) in
-            candidates.iter().enumerate().filter(|(index, _)| !kept.contains(index))
-        {
+        for index in among.clone().filter(|index| !kept.contains(index)) {
+            let other = &candidates[index];
             let is_equal =
                 || tree.as_ref().is_some_and(|tree| tree.equals(&Tree::new(other.json(text))));
             let floor = index.checked_sub(1).map_or(0, |earlier| candidates[earlier].span.end);
@@ -357,18 +424,4 @@ fn is_foreign(text: Text, other: &Candidate, pieces: &Pieces) -> bool {
     let is_unrelated = || other.outline(text).1.is_none_or(|key| !pieces.has_key(key));
     let is_quoted = || is_unrelated() && pieces.quotes(&text.bytes[other.span.clone()]);
     !(is_in_code && is_unrelated() || pieces.has(other.json(text)) || is_quoted())
-}
-
-/// The candidates that count as values in their own right.
-pub fn every_value(text: Text, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    let counts = |candidate: &Candidate| {
-        candidate.voice != Voice::Thought && !candidate.is_trivial() && !candidate.is_template(text)
-    };
-    if candidates.iter().any(counts) {
-        candidates.retain(counts);
-    }
-    if candidates.iter().any(Candidate::is_proper) {
-        candidates.retain(|candidate| candidate.place != Place::Aside);
-    }
-    candidates
 }

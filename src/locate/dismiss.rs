@@ -23,7 +23,9 @@ pub fn dismiss(
     let mut at = range.start;
     let stretches = doubts.iter().filter(|(span, _)| !span.is_empty());
     let is_inside = |(span, _): &&Ruled| range.start <= span.start && span.end <= range.end;
-    let mut inside: Vec<_> = pieces.iter().chain(stretches).filter(is_inside).cloned().collect();
+    let near = pieces[pieces.partition_point(|(span, _)| span.start < range.start)..].iter();
+    let near = near.take_while(|(span, _)| span.start <= range.end);
+    let mut inside: Vec<_> = near.chain(stretches).filter(is_inside).cloned().collect();
     inside.sort_by_cached_key(|(span, _)| span.start);
     for (span, rule) in inside.into_iter().chain([(range.end..range.end, Rule::Prose)]) {
         if text.bytes[at.min(span.start)..span.start].iter().any(|&byte| !is_space(byte)) {

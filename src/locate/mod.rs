@@ -13,7 +13,7 @@ mod survey;
 mod walk;
 
 pub use candidate::{Candidate, Demands, Place};
-pub use choose::{Answer, Fits, every_value, extend_run, select};
+pub use choose::{Answer, Fits, Keep, Selection, extend_run, select};
 pub use dismiss::dismiss;
 pub use opening::{Opening, opening};
 pub use survey::Survey;

@@ -58,6 +58,9 @@ impl Survey {
         ended: Option<&Reader>,
     ) -> Vec<Ruled> {
         let at = |pos: usize, rule| (pos..pos, rule);
+        if demands.needs_closer && tail.is_empty() && ended.is_some_and(Reader::is_enclosed) {
+            return vec![at(tail.end, Rule::CutOff)];
+        }
         if tail.is_empty() {
             // What was opened may lie in an earlier window.
             let is_open = ended.is_some_and(Reader::is_open);

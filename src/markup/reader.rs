@@ -129,6 +129,11 @@ impl Reader {
         self.in_reasoning() || self.is_promised
     }
 
+    /// Whether a fence or an element is open.
+    pub fn is_enclosed(&self) -> bool {
+        self.fence.is_some() || self.scope.is_in_element()
+    }
+
     pub fn in_reasoning(&self) -> bool {
         self.reasoning.is_some()
     }

@@ -111,6 +111,10 @@ impl Scope {
         })
     }
 
+    pub fn is_in_element(&self) -> bool {
+        !self.elements.is_empty()
+    }
+
     pub fn is_in(&self, name: &str) -> bool {
         self.elements.iter().any(|element| element.name == name)
     }

@@ -50,6 +50,7 @@ impl<'a> Describer<'a> {
                 finding.span.start,
                 Diagnostic {
                     message: finding.message.clone().unwrap_or(diagnostic.message),
+                    lacked_key: finding.lacked_key.clone(),
                     ..diagnostic
                 },
             )
@@ -109,5 +110,6 @@ pub fn unplaced(rule: Rule, input_span: Range<usize>) -> Diagnostic {
         path: String::new(),
         replacement: None,
         message,
+        lacked_key: None,
     }
 }

@@ -1,9 +1,11 @@
 //! Why there is no result.
 
 use std::io;
+use std::sync::LazyLock;
 
-use super::{Attempt, Report};
+use super::{Attempt, Outcome, Report};
 use crate::inspect::Finding;
+use crate::rule::Rule;
 
 /// A refusal by the gate, or a reason why there is no value.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +22,8 @@ pub enum ErrorKind {
     Refused,
     /// The gate does not pass the value, only because it fails the schema or a check.
     Invalid,
+    /// The gate would pass the value, but not another in the same text.
+    Withheld,
     /// Containers nest deeper than [`Options::max_depth`](crate::Options::max_depth).
     TooDeep,
     /// The input is longer than [`Options::max_bytes`](crate::Options::max_bytes).
@@ -32,12 +36,15 @@ pub enum ErrorKind {
     Io,
 }
 
+/// Many callers only ask whether the gate passes, and a report costs more than the verdict.
+type LazyReport = LazyLock<Report, Box<dyn FnOnce() -> Report + Send>>;
+
 #[derive(Debug, thiserror::Error)]
 enum Cause {
     #[error("no JSON value found: {reason}")]
     NoValue { reason: &'static str, report: Report },
-    #[error("refused: {}", .0.summary())]
-    Refused(Report),
+    #[error("refused: {}", report.summary())]
+    Refused { kind: ErrorKind, report: LazyReport },
     #[error("containers nest deeper than the limit of {limit}, at byte {at}")]
     TooDeep { limit: usize, at: u64 },
     #[error("the input is longer than the limit of {limit} bytes")]
@@ -55,12 +62,7 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match *self.0 {
             Cause::NoValue { .. } => ErrorKind::NoValue,
-            Cause::Refused(ref report)
-                if report.objections.iter().all(|objection| objection.rule.is_check()) =>
-            {
-                ErrorKind::Invalid
-            }
-            Cause::Refused(_) => ErrorKind::Refused,
+            Cause::Refused { kind, .. } => kind,
             Cause::TooDeep { .. } => ErrorKind::TooDeep,
             Cause::TooLarge { .. } => ErrorKind::TooLarge,
             Cause::UnknownFormat(_) => ErrorKind::UnknownFormat,
@@ -73,9 +75,8 @@ impl Error {
     /// holds the value, though its feedback and `resume` quote small parts, for asking again.
     pub fn report(&self) -> Option<&Report> {
         match &*self.0 {
-            Cause::NoValue { report, .. }
-            | Cause::Refused(report)
-            | Cause::Deserialize { report, .. } => Some(report),
+            Cause::NoValue { report, .. } | Cause::Deserialize { report, .. } => Some(report),
+            Cause::Refused { report, .. } => Some(report),
             _ => None,
         }
     }
@@ -117,8 +118,21 @@ impl Error {
         Self(Box::new(Cause::UnknownFormat(cause)))
     }
 
-    pub(crate) fn refused(report: Report) -> Self {
-        Self(Box::new(Cause::Refused(report)))
+    pub(crate) fn refused(outcome: Outcome<'static>) -> Self {
+        Self::reporting(refusal_kind(&outcome), move || Report::withheld(&outcome))
+    }
+
+    /// For one of many outcomes, which cannot each keep a copy of their input.
+    pub(crate) fn refused_at_once(outcome: &Outcome) -> Self {
+        let report = Report::withheld(outcome);
+        Self::reporting(refusal_kind(outcome), || report)
+    }
+
+    pub(crate) fn reporting(
+        kind: ErrorKind,
+        report: impl FnOnce() -> Report + Send + 'static,
+    ) -> Self {
+        Self(Box::new(Cause::Refused { kind, report: LazyLock::new(Box::new(report)) }))
     }
 
     pub(crate) fn too_deep(limit: usize, at: u64) -> Self {
@@ -131,6 +145,16 @@ impl Error {
 
     pub(crate) fn deserialize(error: serde_json::Error, report: Report) -> Self {
         Self(Box::new(Cause::Deserialize { error, report }))
+    }
+}
+
+fn refusal_kind(outcome: &Outcome) -> ErrorKind {
+    if outcome.is_accepted() {
+        ErrorKind::Withheld
+    } else if outcome.trusts_records() && outcome.objections().all(Rule::is_check) {
+        ErrorKind::Invalid
+    } else {
+        ErrorKind::Refused
     }
 }
 

@@ -11,6 +11,8 @@ const LONGEST_PATH: usize = 80;
 
 pub const BESIDE_REFUSAL: &str =
     "The call was not run, because another call in the same reply was refused. Make it again.";
+const ON_BYSTANDER: &str =
+    "The call was not run, because the response that held it did not end normally.";
 pub const ON_CUT_TURN: &str = "Your reply was cut off, and no tool was run. Send it again, shorter: \
     write less, or split the work into several smaller steps.";
 
@@ -28,41 +30,45 @@ pub fn for_objections(objections: &[Diagnostic], resume: Option<&Resume>) -> Opt
     (!objections.is_empty()).then(|| points(objections, resume) + advice)
 }
 
-/// What is known of a refused call, beside its objections.
-#[derive(Clone, Copy, Default)]
-pub struct Circumstances {
-    /// A token limit stopped the response.
-    pub is_out_of_tokens: bool,
-    /// The call stood in the text, so its form need not be JSON.
-    pub is_in_text: bool,
+/// How things stand with a refused call, beside its objections.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Plight {
+    /// The response was cut in it, or directly after it.
+    Cut,
     /// Nothing is wrong with the call itself.
-    pub is_whole: bool,
+    Bystander,
+    /// It stood in the text, so its form need not be JSON.
+    FaultyInText,
+    Faulty,
 }
 
 /// The result to send back for a tool call that is refused.
-pub fn for_call(report: &Report, call: Circumstances) -> String {
-    if call.is_whole {
-        return "The call was not run, because the response that held it did not end normally."
-            .to_owned();
-    }
-    let points = match points(&report.objections, report.resume.as_ref()) {
+pub fn for_call(report: &Report, plight: Plight) -> String {
+    let objections = &report.objections;
+    let is_about_json =
+        objections.is_empty() || objections.iter().any(|each| each.replacement.is_some());
+    let advice = match plight {
+        Plight::Bystander => return ON_BYSTANDER.to_owned(),
+        // The same call would be cut at the same place.
+        Plight::Cut => {
+            "It is too long for one reply: write less, or split the work into several smaller calls."
+        }
+        Plight::FaultyInText => {
+            "If it should run, write the whole call again, in the form that you were shown for tool calls."
+        }
+        Plight::Faulty if is_about_json => {
+            "Make it again, with complete and strict JSON arguments."
+        }
+        Plight::Faulty => "Correct that, and make it again.",
+    };
+    let may_be_too_long = plight != Plight::Cut && !report.complete;
+    let caution =
+        if may_be_too_long { " If it is too long for one reply, write less." } else { "" };
+    let points = match points(objections, report.resume.as_ref()) {
         none if none.is_empty() => "Its arguments hold no JSON value. ".to_owned(),
         points => points,
     };
-    let is_about_json = report.objections.iter().any(|objection| objection.replacement.is_some())
-        || report.objections.is_empty();
-    let advice = match call {
-        // The same call would be cut at the same place.
-        Circumstances { is_out_of_tokens: true, .. } => {
-            "It is too long for one reply: write less, or split the work into several smaller calls."
-        }
-        Circumstances { is_in_text: true, .. } => {
-            "If it should run, write the whole call again, in the form that you were shown for tool calls."
-        }
-        _ if is_about_json => "Make it again, with complete and strict JSON arguments.",
-        _ => "Correct that, and make it again.",
-    };
-    format!("The call was not run. {points}{advice}")
+    format!("The call was not run. {points}{advice}{caution}")
 }
 
 fn points(objections: &[Diagnostic], resume: Option<&Resume>) -> String {

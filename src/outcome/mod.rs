@@ -11,29 +11,30 @@ mod wire;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 use serde_path_to_error::Segment;
 
 pub use error::{Error, ErrorKind};
 pub(crate) use feedback::{
-    BESIDE_REFUSAL as FEEDBACK_BESIDE_REFUSAL, Circumstances, ON_CUT_TURN as FEEDBACK_ON_CUT_TURN,
+    BESIDE_REFUSAL as FEEDBACK_BESIDE_REFUSAL, ON_CUT_TURN as FEEDBACK_ON_CUT_TURN, Plight,
     for_call as feedback_on_call,
 };
 pub(crate) use position::Origin;
 pub(crate) use records::{MOST_UNPACKED, Records};
 pub use report::{Attempt, Diagnostic, Report, Resume};
+pub use wire::unusable;
 pub(crate) use wire::{WireReport, raw, to_line};
 
 use crate::inspect::{self, Finding};
 use crate::json::{Finder, Tree};
 use crate::record::Edit;
 use crate::record::Record;
-use crate::rule::{Rule, Stage, Trust, display_by_name};
+use crate::rule::{Rule, RuleSet, Stage, Trust, display_by_name};
 use crate::simd::Backend;
 
-/// Up to this length, looking for findings again costs less than keeping them.
+/// Up to this length, the quick look for findings comes first, since the full one needs setting up.
 const SMALL: usize = 1024;
 
 /// Whether a value is safe to act on.
@@ -88,8 +89,20 @@ pub struct Outcome<'a> {
     is_clear: bool,
     /// The findings that do not come from `inspect`.
     added: Vec<Finding>,
+    second_look: Option<SecondLook>,
     findings: OnceLock<Vec<Finding>>,
+    verdict: OnceLock<Verdict>,
     attempts: Vec<Attempt>,
+}
+
+/// Finds what the records may have missed. A plain repair never pays for that.
+#[derive(Clone)]
+struct SecondLook(Arc<dyn Fn(&Outcome) -> RuleSet + Send + Sync>);
+
+impl std::fmt::Debug for SecondLook {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SecondLook").finish_non_exhaustive()
+    }
 }
 
 impl<'a> Outcome<'a> {
@@ -111,7 +124,9 @@ impl<'a> Outcome<'a> {
             is_checked: false,
             is_clear: false,
             added: Vec::new(),
+            second_look: None,
             findings: OnceLock::new(),
+            verdict: OnceLock::new(),
             attempts: Vec::new(),
         }
     }
@@ -124,7 +139,8 @@ impl<'a> Outcome<'a> {
 
     pub(crate) fn add_second_stage(&mut self, json: String, edits: Vec<Edit>) {
         if !edits.is_empty() {
-            (self.json, self.is_clear) = (json.into(), false);
+            self.json = json.into();
+            self.is_clear = false;
             self.records.extend(edits);
         }
     }
@@ -140,12 +156,20 @@ impl<'a> Outcome<'a> {
         for finding in findings {
             self.added.push(finding);
             self.findings.take();
+            self.verdict.take();
         }
     }
 
     /// Puts the records of one rule under another.
     pub(crate) fn rename(&mut self, rule: Rule, other: Rule) {
         self.records.rename(rule, other);
+    }
+
+    pub(crate) fn with_second_look(
+        self,
+        look: impl Fn(&Outcome) -> RuleSet + Send + Sync + 'static,
+    ) -> Self {
+        Self { second_look: Some(SecondLook(Arc::new(look))), ..self }
     }
 
     pub(crate) fn with_attempts(self, attempts: Vec<Attempt>) -> Self {
@@ -155,6 +179,7 @@ impl<'a> Outcome<'a> {
     /// For an input that was joined from two replies, and has no record before the `seam`.
     pub(crate) fn with_join(mut self, seam: usize) -> Self {
         self.records.push_front(Edit::new(Rule::JoinedRetry, seam..seam, ""));
+        self.verdict.take();
         self
     }
 
@@ -181,31 +206,20 @@ impl<'a> Outcome<'a> {
 
     /// The same outcome with its own copy of the input.
     pub fn into_owned(self) -> Outcome<'static> {
-        let (input, json) = (self.input.into_owned().into(), self.json.into_owned().into());
-        let Self {
-            origin,
-            records,
-            trust,
-            backend,
-            is_checked,
-            is_clear,
-            added,
-            findings,
-            attempts,
-            ..
-        } = self;
         Outcome {
-            input,
-            origin,
-            json,
-            records,
-            trust,
-            backend,
-            is_checked,
-            is_clear,
-            added,
-            findings,
-            attempts,
+            input: self.input.into_owned().into(),
+            origin: self.origin,
+            json: self.json.into_owned().into(),
+            records: self.records,
+            trust: self.trust,
+            backend: self.backend,
+            is_checked: self.is_checked,
+            is_clear: self.is_clear,
+            added: self.added,
+            second_look: self.second_look,
+            findings: self.findings,
+            verdict: self.verdict,
+            attempts: self.attempts,
         }
     }
 
@@ -243,24 +257,15 @@ impl<'a> Outcome<'a> {
 
     /// The verdict. The first call looks for findings, which a plain repair does not.
     pub fn verdict(&self) -> Verdict {
-        if self.records.is_empty()
-            && self.added.is_empty()
-            && (self.is_clear
-                || self.json.len() <= SMALL
-                    && inspect::clear(self.backend, self.json.as_bytes(), usize::MAX).is_some())
-        {
-            return Verdict::Accept;
-        }
-        let trusts = |rule| self.trust.trusts(rule);
-        if !self.records.rules().all(trusts)
-            || self.findings().iter().any(|finding| self.objects_to(finding))
-        {
-            Verdict::Review
-        } else if self.records.is_empty() {
-            Verdict::Accept
-        } else {
-            Verdict::AcceptAfterRepair
-        }
+        *self.verdict.get_or_init(|| {
+            if !self.trusts_records() || self.objections().next().is_some() {
+                Verdict::Review
+            } else if self.records.is_empty() {
+                Verdict::Accept
+            } else {
+                Verdict::AcceptAfterRepair
+            }
+        })
     }
 
     /// The verdict with its reasons: findings, positions, paths and feedback.
@@ -277,7 +282,7 @@ impl<'a> Outcome<'a> {
         if self.is_accepted() {
             return Ok(self);
         }
-        Err(Error::refused(Report::withheld(&self)))
+        Err(Error::refused(self.into_owned()))
     }
 
     /// Whether the gate passes it.
@@ -288,8 +293,20 @@ impl<'a> Outcome<'a> {
     /// Whether the value passes its schema and checks, if there are any; hidden characters then fail
     /// it too. This says nothing of its repairs, so it is no reason to act on it.
     pub fn passes_checks(&self) -> bool {
-        let fails = |found: &Finding| found.rule.fails_checks() && self.objects_to(found);
-        !self.is_checked || !self.findings().iter().any(fails)
+        !self.is_checked || !self.objections().any(Rule::fails_checks)
+    }
+
+    pub(crate) fn is_checked(&self) -> bool {
+        self.is_checked
+    }
+
+    fn trusts_records(&self) -> bool {
+        self.records.rules().all(|rule| self.trust.trusts(rule))
+    }
+
+    /// The rules of the findings that the gate refuses.
+    fn objections(&self) -> impl Iterator<Item = Rule> {
+        self.findings().iter().filter(|found| self.objects_to(found)).map(|found| found.rule)
     }
 
     /// Where in the output the text of a cut value ends.
@@ -333,11 +350,21 @@ impl<'a> Outcome<'a> {
                 .rules()
                 .filter(|rule| rule.stage() == Some(Stage::Syntax) && !rule.is_around())
                 .collect();
-            let mut findings = match self.is_clear {
-                true => Vec::new(),
-                false => inspect::inspect(self.backend, &self.json, repairs),
+            let is_clear = self.is_clear
+                || self.records.is_empty()
+                    && self.json.len() <= SMALL
+                    && inspect::clear(self.backend, self.json.as_bytes(), usize::MAX).is_some();
+            let mut findings = if is_clear {
+                Vec::new()
+            } else {
+                inspect::inspect(self.backend, &self.json, repairs)
             };
             findings.extend(self.added.iter().cloned());
+            if let Some(SecondLook(look)) =
+                self.second_look.as_ref().filter(|_| self.trusts_records())
+            {
+                findings.extend(look(self).rules().map(|rule| Finding::new(rule, 0..0)));
+            }
             findings.sort_by_cached_key(|finding| finding.span.start);
             findings
         })

@@ -48,7 +48,7 @@ pub struct Report {
 pub struct Attempt {
     /// The verdict on this reply by itself. It never holds the value.
     pub report: Option<Report>,
-    /// Why there is no reply, or why it could not be used.
+    /// Why there is no reply, why it could not be used, or why it was not sent back.
     pub error: Option<String>,
 }
 
@@ -83,6 +83,8 @@ pub struct Diagnostic {
     pub replacement: Option<String>,
     /// What was found and what was done.
     pub message: String,
+    /// The key that the object at the path should have.
+    pub(crate) lacked_key: Option<Box<str>>,
 }
 
 /// Where a cut array stopped, so that the rest can be asked for.
@@ -138,16 +140,21 @@ impl Report {
     }
 
     pub(crate) fn rejection(is_cut: bool) -> Self {
+        let feedback = Some(feedback::for_no_value(is_cut).to_owned());
+        Self { complete: !is_cut, feedback, ..Self::without_reasons(Verdict::Reject) }
+    }
+
+    pub(crate) fn without_reasons(verdict: Verdict) -> Self {
         Self {
-            verdict: Verdict::Reject,
+            verdict,
             value: None,
-            complete: !is_cut,
+            complete: true,
             records: Vec::new(),
             omitted: 0,
             findings: Vec::new(),
             notices: Vec::new(),
             objections: Vec::new(),
-            feedback: Some(feedback::for_no_value(is_cut).to_owned()),
+            feedback: None,
             resume: None,
             attempts: Vec::new(),
         }
@@ -168,7 +175,11 @@ impl Report {
     /// The first objection on one line, and the rules of the others. It quotes nothing of the value.
     pub(crate) fn summary(&self) -> String {
         let Some(Diagnostic { rule, line, column, .. }) = self.objections.first() else {
-            return self.verdict.name().to_owned();
+            return if self.verdict.is_accepted() {
+                "another value in the text does not pass".to_owned()
+            } else {
+                "there is no value".to_owned()
+            };
         };
         let others: BTreeSet<_> =
             self.objections.iter().map(|other| other.rule).filter(|other| other != rule).collect();
@@ -190,17 +201,13 @@ impl Report {
 
     /// Names the first field that fails a schema or a check, as an addition to a sentence.
     pub(crate) fn first_field(&self) -> String {
-        let Some(Diagnostic { path, message, .. }) =
+        let Some(Diagnostic { path, lacked_key, .. }) =
             self.objections.iter().find(|objection| objection.rule.is_check())
         else {
             return String::new();
         };
-        // A key that is missing is in no path.
-        let lacked =
-            message.strip_prefix("the required key \"").or(message.strip_prefix("the key \""));
-        let lacked =
-            lacked.and_then(|rest| rest.split('"').next()).filter(|key| !path.ends_with(key));
-        match format!("{path}{}", lacked.map(|key| format!("/{key}")).unwrap_or_default()) {
+        let lacked = lacked_key.as_ref().map(|key| format!("/{key}")).unwrap_or_default();
+        match format!("{path}{lacked}") {
             field if field.is_empty() => field,
             field => format!(", first at {}", clip(&field, 80)),
         }

@@ -3,7 +3,8 @@
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Diagnostic, Error, Outcome, Report};
+use super::{Diagnostic, Error, Outcome, Report, Verdict};
+use crate::lazy::Lazy;
 use crate::rule::Stage;
 
 impl Report {
@@ -29,14 +30,17 @@ impl Serialize for Outcome<'_> {
 /// As its report or, if it has none, as a rejection with the cause under `error`.
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if let Some(report) = self.report() {
-            return report.serialize(serializer);
+        match self.report() {
+            Some(report) => report.serialize(serializer),
+            None => unusable(&self.to_string()).serialize(serializer),
         }
-        let (report, error) =
-            (Report { feedback: None, ..Report::rejection(false) }, self.to_string());
-        WireAttempt { report: Some(WireReport::from(&report)), error: Some(&error) }
-            .serialize(serializer)
     }
+}
+
+/// The outcome of an input in which no value could be looked for.
+pub fn unusable(cause: &str) -> impl Serialize {
+    static REJECTION: Lazy<Report> = Lazy::new(|| Report::without_reasons(Verdict::Reject));
+    WireAttempt { report: Some(WireReport::from(&*REJECTION)), error: Some(cause) }
 }
 
 pub fn to_line(wire: &impl Serialize) -> String {

@@ -9,7 +9,7 @@ use crate::rule::{Exactness, Rule};
 
 /// One repair: a span of the input, and what stands for it in the output.
 ///
-/// The records of one [`Stage`](crate::Stage) come in order and never overlap.
+/// The records of one [`Stage`](crate::parts::Stage) come in order and never overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     pub(crate) rule: Rule,

@@ -4,9 +4,12 @@ use std::fmt::{self, Display};
 
 use super::join::CutList;
 use super::{Retry, prompt};
-use crate::entry::reply::{Reading, Reply};
-use crate::outcome::{Attempt, Error, Outcome, Report};
+use crate::gate::Input;
+use crate::outcome::{Attempt, Error, Outcome, Report, Verdict};
 use crate::rule::Rule;
+
+const NOTHING_TO_GO_ON: &str = "the model was not asked again: with no --prompt and no source, it \
+    could only make up what is missing";
 
 type Repaired = Result<Outcome<'static>, Error>;
 
@@ -14,7 +17,8 @@ type Repaired = Result<Outcome<'static>, Error>;
 /// [`finish`](Self::finish) once there is no prompt.
 ///
 /// ```
-/// let mut exchange = jmend::Retry::new(jmend::Options::new()).start(r#"{"city": "Par"#);
+/// let retry = jmend::Retry::new(jmend::Options::new()).prompt("Where is the Louvre?");
+/// let mut exchange = retry.start(r#"{"city": "Par"#);
 /// while let Some(prompt) = exchange.prompt() {
 ///     assert!(prompt.contains("cut off at /city"));
 ///     exchange.reply(r#"{"city": "Paris"}"#);
@@ -28,9 +32,8 @@ pub struct Exchange {
     attempts: Vec<Attempt>,
     question: Option<Question>,
     may_join: bool,
-    /// How a reply that is a whole response is read.
-    pub(crate) responses: Option<Reading>,
-    pub(crate) gates: bool,
+    /// The first reply came in a provider's response.
+    expects_responses: bool,
 }
 
 struct Question {
@@ -48,20 +51,19 @@ impl fmt::Debug for Exchange {
 }
 
 impl Exchange {
-    pub(crate) fn new(retry: Retry, first: &Reply) -> Self {
-        let (best, context) =
-            (first.repair(&retry.options).map(Outcome::into_owned), first.context.as_ref());
-        // With nothing to go on, a model could only make a value up.
-        let is_blind = retry.prompt.is_none()
-            && retry.options.source_text().is_none()
-            && (context.is_some_and(|context| context.is_declined)
-                || first.text().trim_ascii().is_empty());
-        let report = (retry.retries > 0 && !is_blind).then(|| refusal(&best)).flatten();
-        let responses = context.and_then(|context| context.reading);
-        let attempts = Vec::from_iter(report.clone().map(Attempt::of));
-        let mut exchange =
-            Self { retry, best, attempts, question: None, may_join: true, responses, gates: false };
-        report.into_iter().for_each(|report| exchange.ask(first.text().to_vec(), report));
+    pub(super) fn new(retry: Retry, first: Input) -> Self {
+        let mut exchange = Self {
+            best: retry.options.repair(first.clone()).map(Outcome::into_owned),
+            retry,
+            attempts: Vec::new(),
+            question: None,
+            may_join: true,
+            expects_responses: first.context.is_some(),
+        };
+        if let Some(report) = refusal(&exchange.best).filter(|_| exchange.retry.retries > 0) {
+            exchange.attempts.push(Attempt::of(report.clone()));
+            exchange.ask(first.text.to_vec(), report);
+        }
         exchange
     }
 
@@ -70,16 +72,51 @@ impl Exchange {
         self.question.as_ref().map(|question| question.prompt.as_str())
     }
 
-    /// Takes the model's answer to the prompt. If the first reply came in a provider's response,
-    /// this one may too.
+    /// The same without the schema. A store of saved replies, which knows the schema, asks by this.
+    pub fn question(&self) -> Option<String> {
+        let Question { earlier, report, list, .. } = self.question.as_ref()?;
+        Some(prompt::write(&self.retry, None, earlier, report, list.as_ref()))
+    }
+
+    /// Takes the model's answer to the prompt. If the first reply came in a provider's response, see
+    /// [`Retry::or_plain_text`].
     pub fn reply(&mut self, reply: &(impl AsRef<[u8]> + ?Sized)) {
+        #[cfg(feature = "calls")]
+        if self.expects_responses {
+            return match self.retry.options.read(reply) {
+                Err(_) if self.retry.takes_plain_text => self.take(reply.into()),
+                response => self.take_response(response),
+            };
+        }
+        self.take(reply.into());
+    }
+
+    /// Takes an answer that is known to be a provider's response, whatever the first reply was.
+    #[cfg(feature = "calls")]
+    pub fn reply_in_response(&mut self, reply: &(impl AsRef<[u8]> + ?Sized)) {
+        self.take_response(self.retry.options.read(reply));
+    }
+
+    #[cfg(feature = "calls")]
+    fn take_response(&mut self, response: Result<crate::calls::Response, Error>) {
+        match response {
+            Ok(response) => self.take((&response).into()),
+            Err(error) => {
+                let Some(Question { earlier, report, .. }) = self.question.take() else { return };
+                self.attempts.push(Attempt::failed(&error));
+                self.ask(earlier, report);
+            }
+        }
+    }
+
+    fn take(&mut self, reply: Input) {
         let Some(Question { earlier, report, list, .. }) = self.question.take() else { return };
-        let reply = self.read(reply.as_ref());
         let (own, next, text) = match &list {
-            Some(list) => self.continue_list(list, &reply),
+            Some(list) => self.continue_list(list, reply),
             None => {
-                let next = reply.repair(&self.retry.options).map(Outcome::into_owned);
-                (attempt(&next), Some(next), reply.text.into_owned())
+                let text = reply.text.to_vec();
+                let next = self.retry.options.repair(reply).map(Outcome::into_owned);
+                (attempt(&next), Some(next), text)
             }
         };
         self.attempts.push(own);
@@ -104,49 +141,45 @@ impl Exchange {
         self.attempts.extend(self.question.take().map(|_| Attempt::failed(cause)));
     }
 
-    /// The reply that the result's spans refer to, if any had a value.
-    pub fn input(&self) -> Option<&[u8]> {
-        self.best.as_ref().ok().map(Outcome::input)
-    }
-
     /// Gives the first outcome that passes, or else the last that has a value. Its report lists each
-    /// attempt. It is gated only if it was started for execution.
+    /// attempt. It is not gated yet.
     pub fn finish(self) -> Result<Outcome<'static>, Error> {
         match self.best {
-            Ok(outcome) if self.gates => outcome.with_attempts(self.attempts).gate(),
             Ok(outcome) => Ok(outcome.with_attempts(self.attempts)),
             Err(error) => Err(error.with_attempts(self.attempts)),
         }
     }
 
     fn ask(&mut self, earlier: Vec<u8>, report: Report) {
-        let Retry { options, retries, is_best_effort, .. } = &self.retry;
-        if self.attempts.len() <= *retries {
-            let joins = self.may_join && (*is_best_effort || options.trusts(Rule::JoinedRetry));
-            let list = joins.then(|| CutList::find(options, &earlier, &report)).flatten();
-            let prompt = prompt::write(&self.retry, &earlier, &report, list.as_ref());
-            self.question = Some(Question { earlier, report, list, prompt });
+        let Retry { options, retries, prompt, is_best_effort, .. } = &self.retry;
+        if self.attempts.len() > *retries {
+            return;
         }
-    }
-
-    fn read<'a>(&self, reply: &'a [u8]) -> Reply<'a> {
-        let response = self
-            .responses
-            .and_then(|(read, prefers_call)| read(reply, &self.retry.options, prefers_call));
-        response.unwrap_or_else(|| Reply::new(reply))
+        if prompt.is_none() && options.source_text().is_none() && lacks_content(&report) {
+            if let Some(last) = self.attempts.last_mut() {
+                last.error.get_or_insert(NOTHING_TO_GO_ON.to_owned());
+            }
+            return;
+        }
+        let joins = self.may_join && (*is_best_effort || options.trusts(Rule::JoinedRetry));
+        let list = joins.then(|| CutList::find(options, &earlier, &report)).flatten();
+        let schema = options.schema_text();
+        let prompt = prompt::write(&self.retry, schema, &earlier, &report, list.as_ref());
+        self.question = Some(Question { earlier, report, list, prompt });
     }
 
     /// A reply that was asked for as the rest of a list is never the value by itself.
-    fn continue_list(&self, list: &CutList, reply: &Reply) -> (Attempt, Option<Repaired>, Vec<u8>) {
+    fn continue_list(&self, list: &CutList, reply: Input) -> (Attempt, Option<Repaired>, Vec<u8>) {
         let options = &self.retry.options;
-        let rest = reply.repair(&options.syntax_only()).map(Outcome::into_owned);
+        let findings = reply.context.as_ref().map(|context| context.findings.clone());
+        let rest = options.syntax_only().repair(reply).map(Outcome::into_owned);
         let mut own = attempt(&rest);
         let Some((joined, seam)) = rest.ok().and_then(|rest| list.join(&rest)) else {
             own.error.get_or_insert("the reply does not continue the list".to_owned());
             return (own, None, Vec::new());
         };
         let next = options.repair(&joined).map(|mut outcome| {
-            outcome.add_findings(reply.context.iter().flat_map(|context| context.findings.clone()));
+            outcome.add_findings(findings.unwrap_or_default());
             outcome.into_owned().with_join(seam)
         });
         (own, Some(next), joined.into_bytes())
@@ -160,6 +193,14 @@ fn refusal(repaired: &Repaired) -> Option<Report> {
         Ok(outcome) => Some(Report::withheld(outcome)).filter(|report| !is_only_joined(report)),
         Err(error) => error.report().cloned(),
     }
+}
+
+/// Whether mending the reply takes something that it does not hold.
+fn lacks_content(report: &Report) -> bool {
+    let mut objections = report.objections.iter();
+    report.verdict == Verdict::Reject
+        || !report.complete
+        || objections.any(|each| each.lacked_key.is_some() || each.rule.is_omission())
 }
 
 fn is_only_joined(report: &Report) -> bool {

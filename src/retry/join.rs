@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::entry::Options;
+use crate::gate::Options;
 use crate::json::{Finder, Kind, Node, Tree, clip, quote, segments};
 use crate::outcome::{Outcome, Report, Resume};
 use crate::rule::Rule;

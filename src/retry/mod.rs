@@ -8,8 +8,7 @@ use std::fmt::Display;
 
 pub use exchange::Exchange;
 
-use crate::entry::Options;
-use crate::entry::reply::{Context, Reply};
+use crate::gate::{Input, Options};
 use crate::outcome::{Error, Outcome};
 
 /// Repairs a reply, and asks for another through your own client while the gate would refuse it.
@@ -19,7 +18,8 @@ use crate::outcome::{Error, Outcome};
 ///     assert!(prompt.contains("cut off at /city"));
 ///     Ok::<_, std::io::Error>(r#"{"city": "Paris"}"#)
 /// };
-/// let outcome = jmend::Retry::new(jmend::Options::new()).run(r#"{"city": "Par"#, ask)?.gate()?;
+/// let retry = jmend::Retry::new(jmend::Options::new()).prompt("Where is the Louvre?");
+/// let outcome = retry.run(r#"{"city": "Par"#, ask)?.gate()?;
 /// assert_eq!((outcome.json(), outcome.report().attempts.len()), (r#"{"city": "Paris"}"#, 2));
 /// # Ok::<(), jmend::Error>(())
 /// ```
@@ -29,14 +29,25 @@ pub struct Retry {
     retries: usize,
     prompt: Option<String>,
     is_best_effort: bool,
-    /// What the provider said of the first reply.
-    pub(crate) context: Option<Context>,
+    takes_plain_text: bool,
 }
 
 impl Retry {
-    /// Asks at most once more, and holds each reply to `options`.
+    /// Holds each reply to `options`.
     pub fn new(options: Options) -> Self {
-        Self { options, retries: 1, prompt: None, is_best_effort: false, context: None }
+        Self {
+            options,
+            retries: Options::DEFAULT_RETRIES,
+            prompt: None,
+            is_best_effort: false,
+            takes_plain_text: false,
+        }
+    }
+
+    /// With other options, as for a row that has its own source.
+    #[must_use]
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
     }
 
     /// How many more times to ask, at most.
@@ -45,10 +56,12 @@ impl Retry {
         Self { retries, ..self }
     }
 
-    /// The prompt that the first reply answered. Each new prompt starts with it.
+    /// The prompt that the first reply answered. Each new prompt starts with it. With neither this
+    /// nor a source, a reply that lacks something is not sent back.
     #[must_use]
     pub fn prompt(self, prompt: impl Into<String>) -> Self {
-        Self { prompt: Some(prompt.into()), ..self }
+        let prompt = Some(prompt.into()).filter(|prompt| !prompt.trim().is_empty());
+        Self { prompt: prompt.or(self.prompt), ..self }
     }
 
     /// For a result that will not be gated: asks only for the rest of a cut list, and joins the
@@ -58,13 +71,20 @@ impl Retry {
         Self { is_best_effort: true, ..self }
     }
 
+    /// Where the first reply came in a provider's response, a later one must too, or a server's error
+    /// could pass for the value. With this it may be plain text, for a client that fails by itself.
+    #[must_use]
+    pub fn or_plain_text(self) -> Self {
+        Self { takes_plain_text: true, ..self }
+    }
+
     /// Gives the first outcome that passes, or else the last that has a value. It is not gated yet.
     ///
     /// `ask` takes a prompt and gives the model's reply. If it fails, nothing more is asked. The
     /// report of the result lists each attempt, and any such failure.
-    pub fn run<R: AsRef<[u8]>, E: Display>(
+    pub fn run<'a, R: AsRef<[u8]>, E: Display>(
         &self,
-        reply: &(impl AsRef<[u8]> + ?Sized),
+        reply: impl Into<Input<'a>>,
         mut ask: impl FnMut(&str) -> Result<R, E>,
     ) -> Result<Outcome<'static>, Error> {
         let mut exchange = self.start(reply);
@@ -78,7 +98,7 @@ impl Retry {
     }
 
     /// The same, step by step, for a client that is async.
-    pub fn start(&self, reply: &(impl AsRef<[u8]> + ?Sized)) -> Exchange {
-        Exchange::new(self.clone(), &Reply { context: self.context.clone(), ..Reply::new(reply) })
+    pub fn start<'a>(&self, reply: impl Into<Input<'a>>) -> Exchange {
+        Exchange::new(self.clone(), reply.into())
     }
 }

@@ -4,7 +4,13 @@ use super::Retry;
 use super::join::CutList;
 use crate::outcome::Report;
 
-pub fn write(retry: &Retry, earlier: &[u8], report: &Report, list: Option<&CutList>) -> String {
+pub fn write(
+    retry: &Retry,
+    schema: Option<String>,
+    earlier: &[u8],
+    report: &Report,
+    list: Option<&CutList>,
+) -> String {
     let mut parts =
         Vec::from_iter(retry.prompt.as_deref().map(|prompt| prompt.trim_end().to_owned()));
     let is_news =
@@ -12,6 +18,9 @@ pub fn write(retry: &Retry, earlier: &[u8], report: &Report, list: Option<&CutLi
     if let Some(source) = retry.options.source_text().filter(is_news) {
         parts.push(format!("The source text:\n{}", fenced(source)));
     }
+    parts.extend(
+        schema.map(|schema| format!("The value must fit this schema:\n{}", fenced(&schema))),
+    );
     parts.push(format!("Your earlier reply:\n{}", fenced(&String::from_utf8_lossy(earlier))));
     parts.push(match list {
         Some(list) => list.request(),

@@ -153,6 +153,24 @@ impl Rule {
         )
     }
 
+    /// Whether it shows that something stands in for data which the reply does not hold.
+    pub(crate) fn is_omission(self) -> bool {
+        use Rule::*;
+        matches!(
+            self,
+            Ellipsis
+                | PlaceholderComment
+                | MissingValue
+                | MadeUp
+                | OnlyPart
+                | TruncationMarker
+                | OmittedCode
+                | OnlyPlaceholders
+                | OmittedItems
+                | SchemaEcho
+        )
+    }
+
     /// Whether it removes harmless text from around the value.
     pub(crate) fn is_around(self) -> bool {
         use Rule::*;
@@ -174,7 +192,6 @@ impl Rule {
     }
 
     /// An input that the rule applies to, and the JSON that comes out.
-    #[doc(hidden)]
     pub fn example(self) -> Example {
         self.reference().1
     }

@@ -361,7 +361,7 @@ rules! {
     "Whatever was to follow the list may never have arrived. Under the gate, the whole value is asked \
      for again unless this rule is allowed."
     br#"{"ids": [1, 2, 3"# => r#"{"ids": [1, 2, 30, 4]}"#,
-    command = "jmend --retry-with COMMAND", reply = "[2, 30, 4]";
+    command = "jmend --prompt FILE --retry-with COMMAND", reply = "[2, 30, 4]";
 
     UnknownMarker "R081" "unknown-marker" Lossy
     "dropped a special token that jmend does not know"

@@ -3,8 +3,8 @@
 mod compare;
 mod field;
 mod items;
-mod key;
-mod names;
+pub(crate) mod key;
+pub(crate) mod names;
 mod normal;
 mod normalising;
 mod page;
@@ -19,19 +19,12 @@ pub use results::{
     SilentWrong,
 };
 
-use crate::entry::Options;
+use crate::gate::Options;
 use crate::json::quote;
 use crate::verify::SetupError;
 use key::Key;
 use names::is_same_name;
 use normalising::Rules;
-
-/// For the command alone, which reads rows from a spreadsheet as keys are read.
-#[doc(hidden)]
-pub mod sheets {
-    pub use super::key::find_header;
-    pub use super::names::is_same_name;
-}
 
 /// The bar, and how to read a key. `docs/score.md` describes the formats.
 ///

@@ -152,7 +152,7 @@ impl RunScorer<'_> {
         });
         let options = self.scorer.options.clone().for_row(source.as_deref(), locale.as_deref());
         let options = options.map_err(|error| format!("cannot be used: {error}"))?;
-        judged.lacks_source = options.has_and_needs_source() == (false, true);
+        judged.lacks_source = options.lacks_source();
         judged.passed = match options.gate(&*text) {
             Ok(passed) if passed.json() == outcome.json() => Some(judged.cells.clone()),
             Ok(passed) => Some(self.cells(passed.json(), index, None)?.0),

@@ -3,6 +3,7 @@
 //! `schema` may repair the value. `source` and `checks` only make findings.
 
 mod checks;
+mod converted;
 mod dates;
 mod fold;
 mod locale;
@@ -10,9 +11,7 @@ mod numerals;
 mod schema;
 mod source;
 mod times;
-
-use std::fmt;
-use std::sync::Arc;
+mod validator;
 
 pub use checks::Checks;
 pub(crate) use dates::{Scope as DateScope, read_in as read_date};
@@ -20,15 +19,14 @@ pub(crate) use fold::fold;
 pub use locale::Locale;
 pub(crate) use locale::{Order, currency};
 pub use schema::Schema;
-pub(crate) use schema::{Base, Shapes, by_likeness, from_openapi, parse_definition};
+pub(crate) use schema::{Shapes, by_likeness, from_openapi, parse_definition};
 pub use source::Source;
+pub use validator::{Validator, Violation};
 
 use crate::engine::syntax::Syntax;
-use crate::inspect::{Finding, MOST_OF_A_KIND};
-use crate::json::{Finder, Tree, segments};
-use crate::outcome::Error;
 use crate::outcome::Outcome;
 use crate::rule::{Exactness, Rule, RuleSet, Stage};
+use converted::Converted;
 
 /// The validator parses nothing that nests this deeply.
 pub(crate) const VALIDATOR_DEPTH: usize = 128;
@@ -50,70 +48,29 @@ impl SetupError {
     }
 }
 
-/// What a [`validator`](crate::Options::validator) found wrong with a value.
-#[derive(Clone, Debug)]
-pub struct Violation {
-    path: String,
-    message: String,
-}
-
-impl Violation {
-    /// A fault of the whole value.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { path: String::new(), message: message.into() }
-    }
-
-    /// Places it at a JSON Pointer.
-    #[must_use]
-    pub fn at(self, path: impl Into<String>) -> Self {
-        Self { path: path.into(), ..self }
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verifier {
     pub schema: Option<Schema>,
-    pub lossy_coercions: RuleSet,
+    /// The rules that were named, of which the lossy schema repairs and `loose-fit` count here.
+    pub switched_on: RuleSet,
     pub only_validates: bool,
     pub source: Option<Source>,
     /// For a source that comes later.
     pub locale: Option<Locale>,
     pub checks: Option<Checks>,
     pub validator: Option<Validator>,
-    pub validator_decides: bool,
-    /// What a looser validator would pass is only a notice.
-    pub is_tolerant: bool,
-}
-
-#[derive(Clone)]
-pub(crate) struct Validator(pub Arc<Validate>);
-
-type Validate = dyn Fn(&str) -> Vec<Violation> + Send + Sync;
-
-impl fmt::Debug for Validator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Validator").finish_non_exhaustive()
-    }
-}
-
-impl Validator {
-    fn findings(&self, json: &str) -> Vec<Finding> {
-        let violations = self.0(json);
-        let tree = Tree::new(if violations.is_empty() { "" } else { json });
-        let finder = Finder::new(&tree);
-        let finding =
-            |Violation { path, message }| Finding::on_path(&finder, segments(&path), &message);
-        violations.into_iter().take(MOST_OF_A_KIND).map(finding).collect()
-    }
 }
 
 impl Verifier {
-    fn coercions(&self, lossy: RuleSet) -> RuleSet {
-        let is_on =
-            |rule: &Rule| rule.exactness() == Some(Exactness::Cosmetic) || lossy.contains(*rule);
-        let rules = Rule::ALL.iter().copied().filter(|rule| rule.stage() == Some(Stage::Schema));
-        let tolerance = self.is_tolerant.then_some(Rule::LooseFit);
-        rules.filter(|rule| !self.only_validates && is_on(rule)).chain(tolerance).collect()
+    /// The schema repairs that are cosmetic or `named`, and `loose-fit` if that is.
+    fn enabled(&self, named: RuleSet) -> RuleSet {
+        let is_enabled = |&rule: &Rule| match rule.stage() {
+            Some(Stage::Schema) if self.only_validates => false,
+            Some(Stage::Schema) if rule.exactness() == Some(Exactness::Cosmetic) => true,
+            Some(Stage::Schema) => named.contains(rule),
+            _ => rule == Rule::LooseFit && self.switched_on.contains(rule),
+        };
+        Rule::ALL.iter().copied().filter(is_enabled).collect()
     }
 
     #[inline]
@@ -123,28 +80,17 @@ impl Verifier {
     }
 
     /// Whether `json` fits the schema, perhaps after cosmetic repairs. `false` without a schema.
-    fn fits(&self, json: &str) -> bool {
-        let cosmetic = || self.coercions(RuleSet::default());
+    pub fn fits(&self, json: &str) -> bool {
+        let faults =
+            |schema: &Schema| schema.conform(json, self.enabled(RuleSet::default())).findings;
         self.schema.as_ref().is_some_and(|schema| {
-            schema.accepts(json)
-                || schema
-                    .conform(json, cosmetic())
-                    .findings
-                    .iter()
-                    .all(|found| found.rule.is_notice())
+            schema.accepts(json) || faults(schema).iter().all(|fault| fault.rule.is_notice())
         })
-    }
-
-    pub fn repair<'a>(&self, syntax: &Syntax, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
-        match self.already_fitting(syntax, input) {
-            Some(outcome) => Ok(outcome),
-            None => Ok(self.verified(syntax.repair(input, &|json| self.fits(json))?)),
-        }
     }
 
     /// The validator's own parser is strict, so a value that it accepts needs no scan.
     #[inline]
-    fn already_fitting<'a>(&self, syntax: &Syntax, input: &'a [u8]) -> Option<Outcome<'a>> {
+    pub fn already_fitting<'a>(&self, syntax: &Syntax, input: &'a [u8]) -> Option<Outcome<'a>> {
         let Verifier { schema: Some(schema), source: None, checks: None, validator: None, .. } =
             self
         else {
@@ -160,35 +106,41 @@ impl Verifier {
         Some(outcome)
     }
 
-    #[inline]
-    pub fn verified<'a>(&self, mut outcome: Outcome<'a>) -> Outcome<'a> {
-        let Verifier { schema, source, checks, lossy_coercions, validator, .. } = self;
-        let mut fits = true;
-        if let Some(schema) = schema {
-            let mut findings = Vec::new();
-            if lossy_coercions.contains(Rule::UnwrapKey) || !schema.accepts(outcome.json()) {
-                let conformed = schema.conform(outcome.json(), self.coercions(*lossy_coercions));
-                outcome.add_second_stage(conformed.json, conformed.edits);
-                let notices;
-                (notices, findings) =
-                    conformed.findings.into_iter().partition(|finding| finding.rule.is_notice());
-                outcome.add_checked(notices);
-            }
-            fits = findings.is_empty() || self.validator_decides && validator.is_some();
-            outcome.add_checked(if fits { schema.doubts(outcome.json()) } else { findings });
+    pub fn verify(&self, outcome: &mut Outcome) {
+        if outcome.is_checked() {
+            return;
         }
-        if let Some(validator) = validator.as_ref().filter(|_| fits) {
-            outcome.add_checked(validator.findings(outcome.json()));
-        }
+        let Verifier { schema, source, checks, validator, .. } = self;
+        let fits = schema.as_ref().is_none_or(|schema| self.hold_to(schema, outcome));
+        let validated = validator.as_ref().filter(|_| fits).map(|own| own.run(outcome.json()));
+        let result = validated.unwrap_or(Ok(None)).unwrap_or_else(|faults| {
+            outcome.add_checked(faults);
+            None
+        });
+        let mut findings = Vec::new();
         if source.is_some() || checks.is_some() {
-            let findings = checks::run(
-                &Tree::new(outcome.json()),
-                checks.as_ref(),
-                source.as_ref(),
-                schema.as_ref(),
-            );
-            outcome.add_checked(findings);
+            let converted = Converted::new(outcome.json(), result.as_deref(), schema.as_ref());
+            findings = converted.findings(|tree| {
+                checks::run(tree, checks.as_ref(), source.as_ref(), schema.as_ref())
+            });
         }
-        outcome
+        outcome.add_checked(findings);
+    }
+
+    /// Repairs the value towards the schema. Returns whether it is fit for the validator.
+    fn hold_to(&self, schema: &Schema, outcome: &mut Outcome) -> bool {
+        let mut faults = Vec::new();
+        if self.switched_on.contains(Rule::UnwrapKey) || !schema.accepts(outcome.json()) {
+            let conformed = schema.conform(outcome.json(), self.enabled(self.switched_on));
+            outcome.add_second_stage(conformed.json, conformed.edits);
+            let notices;
+            (notices, faults) =
+                conformed.findings.into_iter().partition(|finding| finding.rule.is_notice());
+            outcome.add_checked(notices);
+        }
+        let fits =
+            faults.is_empty() || self.validator.as_ref().is_some_and(|own| own.has_last_word);
+        outcome.add_checked(if fits { schema.doubts(outcome.json()) } else { faults });
+        fits
     }
 }

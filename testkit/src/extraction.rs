@@ -4,7 +4,8 @@
 use std::fs;
 use std::path::Path;
 
-use jmend::{Checks, Exactness, Options, Rule, Schema, Source, Verdict};
+use jmend::parts::Exactness;
+use jmend::{Checks, Options, Rule, Schema, Source, Verdict};
 
 use crate::corpora::parse_rows;
 use crate::is_value;

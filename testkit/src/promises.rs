@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use jmend::tuning::Tuning;
-use jmend::{Error, ErrorKind, Options, Outcome, Record, Stream, Verdict};
+use jmend::__private::Tuning;
+use jmend::parts::Record;
+use jmend::{Error, ErrorKind, Options, Outcome, Stream, Verdict};
 use serde_json::value::RawValue;
 
 /// Whether `serde_json` finds `bytes` to be strict JSON, with no limit on depth or number size.
@@ -100,7 +101,7 @@ pub fn check_chunked(input: &[u8], sizes: impl Iterator<Item = usize> + Clone) {
     let whole = jmend::repair(input)
         .map(|outcome| (outcome.json().to_owned(), outcome.records().collect::<Vec<_>>()));
     let whole = whole.map_err(|error| error.to_string());
-    for options in Options::new().on_each_backend() {
+    for options in jmend::__private::on_each_backend(Options::new()) {
         let streamed = stream(input, options, sizes.clone()).map_err(|error| error.to_string());
         assert!(
             streamed == whole,
@@ -118,7 +119,7 @@ pub fn check_small(input: &[u8]) {
         Tuning { horizon: 384, allowance: 4000, per_byte: 8, ..Tuning::DEFAULT },
     ];
     for tuning in &TUNINGS {
-        let options = Options::new().tuned(tuning);
+        let options = jmend::__private::tuned(Options::new(), tuning);
         let shown = || format!("{}: {:?}", tuning.horizon, String::from_utf8_lossy(input));
         let whole = options.repair(input).ok();
         let whole =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jmend::relay::{Policy, Relay, Route, Settings, Step};
+use jmend::__private::relay::{Policy, Relay, Route, Settings, Step};
 use jmend::{Calls, Options, Rule, Tools};
 use serde_json::Value;
 
@@ -20,13 +20,7 @@ pub fn relay(
     is_stream: bool,
     chunk_len: usize,
 ) -> Option<Vec<u8>> {
-    let settings = Settings {
-        options: Options::new(),
-        in_text: true,
-        retries: 0,
-        stands_in: true,
-        max_held: usize::MAX,
-    };
+    let settings = Settings { retries: 0, ..Settings::new(Options::new().in_text()) };
     let mut relay =
         Relay::new(Arc::new(Policy::new(settings)), Route::of(path).unwrap(), request.as_bytes());
     relay.begin(is_stream);
@@ -52,10 +46,11 @@ pub fn check(upstream: &[u8], chunk_len: usize) -> usize {
         let Some(body) = relay(path, request, upstream, is_stream, chunk_len) else { continue };
         for (choice, name, arguments) in calls_in(path, &body) {
             // A reader that starts late has not seen the events of other choices.
-            let reader = Calls::new(Options::new().allow(Rule::RepeatedField)).choice(choice);
-            let reader = Tools::new(request)
-                .into_iter()
-                .fold(reader, |reader, tools| reader.tools(tools).in_text());
+            let options = Options::new().allow(Rule::RepeatedField).choice(choice);
+            let reader = Calls::new(match Tools::new(request) {
+                Ok(tools) => options.tools(tools).in_text(),
+                Err(_) => options,
+            });
             let judged =
                 responses::read(reader, upstream, usize::MAX).map(|response| response.calls);
             let is_it = |call: &jmend::Call| {

@@ -1,6 +1,7 @@
 //! What must hold for any provider's response, as checks that panic.
 
-use jmend::{Calls, End, Options, Response};
+use jmend::calls::End;
+use jmend::{Calls, Options, Response};
 
 use crate::promises::is_strict;
 
@@ -18,8 +19,8 @@ pub fn printed(response: &Response) -> Vec<String> {
 pub fn check(input: &[u8], chunk_len: usize, in_text: bool) -> Option<Response> {
     let shown = String::from_utf8_lossy(&input[..input.len().min(2000)]);
     let [whole, chunked] = [usize::MAX, chunk_len].map(|len| {
-        let calls = Calls::new(Options::new());
-        read(if in_text { calls.in_text() } else { calls }, input, len)
+        let options = if in_text { Options::new().in_text() } else { Options::new() };
+        read(Calls::new(options), input, len)
     });
     let outline = |result: &Result<Response, jmend::Error>| {
         result.as_ref().map(Response::to_json).map_err(ToString::to_string)

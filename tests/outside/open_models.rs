@@ -26,7 +26,7 @@ pub fn no_call_is_wrong() {
         let text = row["raw_output"].as_str().unwrap().as_bytes();
         responses::check(text, 1, true);
         let tools = Tools::new(&row["tools"].to_string());
-        let reader = tools.into_iter().fold(Calls::new(Options::new()).in_text(), Calls::tools);
+        let reader = tools.into_iter().fold(Calls::new(Options::new().in_text()), Calls::tools);
         let response = responses::read(reader, text, 7).ok();
         let approved = response.as_ref().and_then(|response| response.approved());
         let (calls, none) = (approved.unwrap_or_default(), Vec::new());

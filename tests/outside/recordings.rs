@@ -1,6 +1,7 @@
 //! Responses that real providers sent.
 
-use jmend::{Calls, End, Options, Provider, Rule};
+use jmend::calls::End;
+use jmend::{Calls, Options, Provider, Rule};
 use jmend_testkit::responses::{check, printed, read};
 use jmend_testkit::{corpora, is_value};
 use serde_json::Value;

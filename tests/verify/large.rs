@@ -98,5 +98,5 @@ fn records_past_the_first_million_are_all_kept() {
     let report = outcome.report();
     assert_eq!(report.records.len() + report.omitted, 1_200_002);
     assert_eq!(&text[report.findings[0].input_span.clone()], "\"... 5 more rows\"");
-    assert!(outcome.records().eq(outcome.records().map(std::borrow::Cow::Borrowed)));
+    assert!(promises::replay(text.as_bytes(), outcome.records()) == outcome.json().as_bytes());
 }

@@ -1,6 +1,7 @@
 //! Numbers, dates and codes as each locale writes them.
 
-use jmend::{Locale, Options, Source};
+use jmend::parts::Locale;
+use jmend::{Options, Source};
 use jmend_testkit::corpora::parse_rows;
 use jmend_testkit::sources::Accepted;
 

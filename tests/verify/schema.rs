@@ -1,6 +1,7 @@
 //! Validation, repairs towards a schema, and the feedback on both.
 
-use jmend::{ErrorKind, Exactness, Options, Rule, Schema, Stage};
+use jmend::parts::{Exactness, Stage};
+use jmend::{ErrorKind, Options, Rule, Schema};
 use jmend_testkit::damage;
 use jmend_testkit::promises::{is_strict, replay};
 use jmend_testkit::words::Words;

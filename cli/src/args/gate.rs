@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use encoding_rs::Encoding;
-use jmend::{Exactness, Options, Rule, Stage};
+use jmend::parts::{Exactness, Stage};
+use jmend::{Options, Rule};
 
 #[derive(Args)]
 pub struct Gate {
-    /// Count a lossy rule or a finding as cosmetic (code or name; repeatable)
+    /// Count a lossy rule or a finding as cosmetic, and switch it on (code or name; repeatable)
     #[arg(long, value_name = "RULE", value_parser = rule, value_delimiter = ',', help_heading = "Verdict")]
     pub allow: Vec<Rule>,
 
@@ -24,7 +25,7 @@ pub struct Gate {
     #[arg(long, conflicts_with = "coerce", help_heading = "Checks")]
     pub no_coerce: bool,
 
-    /// Switch on a lossy schema repair (code or name; repeatable)
+    /// Switch on a lossy schema repair, which the gate still refuses (code or name; repeatable)
     #[arg(long, value_name = "RULE", value_parser = schema_rule, value_delimiter = ',', help_heading = "Checks")]
     pub coerce: Vec<Rule>,
 

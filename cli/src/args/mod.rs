@@ -91,5 +91,5 @@ pub struct Format(pub Option<Provider>);
 fn format() -> impl TypedValueParser<Value = Format> {
     let names = Provider::ALL.iter().map(|provider| provider.name());
     PossibleValuesParser::new(std::iter::once("auto").chain(names))
-        .map(|name| Format(Provider::named(&name)))
+        .map(|name| Format(name.parse().ok()))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use jmend::Formatter;
+use jmend::__private::Formatter;
 
 use super::{Format, Gate, Retries, format};
 

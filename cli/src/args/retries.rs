@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
+use jmend::Options;
 
 #[derive(Args)]
 pub struct Retries {
@@ -15,7 +16,7 @@ pub struct Retries {
     #[arg(
         long,
         value_name = "N",
-        default_value_t = 1,
+        default_value_t = Options::DEFAULT_RETRIES,
         requires = "retry_with",
         help_heading = "Retry"
     )]

@@ -46,7 +46,7 @@ pub struct Serve {
     pub in_text: bool,
 
     /// On a refusal, how many more times to ask, with the feedback
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = jmend::Options::DEFAULT_RETRIES)]
     pub retries: usize,
 
     /// What the client gets when the last attempt's calls are refused

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use jmend::{Formatter, Outcome, Pipeline, Reply, Report, Verdict};
+use jmend::__private::{Formatter, Settings, unusable};
+use jmend::{Input, Options, Outcome, Report, Response, Retry, Verdict};
 use serde_json::json;
 
 use super::row::{self, Row};
@@ -15,7 +16,8 @@ use crate::settings;
 use crate::status::Trouble;
 
 pub struct RowGate {
-    pipeline: Pipeline,
+    options: Options,
+    retry: Retry,
     id: Option<String>,
     text: String,
     source: String,
@@ -40,7 +42,7 @@ pub struct Judged {
     pub retries: usize,
     /// Whether it had a source, unless it was no row.
     pub has_source: Option<bool>,
-    /// Why the retry command gave no reply.
+    /// Why the retry command gave no reply, or was not run.
     pub failure: Option<String>,
 }
 
@@ -49,19 +51,20 @@ struct Request<'a> {
     id: &'a str,
     said: Said<'a>,
     kept: String,
-    pipeline: Cow<'a, Pipeline>,
+    options: Cow<'a, Options>,
+    prompt: Option<Cow<'a, str>>,
 }
 
 enum Said<'a> {
     Text(Cow<'a, str>),
-    Response(Reply<'static>),
+    Response(Box<Response>),
 }
 
 impl Said<'_> {
-    fn reply(&self) -> Cow<'_, Reply<'_>> {
+    fn input(&self) -> Input<'_> {
         match self {
-            Self::Text(text) => Cow::Owned(Reply::new(&**text)),
-            Self::Response(reply) => Cow::Borrowed(reply),
+            Self::Text(text) => Input::from(&**text),
+            Self::Response(response) => Input::from(&**response),
         }
     }
 }
@@ -80,15 +83,17 @@ enum Ruling {
 
 impl RowGate {
     pub fn new(args: &Batch) -> Result<Self, Trouble> {
-        let mut config = settings::config_with_retries(&args.gate, &args.retries)?;
-        // A forced tool call is a common way to ask for a record.
-        (config.for_execution, config.source_per_input, config.prefers_call) = (true, true, true);
-        config.provider = args.from.map(settings::provider);
+        let provider = args.from.map(settings::provider);
+        let own = Settings { provider, source_per_input: true, ..Settings::default() };
+        let options = settings::options(&args.gate, own, None)?;
+        let retry = settings::retry(options.clone(), &args.retries, &args.gate)?;
         Ok(Self {
             source: args.source_field().to_owned(),
             kept: kept(&args.keep)?,
             reads_responses: args.from.is_some(),
-            pipeline: settings::build(config, &args.gate)?,
+            // A provider's batch is asked again through the user's usual client.
+            retry: if args.from.is_some() { retry } else { retry.or_plain_text() },
+            options,
             id: args.id.clone(),
             text: args.text.clone(),
             max_bytes: args.gate.held_limit(),
@@ -100,7 +105,7 @@ impl RowGate {
     /// `None` if the row needs a retry.
     pub fn at_once(&self, number: u64, line: &[u8], census: &mut Census) -> Option<Judged> {
         self.judge(number, line, census, |request| {
-            Some(self.ruling(request.pipeline.run(&request.said.reply())))
+            Some(self.ruling(request.options.gate(request.said.input())))
                 .filter(|ruling| self.model.is_none() || !matches!(ruling, Ruling::Refused(_)))
                 .ok_or(())
         })
@@ -114,11 +119,16 @@ impl RowGate {
         census: &mut Census,
     ) -> Result<Judged, Trouble> {
         self.judge(number, line, census, |request| {
-            let (mut exchange, mut asked) = (request.pipeline.start(&request.said.reply()), 0);
+            let retry = self.retry.clone().options(request.options.clone().into_owned());
+            let retry = retry.prompt(request.prompt.as_deref().unwrap_or_default());
+            let (mut exchange, mut asked) = (retry.start(request.said.input()), 0);
             while let (Some(prompt), Some(model)) = (exchange.prompt(), &self.model) {
                 asked += 1;
                 let reply = match &self.run {
-                    Some(run) => run.answer(line, asked, prompt, || model.ask(prompt))?,
+                    Some(run) => {
+                        let question = exchange.question().unwrap_or_default();
+                        run.answer(line, asked, &question, || model.ask(prompt))?
+                    }
                     None => model.ask(prompt),
                 };
                 match reply {
@@ -126,7 +136,7 @@ impl RowGate {
                     Err(failure) => exchange.fail(&failure),
                 }
             }
-            Ok(self.ruling(exchange.finish()))
+            Ok(self.ruling(exchange.finish().and_then(Outcome::gate)))
         })
     }
 
@@ -146,11 +156,9 @@ impl RowGate {
             false => Row::parse(line),
         };
         let request = row.as_ref().map_err(String::clone).and_then(|row| self.request(row));
-        let sources =
-            request.as_ref().ok().map(|request| request.pipeline.options().has_and_needs_source());
         let ruling = match &request {
             // No reply could mend that, so the model is not asked.
-            Ok(_) if sources == Some((false, true)) => Ruling::Unusable(format!(
+            Ok(request) if request.options.lacks_source() => Ruling::Unusable(format!(
                 "the checks need a source, and the row has none in {}; name its field with --source-field",
                 json!(self.source)
             )),
@@ -179,9 +187,11 @@ impl RowGate {
                 dead_letter(json_for_terminal(&report.to_json())),
                 Ok(Some(report)),
             ),
-            Ruling::Unusable(cause) => {
-                (Verdict::Reject, dead_letter(rejection(cause)), Err(&**cause))
-            }
+            Ruling::Unusable(cause) => (
+                Verdict::Reject,
+                dead_letter(serde_json::to_string(&unusable(cause)).unwrap_or_default()),
+                Err(&**cause),
+            ),
         };
         let attempts = report.ok().flatten().map_or(&[][..], |report| &report.attempts);
         Ok(Judged {
@@ -191,11 +201,14 @@ impl RowGate {
             verdict,
             printed,
             is_shortened,
-            has_source: sources.map(|(has_source, _)| has_source),
+            has_source: request
+                .as_ref()
+                .ok()
+                .map(|request| request.options.source_text().is_some()),
             retries: attempts.len().saturating_sub(1),
             failure: attempts
                 .last()
-                .filter(|last| last.report.is_none())
+                .filter(|last| last.report.is_none() || attempts.len() == 1)
                 .and_then(|last| last.error.clone()),
         })
     }
@@ -204,50 +217,40 @@ impl RowGate {
         let lacks = |name: &str, flag| {
             format!("the row has no field {}; name another with {flag}", json!(name))
         };
-        let mut pipeline = Cow::Borrowed(&self.pipeline);
+        let mut options = Cow::Borrowed(&self.options);
         // A locale that is no string is some other program's field.
         let (source, locale) = (row.string(&self.source)?, row.string("locale").ok().flatten());
         if source.is_some() || locale.is_some() {
-            let own = pipeline.into_owned().for_row(source.as_deref(), locale.as_deref());
-            pipeline = Cow::Owned(own.map_err(|error| error.to_string())?);
+            let own = options.into_owned().for_row(source.as_deref(), locale.as_deref());
+            options = Cow::Owned(own.map_err(|error| error.to_string())?);
         }
         let text_name = row.own_name(&self.text);
         let text = match row.get(&text_name)? {
             Some(object) if self.reads_responses && !object.starts_with('"') => Some(object.into()),
             _ => row.string(&text_name)?,
         };
+        let read = |response: &str| {
+            let response = options.read(response).map_err(|error| explain(&error));
+            response.map(|response| Said::Response(Box::new(response)))
+        };
         let (said, batch_id) = match text {
-            Some(response) if self.reads_responses => {
-                let mut reader = pipeline.responses();
-                let response = reader.feed(&*response).and_then(|()| reader.finish());
-                (Said::Response(pipeline.reply(&response.map_err(|error| explain(&error))?)), None)
-            }
+            Some(response) if self.reads_responses => (read(&response)?, None),
             Some(text) => (Said::Text(text), None),
             None => {
-                let body = row.response()?.ok_or_else(|| {
-                    row.earlier_error().unwrap_or_else(|| lacks(&self.text, "--text"))
-                })?;
-                let mut reader = pipeline.responses();
-                let response = reader
-                    .feed_event(&*body)
-                    .and_then(|()| reader.finish())
-                    .map_err(|error| explain(&error))?;
-                (Said::Response(pipeline.reply(&response)), row.batch_id())
+                let lacks_text =
+                    || row.earlier_error().unwrap_or_else(|| lacks(&self.text, "--text"));
+                (read(&row.response()?.ok_or_else(lacks_text)?)?, row.batch_id())
             }
         };
         let id_name = self.id.as_deref().or(batch_id).unwrap_or("id");
         let id = row.get(&row.own_name(id_name))?.ok_or_else(|| lacks(id_name, "--id"))?;
-        if self.model.is_some()
-            && let Some(prompt) = row.string("prompt")?
-        {
-            pipeline = Cow::Owned(pipeline.into_owned().prompt(prompt));
-        }
+        let prompt = if self.model.is_some() { row.string("prompt")? } else { None };
         let member = |(field, start): &(String, String)| {
             Ok(start.clone()
                 + &Formatter::compact().format(row.get(&row.own_name(field))?.unwrap_or("null")))
         };
         let kept = self.kept.iter().map(member).collect::<Result<_, String>>()?;
-        Ok(Request { id, said, kept, pipeline })
+        Ok(Request { id, said, kept, options, prompt })
     }
 
     fn ruling(&self, outcome: Result<Outcome, jmend::Error>) -> Ruling {
@@ -276,7 +279,7 @@ fn kept(fields: &[String]) -> Result<Vec<(String, String)>, Trouble> {
     let each = fields.iter().map(|field| {
         let name = field
             .starts_with('/')
-            .then(|| jmend::tokens::segments(field).last())
+            .then(|| jmend::__private::segments(field).last())
             .flatten()
             .unwrap_or(field.clone());
         match names.insert(name.clone()) {
@@ -288,11 +291,6 @@ fn kept(fields: &[String]) -> Result<Vec<(String, String)>, Trouble> {
         }
     });
     each.collect()
-}
-
-fn rejection(cause: &str) -> String {
-    let error = jmend::Error::from(std::io::Error::other(cause));
-    serde_json::to_string(&error).unwrap_or_default()
 }
 
 impl Judged {

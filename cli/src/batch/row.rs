@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use jmend::Formatter;
+use jmend::__private::Formatter;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
@@ -37,7 +37,7 @@ impl<'a> Row<'a> {
         if !name.starts_with('/') || self.has(name) {
             return self.member(name);
         }
-        let mut steps = jmend::tokens::segments(name);
+        let mut steps = jmend::__private::segments(name);
         let first = self.member(&self.own_name(&steps.next().unwrap_or_default()))?;
         steps.try_fold(first, |holder, step| match holder {
             Some(object) if object.starts_with('{') => {

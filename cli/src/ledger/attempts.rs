@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use jmend::relay::Ruling;
-use jmend::{Diagnostic, Report, Rule, Verdict};
+use jmend::__private::relay::Ruling;
+use jmend::parts::Diagnostic;
+use jmend::{Report, Rule, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// No more codes that did not count against an attempt are kept.

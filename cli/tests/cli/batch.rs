@@ -6,7 +6,7 @@ use crate::Folder;
 
 /// Every third row is cut off.
 pub fn rows(count: usize) -> String {
-    let row = |id| json!({"id": id, "text": format!("{{'n': {id}{}", if id % 3 == 0 { "" } else { "}" })});
+    let row = |id| json!({"id": id, "text": format!("{{'n': {id}{}", if id % 3 == 0 { "" } else { "}" }), "prompt": "Count."});
     (0..count).map(|id| format!("{}\n", row(id))).collect()
 }
 

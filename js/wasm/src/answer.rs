@@ -3,8 +3,9 @@
 //! An answer is a report on one line, and then the repaired text, if there is any. A failure that
 //! has no report has its cause under `error`.
 
-use jmend::tokens::quote;
-use jmend::{Diagnostic, Error, ErrorKind, Outcome, Report};
+use jmend::__private::quote;
+use jmend::parts::Diagnostic;
+use jmend::{Error, ErrorKind, Outcome, Report};
 
 pub fn answer(result: Result<Outcome, Error>, input: &[u8]) -> String {
     match result {

@@ -1,35 +1,31 @@
 //! Tool calls: from a provider's response, and on their way through the AI SDK.
 
-use std::sync::Arc;
-
-use jmend::relay::{Policy, Route, Settings, Step};
-use jmend::tokens::quote;
+use jmend::__private::quote;
+use jmend::__private::relay::{self, Policy, Settings};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use crate::Gate;
 use crate::answer::{failure, in_utf16};
-use crate::full::{Validators, validated};
 
 #[wasm_bindgen]
 pub struct Calls(jmend::Calls);
 
+/// The proxy's gate, for a framework.
 #[wasm_bindgen]
-pub struct Relays(Arc<Policy>);
+pub struct AgentGate(Policy);
 
-/// The proxy's relay, for a stream of OpenAI Chat.
 #[wasm_bindgen]
-pub struct Relay(jmend::relay::Relay);
+pub struct AgentStep(relay::AgentStep);
 
 #[wasm_bindgen]
 impl Gate {
-    pub fn calls(&self, validators: Validators) -> Calls {
-        let validators = Arc::new(validators);
-        let calls = self
-            .pipeline
-            .as_ref()
-            .map_or_else(|| jmend::Calls::new(self.options.clone()), |pipeline| pipeline.calls());
-        Calls(calls.options_for(move |tool, options| validated(options, &validators, tool)))
+    pub fn calls(&self) -> Calls {
+        Calls(jmend::Calls::new(self.options.clone()))
+    }
+
+    pub fn for_agent(&self) -> AgentGate {
+        AgentGate(Policy::new(Settings::new(self.options.clone())))
     }
 }
 
@@ -84,53 +80,33 @@ impl Calls {
 }
 
 #[wasm_bindgen]
-impl Relays {
-    /// Takes a `Config` as JSON.
-    #[wasm_bindgen(constructor)]
-    pub fn new(config: &str) -> Result<Self, JsError> {
-        let config = serde_json::from_str::<jmend::Config>(config)?;
-        let (options, in_text) = (config.plain_options()?, config.in_text);
-        let settings =
-            Settings { options, in_text, retries: 0, stands_in: true, max_held: usize::MAX };
-        Ok(Self(Arc::new(Policy::new(settings))))
+impl AgentGate {
+    pub fn step(&self, request: &[u8]) -> AgentStep {
+        AgentStep(relay::AgentStep::new(&self.0, request))
     }
 
-    pub fn start(&self, request: &[u8]) -> Option<Relay> {
-        let mut relay =
-            jmend::relay::Relay::new(self.0.clone(), Route::of("/chat/completions")?, request);
-        relay.begin(true);
-        Some(Relay(relay))
+    /// How the name of a stand-in starts.
+    pub fn stand_in() -> String {
+        relay::STAND_IN.to_owned()
+    }
+
+    pub fn default_retries() -> usize {
+        jmend::Options::DEFAULT_RETRIES
     }
 }
 
 #[wasm_bindgen]
-impl Relay {
+impl AgentStep {
     pub fn warnings(&self) -> Vec<String> {
         self.0.warnings.clone()
     }
 
-    /// Gives the events that may go out.
-    pub fn feed(&mut self, events: &[u8]) -> Result<Vec<u8>, JsError> {
-        self.0.feed(events).map_err(|fault| JsError::new(&fault.cause))?;
-        Ok(self.0.ready())
+    pub fn add_text(&mut self, json: &str) -> String {
+        self.0.add_text(json)
     }
 
-    /// Gives each tool with its report on one line, and then the last events. This frees the relay.
-    pub fn end(mut self) -> Result<String, JsError> {
-        let step = self.0.end(&[], None);
-        if let (Step::Failed(fault), None) = (step, self.0.attempts.last()) {
-            return Err(JsError::new(&fault.cause));
-        }
-        let rulings = self
-            .0
-            .attempts
-            .iter()
-            .flatten()
-            .map(|ruling| format!("[{},{}]", json!(ruling.tool), ruling.report.to_json()));
-        Ok(format!(
-            "[{}]\n{}",
-            Vec::from_iter(rulings).join(","),
-            String::from_utf8_lossy(&self.0.ready())
-        ))
+    /// Throws an answer if it fails. This frees the step.
+    pub fn end(self, calls: &str, ending: &str) -> Result<String, JsValue> {
+        Ok(self.0.end(calls, ending).map_err(|error| failure(&error, &[]))?)
     }
 }

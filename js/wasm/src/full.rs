@@ -2,62 +2,67 @@
 
 use std::sync::Arc;
 
-use jmend::{Config, Options, Rule, Violation};
+use jmend::__private::Settings;
+use jmend::parts::{Validator, Violation};
+use jmend::{Rule, Schema, Tools};
 use wasm_bindgen::prelude::*;
 
 use crate::Gate;
 
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(
-        typescript_type = "{ has(tool: string): boolean; check(tool: string, json: string): string }"
-    )]
+    #[wasm_bindgen(typescript_type = "{ check(tool: string, json: string): string }")]
     pub type Validators;
 
-    #[wasm_bindgen(method)]
-    fn has(this: &Validators, tool: &str) -> bool;
-
-    /// Gives each fault as a path and a message, in JSON.
+    /// Gives the faults, each as a path and a message, or else what the value became. Both are in JSON.
     #[wasm_bindgen(method)]
     fn check(this: &Validators, tool: &str, json: &str) -> String;
 }
 
 /// A Standard Schema has the last word, as Pydantic does in Python.
-pub fn validated(options: Options, validators: &Arc<Validators>, tool: &str) -> Options {
-    if !validators.has(tool) {
-        return options;
-    }
-    let (validators, tool) = (Arc::clone(validators), tool.to_owned());
-    options.validator_decides().validator(move |json| {
-        match serde_json::from_str::<Vec<(String, String)>>(&validators.check(&tool, json)) {
-            Ok(faults) => {
-                faults.into_iter().map(|(path, message)| Violation::new(message).at(path)).collect()
-            }
-            Err(_) => vec![Violation::new("the value does not fit the schema")],
-        }
-    })
+fn validator(validators: Arc<Validators>, tool: String) -> Validator {
+    let validate = move |json: &str| {
+        let told = serde_json::from_str(&validators.check(&tool, json));
+        let (faults, converted): (Option<Vec<(String, String)>>, _) =
+            told.map_err(|_| Vec::new())?;
+        let violation = |(path, message)| Violation::new(message).at(path);
+        faults.map_or(Ok(converted), |faults| Err(faults.into_iter().map(violation).collect()))
+    };
+    Validator::new(validate).with_last_word()
 }
 
 #[wasm_bindgen]
 impl Gate {
-    /// Takes a `Config` as JSON.
-    pub fn configured(config: &str) -> Result<Self, JsError> {
-        let pipeline = serde_json::from_str::<Config>(config)?.build()?;
-        Ok(Self { options: pipeline.options().clone(), pipeline: Some(pipeline) })
+    /// Takes each as JSON.
+    pub fn configured(
+        settings: &str,
+        schema: Option<String>,
+        tools: Option<String>,
+    ) -> Result<Self, JsError> {
+        let unusable = |what| move |cause| JsError::new(&format!("cannot use the {what}: {cause}"));
+        let schema = schema.as_ref().map(Schema::new).transpose().map_err(unusable("schema"))?;
+        let tools = tools.as_ref().map(Tools::new).transpose().map_err(unusable("tools"))?;
+        let settings = Settings::from_json(settings)?;
+        let reads_responses = settings.provider.is_some();
+        Ok(Self { options: settings.build(schema, tools)?, reads_responses })
     }
 
-    /// The same, with the validator that has the empty name.
-    pub fn validated(&self, validators: Validators) -> Self {
-        let options = validated(self.options.clone(), &Arc::new(validators), "");
-        let pipeline =
-            self.pipeline.clone().map(|pipeline| pipeline.map_options(|_| options.clone()));
-        Self { options, pipeline }
+    /// The same, with the validators of these tools. The empty name stands for any value.
+    pub fn validated(&self, validators: Validators, tools: Vec<String>) -> Self {
+        let validators = Arc::new(validators);
+        let each = tools.into_iter().map(|tool| {
+            (
+                Some(tool.clone()).filter(|name| !name.is_empty()),
+                validator(validators.clone(), tool),
+            )
+        });
+        Self { options: self.options.clone().validators(each), ..*self }
     }
 }
 
 #[wasm_bindgen]
 pub fn seed_ids(seed: u32) {
-    jmend::relay::seed_ids(seed);
+    jmend::__private::relay::seed_ids(seed);
 }
 
 #[wasm_bindgen]

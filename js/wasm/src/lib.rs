@@ -7,7 +7,8 @@ mod calls;
 mod full;
 mod live;
 
-use jmend::{Options, Rule};
+use jmend::__private::Settings;
+use jmend::{Error, Input, Options, Rule};
 use wasm_bindgen::prelude::*;
 
 use answer::{answer, failure, splices};
@@ -16,8 +17,9 @@ use answer::{answer, failure, splices};
 #[wasm_bindgen]
 pub struct Gate {
     options: Options,
-    #[cfg(feature = "full")]
-    pipeline: Option<jmend::Pipeline>,
+    /// A text is a provider's response.
+    #[cfg_attr(not(feature = "full"), expect(dead_code))]
+    reads_responses: bool,
 }
 
 #[wasm_bindgen]
@@ -32,16 +34,14 @@ impl Gate {
         let rules = |list: &str| {
             list.split_terminator(',').map(str::parse).collect::<Result<Vec<Rule>, _>>()
         };
-        let mut options = max_depth.into_iter().fold(Options::new(), Options::max_depth);
-        options = max_bytes.map(|bytes| bytes as u64).into_iter().fold(options, Options::max_bytes);
-        options = rules(allow)?.into_iter().fold(options, Options::allow);
-        options = rules(deny)?.into_iter().fold(options, Options::deny);
-        options.contradiction().map_or(Ok(()), |cause| Err(JsError::new(&cause)))?;
-        Ok(Self {
-            options,
-            #[cfg(feature = "full")]
-            pipeline: None,
-        })
+        let settings = Settings {
+            allow: rules(allow)?,
+            deny: rules(deny)?,
+            max_depth,
+            max_bytes: max_bytes.map(|bytes| bytes as u64),
+            ..Settings::default()
+        };
+        Ok(Self { options: settings.plain()?, reads_responses: false })
     }
 
     /// Only the best reading, which spares the search for findings. Failing that, throws an answer.
@@ -52,23 +52,37 @@ impl Gate {
         Ok(spliced.unwrap_or_else(|| outcome.into_json().into_owned()))
     }
 
+    /// The value, if the gate passes it. Otherwise throws an answer.
+    pub fn gate(&self, text: Vec<u8>) -> Result<String, JsValue> {
+        let passed = self.with_input(&text, |input| {
+            let text = input.text();
+            let outcome = self.options.gate(input).map_err(|error| failure(&error, text));
+            outcome.map(|outcome| outcome.into_json().into_owned())
+        });
+        Ok(passed.map_err(|error| failure(&error, &text))??)
+    }
+
     /// An answer: see `answer.rs`.
-    pub fn judge(&self, input: Vec<u8>) -> String {
+    pub fn repair(&self, text: Vec<u8>) -> String {
+        let repair = |input: Input| answer(self.options.repair(input.clone()), input.text());
+        self.with_input(&text, repair).unwrap_or_else(|error| failure(&error, &text))
+    }
+}
+
+impl Gate {
+    fn with_input<T>(&self, text: &[u8], work: impl FnOnce(Input) -> T) -> Result<T, Error> {
         #[cfg(feature = "full")]
-        if let Some(pipeline) = &self.pipeline {
-            return match pipeline.read(&input) {
-                Ok(reply) => answer(pipeline.run(&reply), reply.text()),
-                Err(error) => failure(&error, &input),
-            };
+        if self.reads_responses {
+            return Ok(work(Input::from(&self.options.read(text)?)));
         }
-        answer(self.options.repair(&input), &input)
+        Ok(work(Input::from(text)))
     }
 }
 
 /// The path and the digits of each integer that a double would round, as JSON.
 #[wasm_bindgen]
 pub fn long_integers(json: Vec<u8>) -> String {
-    use jmend::tokens::{Kind, Tokens, paths, quote};
+    use jmend::__private::{Kind, Tokens, paths, quote};
     const SAFE: u64 = (1 << 53) - 1;
     let json = String::from_utf8(json).unwrap_or_default();
     let is_long = |number: &str| {

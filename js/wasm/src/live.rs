@@ -1,7 +1,7 @@
 //! A value that is shown while it arrives.
 
+use jmend::__private::quote;
 use jmend::Event;
-use jmend::tokens::quote;
 use wasm_bindgen::prelude::*;
 
 use crate::Gate;

@@ -2,13 +2,13 @@
 
 use crate::calls::arguments::Arguments;
 use crate::calls::assembler::Draft;
-use crate::calls::judge::CallGate;
+use crate::gate::Options;
 use crate::markup::{Marker, Role, Side, ends_in_half_tag, marker};
 use crate::rule::Rule;
 
 pub struct Cursor<'a> {
     pub rest: &'a str,
-    pub judge: &'a CallGate<'a>,
+    pub options: &'a Options,
     pub drafts: Vec<Draft>,
     pub cut_in: Option<&'static str>,
     /// How much text was left when the last call had been read.
@@ -16,8 +16,8 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(rest: &'a str, judge: &'a CallGate<'a>) -> Self {
-        Self { rest, judge, drafts: Vec::new(), cut_in: None, closed_at: usize::MAX }
+    pub fn new(rest: &'a str, options: &'a Options) -> Self {
+        Self { rest, options, drafts: Vec::new(), cut_in: None, closed_at: usize::MAX }
     }
 
     pub fn skip(&mut self, len: usize) {

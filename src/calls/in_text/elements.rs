@@ -24,8 +24,8 @@ struct Nested<'s> {
 impl<'a> Cursor<'a> {
     /// Reads the values of the call that `opener` started. Only its end tag shows that none is missing.
     pub fn elements(&mut self, opener: &Marker) -> Option<()> {
-        let judge = self.judge;
-        let shapes = judge.schema(self.drafts.last()?).map(|schema| schema.outline().root());
+        let options = self.options;
+        let shapes = options.schema_for(self.drafts.last()?).map(|schema| schema.outline().root());
         let members = match self.sees(MINIMAX) {
             true => self.nested_members(opener, shapes),
             false => std::iter::from_fn(|| self.member(opener, shapes.as_ref())).collect(),

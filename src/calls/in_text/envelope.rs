@@ -52,7 +52,7 @@ impl Cursor<'_> {
 
     fn envelope(&mut self) -> Option<()> {
         let (text, is_open) = self.bracketed()?;
-        let Ok(outcome) = self.judge.options.syntax_only().repair(text) else {
+        let Ok(outcome) = self.options.syntax_only().repair(text) else {
             self.unreadable();
             return Some(());
         };

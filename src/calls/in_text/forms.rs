@@ -39,7 +39,7 @@ impl Cursor<'_> {
 fn addressed(cursor: &mut Cursor, header: &Marker) -> Option<()> {
     let recipient = header.recipient()?;
     let is_built_in =
-        BUILT_IN.contains(&recipient.split('.').next()?) && !cursor.judge.lists(recipient);
+        BUILT_IN.contains(&recipient.split('.').next()?) && !cursor.options.lists_tool(recipient);
     let draft = cursor.start(recipient.strip_prefix("functions.").unwrap_or(recipient));
     if is_built_in {
         draft.fault(

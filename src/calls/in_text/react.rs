@@ -21,7 +21,7 @@ impl Cursor<'_> {
             .trim_matches(|mark: char| mark.is_whitespace() || "\"'`*[],".contains(mark));
         self.skip(len);
         let has_input = self.label(&["action input", "action_input"]).is_some();
-        let is_tool = self.judge.lists(name.split(['(', '[', ' ']).next()?);
+        let is_tool = self.options.lists_tool(name.split(['(', '[', ' ']).next()?);
         if !is_tool && (!has_input || NO_ACTIONS.iter().any(|none| name.eq_ignore_ascii_case(none)))
         {
             return None;

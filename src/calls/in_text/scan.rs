@@ -7,11 +7,11 @@ use super::cursor::Cursor;
 use super::shown::Markup;
 use super::unmarked::Unmarked;
 use crate::calls::assembler::Draft;
-use crate::calls::judge::CallGate;
+use crate::gate::Options;
 use crate::json::clip;
 use crate::lexicon::{self, Cue};
 use crate::markup::{Marker, Piece, Reader, Role, Side, Voice, ends_in_half_tag, marker};
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleSet};
 use crate::text::*;
 
 const ONLY_AN_EXAMPLE: &str = "the call may be only a quoted example; write it on its own lines";
@@ -48,6 +48,8 @@ pub(super) struct Scan<'a> {
     markup: Markup,
     /// Where the last fence opened, and how many calls came before it.
     fence_start: (usize, usize),
+    /// The cosmetic rules that what stands around the calls falls under.
+    around: RuleSet,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,12 +58,12 @@ pub enum SoleFence {
     AfterLeadIn,
 }
 
-pub fn read(text: &str, judge: &CallGate) -> Written {
+pub fn read(text: &str, options: &Options) -> Written {
     let (len, text) = (text.len(), text.trim_start_matches('\u{FEFF}'));
     let mut scan = Scan {
         text,
         reader: Reader::default(),
-        cursor: Cursor::new(text, judge),
+        cursor: Cursor::new(text, options),
         prose: Vec::new(),
         prose_start: 0,
         last_calls: 0,
@@ -72,6 +74,7 @@ pub fn read(text: &str, judge: &CallGate) -> Written {
         is_answering: false,
         markup: Markup::default(),
         fence_start: (0, 0),
+        around: RuleSet::default(),
     };
     while let Some(piece) = scan.reader.next(Text::valid(text.as_bytes()), text.len()) {
         scan.take(piece);
@@ -81,6 +84,7 @@ pub fn read(text: &str, judge: &CallGate) -> Written {
 
 impl<'a> Scan<'a> {
     fn take(&mut self, piece: Piece<'a>) {
+        rule_around(&piece).into_iter().for_each(|rule| self.around.insert(rule));
         match &piece {
             Piece::Reasoning(span) => self.markup.add(span.clone()),
             Piece::Unopened(span, closer) if closer.role == Some(Role::Reasoning) => {
@@ -146,7 +150,8 @@ impl<'a> Scan<'a> {
         }
         if self.reader.language().is_none() {
             // What it held was code, and no words of the writer.
-            self.prose_start = span.end;
+            self.pause_prose(span.clone());
+            self.prose.pop_if(|last| last.end == span.start);
             return;
         }
         self.pause_prose(span.clone());
@@ -178,7 +183,7 @@ impl<'a> Scan<'a> {
             }
             return self.pause_prose(span);
         }
-        let is_tool = || self.cursor.judge.lists(&opener.name);
+        let is_tool = || self.cursor.options.lists_tool(&opener.name);
         match opener.role {
             Some(Role::Call) => return self.take_call(span, opener),
             Some(Role::Answer) if opener.is_token => self.is_answering |= !opener.names_speaker(),
@@ -366,6 +371,9 @@ impl<'a> Scan<'a> {
     /// Ends the stretch of prose before `markup`, and starts the next after it.
     fn pause_prose(&mut self, markup: Range<usize>) {
         if self.prose_start < markup.start {
+            if !self.text.as_bytes()[self.prose_start..markup.start].trim_ascii().is_empty() {
+                self.around.insert(Rule::Prose);
+            }
             self.prose.push(self.prose_start..markup.start);
         }
         self.prose_start = self.prose_start.max(markup.end);
@@ -391,6 +399,13 @@ impl<'a> Scan<'a> {
         self.pause_prose(end..end);
         let calls = self.cursor.drafts.len();
         self.heed_words_after(calls);
+        for denied in self.around.rules().filter(|&rule| !self.cursor.options.trusts(rule)) {
+            self.cursor.fault_from(
+                0,
+                denied,
+                "the call does not stand by itself; write nothing else",
+            );
+        }
         let solid = skip_back(tail, is_space);
         let is_half_marker = ends_in_half_tag(solid)
             || (2..12).any(|len| solid.ends_with(&b"[TOOL_CALLS]"[..len]))
@@ -414,6 +429,21 @@ impl<'a> Scan<'a> {
         let calls_from = self.markup.calls_from.map(|from| offset + from);
         let markup = self.markup.finish(offset, end);
         Written { drafts: self.cursor.drafts, cut_in: self.cursor.cut_in, markup, calls_from }
+    }
+}
+
+/// The rule that would remove this piece from around a value. A call's own markers are a part of it.
+fn rule_around(piece: &Piece) -> Option<Rule> {
+    match piece {
+        Piece::Fence(_) => Some(Rule::CodeFence),
+        Piece::Quote(_) => Some(Rule::BlockQuote),
+        Piece::Reasoning(_) => Some(Rule::Reasoning),
+        Piece::Marker(_, marker) | Piece::Unopened(_, marker) => match marker.role {
+            Some(Role::Call | Role::Argument) => None,
+            Some(Role::Reasoning) => Some(Rule::Reasoning),
+            _ => Some(Rule::SpecialToken),
+        },
+        Piece::Label(..) | Piece::EmptyLine | Piece::Text => None,
     }
 }
 

@@ -58,9 +58,9 @@ impl Scan<'_> {
         let is_json = inside.starts_with(['"', '\'']);
         let is_named = !word.is_empty()
             && rest.starts_with('{')
-            && (word.starts_with("call:") || self.cursor.judge.lists(word));
+            && (word.starts_with("call:") || self.cursor.options.lists_tool(word));
         let is_python = rest.starts_with('[')
-            && (starts_line || self.cursor.judge.lists(name_of(inside)))
+            && (starts_line || self.cursor.options.lists_tool(name_of(inside)))
             && self.is_bare_call(inside);
         let is_live = !is_shown && (self.reader.language().is_none() || self.fence.is_some());
         if !is_json {
@@ -92,7 +92,8 @@ impl Scan<'_> {
 
     fn only_names_tool(&self, written: &str) -> bool {
         let object = serde_json::from_str::<BTreeMap<String, String>>(written).unwrap_or_default();
-        object.len() == 1 && object.get("name").is_some_and(|name| self.cursor.judge.lists(name))
+        object.len() == 1
+            && object.get("name").is_some_and(|name| self.cursor.options.lists_tool(name))
     }
 
     /// `name(key=`, or any call to a listed tool.
@@ -103,7 +104,7 @@ impl Scan<'_> {
             return false;
         };
         let key = name_of(arguments.trim_start());
-        self.cursor.judge.lists(name)
+        self.cursor.options.lists_tool(name)
             || !key.is_empty()
                 && arguments.trim_start()[key.len()..].starts_with('=')
                 && self.reader.language().is_none()

@@ -1,8 +1,8 @@
 //! Which format an event is in, and whether it is an error.
 
-use super::Provider;
 use crate::calls::field::Field;
 use crate::json::Tree;
+use crate::provider::Provider;
 use crate::text::is_among;
 
 const ANTHROPIC_TYPES: &str = "message_start message_delta message_stop content_block_start \

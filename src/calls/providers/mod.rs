@@ -10,65 +10,23 @@ mod openai_chat;
 mod openai_responses;
 mod partial_args;
 
+pub use openai_chat::Chat;
+
 use serde_json::value::RawValue;
 
 use super::End;
-use super::assembler::{Assembled, Assembler, Progress, SEVERAL};
+use super::assembler::{Assembled, Assembler, Progress, Reasons, SEVERAL};
 use super::field::Field;
 use super::frames::Frame;
 use super::history::Transcript;
 use super::members::Members;
-use super::tools::Function;
+use super::spec::Function;
 use crate::json::{Tree, brief, clip};
 use crate::outcome::Error;
+use crate::provider::Provider;
 use crate::rule::Rule;
 
-/// A format in which providers send responses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Provider {
-    /// OpenAI Chat Completions, and the servers that copy it.
-    OpenAiChat,
-    /// OpenAI Responses.
-    OpenAiResponses,
-    /// Anthropic Messages.
-    Anthropic,
-    /// Gemini and Vertex `generateContent`.
-    Gemini,
-    /// Ollama's own API.
-    Ollama,
-    /// Bedrock Converse.
-    Bedrock,
-}
-
 impl Provider {
-    /// Every format.
-    pub const ALL: &'static [Self] = &[
-        Self::OpenAiChat,
-        Self::OpenAiResponses,
-        Self::Anthropic,
-        Self::Gemini,
-        Self::Ollama,
-        Self::Bedrock,
-    ];
-
-    /// Its name, as `--from` takes it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::OpenAiChat => "openai-chat",
-            Self::OpenAiResponses => "openai-responses",
-            Self::Anthropic => "anthropic",
-            Self::Gemini => "gemini",
-            Self::Ollama => "ollama",
-            Self::Bedrock => "bedrock",
-        }
-    }
-
-    /// The format with this name, in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|provider| provider.name().eq_ignore_ascii_case(name))
-    }
-
     pub(super) fn writer(self) -> Writer {
         match self {
             Self::OpenAiChat => openai_chat::WRITER,
@@ -103,14 +61,30 @@ impl Provider {
     }
 }
 
-/// How a reason of any provider ends a response.
-fn end_for(reason: &str) -> Option<End> {
+/// The reasons that only frameworks give: the AI SDK, Pydantic AI, and LangChain for Cohere.
+const OF_FRAMEWORKS: Reasons = Reasons {
+    complete: "tool-calls tool_call complete",
+    cut_off: "interrupted",
+    refused: "content-filter",
+    error: "",
+};
+
+/// A router or a framework may call it a normal end although the model's own server did not.
+pub fn heed_native_reason(reason: &str, out: &mut Assembler) {
+    if let Some(end) = end_for(reason).filter(|&end| end != End::Complete) {
+        out.note_hidden(Rule::HiddenFailure, end, &format!("its native reason is {reason}"));
+    }
+}
+
+/// How a reason of any provider or framework ends a response.
+pub fn end_for(reason: &str) -> Option<End> {
     let tables = [
         openai_chat::REASONS,
         anthropic::REASONS,
         gemini::REASONS,
         bedrock::REASONS,
         openai_responses::REASONS,
+        OF_FRAMEWORKS,
     ];
     tables.iter().find_map(|reasons| reasons.find(reason))
 }
@@ -125,6 +99,19 @@ trait Reader: Send + Sync {
     fn read(&mut self, event: Field, out: &mut Assembler);
 
     fn finish(&mut self, _: &mut Assembler) {}
+}
+
+impl Frame<'_> {
+    /// What it shows to be wrong with the response that it stands in.
+    pub fn fault(&self) -> Option<(End, String)> {
+        match self {
+            Frame::Stray(bytes) => {
+                Some((End::Error, format!("a part of it is not an event: {}", sample(bytes, 120))))
+            }
+            Frame::Cut(_) => Some((End::CutOff, "the input ends inside an event".to_owned())),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -163,6 +150,9 @@ impl Events {
 
     fn take_frame(&mut self, frame: Frame) {
         self.is_padded = false;
+        if let Some((end, cause)) = frame.fault() {
+            self.assembler.note(end, &cause);
+        }
         match frame {
             Frame::Event { payload, is_error } => {
                 match serde_json::from_slice::<&RawValue>(payload) {
@@ -185,17 +175,14 @@ impl Events {
                 self.has_headers = true;
                 self.failed_status = (code >= 300).then(|| clip(line, 80));
             }
-            Frame::Stray(bytes) => {
-                let shown = self.sample.get_or_insert_with(|| sample(bytes, 120));
-                self.assembler.fail(&format!("a part of it is not an event: {shown}"));
+            Frame::Stray(bytes) | Frame::Words(bytes) => {
+                self.sample.get_or_insert_with(|| sample(bytes, 120));
             }
-            Frame::Words(line) => drop(self.sample.get_or_insert_with(|| sample(line, 120))),
             Frame::Cut(bytes) => {
                 if self.reader.is_none() && self.hint.is_none() {
                     self.hint = detect::of_cut_event(bytes);
                     self.sample.get_or_insert_with(|| sample(bytes, 120));
                 }
-                self.assembler.note(End::CutOff, "the input ends inside an event");
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::request::{Asked, parse};
 use super::verdict::Judged;
-use super::{Fault, Outbox, Rewriter, Route, Settings};
+use super::{Fault, Outbox, Rewriter, Route};
 use crate::calls::assembler::Progress;
 use crate::calls::field::Field;
 use crate::calls::frames::Frame;
@@ -22,8 +22,8 @@ pub struct Reading {
     pub is_known: bool,
     /// The start of the first thing that was not.
     pub sample: Option<String>,
-    /// A part could not be read, and may have been any choice's.
-    is_damaged: bool,
+    /// The gravest thing that is wrong with it, which may concern any choice.
+    fault: Option<(End, String)>,
     /// The upstream reported a failure, perhaps in an event of its own.
     pub has_failed: bool,
     pub error: Option<Members>,
@@ -36,7 +36,6 @@ pub struct Reading {
 pub struct Setting<'a> {
     pub route: Route,
     pub asked: &'a Asked,
-    pub settings: &'a Settings,
 }
 
 impl Reading {
@@ -47,6 +46,10 @@ impl Reading {
         rewriter: &mut dyn Rewriter,
         out: &mut Outbox,
     ) {
+        if let Some((end, cause)) = frame.fault() {
+            self.note(end, cause);
+            out.has_withheld = true;
+        }
         match frame {
             Frame::Event { payload, is_error } => match parse(payload) {
                 Some(tree) => {
@@ -73,16 +76,9 @@ impl Reading {
                 self.has_done = true;
                 self.readers.values_mut().for_each(|reader| reader.events.take(Frame::Done));
             }
-            Frame::Stray(bytes) => {
+            Frame::Stray(bytes) | Frame::Cut(bytes) | Frame::Words(bytes) => {
                 self.sample.get_or_insert_with(|| sample(bytes, 120));
-                (self.is_damaged, out.has_withheld) = (true, true);
             }
-            Frame::Cut(bytes) => {
-                self.sample.get_or_insert_with(|| sample(bytes, 120));
-                out.has_withheld = true;
-                self.cut("the input ends inside an event");
-            }
-            Frame::Words(line) => drop(self.sample.get_or_insert_with(|| sample(line, 120))),
             Frame::Status { line, .. } => {
                 self.take(Frame::Stray(line.as_bytes()), setting, rewriter, out)
             }
@@ -100,7 +96,9 @@ impl Reading {
             || event.get("choices").items().chain([event, event.get("response")]).any(failed);
         if format != Some(setting.route.provider) {
             self.sample.get_or_insert_with(|| sample(event.raw().as_bytes(), 120));
-            self.is_damaged |= format.is_some() || event.get("chunk").exists();
+            if format.is_some() || event.get("chunk").exists() {
+                self.note(End::Error, "a part of it is in another format".to_owned());
+            }
             if has_error {
                 self.error.get_or_insert_with(|| Members::with_nulls(event, &["choices"]));
             }
@@ -110,14 +108,11 @@ impl Reading {
         let indexes =
             event.get("choices").items().map(|choice| choice.get("index").index().unwrap_or(0));
         for index in indexes.chain((!event.get("choices").exists()).then_some(0)) {
-            match self.readers.len() < MOST_CHOICES || self.readers.contains_key(&index) {
-                true => {
-                    _ = self
-                        .readers
-                        .entry(index)
-                        .or_insert_with(|| setting.asked.reader(&setting.settings.options, index))
-                }
-                false => self.is_damaged = true,
+            if self.readers.len() < MOST_CHOICES || self.readers.contains_key(&index) {
+                let reader = || Calls::new(setting.asked.options.clone().choice(index));
+                self.readers.entry(index).or_insert_with(reader).expect_events();
+            } else {
+                self.note(End::Error, "it has too many choices".to_owned());
             }
         }
         self.readers.values_mut().for_each(|reader| reader.events.take_event(event, is_error));
@@ -130,21 +125,19 @@ impl Reading {
         !self.readers.is_empty() && self.readers.values().all(is_over)
     }
 
-    pub fn cut(&mut self, cause: &str) {
-        self.readers
-            .values_mut()
-            .for_each(|reader| reader.events.assembler.note(End::CutOff, cause));
+    pub fn note(&mut self, end: End, cause: String) {
+        if self.fault.as_ref().is_none_or(|(earlier, _)| end.is_graver_than(*earlier)) {
+            self.fault = Some((end, cause));
+        }
     }
 
     pub fn judge(&mut self, asked: &Asked) -> Result<BTreeMap<u64, Judged>, Fault> {
         let judge = |(index, mut reader): (u64, Calls)| {
-            if self.has_failed || self.is_damaged {
-                let cause = if self.has_failed {
-                    "the server sent an error"
-                } else {
-                    "a part of it cannot be read"
-                };
-                reader.events.assembler.fail(cause);
+            if self.has_failed {
+                reader.events.assembler.fail("the server sent an error");
+            }
+            if let Some((end, cause)) = &self.fault {
+                reader.events.assembler.note(*end, cause);
             }
             let judged = reader.finish().and_then(|response| Judged::of(response, asked));
             judged

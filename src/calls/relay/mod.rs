@@ -3,6 +3,7 @@
 //! Each event goes two ways. `attempt` hands it to the readers, and the format's `Rewriter` sends on
 //! what is no call. At the end, `verdict` decides, and calls are written from what the gate read.
 
+mod agent_step;
 mod attempt;
 mod policy;
 mod protocol;
@@ -14,13 +15,14 @@ mod verdict;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use agent_step::AgentStep;
 pub use policy::{Policy, Settings};
 pub(super) use protocol::{Decisions, Outbox, Protocol, Rewriter};
 pub use protocol::{Fault, Route};
 pub(super) use text::{Change, HeldText, Hold};
 pub(super) use timeline::{Ready, Timeline, whole_texts};
-pub use verdict::Ruling;
-pub(super) use verdict::{Decision, Ending, Outgoing};
+pub(super) use verdict::{Decision, Finish, Outgoing};
+pub use verdict::{MOST_REFUSED_TURNS, Ruling, STAND_IN};
 
 use super::End;
 use super::field::Field;
@@ -106,7 +108,7 @@ impl Relay {
     /// Reads the request, and compiles its schemas unless they are cached.
     pub fn new(policy: Arc<Policy>, route: Route, request: &[u8]) -> Self {
         let mut warnings = Vec::new();
-        let asked = Asked::of(request, route.provider, &policy, &mut warnings);
+        let asked = Asked::of(request, Some(route.provider), &policy, &mut warnings);
         Self {
             rewriter: (route.protocol.rewriter)(asked.hold()),
             is_verbatim: asked.expects_nothing(),
@@ -166,8 +168,7 @@ impl Relay {
     }
 
     fn feed_stream(&mut self, chunk: &[u8]) {
-        let setting =
-            Setting { route: self.route, asked: &self.asked, settings: &self.policy.settings };
+        let setting = Setting { route: self.route, asked: &self.asked };
         for line in chunk.split_inclusive(|&byte| byte == b'\n') {
             let Self { framer, reading, rewriter, out, .. } = self;
             let sent = out.bytes.len();
@@ -218,7 +219,7 @@ impl Relay {
         self.read_rest();
         let broken = broken.filter(|_| !self.reading.is_over());
         if broken.is_some() {
-            self.reading.cut("the connection broke");
+            self.reading.note(End::CutOff, "the connection broke".to_owned());
         }
         if !self.reading.is_known && !self.reading.has_failed {
             return self.end_unknown(broken);
@@ -237,8 +238,7 @@ impl Relay {
     }
 
     fn read_rest(&mut self) {
-        let setting =
-            Setting { route: self.route, asked: &self.asked, settings: &self.policy.settings };
+        let setting = Setting { route: self.route, asked: &self.asked };
         let Self { framer, reading, rewriter, out, .. } = self;
         if self.form == Form::Stream {
             let sent = out.bytes.len();
@@ -296,7 +296,7 @@ impl Relay {
             return self.fail(Fault::new(502, "the upstream gave no response"));
         };
         let decide = |(&index, choice): (&u64, &Judged)| {
-            Ok((index, choice.decision(&self.asked, &self.policy.settings)?))
+            Ok((index, choice.decision(&self.asked, self.policy.settings.stands_in)?))
         };
         let decisions = match broken {
             _ if self.reading.has_failed => Ok(without_calls(&choices)),
@@ -323,7 +323,7 @@ impl Relay {
         }
         if !self.is_verbatim {
             let closes =
-                has_calls || decisions.values().any(|decision| decision.ending != Ending::AsSent);
+                has_calls || decisions.values().any(|decision| decision.finish != Finish::AsSent);
             self.rewriter.release(&decisions, closes, &mut self.out);
             if let Some(error) = self.reading.error.take() {
                 self.rewriter.fail(error, &mut self.out);

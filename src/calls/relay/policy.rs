@@ -4,10 +4,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
 
-use crate::calls::Tools;
-use crate::calls::tools::NO_TOOL;
-use crate::entry::Options;
-use crate::verify::{Base, Schema, SetupError};
+use crate::gate::{Options, Strictness};
+use crate::tools::Tools;
+use crate::verify::{Schema, SetupError};
 
 const MOST_CACHED: usize = 256;
 /// Of the definitions' JSON. A compiled schema takes some tens of times its length.
@@ -16,16 +15,21 @@ const MOST_CACHED_BYTES: usize = 2 << 20;
 /// The proxy's flags that concern the gate.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// The limits and the trust.
+    /// Each request adds its tools. With `in_text`, calls in the text become real calls.
     pub options: Options,
-    /// Calls in the text become real calls.
-    pub in_text: bool,
     /// How many more times to ask, at most.
     pub retries: usize,
     /// A refusal is a stand-in call, and not an error.
     pub stands_in: bool,
     /// How many bytes may be held for one response.
     pub max_held: usize,
+}
+
+impl Settings {
+    /// With the defaults, and no limit on what is held.
+    pub fn new(options: Options) -> Self {
+        Self { options, retries: Options::DEFAULT_RETRIES, stands_in: true, max_held: usize::MAX }
+    }
 }
 
 /// The settings, with a bounded cache of compiled schemas.
@@ -39,7 +43,7 @@ pub struct Policy {
 impl Policy {
     /// With nothing cached.
     pub fn new(mut settings: Settings) -> Self {
-        settings.options.verifier.is_tolerant = true;
+        settings.options = settings.options.strictness(Strictness::Loose);
         Self { settings, tools: Cache::new(), schemas: Cache::new() }
     }
 
@@ -50,10 +54,8 @@ impl Policy {
                 warnings.push(warning(&fault));
                 Ok(())
             };
-            let tools = Tools::compile_with(json, Base::Nowhere, &mut forgive);
-            let fault = tools.as_ref().err().filter(|fault| fault.to_string() != NO_TOOL);
-            warnings.extend(fault.map(warning));
-            tools.ok()
+            let tools = Tools::compile_with(json, None, &mut forgive);
+            tools.map_err(|fault| warnings.push(warning(&fault))).ok().flatten()
         })
     }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::text::Hold;
 use super::verdict::Decision;
-use crate::calls::Provider;
 use crate::calls::field::Field;
 use crate::calls::members::Members;
 use crate::json::Formatter;
+use crate::provider::Provider;
 
 /// By the index of the choice.
 pub type Decisions = BTreeMap<u64, Decision>;

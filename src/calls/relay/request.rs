@@ -7,21 +7,18 @@ use super::text::Hold;
 use super::verdict::STAND_IN;
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
-use crate::calls::tools::{CHANGES, SETTINGS, token_limit};
-use crate::calls::{Calls, Provider, Tools};
-use crate::entry::Options;
+use crate::gate::Options;
 use crate::json::Tree;
+use crate::provider::Provider;
+use crate::tools::{CHANGES, SETTINGS, Tools, token_limit};
 
 const HISTORIES: [&str; 2] = ["messages", "input"];
-const LIMITS: [&str; 4] = ["max_completion_tokens", "max_output_tokens", "max_tokens", "n"];
 
-#[derive(Default)]
 pub struct Asked {
-    pub tools: Option<Tools>,
+    /// For its calls.
+    pub options: Options,
     /// If it asks for JSON, the options for that.
     pub json: Option<Options>,
-    pub lifts: bool,
-    pub token_limit: Option<u64>,
     /// Other services have these paths too.
     pub names_model: bool,
     /// It lists OpenAI's old `functions`.
@@ -42,11 +39,11 @@ impl Asked {
     /// A body that is not JSON asks for nothing, and the server will say so.
     pub fn of(
         body: &[u8],
-        provider: Provider,
+        provider: Option<Provider>,
         policy: &Policy,
         warnings: &mut Vec<String>,
     ) -> Self {
-        let Some(tree) = parse(body) else { return Self::default() };
+        let tree = parse(body).unwrap_or_else(|| Tree::new("null"));
         let request = Field::new(tree.root());
         let history = Vec::from_iter(HISTORIES.iter().flat_map(|key| request.get(key).items()));
         let tools = definitions(request, &history).and_then(|json| policy.tools(json, warnings));
@@ -58,13 +55,16 @@ impl Asked {
             let schema = schema.exists().then(|| policy.schema(schema.raw().to_owned(), warnings));
             schema.flatten().into_iter().fold(policy.settings.options.clone(), Options::schema)
         });
-        let limits = serde_json::from_str(&some_members(request, &LIMITS).to_json());
+        let mut options = policy.settings.options.clone();
+        options.calls.in_text &= tools.as_ref().is_some_and(Tools::allows_some);
+        options.calls.tools = tools;
+        let numbers =
+            request.members().filter_map(|(key, value)| Some((key.str(), value.index()?)));
+        options.calls.token_limit = token_limit(&numbers.collect());
         Self {
-            lifts: policy.settings.in_text && tools.as_ref().is_some_and(Tools::allows_some),
-            token_limit: token_limit(&limits.unwrap_or_default()),
             names_model: request.get("model").exists(),
             is_legacy: request.get("functions").exists() && !request.get("tools").exists(),
-            is_stored: provider == Provider::OpenAiResponses
+            is_stored: provider == Some(Provider::OpenAiResponses)
                 && request.get("store").raw() != "false",
             // A conversation that the server keeps would get the input twice, and a stream has
             // already named the response that the next request will point to.
@@ -72,37 +72,23 @@ impl Asked {
                 || request.get("conversation").exists()
                 || request.get("previous_response_id").exists() && request.get("stream").is_true()),
             stand_ins: stand_ins(&history),
-            tools,
+            options,
             json,
         }
     }
 
     pub fn expects_nothing(&self) -> bool {
-        self.tools.is_none() && self.json.is_none()
+        self.options.calls.tools.is_none() && self.json.is_none()
     }
 
     pub fn hold(&self) -> Hold {
-        match &self.tools {
-            _ if self.json.is_some() => Hold::All(self.tools.clone()),
-            Some(tools) if self.lifts => Hold::Calls(tools.clone()),
+        let calls = &self.options.calls;
+        match &calls.tools {
+            tools if self.json.is_some() => Hold::All(tools.clone()),
+            Some(tools) if calls.in_text => Hold::Calls(tools.clone()),
             _ => Hold::Nothing,
         }
     }
-
-    pub fn reader(&self, options: &Options, choice: u64) -> Calls {
-        let calls = Calls::new(options.clone()).choice(choice);
-        Calls {
-            tools: self.tools.clone(),
-            in_text: self.lifts,
-            token_limit: self.token_limit,
-            ..calls
-        }
-    }
-}
-
-fn some_members(request: Field, keys: &[&str]) -> Members {
-    let present = keys.iter().filter(|key| request.get(key).exists());
-    present.fold(Members::default(), |members, key| members.with(key, request.get(key).raw()))
 }
 
 /// Only the parts of a request that concern its tools, which an agent sends the same each time.
@@ -110,7 +96,9 @@ fn definitions(request: Field, history: &[Field]) -> Option<String> {
     let parts = history.iter().flat_map(|&item| item.get("content").items().chain([item]));
     let changes = parts.filter(|part| CHANGES.contains(&&*part.get("type").str()));
     let changes = Vec::from_iter(changes.map(|change| Members::of(change, &["id", "call_id"])));
-    let settings = some_members(request, &SETTINGS);
+    let present = SETTINGS.iter().filter(|key| request.get(key).exists());
+    let settings =
+        present.fold(Members::default(), |all, key| all.with(key, request.get(key).raw()));
     (!settings.is_empty() || !changes.is_empty())
         .then(|| settings.with_list("input", changes).to_json())
 }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::calls::field::Field;
+use crate::calls::in_text;
 use crate::calls::joined::Joined;
-use crate::calls::judge::CallGate;
 use crate::calls::so_far::is_overspent;
-use crate::calls::{Tools, in_text};
-use crate::entry::Options;
+use crate::gate::Options;
+use crate::tools::Tools;
 
 /// Which text waits for the end signal.
 #[derive(Clone)]
@@ -61,6 +61,10 @@ impl HeldText {
         !matches!(self.hold, Hold::Nothing)
     }
 
+    pub fn joined(&self) -> &Joined {
+        &self.text
+    }
+
     pub fn len(&self) -> usize {
         self.text.as_str().len()
     }
@@ -94,11 +98,9 @@ impl HeldText {
     }
 
     fn read(&self) -> in_text::Written {
-        let tools = self.hold.tools();
-        in_text::read(
-            self.text.as_str(),
-            &CallGate { options: &Options::new(), tools, options_for: None },
-        )
+        let mut options = Options::new();
+        options.calls.tools = self.hold.tools().cloned();
+        in_text::read(self.text.as_str(), &options)
     }
 
     /// Lets all the rest go.

@@ -1,27 +1,27 @@
 //! What the gate makes of one choice, and what the client gets for it.
 
+use serde::Serialize;
+
+use super::Fault;
 use super::request::Asked;
 use super::text::Change;
-use super::{Fault, Settings};
-use crate::calls::field::Field;
 use crate::calls::history::{new_id, own_ids};
 use crate::calls::members::object;
 use crate::calls::turn::Envelope;
 use crate::calls::{Call, End, Response};
-use crate::json::{Tree, clip};
-use crate::outcome::{Diagnostic, Error, FEEDBACK_ON_CUT_TURN, Report, Verdict};
+use crate::json::clip;
+use crate::outcome::{Diagnostic, Error, Report, Verdict};
 use crate::rule::Rule;
 
+/// How the name of a stand-in starts.
 pub const STAND_IN: &str = "jmend_refused";
-/// After this many in a row, the model is not going to learn.
-const MOST_STAND_INS: usize = 3;
+/// After this many in a row, the model is not going to learn, and the next refusal ends the run.
+pub const MOST_REFUSED_TURNS: usize = 3;
 /// What OpenAI allows in a history.
 const LONGEST_NAME: usize = 64;
-/// What a call that is no function's may have against it, only for being one.
-const OF_BEING_FOREIGN: [Rule; 3] = [Rule::MalformedCall, Rule::UnreadCall, Rule::UnknownTool];
 
 /// The verdict on one call, or on content that had to be JSON.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Ruling {
     /// The call's tool.
     pub tool: Option<String>,
@@ -32,18 +32,18 @@ pub struct Ruling {
 pub struct Judged {
     pub response: Response,
     pub rulings: Vec<Ruling>,
-    change: Change,
+    pub change: Change,
 }
 
 /// What the client gets for one choice, beside the text that it has had.
 pub struct Decision {
     pub change: Change,
     pub calls: Vec<Outgoing>,
-    pub ending: Ending,
+    pub finish: Finish,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
+pub enum Finish {
     AsSent,
     /// Normal, with calls that the server did not send as such.
     Calls,
@@ -60,43 +60,18 @@ pub struct Outgoing {
 }
 
 impl Judged {
-    pub fn of(mut response: Response, asked: &Asked) -> Result<Self, Error> {
-        // An answer may show JSON that is shaped like a call, to none of these tools.
-        let is_only_text = response.end == End::Complete
-            && response.calls.iter().all(|call| call.is_in_text && call.name.is_empty())
-            && !asked.tools.iter().any(|tools| tools.is_any_named_in(&response.text));
-        if is_only_text {
-            response.calls.clear();
-        }
-        let passes: Vec<_> =
-            response.calls.iter().map(|call| passes_unjudged(call, &response, asked)).collect();
-        // The model must hear that it wrote too much, even if no call shows where.
-        let (is_cut, end_rule) = (response.end == End::CutOff, response.end_rule);
-        if let Some(last) = response
-            .calls
-            .last_mut()
-            .filter(|last| is_cut && !has_own_fault(&last.report, end_rule))
-        {
-            last.report.feedback =
-                last.report.feedback.take().map(|_| FEEDBACK_ON_CUT_TURN.to_owned());
-        }
-        let mut rulings = Vec::new();
-        for (call, passes) in response.calls.iter_mut().zip(passes) {
-            match passes {
-                true => call.report.feedback = None,
-                false => rulings
-                    .push(Ruling { tool: Some(call.name.clone()), report: call.report.clone() }),
-            }
-        }
+    pub fn of(response: Response, asked: &Asked) -> Result<Self, Error> {
+        let was_judged = |call: &&Call| call.arguments.is_some() || call.report.feedback.is_some();
+        let ruling =
+            |call: &Call| Ruling { tool: Some(call.name.clone()), report: call.report.clone() };
+        let mut rulings = Vec::from_iter(response.calls.iter().filter(was_judged).map(ruling));
         let change = match &asked.json {
-            _ if !response.calls.is_empty() && asked.lifts => Change::RemoveCalls,
+            _ if !response.calls.is_empty() && asked.options.calls.in_text => Change::RemoveCalls,
             Some(_) if response.end == End::Refused && !response.text.contains(['{', '[']) => {
                 Change::Nothing
             }
             Some(options) if response.calls.is_empty() => {
-                let reply = response.reply(false);
-                let (report, json) = match reply.repair(options).and_then(|outcome| outcome.gate())
-                {
+                let (report, json) = match options.gate(&response) {
                     Ok(outcome) => (Report::withheld(&outcome), outcome.json().to_owned()),
                     Err(error) => (error.report().cloned().ok_or(error)?, String::new()),
                 };
@@ -114,7 +89,7 @@ impl Judged {
         let mut refused = self.rulings.iter().filter(|ruling| !ruling.report.verdict.is_accepted());
         refused
             .clone()
-            .find(|ruling| has_own_fault(&ruling.report, self.response.end_rule))
+            .find(|ruling| self.response.has_own_fault(&ruling.report))
             .or(refused.next_back())
     }
 
@@ -126,28 +101,28 @@ impl Judged {
     }
 
     pub fn without_calls(&self) -> Decision {
-        Decision { change: self.change.clone(), calls: Vec::new(), ending: Ending::AsSent }
+        Decision { change: self.change.clone(), calls: Vec::new(), finish: Finish::AsSent }
     }
 
     /// For the last attempt.
-    pub fn decision(&self, asked: &Asked, settings: &Settings) -> Result<Decision, Fault> {
+    pub fn decision(&self, asked: &Asked, stands_in: bool) -> Result<Decision, Fault> {
         let Some(ruling) = self.refusal() else { return Ok(self.passed(asked)) };
         let objections = &ruling.report.objections;
         let is_cut = self.response.end == End::CutOff
             || objections.iter().any(|each| matches!(each.rule, Rule::CutOff | Rule::UnclosedCall));
         let feedback = ruling.report.feedback.as_deref().unwrap_or_default();
-        let is_stuck = settings.stands_in && asked.stand_ins >= MOST_STAND_INS;
+        let is_stuck = stands_in && asked.stand_ins >= MOST_REFUSED_TURNS;
         match &ruling.tool {
             // The provider's own ending says why.
             _ if self.response.end == End::Refused => Ok(self.without_calls()),
-            Some(tool) if settings.stands_in && !is_stuck => {
+            Some(tool) if stands_in && !is_stuck => {
                 let arguments = object("tool", tool).with_text("feedback", feedback).to_json();
                 let name = stand_in_name(objections.first(), is_cut);
                 let calls = vec![self.stand_in(name, arguments, asked)];
-                Ok(Decision { calls, ending: Ending::Calls, ..self.without_calls() })
+                Ok(Decision { calls, finish: Finish::Calls, ..self.without_calls() })
             }
             _ if is_cut && !(is_stuck && ruling.tool.is_some()) => {
-                Ok(Decision { ending: Ending::Cut, ..self.without_calls() })
+                Ok(Decision { finish: Finish::Cut, ..self.without_calls() })
             }
             Some(tool) => {
                 Err(Fault::refusal(format!("refused a call to {:?}", clip(tool, LONGEST_NAME)))
@@ -161,7 +136,10 @@ impl Judged {
         let calls = &self.response.calls;
         let outgoing = |(call, id): (&Call, String)| {
             let is_as_written = call.report.verdict == Verdict::Accept && !call.has_no_arguments;
-            let arguments = if is_as_written { Some(&call.raw) } else { call.arguments.as_ref() };
+            let arguments = call
+                .arguments
+                .as_ref()
+                .map(|passed| if is_as_written { &call.raw } else { passed });
             let is_legacy = call.envelope.is_legacy || call.is_in_text && asked.is_legacy;
             Outgoing {
                 id,
@@ -174,11 +152,11 @@ impl Judged {
                 },
             }
         };
-        let ending =
-            if calls.iter().any(|call| call.is_in_text) { Ending::Calls } else { Ending::AsSent };
+        let finish =
+            if calls.iter().any(|call| call.is_in_text) { Finish::Calls } else { Finish::AsSent };
         Decision {
             calls: calls.iter().zip(own_ids(calls)).map(outgoing).collect(),
-            ending,
+            finish,
             ..self.without_calls()
         }
     }
@@ -193,33 +171,6 @@ impl Judged {
         let envelope = Envelope { fields, is_legacy: asked.is_legacy, ..Envelope::default() };
         Outgoing { id: id.unwrap_or_else(new_id), name, namespace: None, arguments, envelope }
     }
-}
-
-fn has_own_fault(report: &Report, end_rule: Rule) -> bool {
-    report.objections.iter().any(|objection| objection.rule != end_rule)
-}
-
-/// Free-text and built-in tools have nothing to judge but their end.
-fn passes_unjudged(call: &Call, response: &Response, asked: &Asked) -> bool {
-    let has_schema = || {
-        let listed = asked
-            .tools
-            .as_ref()
-            .and_then(|tools| tools.find(call.namespace.as_deref(), &call.name));
-        listed.is_some_and(|listed| listed.schema.is_some())
-    };
-    // Its events may disagree on what it is, and no client must take it for a function's.
-    let is_plainly_foreign = || {
-        let fields = call.envelope.fields.to_json();
-        let tree = Tree::new(&fields);
-        let fields = Field::new(tree.root());
-        fields.get("type").is_string() && !fields.has_type(|kind| kind == "function_call")
-    };
-    call.envelope.is_foreign
-        && response.end == End::Complete
-        && call.faults.iter().all(|fault| OF_BEING_FOREIGN.contains(&fault.rule))
-        && !has_schema()
-        && is_plainly_foreign()
 }
 
 /// Some agents show the model only the name.

@@ -344,7 +344,12 @@ impl Walk<'_, '_> {
             // Those two say the same of it.
             misplaced: misplaced.filter(|_| doubt_before.is_none() && doubt_after.is_none()),
             voice,
-            demands: Demands { is_sealed, to_be_last: to_be_last.filter(|_| misplaced.is_none()) },
+            demands: Demands {
+                is_sealed,
+                to_be_last: to_be_last.filter(|_| misplaced.is_none()),
+                needs_closer: ending == Ending::Whole
+                    && matches!(text.behind(end, 1), [b'0'..=b'9' | b'.']),
+            },
             is_followed: false,
             json,
         });

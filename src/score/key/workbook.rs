@@ -6,7 +6,7 @@ use calamine::{DataRef, Reader, Xlsx};
 
 use super::MOST_FIELDS;
 use super::sheet::find_header;
-use crate::entry::Options;
+use crate::gate::Options;
 use crate::json::quote;
 use crate::score::Scorer;
 use crate::verify::SetupError;

@@ -1,6 +1,6 @@
 //! Reads a schema out of its file and its wrapper, and compiles it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -31,6 +31,8 @@ const KEYWORDS: &str = "type properties items prefixItems $ref $dynamicRef $recu
     maxProperties $schema";
 const ANNOTATIONS: &str =
     "title description $id $comment $defs definitions default examples format";
+/// Beside a `schema`, these show an object of options, which would be ignored without a word.
+const OPTIONS: &str = "allow deny coerce noCoerce source locale checks maxDepth maxBytes retryWith";
 /// Of a file that a `$ref` names.
 const LONGEST_FILE: u64 = 16 << 20;
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -41,29 +43,16 @@ pub fn read(bytes: &[u8]) -> Result<Value, SetupError> {
     Ok(schema)
 }
 
-/// Where the files that a `$ref` names are.
-#[derive(Clone, Copy)]
-pub enum Base<'a> {
-    Nowhere,
-    Beside(&'a Path),
-    /// Their contents, by name.
-    Given(&'a BTreeMap<String, String>),
-}
-
 /// A schema with all that it takes to compile it.
 pub(super) struct Definition {
-    schema: Value,
+    pub schema: Value,
     base: String,
     files: LocalFiles,
 }
 
 impl Definition {
-    pub fn new(schema: &Value, base: Base) -> Result<Self, SetupError> {
-        let (path, given) = match base {
-            Base::Nowhere => (None, Arc::default()),
-            Base::Beside(path) => (Some(path), Arc::default()),
-            Base::Given(files) => (None, Arc::new(files.clone())),
-        };
+    /// `path` is the file that it was read from, beside which a `$ref` may name others.
+    pub fn new(schema: &Value, path: Option<&Path>) -> Result<Self, SetupError> {
         // What came through a pipe or a descriptor is data, and has no folder.
         let is_piped = |path: &Path| {
             path == "-"
@@ -81,7 +70,6 @@ impl Definition {
             published_at: schema["$id"]
                 .as_str()
                 .and_then(|id| Some(id[..=id.rfind('/')?].to_owned())),
-            given,
             read: Arc::default(),
         };
         Ok(Self { schema: schema.clone(), base, files })
@@ -172,6 +160,10 @@ fn wrapper_in(members: &Map<String, Value>, looks_inside: bool) -> Option<(&'sta
     })
 }
 
+fn is_option(key: &str) -> bool {
+    is_among(key.replace('_', "").as_bytes(), OPTIONS)
+}
+
 fn unwrap(mut value: Value) -> Result<Value, SetupError> {
     loop {
         let is_tool = value["name"].is_string() || value["type"] == "json_object";
@@ -187,6 +179,12 @@ fn unwrap(mut value: Value) -> Result<Value, SetupError> {
             Value::Object(mut members) => {
                 let has = |list| members.keys().any(|key| is_among(key.as_bytes(), list));
                 let nested = wrapper_in(&members, true);
+                let option = members.keys().find(|key| is_option(key));
+                if let Some(option) = option.filter(|_| !has(KEYWORDS)) {
+                    return Err(SetupError(format!(
+                        "{option:?} is an option, and no keyword; give the options apart from the schema"
+                    )));
+                }
                 let is_plain = members.get("type").is_some_and(|kind| kind == "object")
                     || members.contains_key("properties");
                 match nested {
@@ -231,7 +229,6 @@ struct LocalFiles {
     folder: Option<PathBuf>,
     /// The folder of the schema's `$id`, against which its relative references resolve.
     published_at: Option<String>,
-    given: Arc<BTreeMap<String, String>>,
     /// Each is read once, so that all that is compiled from it agrees.
     read: Arc<Mutex<HashMap<PathBuf, Value>>>,
 }
@@ -250,11 +247,6 @@ impl Retrieve for LocalFiles {
         let decoded = |path| percent_decode_str(path).decode_utf8_lossy().into_owned();
         let sibling =
             self.published_at.as_deref().and_then(|folder| uri.as_str().strip_prefix(folder));
-        let name =
-            decoded(sibling.or(uri.as_str().strip_prefix("file:///")).unwrap_or(uri.as_str()));
-        if let Some(text) = self.given.get(&name) {
-            return Ok(self.read().entry(name.into()).or_insert(parse(text.as_bytes())?).clone());
-        }
         let path = match (&self.folder, uri.as_str().strip_prefix("file:///")) {
             (None, Some(_)) => {
                 return Err(

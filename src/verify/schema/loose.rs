@@ -2,15 +2,20 @@
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind::*;
+use regex::Regex;
 
 use super::{Subject, names};
-use crate::json::segments;
+use crate::json::{decode, segments};
 
 pub fn is_tolerated(subject: &Subject, error: &ValidationError) -> bool {
     let path = error.instance_path().as_str();
     is_optional_null(subject, path)
         || match error.kind() {
             Format { .. } => true,
+            // `\w` takes `é` in Python and in Pydantic, and not in JSON Schema's dialect.
+            Pattern { pattern } => subject.finder.find(path).is_some_and(|value| {
+                Regex::new(pattern).is_ok_and(|unicode| unicode.is_match(&decode(value.text())))
+            }),
             AdditionalProperties { unexpected } | UnevaluatedProperties { unexpected } => {
                 !holds_misspelling(subject, path, unexpected)
             }

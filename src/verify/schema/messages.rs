@@ -85,7 +85,10 @@ fn explain_one(subject: &Subject, error: &ValidationError, findings: &mut Vec<Fi
             let instead = near
                 .map(|key| format!("; found {} instead", brief(&quote(key))))
                 .unwrap_or_default();
-            format!("the required key {property} is missing{instead}")
+            let message = format!("the required key {property} is missing{instead}");
+            let finding = Finding::with_message(Rule::Schema, node.span(), message);
+            let lacked_key = property.as_str().map(Box::from);
+            return findings.push(Finding { lacked_key, ..finding });
         }
         kind => match expectation(kind) {
             Some(expected) => format!("found {found}, expected {expected}"),

@@ -23,7 +23,7 @@ use jsonschema::Validator;
 use jsonschema::json::JsonText;
 use once_cell::race::OnceBox;
 
-pub(crate) use load::{Base, parse as parse_definition};
+pub(crate) use load::parse as parse_definition;
 pub(crate) use names::{by_likeness, nearest};
 pub(crate) use openapi::to_json_schema as from_openapi;
 pub(crate) use outline::{Outline, Shapes};
@@ -106,7 +106,7 @@ struct Subject<'a> {
 impl Schema {
     /// Compiles a schema whose every `$ref` points into itself.
     pub fn new(json: &(impl AsRef<[u8]> + ?Sized)) -> Result<Self, SetupError> {
-        Self::compile(json.as_ref(), Base::Nowhere)
+        Self::compile(json.as_ref(), None)
     }
 
     /// Compiles a schema that was read from `path`. A `$ref` to a local file is read from beside
@@ -115,15 +115,22 @@ impl Schema {
         json: &(impl AsRef<[u8]> + ?Sized),
         path: impl AsRef<Path>,
     ) -> Result<Self, SetupError> {
-        Self::compile(json.as_ref(), Base::Beside(path.as_ref()))
+        Self::compile(json.as_ref(), Some(path.as_ref()))
     }
 
-    pub(crate) fn compile(json: &[u8], base: Base) -> Result<Self, SetupError> {
-        Self::of_value(&load::read(json)?, base)
+    fn compile(json: &[u8], path: Option<&Path>) -> Result<Self, SetupError> {
+        Self::of_value(&load::read(json)?, path)
     }
 
-    pub(crate) fn of_value(schema: &serde_json::Value, base: Base) -> Result<Self, SetupError> {
-        Compiled::new(Definition::new(schema, base)?).map(|compiled| Self(Arc::new(compiled)))
+    pub(crate) fn of_value(
+        schema: &serde_json::Value,
+        path: Option<&Path>,
+    ) -> Result<Self, SetupError> {
+        Compiled::new(Definition::new(schema, path)?).map(|compiled| Self(Arc::new(compiled)))
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        self.0.definition.schema.to_string()
     }
 
     pub(crate) fn outline(&self) -> &Outline {

@@ -3,14 +3,14 @@
 
 use std::io::Read;
 
+use jmend::__private::Tuning;
 use jmend::Options;
-use jmend::tuning::Tuning;
 
 static TRACED: Tuning = Tuning { trace: Some(|trace| print!("{trace}")), ..Tuning::DEFAULT };
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input)?;
-    println!("{}", Options::new().tuned(&TRACED).repair(&input)?.json());
+    println!("{}", jmend::__private::tuned(Options::new(), &TRACED).repair(&input)?.json());
     Ok(())
 }

@@ -2,7 +2,7 @@
 //! runs it. It is deterministic: the same code and corpora give the same weights.
 
 use fastrand::Rng;
-use jmend::tuning::{Tuning, Weights};
+use jmend::__private::{Tuning, Weights};
 use jmend::{Options, Outcome, Rule};
 use jmend_testkit::document::Document;
 use jmend_testkit::words::Words;
@@ -96,7 +96,10 @@ fn lessons() -> Vec<Lesson> {
 fn options(weights: &Weights, index: usize, step: i32) -> Options {
     let mut weights = weights.clone();
     weights.0[index] += step;
-    Options::new().tuned(Box::leak(Box::new(Tuning { weights: Some(weights), ..Tuning::DEFAULT })))
+    jmend::__private::tuned(
+        Options::new(),
+        Box::leak(Box::new(Tuning { weights: Some(weights), ..Tuning::DEFAULT })),
+    )
 }
 
 fn update(lessons: &mut [Lesson], options: &Options) {

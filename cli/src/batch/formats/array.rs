@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use jmend::Formatter;
+use jmend::__private::Formatter;
 use serde::Deserializer;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use csv::{ErrorKind, ReaderBuilder, StringRecord};
-use jmend::score::sheets::{find_header, is_same_name};
+use jmend::__private::{find_header, is_same_name};
 use serde_json::json;
 
 use super::{Sink, unusable};

@@ -33,7 +33,7 @@ struct ThisAttempt {
     /// The block under each of the upstream's indexes. `None` is a call.
     blocks: HashMap<Option<u64>, Option<usize>>,
     /// The `message_delta`, with its two objects apart.
-    ending: Option<Members>,
+    finish: Option<Members>,
     delta: Members,
     usage: Members,
     stop: Option<Members>,
@@ -65,7 +65,7 @@ impl Rewriter for Blocks {
                 let earlier = std::mem::take(&mut self.attempt.delta);
                 self.attempt.delta = Members::with_nulls(delta, &["content"]).over(earlier);
                 self.attempt.usage.update(sent.get("usage"), &[]);
-                self.attempt.ending = Some(event);
+                self.attempt.finish = Some(event);
             }
             ("message_stop", _) => self.attempt.stop = Some(event.without("message")),
             ("ping", _) => out.named(&event),
@@ -87,12 +87,12 @@ impl Rewriter for Blocks {
     }
 
     fn end(&mut self, decisions: &Decisions, out: &mut Outbox) {
-        let ThisAttempt { ending, delta, mut usage, stop, .. } = std::mem::take(&mut self.attempt);
+        let ThisAttempt { finish, delta, mut usage, stop, .. } = std::mem::take(&mut self.attempt);
         let reason = decisions.get(&0).and_then(reason);
         if usage.get("output_tokens").is_none() {
             usage.set("output_tokens", "0");
         }
-        if let Some(event) = ending.or(reason.map(|_| object("type", "message_delta"))) {
+        if let Some(event) = finish.or(reason.map(|_| object("type", "message_delta"))) {
             let delta = delta.with_text("stop_reason", reason);
             out.named(
                 &event.with_only("delta", &delta.to_json()).with_only("usage", &usage.to_json()),
@@ -116,7 +116,7 @@ impl Blocks {
         let mut bare = Members::with_nulls(message, &["content"]).with("content", "[]");
         let has_ended = message.get("stop_reason").exists();
         if has_ended {
-            self.attempt.ending = Some(object("type", "message_delta"));
+            self.attempt.finish = Some(object("type", "message_delta"));
             self.attempt.delta = bare.only(&ENDING);
             bare.set("stop_reason", "null");
         }
@@ -212,10 +212,10 @@ fn tool_use(call: &Outgoing, input: &str) -> Members {
 }
 
 fn reason(decision: &Decision) -> Option<&'static str> {
-    match decision.ending {
-        Ending::AsSent => None,
-        Ending::Calls => Some("tool_use"),
-        Ending::Cut => Some("max_tokens"),
+    match decision.finish {
+        Finish::AsSent => None,
+        Finish::Calls => Some("tool_use"),
+        Finish::Cut => Some("max_tokens"),
     }
 }
 

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use crate::calls::history::{Answered, Item, Transcript};
 use crate::calls::members::{Members, by_role, object};
 use crate::calls::providers::Writer;
-use crate::calls::tools::Function;
+use crate::calls::spec::Function;
 use crate::json::decode;
 
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };

@@ -1,10 +1,10 @@
 //! Tools and history for Ollama's own API.
 
-use crate::calls::Provider;
 use crate::calls::history::{Answered, Transcript};
 use crate::calls::members::{Members, object};
 use crate::calls::providers::Writer;
-use crate::calls::tools::Function;
+use crate::calls::spec::Function;
+use crate::provider::Provider;
 
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };
 

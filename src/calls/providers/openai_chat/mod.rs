@@ -59,16 +59,13 @@ impl Reader for Chat {
         }
 
         out.stop(choice.get("finish_reason"), &REASONS);
-        // A router may call it a normal end although the model's own server did not.
         let native = choice.get("native_finish_reason");
         if REASONS.find(&native.str()).is_some_and(|end| end != End::Complete) {
             out.stop(native, &REASONS);
         }
         let native =
             native.or(choice.get("provider_specific_fields").get("native_finish_reason")).str();
-        if let Some(end) = super::end_for(&native).filter(|&end| end != End::Complete) {
-            out.note_hidden(Rule::HiddenFailure, end, &format!("its native reason is {native}"));
-        }
+        super::heed_native_reason(&native, out);
         if choice.get("error").exists() {
             out.fail_with(choice.get("error"));
         }
@@ -113,9 +110,10 @@ impl Chat {
         for (position, (entry, function)) in
             entries.chain(legacy.map(|call| (call, call))).enumerate()
         {
+            let new = Draft::new(entry.get("id"), function.get("name"));
             let slot = match is_streamed {
-                true => self.join(entry, function.get("name"), position, out),
-                false => start(Draft::new(entry.get("id"), function.get("name")), None, out),
+                true => self.join(new, entry.get("index").index(), position, out),
+                false => start(new, None, out),
             };
             // What comes after a normal end needs an end of its own.
             if function.get("arguments").raw().len() > 2 || function.get("name").label().is_some() {
@@ -132,20 +130,24 @@ impl Chat {
             if entry.get("custom").exists()
                 || entry.get("type").label().is_some_and(|kind| kind != "function")
             {
-                draft.envelope.is_foreign = true;
-                draft
-                    .envelope
-                    .fields
-                    .set("type", if entry.get("custom").exists() { "\"custom\"" } else { "null" });
-                draft.fault(Rule::MalformedCall, "it is not a function call with JSON arguments");
+                draft.mark_foreign(if entry.get("custom").exists() {
+                    "\"custom\""
+                } else {
+                    "null"
+                });
             }
         }
     }
 
     /// The draft that a streamed entry belongs to. A call starts on a new index, or on a new id
     /// that comes with a name.
-    fn join(&mut self, entry: Field, name: Field, position: usize, out: &mut Assembler) -> usize {
-        let (index, new) = (entry.get("index").index(), Draft::new(entry.get("id"), name));
+    pub fn join(
+        &mut self,
+        new: Draft,
+        index: Option<u64>,
+        position: usize,
+        out: &mut Assembler,
+    ) -> usize {
         let same_id = new.id.as_ref().and_then(|id| self.ids.get(id)).copied();
         let current = match index {
             Some(_) => out.slot(index).or(same_id.filter(|_| new.name.is_empty())),

@@ -176,7 +176,7 @@ impl Rewriter for Chunks {
 
     fn end(&mut self, decisions: &Decisions, out: &mut Outbox) {
         let lacks_reason = |(index, decision): &(&u64, &Decision)| {
-            (decision.ending != Ending::AsSent || !decision.calls.is_empty())
+            (decision.finish != Finish::AsSent || !decision.calls.is_empty())
                 && self.choices.get(index).is_some_and(|choice| !choice.has_reason)
         };
         let unended = decisions.iter().filter(lacks_reason).map(|(&index, _)| {
@@ -313,13 +313,13 @@ fn function(call: &Outgoing) -> Members {
 }
 
 fn reason(decision: &Decision) -> Option<&'static str> {
-    match decision.ending {
-        Ending::AsSent => None,
-        Ending::Calls if decision.calls.iter().any(|call| call.envelope.is_legacy) => {
+    match decision.finish {
+        Finish::AsSent => None,
+        Finish::Calls if decision.calls.iter().any(|call| call.envelope.is_legacy) => {
             Some("function_call")
         }
-        Ending::Calls => Some("tool_calls"),
-        Ending::Cut => Some("length"),
+        Finish::Calls => Some("tool_calls"),
+        Finish::Cut => Some("length"),
     }
 }
 

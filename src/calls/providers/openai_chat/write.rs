@@ -3,7 +3,7 @@
 use crate::calls::history::{Answered, Item, Transcript};
 use crate::calls::members::{Members, object};
 use crate::calls::providers::Writer;
-use crate::calls::tools::Function;
+use crate::calls::spec::Function;
 
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };
 

@@ -9,7 +9,7 @@ pub(super) use write::WRITER;
 use std::collections::{HashMap, HashSet};
 
 use super::Reader;
-use crate::calls::assembler::{Assembler, Draft, Progress, Reasons, TOKEN_LIMITS};
+use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
 use crate::calls::field::Field;
 use crate::calls::members::Members;
 use crate::json::clip;
@@ -198,7 +198,6 @@ impl Responses {
         out.count_tokens(response.get("usage").get("output_tokens"));
         out.stop(response.get("status"), &REASONS);
         let reason = response.get("incomplete_details").get("reason");
-        out.is_out_of_tokens |= is_among(reason.str().as_bytes(), TOKEN_LIMITS);
         match &*reason.str() {
             "content_filter" => out.stop(reason, &REASONS),
             _ => out.explain(reason),

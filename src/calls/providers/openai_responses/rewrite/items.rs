@@ -3,7 +3,7 @@
 use super::super::{is_commentary, is_for_client};
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
-use crate::calls::relay::{Change, Decision, Ending, Outgoing};
+use crate::calls::relay::{Change, Decision, Finish, Outgoing};
 
 /// A client runs a function's call even if it says that the server did.
 pub fn is_call(item: Field) -> bool {
@@ -51,10 +51,10 @@ pub fn ended(response: Members, decision: &Decision) -> Members {
     // Some servers add the SDK's own joined copy of the text.
     let response =
         if decision.change == Change::Nothing { response } else { response.without("output_text") };
-    let (status, details) = match decision.ending {
-        Ending::AsSent => return response,
-        Ending::Calls => ("completed", "null".to_owned()),
-        Ending::Cut => ("incomplete", object("reason", "max_output_tokens").to_json()),
+    let (status, details) = match decision.finish {
+        Finish::AsSent => return response,
+        Finish::Calls => ("completed", "null".to_owned()),
+        Finish::Cut => ("incomplete", object("reason", "max_output_tokens").to_json()),
     };
     response.with_text("status", status).with_only("incomplete_details", &details)
 }

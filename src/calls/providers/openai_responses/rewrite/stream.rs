@@ -32,7 +32,7 @@ struct ThisAttempt {
     by_id: HashMap<String, Option<usize>>,
     latest: Option<Option<usize>>,
     /// The last event, and the response in it.
-    ending: Option<(Members, Members)>,
+    finish: Option<(Members, Members)>,
 }
 
 #[derive(Default)]
@@ -158,7 +158,7 @@ impl Items {
             };
             number.inspect(|&number| self.close(number, Members::default(), sent));
         }
-        self.attempt.ending = Some((event, Members::with_nulls(response, &["output"])));
+        self.attempt.finish = Some((event, Members::with_nulls(response, &["output"])));
     }
 
     fn take_progress(&mut self, event: Members, response: Field, out: &mut Outbox) {
@@ -363,14 +363,14 @@ impl Rewriter for Items {
         else {
             return;
         };
-        let made = (decision.ending != Ending::AsSent).then(|| (Members::default(), head.clone()));
-        let Some((event, response)) = self.attempt.ending.take().or(made) else { return };
+        let made = (decision.finish != Finish::AsSent).then(|| (Members::default(), head.clone()));
+        let Some((event, response)) = self.attempt.finish.take().or(made) else { return };
         // The SDK's helper stops if the id changes.
         let response = response.with_text("id", head.text("id").as_deref());
-        let kind = match decision.ending {
-            Ending::AsSent => None,
-            Ending::Calls => Some("response.completed"),
-            Ending::Cut => Some("response.incomplete"),
+        let kind = match decision.finish {
+            Finish::AsSent => None,
+            Finish::Calls => Some("response.completed"),
+            Finish::Cut => Some("response.incomplete"),
         };
         let response = ended(response, decision)
             .with_list("output", std::mem::take(&mut self.output).into_values());
@@ -398,7 +398,7 @@ impl Rewriter for Items {
             out,
         );
         if is_own && let Some(head) = self.head.clone() {
-            self.attempt.ending = None;
+            self.attempt.finish = None;
             let response = head.with_text("status", "failed").with_only("error", &cause.to_json());
             self.emit(response.under("response").with_text("type", "response.failed"), out);
         }

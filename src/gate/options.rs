@@ -1,16 +1,11 @@
 //! Limits, and which rules the verdict trusts.
 
-#[cfg(feature = "verify")]
-mod second_stage;
-
 use crate::engine::syntax::{DEFAULT_MAX_DEPTH, Syntax};
 use crate::plan::Tuning;
 use crate::rule::{Rule, Trust};
 use crate::simd::Backend;
 
-/// Settings for a repair. The methods [`repair`](Self::repair), [`gate`](Self::gate) and
-/// [`repair_all`](Self::repair_all) use them. A [`Stream`](crate::Stream) gives no verdict, and
-/// uses only the limits.
+/// All that can be set: the limits, the rules to trust, a schema, a source, checks and tools.
 ///
 /// ```
 /// let lenient = jmend::Options::new().allow(jmend::Rule::MissingComma);
@@ -23,9 +18,11 @@ pub struct Options {
     pub(crate) max_bytes: Option<u64>,
     pub(crate) trust: Trust,
     pub(crate) backend: Backend,
-    tuning: &'static Tuning,
+    pub(crate) tuning: &'static Tuning,
     #[cfg(feature = "verify")]
     pub(crate) verifier: crate::verify::Verifier,
+    #[cfg(feature = "calls")]
+    pub(crate) calls: super::calls::CallOptions,
 }
 
 impl Options {
@@ -33,6 +30,8 @@ impl Options {
     pub const DEFAULT_MAX_DEPTH: usize = DEFAULT_MAX_DEPTH;
     /// The default for [`max_bytes`](Self::max_bytes), where the whole input is held.
     pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;
+    /// How many more times a [`Retry`](crate::Retry) or any other door asks, unless it is told.
+    pub const DEFAULT_RETRIES: usize = 1;
 
     /// The default limits, and trust in the cosmetic rules alone.
     #[inline]
@@ -46,6 +45,8 @@ impl Options {
             tuning: &Tuning::DEFAULT,
             #[cfg(feature = "verify")]
             verifier: Default::default(),
+            #[cfg(feature = "calls")]
+            calls: Default::default(),
         }
     }
 
@@ -61,9 +62,12 @@ impl Options {
         Self { max_bytes: Some(max_bytes), ..self }
     }
 
-    /// For the verdict, counts a lossy rule or a finding as cosmetic.
+    /// For the verdict, counts a lossy rule or a finding as cosmetic. A lossy schema repair is also
+    /// switched on.
     #[must_use]
     pub fn allow(mut self, rule: Rule) -> Self {
+        #[cfg(feature = "verify")]
+        self.verifier.switched_on.insert(rule);
         self.trust.allowed.insert(rule);
         self
     }
@@ -80,13 +84,6 @@ impl Options {
         self.trust.trusts(rule)
     }
 
-    /// For the JavaScript core, which has no `ensure_consistent`.
-    #[doc(hidden)]
-    pub fn contradiction(&self) -> Option<String> {
-        let rule = self.trust.allowed.rules().find(|&rule| self.trust.denied.contains(rule))?;
-        Some(format!("{rule} is given to both allow and deny"))
-    }
-
     #[inline]
     pub(crate) fn syntax(&self) -> Syntax {
         Syntax {
@@ -101,19 +98,6 @@ impl Options {
     #[inline]
     pub(crate) fn held_limit(&self) -> u64 {
         self.max_bytes.unwrap_or(Self::DEFAULT_MAX_BYTES)
-    }
-
-    /// These options with other sizes or weights, for tests, fuzzers and the learner.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn tuned(self, tuning: &'static Tuning) -> Self {
-        Self { tuning, ..self }
-    }
-
-    /// These options on each back end that this CPU can run, for tests and fuzzers to compare.
-    #[doc(hidden)]
-    pub fn on_each_backend(&self) -> impl Iterator<Item = Self> {
-        Backend::available().map(|backend| Self { backend, ..self.clone() })
     }
 }
 
@@ -132,5 +116,13 @@ impl Options {
 
     pub(crate) fn source_text(&self) -> Option<&str> {
         None
+    }
+
+    pub(crate) fn schema_text(&self) -> Option<String> {
+        None
+    }
+
+    pub(super) fn fits(&self, _: &str) -> bool {
+        false
     }
 }

@@ -3,20 +3,11 @@
 
 use serde_json::Value;
 
-use super::{SCHEMAS, Tools, schema_of};
-use crate::calls::Provider;
 use crate::calls::field::Field;
 use crate::calls::members::Members;
 use crate::json::{Finder, Formatter, Tree, decode};
-
-/// Where a tool stands in the definition.
-#[derive(Clone, Debug, Default)]
-pub struct Entry {
-    pointer: String,
-    /// The pointer to its namespace.
-    namespace: Option<String>,
-    pub is_item: bool,
-}
+use crate::provider::Provider;
+use crate::tools::{Entry, SCHEMAS, Tools, schema_of};
 
 /// A tool with JSON arguments.
 pub struct Function {
@@ -25,21 +16,6 @@ pub struct Function {
     pub name: String,
     pub schema: String,
     fields: Members,
-}
-
-impl Entry {
-    pub fn item(&self, index: usize) -> Self {
-        Self {
-            pointer: format!("{}/{index}", self.pointer),
-            namespace: self.namespace.clone(),
-            is_item: true,
-        }
-    }
-
-    pub fn member(&self, key: &str, is_namespace: bool) -> Self {
-        let namespace = is_namespace.then(|| self.pointer.clone()).or(self.namespace.clone());
-        Self { pointer: format!("{}/{key}", self.pointer), namespace, is_item: false }
-    }
 }
 
 impl Function {
@@ -87,14 +63,14 @@ impl Tools {
     /// # Ok::<(), jmend::SetupError>(())
     /// ```
     pub fn spec(&self, provider: Provider) -> String {
-        let json = crate::engine::syntax::repair(&self.0.definition)
+        let json = crate::engine::syntax::repair(self.definition())
             .map(|outcome| outcome.into_json())
             .unwrap_or_default();
         let tree = Tree::new(&json);
         let finder = Finder::new(&tree);
         let find = |pointer: &str| finder.find(pointer).map(Field::new);
         let (mut functions, mut others) = (Vec::new(), Vec::new());
-        for Entry { pointer, namespace, .. } in &self.0.entries {
+        for Entry { pointer, namespace, .. } in self.entries() {
             let Some(entry) = find(pointer) else { continue };
             match Function::of(entry, namespace.as_deref().and_then(find)) {
                 Some(function) => functions.push(function),

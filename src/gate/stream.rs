@@ -2,8 +2,8 @@
 
 use std::io::{Read, Write};
 
+use super::Options;
 use crate::engine::Engine;
-use crate::entry::Options;
 use crate::outcome::Error;
 use crate::record::Record;
 use crate::record::emit;
@@ -144,7 +144,7 @@ impl Stream {
         if self.fed > self.max_bytes {
             Err(Error::too_large(self.max_bytes))
         } else {
-            Ok(self.engine.check()?)
+            self.engine.check()
         }
     }
 

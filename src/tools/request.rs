@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::{member, qualified};
 
-const TOKEN_LIMITS: [&str; 7] = [
+const TOKEN_LIMITS: [&str; 8] = [
     "maxCompletionTokens",
     "maxOutputTokens",
     "maxTokens",
+    "numPredict",
     "generationConfig.maxOutputTokens",
     "config.maxOutputTokens",
     "inferenceConfig.maxTokens",

@@ -2,7 +2,6 @@
 
 mod built_in;
 mod request;
-mod spec;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -12,11 +11,9 @@ use serde_json::{Value, json};
 
 use crate::json::{clip, quote};
 use crate::rule::Rule;
-use crate::verify::{Base, Schema, SetupError, by_likeness, from_openapi, parse_definition};
-pub(super) use request::{CHANGES, SETTINGS, token_limit};
+use crate::verify::{Schema, SetupError, by_likeness, from_openapi, parse_definition};
+pub(crate) use request::{CHANGES, SETTINGS, token_limit};
 use request::{Change, Request};
-use spec::Entry;
-pub(super) use spec::Function;
 
 /// The keys under which a request or a result nests its tools.
 #[rustfmt::skip]
@@ -25,9 +22,8 @@ const LISTS: [&str; 10] = [
     "function_declarations", "function", "toolSpec",
 ];
 #[rustfmt::skip]
-const SCHEMAS: [&str; 5] =
+pub(crate) const SCHEMAS: [&str; 5] =
     ["parametersJsonSchema", "parameters_json_schema", "parameters", "input_schema", "inputSchema"];
-pub(super) const NO_TOOL: &str = "it lists no tool with a name";
 /// How many tools the feedback names.
 const MOST_NAMED: usize = 5;
 
@@ -52,10 +48,34 @@ struct Listed {
 /// By qualified name. A tool that its provider describes has no schema.
 type Schemas = BTreeMap<String, Option<Schema>>;
 
+/// Where a tool stands in the definition.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Entry {
+    pub pointer: String,
+    /// The pointer to its namespace.
+    pub namespace: Option<String>,
+    is_item: bool,
+}
+
+impl Entry {
+    fn item(&self, index: usize) -> Self {
+        Self {
+            pointer: format!("{}/{index}", self.pointer),
+            namespace: self.namespace.clone(),
+            is_item: true,
+        }
+    }
+
+    fn member(&self, key: &str, is_namespace: bool) -> Self {
+        let namespace = is_namespace.then(|| self.pointer.clone()).or(self.namespace.clone());
+        Self { pointer: format!("{}/{key}", self.pointer), namespace, is_item: false }
+    }
+}
+
 type OnFault<'f> = &'f mut dyn FnMut(SetupError) -> Result<(), SetupError>;
 
 /// The tool that a call names.
-pub(super) struct Found<'a> {
+pub(crate) struct Found<'a> {
     /// As it is listed, without its namespace.
     pub name: &'a str,
     pub schema: Option<&'a Schema>,
@@ -65,7 +85,7 @@ pub(super) struct Found<'a> {
 impl Tools {
     /// Compiles tools whose every `$ref` points into their own schema.
     pub fn new(json: &(impl AsRef<[u8]> + ?Sized)) -> Result<Self, SetupError> {
-        Self::compile(json.as_ref(), Base::Nowhere)
+        Self::compile(json.as_ref(), None)
     }
 
     /// Compiles tools that were read from `path`. A `$ref` to a local file is read from beside it.
@@ -73,43 +93,44 @@ impl Tools {
         json: &(impl AsRef<[u8]> + ?Sized),
         path: impl AsRef<Path>,
     ) -> Result<Self, SetupError> {
-        Self::compile(json.as_ref(), Base::Beside(path.as_ref()))
+        Self::compile(json.as_ref(), Some(path.as_ref()))
     }
 
-    pub(crate) fn compile(json: &[u8], base: Base) -> Result<Self, SetupError> {
-        Self::compile_with(json, base, &mut Err)
+    fn compile(json: &[u8], path: Option<&Path>) -> Result<Self, SetupError> {
+        let tools = Self::compile_with(json, path, &mut Err)?;
+        tools.ok_or_else(|| SetupError::new("it lists no tool with a name".to_owned()))
     }
 
-    /// If `on_fault` forgives what is wrong with a tool, that tool has no schema.
-    pub(super) fn compile_with(
+    /// If `on_fault` forgives what is wrong with a tool, that tool has no schema. `None` if there is no tool.
+    pub(crate) fn compile_with(
         json: &[u8],
-        base: Base,
+        path: Option<&Path>,
         on_fault: OnFault,
-    ) -> Result<Self, SetupError> {
+    ) -> Result<Option<Self>, SetupError> {
         let list = parse_definition(json).map_err(SetupError::new)?;
-        let (mut schemas, entries) = Self::read(&list, base, on_fault)?;
+        let (mut schemas, entries) = Self::read(&list, path, on_fault)?;
         let was_empty = schemas.is_empty();
         for change in request::changes(&list) {
             match change {
-                Change::Add(tools) => schemas.append(&mut Self::read(tools, base, on_fault)?.0),
+                Change::Add(tools) => schemas.append(&mut Self::read(tools, path, on_fault)?.0),
                 Change::Remove(name) => drop(schemas.remove(&name)),
                 Change::Clear => schemas.clear(),
             }
         }
         if was_empty && schemas.is_empty() {
-            return Err(SetupError::new(NO_TOOL.to_owned()));
+            return Ok(None);
         }
         let mut spellings = HashMap::<_, Vec<_>>::new();
         schemas
             .keys()
             .for_each(|name| spellings.entry(folded(name)).or_default().push(name.clone()));
         let (request, definition) = (Request::of(&list), json.into());
-        Ok(Self(Arc::new(Listed { schemas, spellings, request, definition, entries })))
+        Ok(Some(Self(Arc::new(Listed { schemas, spellings, request, definition, entries }))))
     }
 
     fn read(
         list: &Value,
-        base: Base,
+        path: Option<&Path>,
         on_fault: OnFault,
     ) -> Result<(Schemas, Vec<Entry>), SetupError> {
         let (mut tools, mut built_in, mut entries) = (Schemas::new(), Vec::new(), Vec::new());
@@ -140,7 +161,7 @@ impl Tools {
                     let fault = |cause: &dyn std::fmt::Display| {
                         SetupError::new(format!("the tool {}: {cause}", quote(&name)))
                     };
-                    let schema = schema_of(entry).map(|schema| Schema::of_value(&schema, base));
+                    let schema = schema_of(entry).map(|schema| Schema::of_value(&schema, path));
                     let schema = match schema.transpose() {
                         Ok(_) if tools.contains_key(&name) => Err(fault(&"it is listed twice")),
                         schema => schema.map_err(|error| fault(&error)),
@@ -159,7 +180,7 @@ impl Tools {
     }
 
     /// The tool with this name or, failing that, the only one with another spelling of it.
-    pub(super) fn find(&self, namespace: Option<&str>, name: &str) -> Option<Found<'_>> {
+    pub(crate) fn find(&self, namespace: Option<&str>, name: &str) -> Option<Found<'_>> {
         let Listed { schemas, spellings, .. } = &*self.0;
         // A function that a tool search loaded comes in a namespace of its own name.
         let exact = |namespace| {
@@ -179,7 +200,7 @@ impl Tools {
     }
 
     /// Why a call to this name cannot run, in words for the model.
-    pub(super) fn objection(
+    pub(crate) fn objection(
         &self,
         namespace: Option<&str>,
         name: &str,
@@ -218,15 +239,23 @@ impl Tools {
             .then(|| (Rule::ForbiddenTool, format!("this request allows {allowed} to be called")))
     }
 
-    pub(super) fn allows_some(&self) -> bool {
+    pub(crate) fn definition(&self) -> &[u8] {
+        &self.0.definition
+    }
+
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.0.entries
+    }
+
+    pub(crate) fn allows_some(&self) -> bool {
         self.0.request.chosen.as_ref().is_none_or(|chosen| !chosen.is_empty())
     }
 
-    pub(super) fn is_any_named_in(&self, text: &str) -> bool {
+    pub(crate) fn is_any_named_in(&self, text: &str) -> bool {
         self.0.schemas.keys().any(|name| text.contains(name.rsplit('.').next().unwrap_or(name)))
     }
 
-    pub(super) fn token_limit(&self) -> Option<u64> {
+    pub(crate) fn token_limit(&self) -> Option<u64> {
         self.0.request.token_limit
     }
 }
@@ -259,7 +288,7 @@ fn qualified(namespace: Option<&str>, name: &str) -> String {
     namespace.map_or_else(|| name.to_owned(), |namespace| format!("{namespace}.{name}"))
 }
 
-fn schema_of(tool: &Value) -> Option<Value> {
+pub(crate) fn schema_of(tool: &Value) -> Option<Value> {
     let Some(key) = SCHEMAS.into_iter().find(|&key| !tool[key].is_null()) else {
         // A built-in tool has arguments that only its provider describes. A function has none.
         let is_function =

@@ -1,0 +1,118 @@
+//! The proxy's gate for a framework, which hands over typed calls and no bytes.
+
+use serde::Serialize;
+
+use super::request::Asked;
+use super::verdict::{Judged, Ruling};
+use super::{HeldText, Policy};
+use crate::calls::field::Field;
+use crate::calls::{Ending, RawCall};
+use crate::json::Tree;
+use crate::outcome::{Error, Report, to_line};
+
+/// One response of a framework's model.
+pub struct AgentStep {
+    asked: Asked,
+    text: HeldText,
+    /// The text before here has gone out.
+    sent: usize,
+    /// What the request's schemas are to be warned about.
+    pub warnings: Vec<String>,
+}
+
+/// What the framework is to do with the response.
+#[derive(Debug, Serialize)]
+struct Conclusion {
+    /// What was held back of the text. If the request asks for JSON, that is all of the value.
+    text: String,
+    rulings: Vec<Ruling>,
+    /// For a framework whose gate can answer a call itself.
+    answers: Vec<Answer>,
+    /// For one whose gate cannot: the calls to run, or a stand-in. `None` ends the run.
+    calls: Option<Vec<Sent>>,
+    /// Why not all of it passes.
+    refusal: Option<Report>,
+}
+
+/// A call as it goes into the history. It has feedback unless it may run.
+#[derive(Debug, Serialize)]
+struct Answer {
+    origin: Option<usize>,
+    name: String,
+    arguments: String,
+    feedback: Option<String>,
+    verdict: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+struct Sent {
+    origin: Option<usize>,
+    id: String,
+    name: String,
+    arguments: String,
+}
+
+impl std::fmt::Debug for AgentStep {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("AgentStep").finish_non_exhaustive()
+    }
+}
+
+impl AgentStep {
+    /// `request` has the tools, the format and the token limit, under any provider's keys.
+    pub fn new(policy: &Policy, request: &[u8]) -> Self {
+        let mut warnings = Vec::new();
+        let asked = Asked::of(request, None, policy, &mut warnings);
+        Self { text: HeldText::new(&asked.hold()), sent: 0, asked, warnings }
+    }
+
+    /// Takes more text as a JSON string, which may split a character. Gives what may go out now.
+    pub fn add_text(&mut self, json: &str) -> String {
+        self.text.push(Field::new(Tree::new(json).root()));
+        self.release()
+    }
+
+    /// Takes the [`RawCall`]s and the [`Ending`] as JSON, and gives a `Conclusion` as JSON.
+    pub fn end(mut self, calls: &str, ending: &str) -> Result<String, Error> {
+        let unreadable = |error: serde_json::Error| Error::unknown_format(error.to_string());
+        let calls: Vec<RawCall> = serde_json::from_str(calls).map_err(unreadable)?;
+        let mut ending: Ending = serde_json::from_str(ending).map_err(unreadable)?;
+        if self.text.joined().is_damaged() {
+            ending.reason = Some("error".to_owned());
+        }
+        let response = self.asked.options.judge(self.text.joined().as_str(), &calls, &ending)?;
+        let judged = Judged::of(response, &self.asked)?;
+        self.text.settle(&judged.change);
+        let response = &judged.response;
+        let is_approved = response.approved().is_some();
+        let answers = response.calls.iter().map(|call| Answer {
+            origin: call.origin(),
+            name: call.name.clone(),
+            arguments: call.arguments_for_history().to_owned(),
+            feedback: (!is_approved).then(|| call.feedback().to_owned()),
+            verdict: call.report.verdict.name(),
+        });
+        let sent = judged.decision(&self.asked, true).ok().map(|decision| {
+            Vec::from_iter(decision.calls.into_iter().map(|call| Sent {
+                origin: call.envelope.origin,
+                id: call.id,
+                name: call.name,
+                arguments: call.arguments,
+            }))
+        });
+        Ok(to_line(&Conclusion {
+            text: self.release(),
+            answers: answers.collect(),
+            calls: sent,
+            refusal: judged.refusal().map(|ruling| ruling.report.clone()),
+            rulings: judged.rulings,
+        }))
+    }
+
+    fn release(&mut self) -> String {
+        let mut unsent = self.sent..self.text.len();
+        let released = self.text.take(&mut unsent);
+        self.sent = unsent.start;
+        released
+    }
+}

@@ -1,0 +1,92 @@
+//! The options for a schema, a source and checks.
+
+use super::Options;
+use crate::rule::Rule;
+use crate::verify::{Checks, Locale, Schema, SetupError, Source, Validator, Verifier};
+
+impl Options {
+    /// Validates the value, and repairs it towards the schema where only one reading fits.
+    /// An error that remains is a finding, which the gate refuses.
+    #[must_use]
+    pub fn schema(mut self, schema: Schema) -> Self {
+        self.verifier.schema = Some(schema);
+        self
+    }
+
+    /// Only validates: the schema changes nothing.
+    #[must_use]
+    pub fn no_coerce(mut self) -> Self {
+        self.verifier.only_validates = true;
+        self
+    }
+
+    /// Switches on a lossy schema repair, which the gate still refuses. [`allow`](Self::allow)
+    /// switches it on and passes it.
+    #[must_use]
+    pub fn coerce(mut self, rule: Rule) -> Self {
+        self.verifier.switched_on.insert(rule);
+        self
+    }
+
+    /// Requires each number, date, identifier and address in the value to be in this text.
+    #[must_use]
+    pub fn source(mut self, source: Source) -> Self {
+        self.verifier.source = Some(source);
+        self
+    }
+
+    /// Adds checks for particular paths.
+    #[must_use]
+    pub fn checks(mut self, checks: Checks) -> Self {
+        self.verifier.checks = Some(checks);
+        self
+    }
+
+    /// Adds a type's own validation. Its faults count as schema errors.
+    #[must_use]
+    pub fn validator(mut self, validator: Validator) -> Self {
+        self.verifier.validator = Some(validator);
+        self
+    }
+
+    /// For a row with the text of its own source, its own locale, or both. Fails on an unknown locale.
+    pub fn for_row(
+        mut self,
+        source: Option<&str>,
+        locale: Option<&str>,
+    ) -> Result<Self, SetupError> {
+        let Verifier { source: shared, locale: usual, .. } = &self.verifier;
+        let locale = locale.filter(|tag| !tag.trim().is_empty());
+        let Some(text) = source.or(shared.as_ref().filter(|_| locale.is_some()).map(Source::text))
+        else {
+            return Ok(self);
+        };
+        let locale: Option<Locale> = locale.map(str::parse).transpose()?.or(*usual);
+        self.verifier.source = Some(Source::index(text.to_owned(), locale));
+        Ok(self)
+    }
+
+    /// Whether any value would be refused, since a check needs a source and there is none.
+    pub fn lacks_source(&self) -> bool {
+        let Verifier { source, checks, .. } = &self.verifier;
+        source.is_none() && checks.as_ref().is_some_and(Checks::insist_on_source)
+    }
+
+    /// The text of the source.
+    pub fn source_text(&self) -> Option<&str> {
+        self.verifier.source.as_ref().map(Source::text)
+    }
+
+    /// With no schema, source, checks or validator.
+    pub(crate) fn syntax_only(&self) -> Self {
+        Self { verifier: Verifier::default(), ..self.clone() }
+    }
+
+    pub(crate) fn schema_text(&self) -> Option<String> {
+        self.verifier.schema.as_ref().map(Schema::to_json)
+    }
+
+    pub(super) fn fits(&self, json: &str) -> bool {
+        self.verifier.fits(json)
+    }
+}

@@ -1,0 +1,77 @@
+//! The text that a value is to be found in, with what its response says of it.
+
+use crate::inspect::Finding;
+use crate::json::Tree;
+use crate::outcome::{Error, Outcome};
+use crate::rule::Rule;
+
+/// What a model said. It is made from a reference to text, to bytes or to a provider's response.
+#[derive(Clone, Debug)]
+pub struct Input<'a> {
+    pub(crate) text: &'a [u8],
+    pub(crate) context: Option<Box<Context<'a>>>,
+}
+
+/// What the response around a text adds to it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Context<'a> {
+    pub findings: Vec<Finding>,
+    /// The text is the arguments of a call.
+    pub is_call: bool,
+    /// The arguments of the calls beside the text.
+    pub calls: Vec<&'a str>,
+}
+
+impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Input<'a> {
+    #[inline]
+    fn from(text: &'a T) -> Self {
+        Self { text: text.as_ref(), context: None }
+    }
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn in_context(text: &'a str, context: Context<'a>) -> Self {
+        Self { text: text.as_bytes(), context: Some(Box::new(context)) }
+    }
+
+    /// The bytes that an outcome's spans refer to.
+    pub fn text(&self) -> &'a [u8] {
+        self.text
+    }
+}
+
+impl Context<'_> {
+    /// Says what the response adds to a failure to find a value in its `text`.
+    pub fn explain(self, error: Error, text: &[u8]) -> Error {
+        let error = if !text.trim_ascii().is_empty() {
+            error
+        } else if self.calls.is_empty() {
+            Error::without_value("the response has no text", false)
+        } else {
+            Error::without_value("the response has tool calls and no text", false)
+        };
+        error.with_findings(self.findings)
+    }
+
+    /// Each call is read once, however many values the text holds.
+    pub fn weigh(&self, outcomes: &mut [Outcome]) {
+        let calls = Vec::from_iter(
+            self.calls.iter().map(|call| crate::engine::syntax::repair(call.as_bytes()).ok()),
+        );
+        let calls = Vec::from_iter(calls.iter().map(|call| Some(Tree::new(call.as_ref()?.json()))));
+        for outcome in outcomes {
+            if self.is_call {
+                outcome.rename(Rule::Prose, Rule::ProseInArguments);
+            }
+            let is_rival = |call: &Option<Tree>| {
+                call.as_ref().is_none_or(|call| !call.equals(&Tree::new(outcome.json())))
+            };
+            let rival = calls.iter().any(is_rival).then(|| {
+                let message =
+                    "the text and a tool call hold different values; send only the final one";
+                Finding::with_message(Rule::AmbiguousCall, 0..0, message.to_owned())
+            });
+            outcome.add_findings(self.findings.iter().cloned().chain(rival));
+        }
+    }
+}

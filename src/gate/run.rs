@@ -1,0 +1,107 @@
+//! From an input that is all in memory to its outcomes.
+
+use super::{Input, Options};
+use crate::engine::syntax::Syntax;
+use crate::inspect;
+use crate::locate::Fits;
+use crate::outcome::{Error, Outcome};
+
+impl Options {
+    /// Like [`repair`](crate::repair), with these options. A value that fails a schema or a check
+    /// is still returned: ask [`Outcome::passes_checks`], or use [`gate`](Self::gate).
+    #[inline]
+    pub fn repair<'a>(&self, input: impl Into<Input<'a>>) -> Result<Outcome<'a>, Error> {
+        self.best(input.into())
+    }
+
+    /// Like [`gate`](crate::gate), with these options.
+    #[inline]
+    pub fn gate<'a>(&self, input: impl Into<Input<'a>>) -> Result<Outcome<'a>, Error> {
+        let input = input.into();
+        match self.cleared(&input) {
+            Some(json) => Ok(self.syntax().untouched(json).cleared()),
+            None => self.best(input)?.gate(),
+        }
+    }
+
+    /// Every value in the text, each repaired by itself. There is at least one.
+    ///
+    /// An outcome's records cover its value and the text up to the next. The first also has the
+    /// text before it.
+    ///
+    /// ```
+    /// let values = jmend::Options::new().repair_all("First {a: 1}, and then {b: 2}.")?;
+    /// assert_eq!(values[1].json(), r#"{"b": 2}"#);
+    /// # Ok::<(), jmend::Error>(())
+    /// ```
+    pub fn repair_all<'a>(&self, input: impl Into<Input<'a>>) -> Result<Vec<Outcome<'a>>, Error> {
+        let input = input.into();
+        // A call has one set of arguments.
+        if input.context.as_ref().is_some_and(|context| context.is_call) {
+            return Ok(vec![self.best(input)?]);
+        }
+        self.run(input, Syntax::repair_all)
+    }
+
+    /// Every value in the text if the gate passes them all, since acting on only some is a guess
+    /// too. Otherwise an error for each, which is [`Withheld`](crate::ErrorKind::Withheld) for
+    /// those that would pass.
+    pub fn gate_all<'a>(
+        &self,
+        input: impl Into<Input<'a>>,
+    ) -> Result<Vec<Outcome<'a>>, Vec<Error>> {
+        let outcomes = self.repair_all(input).map_err(|error| vec![error])?;
+        if outcomes.iter().all(Outcome::is_accepted) {
+            return Ok(outcomes);
+        }
+        Err(outcomes.iter().map(Error::refused_at_once).collect())
+    }
+
+    #[inline]
+    fn best<'a>(&self, input: Input<'a>) -> Result<Outcome<'a>, Error> {
+        let find = |syntax: &Syntax, text, fits: Fits| {
+            #[cfg(feature = "verify")]
+            if let Some(outcome) = self.verifier.already_fitting(syntax, text) {
+                return Ok([outcome]);
+            }
+            syntax.repair(text, fits).map(|outcome| [outcome])
+        };
+        self.run(input, find).map(|[outcome]| outcome)
+    }
+
+    /// Every door comes through here: `find` gives the values, and each then meets the schema, the
+    /// checks and what its response says.
+    #[inline]
+    fn run<'a, Values: AsMut<[Outcome<'a>]>>(
+        &self,
+        Input { text, context }: Input<'a>,
+        find: impl FnOnce(&Syntax, &'a [u8], Fits) -> Result<Values, Error>,
+    ) -> Result<Values, Error> {
+        if text.len() as u64 > self.held_limit() {
+            return Err(Error::too_large(self.held_limit()));
+        }
+        let mut found = find(&self.syntax(), text, &|json| self.fits(json));
+        #[cfg(feature = "verify")]
+        if self.verifier.has_work() {
+            let outcomes = found.iter_mut().flat_map(AsMut::as_mut);
+            outcomes.for_each(|outcome| self.verifier.verify(outcome));
+        }
+        let Some(context) = context else { return found };
+        found.iter_mut().for_each(|values| context.weigh(values.as_mut()));
+        found.map_err(|error| context.explain(error, text))
+    }
+
+    /// The text, if one pass shows that `run` would neither change it nor find anything. Most tool
+    /// calls are small and clean, and moving an outcome about costs as much as judging them.
+    #[inline]
+    fn cleared<'a>(&self, input: &Input<'a>) -> Option<&'a str> {
+        #[cfg(feature = "verify")]
+        if self.verifier.has_work() {
+            return None;
+        }
+        if input.context.is_some() || input.text.len() as u64 > self.held_limit() {
+            return None;
+        }
+        inspect::clear(self.backend, input.text, self.max_depth)
+    }
+}

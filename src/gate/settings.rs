@@ -1,0 +1,137 @@
+//! The options as the command, Python and JavaScript give them, and the checks on those.
+
+use serde::Deserialize;
+
+use super::Options;
+use crate::rule::Rule;
+#[cfg(feature = "calls")]
+use {
+    crate::provider::Provider,
+    crate::rule::{RuleSet, Stage},
+    crate::tools::Tools,
+    crate::verify::{Checks, Schema, Source},
+};
+
+/// The command's flags of the same names, with contents in place of files.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct Settings {
+    pub allow: Vec<Rule>,
+    pub deny: Vec<Rule>,
+    pub max_depth: Option<usize>,
+    pub max_bytes: Option<u64>,
+    pub coerce: Vec<Rule>,
+    pub no_coerce: bool,
+    pub source: Option<String>,
+    pub locale: Option<String>,
+    pub checks: Option<String>,
+    /// A format's name, or `auto`.
+    pub provider: Option<String>,
+    pub choice: u64,
+    pub in_text: bool,
+    /// The date that checks take for today's, such as `2026-03-03`, in place of the clock's.
+    pub today: Option<String>,
+    /// Each row brings its own source.
+    pub source_per_input: bool,
+    /// Each request brings its own schemas.
+    pub schema_per_input: bool,
+}
+
+/// Why settings cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum SettingsError {
+    #[error("coerce and no_coerce need a schema")]
+    NeedsSchema,
+    #[error("cannot use the checks: they need a source")]
+    NeedsSource,
+    #[error("cannot use the checks: {0}")]
+    Checks(String),
+    #[error("cannot use the options: {0}")]
+    Options(String),
+}
+
+fn unusable(cause: impl ToString) -> SettingsError {
+    SettingsError::Options(cause.to_string())
+}
+
+impl Settings {
+    /// Only the limits and the trust, which need no feature.
+    pub fn plain(&self) -> Result<Options, SettingsError> {
+        if let Some(rule) = self.allow.iter().find(|rule| self.deny.contains(rule)) {
+            return Err(unusable(format!("{rule} is given to both allow and deny")));
+        }
+        let mut options = Options::new();
+        options.max_depth = self.max_depth.unwrap_or(options.max_depth);
+        options.max_bytes = self.max_bytes;
+        options = self.allow.iter().copied().fold(options, Options::allow);
+        Ok(self.deny.iter().copied().fold(options, Options::deny))
+    }
+}
+
+#[cfg(feature = "calls")]
+impl Settings {
+    /// Fails on a name that is no setting's.
+    pub fn from_json(json: &str) -> Result<Self, SettingsError> {
+        let value: serde_json::Value = serde_json::from_str(json).map_err(unusable)?;
+        serde_path_to_error::deserialize(value).map_err(unusable)
+    }
+
+    /// Fails if a part cannot be used, does nothing, or contradicts another.
+    pub fn build(
+        self,
+        schema: Option<Schema>,
+        tools: Option<Tools>,
+    ) -> Result<Options, SettingsError> {
+        let has_schema = schema.is_some() || tools.is_some() || self.schema_per_input;
+        if !has_schema && (self.no_coerce || !self.coerce.is_empty()) {
+            return Err(SettingsError::NeedsSchema);
+        }
+        let mut options = self.coerce.iter().copied().fold(self.plain()?, Options::coerce);
+        self.check_coercions(options.verifier.switched_on)?;
+        if let Some(tools) = tools {
+            options = options.tools(tools);
+        }
+        options.calls.provider = self.required_provider()?;
+        options.calls.choice = self.choice;
+        options.calls.in_text = self.in_text;
+
+        let verifier = &mut options.verifier;
+        verifier.only_validates = self.no_coerce;
+        verifier.checks = self.compiled_checks(schema.as_ref())?;
+        verifier.schema = schema;
+        verifier.locale = self.locale.as_deref().map(str::parse).transpose().map_err(unusable)?;
+        verifier.source = self.source.map(|text| Source::index(text, verifier.locale));
+        Ok(options)
+    }
+
+    fn check_coercions(&self, switched_on: RuleSet) -> Result<(), SettingsError> {
+        if let Some(rule) = self.coerce.iter().find(|rule| rule.stage() != Some(Stage::Schema)) {
+            return Err(unusable(format!("coerce takes a schema repair, and {rule} is none")));
+        }
+        if switched_on.contains(Rule::DayFirstDate) && switched_on.contains(Rule::MonthFirstDate) {
+            return Err(unusable("name day-first-date or month-first-date, not both"));
+        }
+        if self.no_coerce && !self.coerce.is_empty() {
+            return Err(unusable("coerce and no_coerce contradict each other"));
+        }
+        Ok(())
+    }
+
+    fn required_provider(&self) -> Result<Option<Provider>, SettingsError> {
+        let name = self.provider.as_deref().filter(|name| !name.eq_ignore_ascii_case("auto"));
+        name.map(str::parse).transpose().map_err(unusable)
+    }
+
+    fn compiled_checks(&self, schema: Option<&Schema>) -> Result<Option<Checks>, SettingsError> {
+        let Some(file) = &self.checks else { return Ok(None) };
+        let mut checks =
+            Checks::new(file, schema).map_err(|error| SettingsError::Checks(error.to_string()))?;
+        if checks.needs_source() && self.source.is_none() && !self.source_per_input {
+            return Err(SettingsError::NeedsSource);
+        }
+        checks.today = self.today.as_deref().map(str::parse).transpose().map_err(unusable)?;
+        Ok(Some(checks))
+    }
+}

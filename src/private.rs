@@ -1,0 +1,29 @@
+//! For the command, the proxy, the packages and the tests. Any of it may change.
+
+#[cfg(feature = "relay")]
+pub mod relay {
+    pub use crate::calls::history::seed_ids;
+    pub use crate::calls::relay::{
+        AgentStep, Fate, Fault, MOST_REFUSED_TURNS, Policy, Relay, Route, Ruling, STAND_IN,
+        Settings, Step,
+    };
+}
+
+use crate::gate::Options;
+pub use crate::gate::{Settings, SettingsError};
+pub use crate::json::{Formatter, Kind, Token, Tokens, decode, paths, quote, segments};
+pub use crate::outcome::unusable;
+pub use crate::plan::{Beam, Tuning, Weights};
+#[cfg(feature = "score")]
+pub use crate::score::{key::find_header, names::is_same_name};
+use crate::simd::Backend;
+
+/// These options with other sizes or weights.
+pub fn tuned(options: Options, tuning: &'static Tuning) -> Options {
+    Options { tuning, ..options }
+}
+
+/// These options on each back end that this CPU can run.
+pub fn on_each_backend(options: Options) -> impl Iterator<Item = Options> {
+    Backend::available().map(move |backend| Options { backend, ..options.clone() })
+}

@@ -2,7 +2,7 @@
 
 PYTHON_TOOLS := target/python
 CARGO_FUZZ := target/tools/bin/cargo-fuzz
-FUZZ_TARGETS := any_bytes chunking validity damaged events responses relayed
+FUZZ_TARGETS := any_bytes chunking validity damaged events responses relayed doors
 FUZZ_SECONDS ?= 600
 # With no sanitizer, cargo-fuzz works on stable Rust.
 FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares --codegen-units 8

@@ -4,7 +4,7 @@
 
 use jmend_testkit::promises;
 
-const HORIZON: usize = jmend::tuning::Tuning::DEFAULT.horizon;
+const HORIZON: usize = jmend::__private::Tuning::DEFAULT.horizon;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     promises::check_chunked(input, input.iter().map(|&byte| 1 + usize::from(byte % 67)));

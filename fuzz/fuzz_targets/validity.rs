@@ -6,7 +6,7 @@ use jmend::Options;
 use jmend_testkit::promises;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    for options in Options::new().on_each_backend() {
+    for options in jmend::__private::on_each_backend(Options::new()) {
         let outcome = options.max_depth(usize::MAX).repair(input);
         assert_eq!(
             outcome.is_ok_and(|outcome| outcome.records().next().is_none()),

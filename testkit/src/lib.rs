@@ -4,6 +4,7 @@ pub mod corpora;
 pub mod cosmetic;
 pub mod damage;
 pub mod document;
+pub mod doors;
 pub mod events;
 pub mod extraction;
 pub mod guessed;

@@ -6,6 +6,8 @@ mod calls;
 mod cases;
 mod checks;
 mod docs;
+#[cfg(unix)]
+mod doors;
 mod files;
 #[cfg(unix)]
 mod ledger;

@@ -1,16 +1,23 @@
 //! Why there is no result.
 
-use std::io;
 use std::sync::LazyLock;
+use std::{fmt, io};
 
 use super::{Attempt, Outcome, Report};
 use crate::inspect::Finding;
 use crate::rule::Rule;
 
 /// A refusal by the gate, or a reason why there is no value.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Box<Cause>);
+
+/// `unwrap` and a failing `main` show this, so it gives the reason.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:?}({:?})", self.kind(), self.to_string())
+    }
+}
 
 /// The category of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -156,9 +156,11 @@ pub fn stands_for_rest(before: &[u8], body: &[u8], is_key: bool) -> bool {
             && counts()
             && says(Rule::OmittedItems, body, Zones::NOTE);
     };
-    let has_count = body.is_ascii() != body.windows(2).any(|pair| pair == br"\u")
-        && words.iter().any(u8::is_ascii_digit)
-        && words.len() < 32;
+    // `... 5 more`. The digits of an escape such as `\u2026` are no count, and other scripts are left
+    // to the lexicon.
+    let is_plain = body.is_ascii() && !body.windows(2).any(|pair| pair == br"\u");
+    let is_short = words.len() < 32;
+    let has_count = is_plain && is_short && words.iter().any(u8::is_ascii_digit);
     match is_key || is_later_item() {
         true => {
             is_ellipsis(body)

@@ -27,7 +27,7 @@ fn the_gate_reads_each_language() {
         let mut rows = languages::tuned();
         rows.retain(|row| row["lang"] == language);
         for kind in languages::KINDS {
-            let (right, all) = languages::score(&rows, kind);
+            let (right, all) = languages::score(&rows, kind, &jmend::Options::new().allow_words());
             assert!(all >= 20 && right + 2 >= all, "{language}, {kind}: {right} of {all}");
         }
     }

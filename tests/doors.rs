@@ -60,7 +60,7 @@ fn size_changes_no_verdict() {
             (format!("```json\n{value}\n```\n\"n\": 2"), Rule::OtherValue),
             (format!("```json\n{{\"n\": 1}}\n```{spaced}```yaml\nn: 2\n```"), Rule::OtherValue),
         ] {
-            let error = jmend::gate(&text).map(|_| ()).unwrap_err();
+            let error = Options::new().allow_words().gate(&text).map(|_| ()).unwrap_err();
             let objections = &error.report().unwrap().objections;
             assert!(objections.iter().any(|each| each.rule == rule), "{len}: {error}");
         }

@@ -77,7 +77,7 @@ fn each_of_several_values_has_its_own_verdict_and_position() {
         [
             ("{\"a\": 1}", true),
             ("[1, 2]", true),
-            ("[3]", true),
+            ("[3]", false),
             ("{\"b\": null}", false),
             ("{\"c\": []}", false)
         ]

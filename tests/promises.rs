@@ -1,11 +1,11 @@
-//! The six promises, as seeded property tests. `fuzz/` checks the same ones on any bytes.
+//! The promises, as seeded property tests. `fuzz/` checks the same ones on any bytes.
 
 use fastrand::Rng;
 use jmend::{ErrorKind, Options, Rule, Stream};
 use jmend_testkit::document::Document;
-use jmend_testkit::promises::{check, check_chunked};
+use jmend_testkit::promises::{check, check_chunked, check_unknown_word};
 use jmend_testkit::words::Words;
-use jmend_testkit::{Case, cosmetic, damage, is_value, pick};
+use jmend_testkit::{Case, cosmetic, damage, gate_past_words, is_value, pick};
 use serde_json::Value;
 
 const MIB: usize = 1 << 20;
@@ -82,7 +82,7 @@ fn promises_2_and_3_valid_out_and_nothing_unrecorded() {
 fn promise_4_no_wrong_value_passes() {
     for case in seeded(4, 20_000, damage::mixed_case) {
         assert!(
-            !jmend::gate(&case.text).is_ok_and(|passed| !is_value(passed.json(), &case.meant)),
+            !gate_past_words(&case.text).is_ok_and(|passed| !is_value(passed.json(), &case.meant)),
             "{:?}",
             case.text
         );
@@ -94,9 +94,9 @@ fn promise_4_no_cut_document_passes() {
     for (before, case, _) in seeded(5, 400, cosmetic_case) {
         let text = [before, &case.text].concat();
         for end in before.len()..text.len() {
-            let outcome = check(&text.as_bytes()[..end]);
+            drop(check(&text.as_bytes()[..end]));
             assert!(
-                !outcome.is_ok_and(|outcome| outcome.verdict().is_accepted()),
+                gate_past_words(&text.as_bytes()[..end]).is_err(),
                 "{:?}",
                 String::from_utf8_lossy(&text.as_bytes()[..end])
             );
@@ -133,13 +133,20 @@ fn cosmetic_faults_pass_the_gate_exactly() {
     let mut missed = Vec::new();
     for (before, case, after) in seeded(7, 20_000, cosmetic_case) {
         let text = [before, &case.text, after].concat();
-        match jmend::gate(&text) {
+        match gate_past_words(&text) {
             Ok(passed) => assert!(is_value(passed.json(), &case.meant), "{text:?}"),
             Err(error) => missed.push(format!("{error}: {text:?}")),
         }
     }
     println!("{} of 20000 refused: {:#?}", missed.len(), &missed[..missed.len().min(20)]);
     assert!(missed.len() <= 100);
+}
+
+#[test]
+fn promise_8_no_unknown_word_is_dropped() {
+    let stock = ["", "Here is the", "result", "Let me know if you need", "Hier ist das", "以下是"];
+    let case = |rng: &mut Rng, words: &Words| (cosmetic_case(rng, words).1, pick(rng, &stock));
+    seeded(12, 3000, case).for_each(|(case, words)| check_unknown_word(&case.text, words));
 }
 
 #[test]
@@ -162,9 +169,12 @@ fn promise_5_past_the_horizon() {
         (format!("{}\"{}\"{}", long(" "), long("é\\\"\\ud83c\\udf3f"), long("\n")), &[]),
         (format!("{{\"{}\":-1{}.{}e{}}}", long("k"), long("0"), long("5"), long("1")), &[]),
         (format!("Here:\n```json\n[{}]\n```\nDone.", (faulty.join(",\n") + ",").repeat(3)), &[]),
-        (format!("<think>{}</think>{{a: 1}}\n{}", long("{\"draft\": 1} "), long("Thanks. ")), &[]),
-        (format!("{}\n{{\"a\": 1}}", long("As shown in [1], it is so. ")), &[]),
-        (format!("[1, /*{}*/ 2, //{}\n3]", long("é "), long("x")), &[]),
+        (
+            format!("<think>{}</think>{{a: 1}}\n{}", long("{\"draft\": 1} "), long("It is so. ")),
+            &[Rule::Explanation],
+        ),
+        (format!("{}\n{{\"a\": 1}}", long("As shown in [1], it is so. ")), &[Rule::Preamble]),
+        (format!("[1, /*{}*/ 2, //{}\n3]", long("é "), long("x")), &[Rule::Remark]),
         // These are so dense that windows end early, the last one too.
         (format!("[{}]", long("('',),")), &[]),
         (long("[1]\n[2]\n"), &[Rule::SeveralValues]),
@@ -175,7 +185,7 @@ fn promise_5_past_the_horizon() {
         (format!("[1,{}]", long(" ")), &[Rule::MissingValue]),
         (format!("[{}0]", long(damaged)), &[Rule::InnerQuote, Rule::MissingComma]),
         (long("{\"n\": 1}\n{\"n\": 2}\n"), &[Rule::SeveralValues]),
-        (format!("[{}1]\nOr:\n[2]", long("1, ")), &[Rule::RivalValue]),
+        (format!("[{}1]\nOr:\n[2]", long("1, ")), &[Rule::RivalValue, Rule::Explanation]),
         (format!("{{\"a\": 1}}\n{}</think>", long("So. ")), &[Rule::RivalValue]),
         (format!("{{\"a\": [{}1]}}, \"b\": 2}}", long("1, ")), &[Rule::StrayBracket]),
     ];
@@ -198,7 +208,7 @@ fn promise_5_past_the_horizon() {
             *lossy,
             "case {index}, at {first:?}: {:?}",
             first.map(|at| String::from_utf8_lossy(
-                &text.as_bytes()[at.saturating_sub(60)..at + 40]
+                &text.as_bytes()[at.saturating_sub(60)..text.len().min(at + 40)]
             ))
         );
         check_chunked(text.as_bytes(), [1, MIB - 1, 1, 70_001].into_iter().cycle());
@@ -227,7 +237,7 @@ fn no_doubt_is_lost_where_work_is_cut_short() {
     for (start, part, end) in cases {
         for count in [10, 7999, 8000, 8001, 30_000] {
             let text = [start, &part.repeat(count), end].concat();
-            assert!(jmend::gate(&text).is_err(), "{count} of {part}");
+            assert!(gate_past_words(&text).is_err(), "{count} of {part}");
         }
     }
     let template = format!(

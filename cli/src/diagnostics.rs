@@ -121,7 +121,7 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, record: &Record) {
         self.records += 1;
-        if record.is_lossy() {
+        if record.is_lossy() && !record.rule().drops_words() {
             self.lossy += 1;
             self.first_lossy.get_or_insert_with(|| record.clone());
         }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use jmend::__private::{Formatter, Settings};
-use jmend::{ErrorKind, Options, Outcome, Report, Retry, Stream};
+use jmend::parts::Exactness;
+use jmend::{ErrorKind, Options, Outcome, Report, Retry, Rule, Stream};
 
 use crate::args::Repair;
 use crate::diagnostics::{self, Source, Tally};
@@ -141,6 +142,7 @@ impl Invocation<'_> {
         }
         let options = self.options;
         let values = match (self.args.all, self.args.gates()) {
+            _ if self.args.in_place => return self.in_place(reply, source),
             (false, false) => return self.answer(vec![options.repair(reply)], source),
             (false, true) => return self.answer(vec![options.gate(reply)], source),
             (true, false) => options.repair_all(reply).map_err(|error| vec![error]),
@@ -150,6 +152,33 @@ impl Invocation<'_> {
             Ok(outcomes) => self.answer(outcomes.into_iter().map(Ok).collect(), source),
             Err(errors) => self.answer(errors.into_iter().map(Err).collect(), source),
         }
+    }
+
+    fn in_place(&mut self, reply: jmend::Input, source: Source) -> Result<Status, Trouble> {
+        let found = if self.args.all {
+            self.options.repair_all(reply)
+        } else {
+            self.options.repair(reply).map(|one| vec![one])
+        };
+        let results = match found {
+            Ok(outcomes) => {
+                Vec::from_iter(outcomes.into_iter().map(|each| each.keeping_words().gate()))
+            }
+            Err(error) => vec![Err(error)],
+        };
+        let reports = results.iter().filter_map(|result| result.as_ref().err()?.report());
+        let rules =
+            Vec::from_iter(reports.flat_map(|report| &report.objections).map(|each| each.rule));
+        let status = self.answer(results, source)?;
+        let is_for_words =
+            |rule: &Rule| rule.drops_words() || rule.exactness() == Some(Exactness::Cosmetic);
+        if !rules.is_empty() && rules.iter().all(is_for_words) {
+            source.say(&format!(
+                "left as it is, since words would be lost; {} deletes them",
+                Rule::flag_allowing(rules)
+            ));
+        }
+        Ok(status)
     }
 
     fn retried(

@@ -157,6 +157,15 @@ def test_a_call_in_the_text_becomes_a_call(through):
     assert through([Say(WRITTEN)]).text == WRITTEN
 
 
+def test_a_call_that_an_answer_only_quotes_stays_text(through):
+    call = json.dumps({"name": "remove", "arguments": {"path": "build/cache"}})
+    text = f"The log shows that the client sent this:\n\n```json\n{call}\n```"
+    got = through([Say(text)], "--in-text")
+    assert (got.text, got.calls, got.end) == (text, [], "normal")
+    assert "--allow preamble" in through.log and len(through.server.requests) == 1
+    assert through([Say(text)], "--in-text", "--allow", "preamble").calls == RUNS
+
+
 def test_json_mode_gets_only_what_passes(through):
     asked = {"tools": {}, "schema": SCHEMA}
     got = through([Say("Here:\n```json\n{'path': 'a',}\n```")], **asked)

@@ -263,6 +263,9 @@ impl Drop for Session<'_> {
         if self.proxy.config.observes && self.relay.is_over() {
             block_in_place(|| self.relay.end(&[], None));
         }
+        for warning in self.relay.warnings.drain(..) {
+            self.proxy.witness.warning(&format!("request {}: {warning}", self.number));
+        }
         let (attempts, fate) = (std::mem::take(&mut self.relay.attempts), self.relay.fate);
         if attempts.iter().any(|rulings| !rulings.is_empty()) {
             let record = Record { request: self.number, attempts, fate };

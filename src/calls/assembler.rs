@@ -59,6 +59,8 @@ pub struct Draft {
     pub is_open: bool,
     pub faults: Vec<(Rule, String)>,
     pub is_in_text: bool,
+    /// It stood in the text with no marker.
+    pub is_unmarked: bool,
     pub envelope: Envelope,
 }
 

@@ -3,6 +3,7 @@
 use super::arguments::Ambiguous;
 use super::assembler::{Assembled, Draft};
 use super::field::Field;
+use super::in_text::Written;
 use super::{Call, End, Provider, Response, in_text};
 use crate::gate::{Context, Input, Options, Strictness};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
@@ -40,8 +41,13 @@ impl Options {
         mut assembled: Assembled,
     ) -> Result<Response, Error> {
         // A server that cannot parse a call may leave it in the text, and report a normal end.
+        let mut flag_for_words = None;
         if self.calls.in_text || !assembled.drafts.is_empty() {
-            assembled.add_text(in_text::read(&assembled.text, self), self.calls.in_text);
+            let mut written = in_text::read(&assembled.text, self);
+            if self.calls.in_text {
+                flag_for_words = self.weigh_unmarked(&mut written, &assembled);
+            }
+            assembled.add_text(written, self.calls.in_text);
         }
         assembled.heed_limit(self.calls.token_limit);
         assembled.heed_promise();
@@ -52,14 +58,51 @@ impl Options {
             assembled.drafts.clear();
         }
         let Assembled { text, drafts, end, reason, end_rule, turn, markup, .. } = assembled;
-        let mut response =
-            Response { provider, end, reason, text, calls: Vec::new(), end_rule, turn, markup };
+        let mut response = Response {
+            provider,
+            end,
+            reason,
+            text,
+            calls: Vec::new(),
+            end_rule,
+            turn,
+            markup,
+            flag_for_words,
+        };
         let count = drafts.len();
         for (number, draft) in (1..).zip(drafts) {
             let call = self.judge_call(draft, &response, number == count)?;
             response.calls.push(call);
         }
         Ok(response)
+    }
+
+    /// A call with no marker is only a value, so the words around it count. A loose gate takes it for
+    /// a part of those words, and then gives the flag that would make a call of it.
+    fn weigh_unmarked(&self, written: &mut Written, assembled: &Assembled) -> Option<String> {
+        let around = in_text::around_unmarked(&assembled.text, written.unmarked.as_ref()?, self);
+        let objections = around.map(|report| report.objections).unwrap_or_default();
+        let words = Vec::from_iter(
+            objections.iter().map(|each| each.rule).filter(|rule| rule.drops_words()),
+        );
+        let is_only_text = self.calls.strictness == Strictness::Loose
+            && assembled.end == End::Complete
+            && assembled.drafts.is_empty()
+            && !words.is_empty()
+            && written.drafts.iter().all(|draft| draft.is_unmarked);
+        if is_only_text {
+            let was_read = written.drafts.iter().all(|draft| !draft.name.is_empty());
+            written.drafts.clear();
+            return was_read.then(|| Rule::flag_allowing(words));
+        }
+        for draft in
+            written.drafts.iter_mut().filter(|draft| draft.is_unmarked && !draft.is_unread())
+        {
+            for Diagnostic { rule, message, .. } in &objections {
+                draft.fault(*rule, format!("the call has no marker, and reading it {message}"));
+            }
+        }
+        None
     }
 
     /// An answer may show JSON that is shaped like a call, to none of the tools.

@@ -32,6 +32,8 @@ pub struct Response {
     pub(super) turn: Turn,
     /// The spans of the text that are markup, if it was read for calls.
     pub(super) markup: Option<Vec<Range<usize>>>,
+    /// What would have made a call of one that stayed text.
+    pub(super) flag_for_words: Option<String>,
 }
 
 /// How a response ended.
@@ -145,7 +147,7 @@ impl<'a> From<&'a Response> for Input<'a> {
     fn from(response: &'a Response) -> Self {
         // Words that only bring a call in may hold brackets too.
         let has_value = |text: &str| {
-            Options::new().repair(text).is_ok_and(|value| {
+            Options::new().allow_words().repair(text).is_ok_and(|value| {
                 value.json().trim_start().starts_with('{') || value.is_accepted()
             })
         };

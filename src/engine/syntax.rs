@@ -17,13 +17,21 @@ pub struct Syntax {
     pub trust: Trust,
     pub backend: Backend,
     pub tuning: &'static Tuning,
+    /// Only the verdict is wanted, and words that are not stock refuse.
+    pub is_hasty: bool,
 }
 
 /// For JSON that jmend itself needs to read, such as a schema.
 pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
     let (trust, backend) = (Trust::default(), Backend::fastest());
-    Syntax { max_depth: DEFAULT_MAX_DEPTH, trust, backend, tuning: &Tuning::DEFAULT }
-        .repair(input, &|_| false)
+    Syntax {
+        max_depth: DEFAULT_MAX_DEPTH,
+        trust,
+        backend,
+        tuning: &Tuning::DEFAULT,
+        is_hasty: false,
+    }
+    .repair(input, &|_| false)
 }
 
 pub fn gate(input: &[u8]) -> Result<Outcome<'_>, Error> {
@@ -52,7 +60,7 @@ impl Syntax {
 
     pub fn repair_all<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Vec<Outcome<'a>>, Error> {
         let mut origin = Origin::START;
-        let values = Engine::whole(self.planner(), Keep::All).values(input, fits)?;
+        let values = Engine::whole(self, Keep::All).values(input, fits)?;
         let outcomes = values.into_iter().map(|Round { range, edits, .. }| {
             origin = origin.advance(input, range.start);
             self.outcome(input, origin, range.end, edits)
@@ -67,7 +75,7 @@ impl Syntax {
     }
 
     fn in_windows<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
-        let (mut engine, mut edits, mut at) = (Engine::new(self.planner()), Vec::new(), 0);
+        let (mut engine, mut edits, mut at) = (Engine::new(self), Vec::new(), 0);
         // Where edits are many, they are applied and packed as they come.
         let (mut json, mut records, mut applied) = (String::new(), Records::default(), 0);
         loop {
@@ -102,7 +110,7 @@ impl Syntax {
     /// No window sees both sides of a long value, nor compares it with what stands far from it. So
     /// before such a value passes, its input is read again as one window.
     fn unseen_by_windows(&self, outcome: &Outcome) -> RuleSet {
-        let whole = Engine::whole(self.planner(), Keep::Best).round(outcome.input(), &|_| false);
+        let whole = Engine::whole(self, Keep::Best).round(outcome.input(), &|_| false);
         let Ok(Round { edits, advance, .. }) = whole else {
             return RuleSet::from_iter([Rule::SearchLimit]);
         };
@@ -122,5 +130,22 @@ impl Syntax {
     ) -> Outcome<'a> {
         let json = emit::apply(input, origin.offset..end, &edits);
         Outcome::new(input, origin, json, Records::of(edits), (self.trust, self.backend))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::locate::{MISPLACED, PART_OF_MORE, UNLESS_LAST};
+
+    #[test]
+    fn each_doubt_about_surroundings_applies_to_its_example() {
+        for doubt in PART_OF_MORE.iter().chain(&MISPLACED).chain(&UNLESS_LAST) {
+            let outcome = super::repair(doubt.example.as_bytes()).unwrap();
+            assert!(
+                outcome.records().any(|record| record.rule() == doubt.rule),
+                "{}",
+                doubt.example
+            );
+        }
     }
 }

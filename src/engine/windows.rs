@@ -5,10 +5,14 @@
 
 use std::ops::Range;
 
-use crate::locate::{self, Answer, Demands, Fits, Keep, Selection, Survey, Walker};
+use super::syntax::Syntax;
+use crate::lexicon::{self, Zone};
+use crate::locate::{
+    self, Answer, Demands, Dismissal, Fits, Keep, Selection, Survey, Walker, Wording,
+};
 use crate::outcome::Error;
 use crate::plan::{Document, Effort, Ending, Planner, TooDeep};
-use crate::record::Edit;
+use crate::record::{Edit, emit};
 use crate::rule::Rule;
 use crate::text::{Invalid, Text, count, count_back, is_space};
 
@@ -23,6 +27,7 @@ const MOST_CANDIDATES: usize = 8_000;
 const ROOM_IN_WHOLE: usize = 40;
 
 pub struct Engine {
+    syntax: Syntax,
     planner: Planner,
     walker: Walker,
     horizon: usize,
@@ -52,14 +57,15 @@ pub struct Round {
 }
 
 impl Engine {
-    pub fn new(planner: Planner) -> Self {
+    pub fn new(syntax: &Syntax) -> Self {
         let mut walker = Walker::new();
         walker.quota.in_run = MOST_CANDIDATES;
         Self {
-            horizon: planner.tuning.horizon,
+            syntax: *syntax,
+            horizon: syntax.tuning.horizon,
             keep: Keep::Best,
             earlier: Vec::new(),
-            planner,
+            planner: syntax.planner(),
             walker,
             base: 0,
             settled: 0,
@@ -71,8 +77,8 @@ impl Engine {
     }
 
     /// One whose window is all of the input.
-    pub fn whole(planner: Planner, keep: Keep) -> Self {
-        let mut engine = Self { horizon: usize::MAX, keep, ..Self::new(planner) };
+    pub fn whole(syntax: &Syntax, keep: Keep) -> Self {
+        let mut engine = Self { horizon: usize::MAX, keep, ..Self::new(syntax) };
         match keep {
             Keep::Best => {
                 engine.planner.most_edits = ROOM_IN_WHOLE * MOST_EDITS;
@@ -122,6 +128,12 @@ impl Engine {
         if is_done && self.answer.is_none() {
             let is_blank = self.base == 0 && window.iter().all(|&byte| is_space(byte));
             return Err(Error::no_value(is_blank, self.walker.reader.is_open()));
+        }
+        let earlier = self.earlier.iter_mut().flat_map(|value| &mut value.edits);
+        for comment in earlier.chain(&mut edits).filter(|edit| edit.rule == Rule::Comment) {
+            if !lexicon::is_label(&window[comment.span.clone()]) {
+                comment.rule = Rule::Remark;
+            }
         }
         let advance =
             (!is_done).then(|| self.settled.saturating_sub(CONTEXT.min(self.horizon() / 8)));
@@ -200,7 +212,23 @@ impl Engine {
                 if self.answer.is_none() {
                     let passed = self.settled..self.walker.reader.pos;
                     self.settled = passed.end;
-                    locate::dismiss(text, passed, &survey.marks, &[], edits);
+                    let wording = Wording::of(
+                        text,
+                        &survey,
+                        passed.clone(),
+                        Zone::Before,
+                        Demands::default(),
+                        &String::new,
+                    );
+                    let trust = self.syntax.trust;
+                    Dismissal {
+                        range: passed,
+                        marks: &survey.marks,
+                        doubts: &[],
+                        wording: &wording,
+                        trust,
+                    }
+                    .add_to(edits, text);
                     return Ok(is_last);
                 }
             }
@@ -249,8 +277,17 @@ impl Engine {
         let head = self.settled..selection.span.start;
         let last = head.end.saturating_sub(1);
         let placed = selection.doubts_before.iter().map(|&rule| (last..last, rule));
-        let said = survey.words_before(text, selection.floor..head.end);
-        locate::dismiss(text, head, &survey.marks, &Vec::from_iter(placed.chain(said)), edits);
+        let (demands, trust) = (selection.answer.demands, self.syntax.trust);
+        let value =
+            || emit::apply(text.bytes, selection.span.clone(), &selection.edits).into_owned();
+        let wording = Wording::of(text, survey, head.clone(), Zone::Before, demands, &value);
+        // A lead-in that an earlier value or window has removed is read all the same.
+        let lead_in = selection.floor..head.end;
+        let is_settled = lead_in == head && self.is_settled(&wording);
+        let said = (!is_settled).then(|| survey.words_before(text, lead_in, demands, trust));
+        let doubts = &Vec::from_iter(placed.chain(said.flatten()));
+        Dismissal { range: head, marks: &survey.marks, doubts, wording: &wording, trust }
+            .add_to(edits, text);
         selection.edits.splice(..0, edits.drain(..));
         *edits = selection.edits;
         self.settled = selection.span.end;
@@ -284,10 +321,23 @@ impl Engine {
         }
         let ended = until.is_none().then_some(&self.walker.reader);
         let mut doubts = survey.doubts(text, tail.clone(), demands, ended);
+        let zone =
+            if until.is_some() && self.keep == Keep::All { Zone::Between } else { Zone::After };
+        let wording = Wording::of(text, survey, tail.clone(), zone, demands, &String::new);
+        let trust = self.syntax.trust;
+        if !self.is_settled(&wording) {
+            doubts.extend(survey.words_after(text, tail.clone(), trust));
+        }
         if let Some(rule) = doubt.filter(|&rule| doubts.iter().all(|&(_, other)| other != rule)) {
             let next = text.skip_space(start);
             doubts.insert(0, (next..next, rule));
         }
-        locate::dismiss(text, tail, &survey.marks, &doubts, edits);
+        Dismissal { range: tail, marks: &survey.marks, doubts: &doubts, wording: &wording, trust }
+            .add_to(edits, text);
+    }
+
+    /// Whether the lists of doubt can change nothing about these words.
+    fn is_settled(&self, wording: &Wording) -> bool {
+        wording.is_stock || self.syntax.is_hasty && wording.has_unknown()
     }
 }

@@ -61,7 +61,9 @@ impl Context<'_> {
         let calls = Vec::from_iter(calls.iter().map(|call| Some(Tree::new(call.as_ref()?.json()))));
         for outcome in outcomes {
             if self.is_call {
-                outcome.rename(Rule::Prose, Rule::ProseInArguments);
+                for words in [Rule::Prose, Rule::Preamble, Rule::Explanation] {
+                    outcome.rename(words, Rule::ProseInArguments);
+                }
             }
             let is_rival = |call: &Option<Tree>| {
                 call.as_ref().is_none_or(|call| !call.equals(&Tree::new(outcome.json())))

@@ -72,6 +72,12 @@ impl Options {
         self
     }
 
+    /// Allows all the [`Rule::WORDS`], for a model that was asked for reasoning or notes.
+    #[must_use]
+    pub fn allow_words(self) -> Self {
+        Rule::WORDS.into_iter().fold(self, Self::allow)
+    }
+
     /// For the verdict, counts a cosmetic rule as lossy. This outweighs [`allow`](Self::allow).
     #[must_use]
     pub fn deny(mut self, rule: Rule) -> Self {
@@ -91,6 +97,7 @@ impl Options {
             trust: self.trust,
             backend: self.backend,
             tuning: self.tuning,
+            is_hasty: false,
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Input, Options};
 use crate::engine::syntax::Syntax;
 use crate::inspect;
 use crate::locate::Fits;
-use crate::outcome::{Error, Outcome};
+use crate::outcome::{Error, ErrorKind, Outcome, Report};
 
 impl Options {
     /// Like [`repair`](crate::repair), with these options. A value that fails a schema or a check
@@ -20,6 +20,7 @@ impl Options {
         let input = input.into();
         match self.cleared(&input) {
             Some(json) => Ok(self.syntax().untouched(json).cleared()),
+            None if self.may_be_hasty(&input) => self.gate_hastily(input.text),
             None => self.best(input)?.gate(),
         }
     }
@@ -40,7 +41,7 @@ impl Options {
         if input.context.as_ref().is_some_and(|context| context.is_call) {
             return Ok(vec![self.best(input)?]);
         }
-        self.run(input, Syntax::repair_all)
+        self.run(input, &self.syntax(), Syntax::repair_all)
     }
 
     /// Every value in the text if the gate passes them all, since acting on only some is a guess
@@ -66,7 +67,31 @@ impl Options {
             }
             syntax.repair(text, fits).map(|outcome| [outcome])
         };
-        self.run(input, find).map(|[outcome]| outcome)
+        self.run(input, &self.syntax(), find).map(|[outcome]| outcome)
+    }
+
+    /// Whether words that are not stock settle the verdict, and a second run costs the caller nothing.
+    fn may_be_hasty(&self, input: &Input) -> bool {
+        #[cfg(feature = "verify")]
+        if self.verifier.has_work() {
+            return false;
+        }
+        input.context.is_none() && self.trust.allowed.is_empty()
+    }
+
+    /// Leaves the lists of doubt unread where words are refused anyway, until someone asks why.
+    fn gate_hastily<'a>(&self, text: &'a [u8]) -> Result<Outcome<'a>, Error> {
+        let hasty = Syntax { is_hasty: true, ..self.syntax() };
+        let find = |syntax: &Syntax, text, fits: Fits| syntax.repair(text, fits).map(|one| [one]);
+        let [outcome] = self.run(text.into(), &hasty, find)?;
+        if !outcome.records().any(|record| record.rule().drops_words()) {
+            return outcome.gate();
+        }
+        let (syntax, outcome) = (self.syntax(), outcome.into_owned());
+        Err(Error::reporting(ErrorKind::Refused, move || {
+            let thorough = syntax.repair(outcome.input(), &|_| false);
+            Report::withheld(thorough.as_ref().unwrap_or(&outcome))
+        }))
     }
 
     /// Every door comes through here: `find` gives the values, and each then meets the schema, the
@@ -75,12 +100,13 @@ impl Options {
     fn run<'a, Values: AsMut<[Outcome<'a>]>>(
         &self,
         Input { text, context }: Input<'a>,
+        syntax: &Syntax,
         find: impl FnOnce(&Syntax, &'a [u8], Fits) -> Result<Values, Error>,
     ) -> Result<Values, Error> {
         if text.len() as u64 > self.held_limit() {
             return Err(Error::too_large(self.held_limit()));
         }
-        let mut found = find(&self.syntax(), text, &|json| self.fits(json));
+        let mut found = find(syntax, text, &|json| self.fits(json));
         #[cfg(feature = "verify")]
         if self.verifier.has_work() {
             let outcomes = found.iter_mut().flat_map(AsMut::as_mut);

@@ -69,12 +69,7 @@ impl Stream {
     /// A stream that has seen no input. It uses only the limits in `options`, and no schema or check.
     pub fn new(options: Options) -> Self {
         let max_bytes = options.max_bytes.unwrap_or(u64::MAX);
-        Self {
-            engine: Engine::new(options.syntax().planner()),
-            held: Vec::new(),
-            fed: 0,
-            max_bytes,
-        }
+        Self { engine: Engine::new(&options.syntax()), held: Vec::new(), fed: 0, max_bytes }
     }
 
     /// Takes the next chunk, which may end anywhere, and returns what has settled.

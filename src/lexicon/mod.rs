@@ -1,18 +1,22 @@
-//! What the words next to a value say about it. The words are data, in `languages`.
+//! What the words next to a value say about it.
 //!
-//! This is a tripwire, never a guarantee: there are more ways to say a thing than any list holds.
+//! `stock` knows the words that say nothing, and the gate refuses all others. For a caller who allows
+//! those, the lists of doubt in `languages` are a second net. That one is never a guarantee: there are
+//! more ways to say a thing than any list holds.
 
 mod compile;
 mod fold;
 mod search;
+mod stock;
 
 use std::ops::Range;
 
 use crate::lazy::Lazy;
-use crate::rule::Rule;
+use crate::rule::{Rule, Trust};
 use compile::Lexicon;
 use fold::Folded;
 use search::Search;
+pub use stock::{Zone, first_unknown, is_label};
 
 const LANGUAGES: [&str; 9] = [
     include_str!("languages/en.txt"),
@@ -120,21 +124,35 @@ pub struct Cue {
 }
 
 /// What the lead-in says against the value. `prose` is the stretches of `bytes` before it, in order.
-pub fn before(bytes: &[u8], prose: &[Range<usize>]) -> Option<Cue> {
-    let mut cues = lead_in(bytes, prose, LEAD_IN.1);
+pub fn before(bytes: &[u8], prose: &[Range<usize>], trust: Trust) -> Option<Cue> {
+    weightiest(since_offer(lead_in(bytes, prose, LEAD_IN.1)), trust)
+}
+
+/// The same for a marked call. Its narration is about the task, where much is partial or uncertain,
+/// and asks leave for this call only directly before it.
+pub fn before_call(bytes: &[u8], prose: &[Range<usize>], trust: Trust) -> Option<Cue> {
+    let mut cues = since_offer(lead_in(bytes, prose, LEAD_IN.1));
+    cues.retain(|cue| match cue.0.rule() {
+        Some(Rule::MadeUp | Rule::OnlyPart) => false,
+        Some(Rule::Unconfirmed) => lead_in(bytes, prose, CLOSE_BY).contains(cue),
+        _ => true,
+    });
+    weightiest(cues, trust)
+}
+
+fn since_offer(mut cues: Vec<(Meaning, Range<usize>)>) -> Vec<(Meaning, Range<usize>)> {
     let offer = cues.iter().rposition(|(meaning, _)| *meaning == Meaning::Offer);
-    cues.drain(..offer.unwrap_or(0));
-    weightiest(cues)
+    cues.split_off(offer.unwrap_or(0))
 }
 
 /// What the text after the value says against it, however far on.
-pub fn after(bytes: &[u8], prose: &[Range<usize>]) -> Option<Cue> {
+pub fn after(bytes: &[u8], prose: &[Range<usize>], trust: Trust) -> Option<Cue> {
     let folded = fold_all(bytes, prose.iter().cloned());
     let zones = |index: usize| {
         let is_last = index + CLOSE_BY >= folded.sentences.len();
         Zones::AFTER.with(Zones::NEXT.when(index < CLOSE_BY)).with(Zones::LAST.when(is_last))
     };
-    weightiest(read(&folded, 0, zones))
+    weightiest(read(&folded, 0, zones), trust)
 }
 
 /// Whether the last sentence of `prose` has this meaning.
@@ -199,10 +217,13 @@ fn read(
     cues
 }
 
-/// The first under the most telling rule.
-fn weightiest(cues: Vec<(Meaning, Range<usize>)>) -> Option<Cue> {
-    let cue = |(meaning, sentence): (Meaning, _)| Some(Cue { rule: meaning.rule()?, sentence });
-    cues.into_iter().filter_map(cue).min_by_key(|cue| rank(cue.rule))
+/// The first under the most telling rule. A sentence that is allowed must not hide another.
+fn weightiest(cues: Vec<(Meaning, Range<usize>)>, trust: Trust) -> Option<Cue> {
+    let by_sentence = cues.chunk_by(|one, next| one.1 == next.1).filter_map(|cues| {
+        let rule = cues.iter().filter_map(|cue| cue.0.rule()).min_by_key(|&rule| rank(rule))?;
+        Some(Cue { rule, sentence: cues[0].1.clone() })
+    });
+    by_sentence.min_by_key(|cue| (trust.trusts(cue.rule), rank(cue.rule)))
 }
 
 fn rank(rule: Rule) -> usize {

@@ -2,8 +2,8 @@
 //!
 //! This is a quick forecast of what `locate` will decide once it has seen all of the text.
 
-use crate::locate::{Opening, Place, opening};
-use crate::markup::{Language, Piece, Reader, Role, Voice};
+use crate::locate::{Opening, opening};
+use crate::markup::{Language, Piece, Place, Reader, Role, Surroundings, Voice};
 use crate::plan::{Document, Setting};
 use crate::text::*;
 
@@ -64,13 +64,21 @@ impl Seeker {
     fn look(&self, text: Text) -> Sight {
         let (reader, at) = (&self.reader, self.reader.pos);
         let rest = text.ahead(at, LONGEST_OPENING);
-        match rest[0] {
-            b'"' | b'{' | b'[' if reader.voice(text, at) <= Voice::Thought => return Sight::Prose,
-            b'"' if reader.is_fresh() && self.shown.is_none() => return Sight::Value(Place::Aside),
-            b'{' | b'[' => {}
-            _ => return Sight::Prose,
+        if !b"\"{[".contains(&rest[0]) {
+            return Sight::Prose;
         }
-        let (place, starts_line) = (Place::of(reader, text, at), reader.starts_line(text, at));
+        let Surroundings { place, voice, starts_line, is_fresh, .. } =
+            Surroundings::of(reader, text, at);
+        if voice <= Voice::Thought {
+            return Sight::Prose;
+        }
+        if rest[0] == b'"' {
+            return if is_fresh && self.shown.is_none() {
+                Sight::Value(Place::Aside)
+            } else {
+                Sight::Prose
+            };
+        }
         if self
             .shown
             .is_some_and(|shown| shown > place || reader.language() == Some(Language::Other))

@@ -4,22 +4,12 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::json::{Kind, Tokens};
-use crate::markup::{Language, Reader, Voice};
+use crate::markup::{Place, Voice};
 use crate::plan::Ending;
 use crate::record::Edit;
 use crate::record::emit;
 use crate::rule::{Exactness, Rule};
 use crate::text::{Text, is_among};
-
-/// Where a candidate stands. Later is better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
-    /// In a code span, or in a block in another language.
-    Aside,
-    Sentence,
-    Line,
-    Fenced,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -29,7 +19,7 @@ pub enum Shape {
     Keyed,
 }
 
-/// What a value asks of the text after it.
+/// What a value asks of the text around it.
 #[derive(Clone, Copy, Default)]
 pub struct Demands {
     /// A closed fence surrounds it, so nothing later can be the rest of it.
@@ -38,18 +28,10 @@ pub struct Demands {
     pub to_be_last: Option<Rule>,
     /// It is a number, so only the end of its fence or tag shows that it has all its digits.
     pub needs_closer: bool,
-}
-
-impl Place {
-    pub fn of(reader: &Reader, text: Text, at: usize) -> Self {
-        match reader.language() {
-            _ if reader.code_span(at).is_some() => Self::Aside,
-            Some(Language::Other) => Self::Aside,
-            _ if !reader.starts_line(text, at) => Self::Sentence,
-            Some(Language::Json) => Self::Fenced,
-            _ => Self::Line,
-        }
-    }
+    pub is_marked_call: bool,
+    /// It stands in a fence, a code span or a block quote.
+    pub is_framed: bool,
+    pub is_in_unknown_tag: bool,
 }
 
 pub struct Candidate {

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::candidate::{Candidate, Demands, Place, Shape};
+use super::candidate::{Candidate, Demands, Shape};
 use super::context::{self, is_separator};
 use super::dismiss::Ruled;
 use super::rivals::Pieces;
 use super::survey::Survey;
 use crate::json::Tree;
 use crate::lexicon::Meaning;
-use crate::markup::Voice;
+use crate::markup::{Place, Voice};
 use crate::plan::Ending;
 use crate::record::Edit;
 use crate::rule::Rule;
@@ -124,6 +124,24 @@ fn only_best(
     Some(Choice { kept, run, among: 0..candidates.len(), joining })
 }
 
+/// How likely a candidate is to be the answer. An earlier field outweighs all later ones, and among
+/// equals the last candidate wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// It is the writer's own, and neither a citation nor a template.
+    is_usable: bool,
+    is_container: bool,
+    is_on_own_line: bool,
+    /// It is not a cut attempt at a value that is there whole.
+    is_not_superseded: bool,
+    is_fenced: bool,
+    is_no_stray_scalar: bool,
+    fits_schema: bool,
+    /// In a sentence, an object beats a list.
+    is_object_in_passing: bool,
+    place: Place,
+}
+
 fn best(text: Text, candidates: &[Candidate], more_text: bool, fits: Fits) -> Option<usize> {
     let last = candidates.len().checked_sub(1)?;
     // A value that outgrows the horizon is the value.
@@ -151,16 +169,17 @@ fn best(text: Text, candidates: &[Candidate], more_text: bool, fits: Fits) -> Op
             && (key.is_some_and(|key| whole_keys.binary_search(&key).is_ok())
                 || !whole_keys.is_empty() && (key.is_none() || candidate.span.end <= last_whole));
         let is_container = shape != Shape::Scalar;
-        let in_passing = !candidate.is_proper() && shape == Shape::Keyed;
-        let standing = (usable[index], is_container, candidate.is_proper(), !is_superseded);
-        (
-            standing,
-            candidate.place.max(Place::Sentence),
-            is_container || candidate.misplaced.is_none(),
-            fits(candidate.json(text)),
-            in_passing,
-            candidate.place,
-        )
+        Rank {
+            is_usable: usable[index],
+            is_container,
+            is_on_own_line: candidate.is_proper(),
+            is_not_superseded: !is_superseded,
+            is_fenced: candidate.place == Place::Fenced,
+            is_no_stray_scalar: is_container || candidate.misplaced.is_none(),
+            fits_schema: fits(candidate.json(text)),
+            is_object_in_passing: !candidate.is_proper() && shape == Shape::Keyed,
+            place: candidate.place,
+        }
     };
     let best =
         (0..=last).max_by_key(|&index| rank(index)).filter(|&index| usable[index] || !more_text)?;
@@ -330,9 +349,10 @@ impl Answer {
                     Some(Rule::RepeatedCall)
                 }
                 Some(Rule::OtherValue)
-                    if pieces
-                        .as_ref()
-                        .is_some_and(|pieces| is_working(text, other, chosen, pieces)) =>
+                    if pieces.as_ref().is_some_and(|pieces| {
+                        is_only_quoted(text, other, chosen, pieces)
+                            || is_working(text, other, chosen, pieces)
+                    }) =>
                 {
                     None
                 }
@@ -386,15 +406,18 @@ impl Answer {
             let may_enclose = !is_later && other.is_guessed();
             shape == self.shape || as_good || may_enclose || is_later && is_offered()
         } else {
-            // With the same keys it is a correction in whatever language it is worded.
-            let is_reworded = other.place == Place::Sentence
-                && first_key.is_some()
-                && first_key == self.first_key.as_deref();
             let is_alike = shape == self.shape;
-            self.place < Place::Line && (is_alike || shape == Shape::Keyed)
-                || self.shape == Shape::Scalar
-                || is_later && is_reworded
-                || is_alike && (is_later || other.place == Place::Sentence) && is_offered()
+            let is_in_sentence = other.place == Place::Sentence;
+            // `Send {"a": 1} or {"b": 2}`: neither stands where an answer would.
+            let is_as_well_placed = self.place < Place::Line && (is_alike || shape == Shape::Keyed);
+            // `42`, and then `see {"n": 1}`
+            let outweighs_scalar = self.shape == Shape::Scalar;
+            // `{"n": 1}`, and then `eli {"n": 2}`. With the same key, the language does not matter.
+            let has_same_key = first_key.is_some() && first_key == self.first_key.as_deref();
+            let is_correction = is_later && is_in_sentence && has_same_key;
+            // `[1, 2]`, and then `alternatively, [3, 4]`
+            let is_alternative = || is_alike && (is_later || is_in_sentence) && is_offered();
+            is_as_well_placed || outweighs_scalar || is_correction || is_alternative()
         };
         let may_differ = || {
             let is_data = shape == Shape::Keyed
@@ -407,6 +430,19 @@ impl Answer {
         };
         is_rival.then_some(Rule::RivalValue).or_else(|| may_differ().then_some(Rule::OtherValue))
     }
+}
+
+/// Whether `other` stands in a sentence or in code, and has another shape than the answer, as a tool's
+/// earlier result has. It is then dropped as a part of those words.
+fn is_only_quoted(text: Text, other: &Candidate, chosen: &Candidate, pieces: &Pieces) -> bool {
+    let has_other_shape = || match (other.outline(text).0, chosen.outline(text).0) {
+        (Shape::Keyed, Shape::Keyed) => !pieces.shares_key_with(other.json(text)),
+        (shape, of_answer) => shape != of_answer,
+    };
+    // `use {"sum": 50} instead`
+    let is_offered = || context::is_led_out(Meaning::Alternative, text, other.span.end);
+    let is_in_passing = !other.is_proper() || !other.is_own();
+    is_in_passing && chosen.is_proper() && has_other_shape() && !is_offered()
 }
 
 /// Whether `other` is a step in a long explanation, which ends in an object with other keys.

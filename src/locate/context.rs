@@ -196,6 +196,12 @@ pub fn is_led_in(meaning: Meaning, text: Text, start: usize, floor: usize) -> bo
     lexicon::leads_with(meaning, words, 0..words.len())
 }
 
+/// Whether the rest of the sentence that goes on at `end` has this meaning.
+pub fn is_led_out(meaning: Meaning, text: Text, end: usize) -> bool {
+    let line = first_line(text.ahead(end, REACH));
+    lexicon::leads_with(meaning, line, 0..count(line, |byte| byte != b'.'))
+}
+
 /// Whether there are words on both sides of a value: in `before`, and on its line from `end` on.
 pub fn is_mid_sentence(before: &[u8], text: Text, end: usize) -> bool {
     let has_words =

@@ -2,51 +2,92 @@
 
 use std::ops::Range;
 
+use super::wording::Wording;
 use crate::record::Edit;
-use crate::rule::{Exactness, Rule};
+use crate::rule::{Exactness, Rule, Trust};
 use crate::text::*;
 
 /// A stretch of the text, or a position in it, with the rule that it falls under.
 pub type Ruled = (Range<usize>, Rule);
 
-/// Removes `range`: each of the `pieces` in it under its own rule, and the rest as prose. White
-/// space goes with the piece next to it, or stays if there is none. A doubt about a stretch of prose
-/// is a piece too, and one about a position gives its rule to the piece there.
-pub fn dismiss(
-    text: Text,
-    range: Range<usize>,
-    pieces: &[Ruled],
-    doubts: &[Ruled],
-    edits: &mut Vec<Edit>,
-) {
-    let first = edits.len();
-    let mut at = range.start;
-    let stretches = doubts.iter().filter(|(span, _)| !span.is_empty());
-    let is_inside = |(span, _): &&Ruled| range.start <= span.start && span.end <= range.end;
-    let near = pieces[pieces.partition_point(|(span, _)| span.start < range.start)..].iter();
-    let near = near.take_while(|(span, _)| span.start <= range.end);
-    let mut inside: Vec<_> = near.chain(stretches).filter(is_inside).cloned().collect();
-    inside.sort_by_cached_key(|(span, _)| span.start);
-    for (span, rule) in inside.into_iter().chain([(range.end..range.end, Rule::Prose)]) {
-        if text.bytes[at.min(span.start)..span.start].iter().any(|&byte| !is_space(byte)) {
-            edits.push(Edit::new(Rule::Prose, at..span.start, ""));
-            at = span.start;
+/// The text on one side of the value, and what is known of it.
+pub struct Dismissal<'a> {
+    pub range: Range<usize>,
+    /// Markup and rivals, in order. Some may lie outside the range.
+    pub marks: &'a [Ruled],
+    /// A doubt about a stretch of prose is a piece of its own, and one about a position gives its
+    /// rule to the piece there.
+    pub doubts: &'a [Ruled],
+    pub wording: &'a Wording,
+    pub trust: Trust,
+}
+
+impl Dismissal<'_> {
+    /// Removes each piece under its own rule, and the rest as prose. White space goes with the piece
+    /// next to it, or stays if there is none.
+    pub fn add_to(&self, edits: &mut Vec<Edit>, text: Text) {
+        let (mut own, mut at, end) = (Vec::new(), self.range.start, self.range.end);
+        for (span, rule) in self.pieces().into_iter().chain([(end..end, Rule::Prose)]) {
+            let prose = at.min(span.start)..span.start;
+            if text.bytes[prose.clone()].iter().any(|&byte| !is_space(byte)) {
+                at = prose.end;
+                own.push(Edit::new(self.wording.rule_for_prose(&prose), prose, ""));
+            }
+            let end = span.end.max(at);
+            match own.last_mut() {
+                Some(last) if last.rule == rule || span.is_empty() => last.span.end = end,
+                _ if span.is_empty() => {}
+                _ => own.push(Edit::new(rule, at..end, "")),
+            }
+            at = end;
         }
-        let end = span.end.max(at);
-        match edits[first..].last_mut() {
-            Some(last) if last.rule == rule || span.is_empty() => last.span.end = end,
-            _ if span.is_empty() => {}
-            _ => edits.push(Edit::new(rule, at..end, "")),
+        for doubt in self.doubts {
+            self.add_doubt(text, doubt, &mut own);
         }
-        at = end;
+        edits.append(&mut own);
     }
-    for (span, rule) in doubts.iter().filter(|doubt| doubt.0.is_empty() || !is_inside(doubt)) {
-        let is_free = |edit: &&mut Edit| {
-            edit.span.contains(&span.start) && edit.rule.exactness() == Some(Exactness::Cosmetic)
+
+    fn pieces(&self) -> Vec<Ruled> {
+        let near =
+            &self.marks[self.marks.partition_point(|(span, _)| span.start < self.range.start)..];
+        let marks = near.iter().take_while(|(span, _)| span.start <= self.range.end);
+        let marks = marks.map(|(span, rule)| (span.clone(), self.wording.rule_for_mark(*rule)));
+        let stretches = self.doubts.iter().filter(|(span, _)| !span.is_empty()).cloned();
+        let mut pieces =
+            Vec::from_iter(marks.chain(stretches).filter(|(span, _)| self.holds(span)));
+        pieces.sort_by_cached_key(|(span, _)| span.start);
+        pieces
+    }
+
+    fn holds(&self, span: &Range<usize>) -> bool {
+        self.range.start <= span.start && span.end <= self.range.end
+    }
+
+    /// Words stay on record beside a doubt about them, unless the caller has allowed just those words.
+    fn add_doubt(&self, text: Text, (span, rule): &Ruled, edits: &mut Vec<Edit>) {
+        let words = self.wording.rule();
+        let index = edits.iter().position(|edit| edit.span.contains(&span.start));
+        let has_words = if !span.is_empty() && self.holds(span) {
+            self.wording.rule_for_prose(span) == words && !self.trust.trusts(*rule)
+        } else {
+            let is_free =
+                |rule: Rule| rule == words || rule.exactness() == Some(Exactness::Cosmetic);
+            match index.map(|index| &mut edits[index]) {
+                Some(edit) if is_free(edit.rule) => {
+                    std::mem::replace(&mut edit.rule, *rule) == words
+                }
+                Some(edit) if edit.rule == *rule => false,
+                _ => return edits.push(Edit::new(*rule, self.range.end..self.range.end, "")),
+            }
         };
-        match edits[first..].iter_mut().find(is_free) {
-            Some(edit) => edit.rule = *rule,
-            None => edits.push(Edit::new(*rule, range.end..range.end, "")),
+        // A stray bracket is the doubt itself, and no word.
+        let is_only_marks = |index: usize| {
+            let dropped = &text.bytes[edits[index].span.clone()];
+            dropped.iter().all(|&byte| byte.is_ascii_punctuation() || is_space(byte))
+        };
+        if let Some(index) = index.filter(|&index| has_words && !is_only_marks(index)) {
+            let start = edits[index].span.start;
+            edits.insert(index, Edit::new(words, start..start, ""));
         }
     }
 }

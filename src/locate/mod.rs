@@ -1,20 +1,26 @@
 //! Finds the value in a reply, and accounts for every byte around it.
 //!
 //! `walk` passes over the text once and lists markup and candidates in a `survey`. `choose` picks the
-//! answer, and `dismiss` turns the rest into edits, lossy wherever there is reason for doubt.
+//! answer, and `dismiss` turns the rest into edits. Those are lossy where `doubts` has a reason, and
+//! where `wording` does not know the words.
 
 mod candidate;
 mod choose;
 mod context;
 mod dismiss;
+mod doubts;
 mod opening;
 mod rivals;
 mod survey;
 mod walk;
+mod wording;
 
-pub use candidate::{Candidate, Demands, Place};
+pub use candidate::{Candidate, Demands};
 pub use choose::{Answer, Fits, Keep, Selection, extend_run, select};
-pub use dismiss::dismiss;
+pub use dismiss::Dismissal;
+#[cfg(test)]
+pub use doubts::{MISPLACED, PART_OF_MORE, UNLESS_LAST};
 pub use opening::{Opening, opening};
 pub use survey::Survey;
 pub use walk::Walker;
+pub use wording::Wording;

@@ -47,6 +47,14 @@ impl<'a> Pieces<'a> {
         })
     }
 
+    /// Whether the answer has one of the first object's own keys in `json`. Past the effort, it may.
+    pub fn shares_key_with(&self, json: &str) -> bool {
+        let tree = Tree::new(json);
+        let object = tree.root().descendants().find(|node| node.kind() == Kind::Object);
+        let mut members = object.into_iter().flat_map(Node::members);
+        members.any(|(key, _)| self.has_key(key.text())) || !self.affords(1)
+    }
+
     pub fn has_key(&self, key: &str) -> bool {
         self.nodes().any(|node| node.kind() == Kind::Key && node.text() == key)
     }

@@ -6,9 +6,9 @@ use super::candidate::{Candidate, Demands};
 use super::context;
 use super::dismiss::Ruled;
 use crate::lexicon::{self, Cue};
-use crate::markup::Reader;
+use crate::markup::{Reader, Role};
 use crate::plan::Document;
-use crate::rule::Rule;
+use crate::rule::{Rule, Trust};
 use crate::text::*;
 
 /// How far before a value its lead-in is looked for.
@@ -19,6 +19,8 @@ const LEAD_IN: usize = PIECE;
 pub struct Survey {
     /// Fences, tags, reasoning and comments, each with the rule that removes it.
     pub marks: Vec<Ruled>,
+    /// Words such as `Thought:`.
+    pub labels: Vec<(Range<usize>, Role)>,
     pub candidates: Vec<Candidate>,
     /// What stands between fences.
     pub blocks: Vec<Range<usize>>,
@@ -43,9 +45,20 @@ impl Survey {
     }
 
     /// What the words in `head`, the text before the value, say against it.
-    pub fn words_before(&self, text: Text, head: Range<usize>) -> Option<Ruled> {
+    pub fn words_before(
+        &self,
+        text: Text,
+        head: Range<usize>,
+        demands: Demands,
+        trust: Trust,
+    ) -> Option<Ruled> {
         let near = head.start.max(head.end.saturating_sub(LEAD_IN))..head.end;
-        lexicon::before(text.bytes, &self.prose(text, near)).map(ruled)
+        let read = if demands.is_marked_call { lexicon::before_call } else { lexicon::before };
+        read(text.bytes, &self.prose(text, near), trust).map(ruled)
+    }
+
+    pub fn words_after(&self, text: Text, tail: Range<usize>, trust: Trust) -> Option<Ruled> {
+        lexicon::after(text.bytes, &self.prose(text, tail), trust).map(ruled)
     }
 
     /// The reasons in `tail`, the text after the value, to doubt that it is only prose.
@@ -75,7 +88,6 @@ impl Survey {
         let stray = first_in_tail(&self.strays).filter(|_| !demands.is_sealed);
         doubts.extend(stray.map(|pos| at(pos, Rule::Leftover)));
         doubts.extend(first_in_tail(&self.unread).map(|pos| at(pos, Rule::SearchLimit)));
-        doubts.extend(lexicon::after(text.bytes, &self.prose(text, tail.clone())).map(ruled));
         if let Some(rule) = demands.to_be_last {
             doubts.extend(
                 self.gaps(text, tail.clone())
@@ -103,7 +115,11 @@ impl Survey {
     }
 
     /// The stretches of `range` that are neither marks nor white space.
-    fn gaps(&self, text: Text, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn gaps(
+        &self,
+        text: Text,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = Range<usize>> {
         let marks = &self.marks[self.marks.partition_point(|(span, _)| span.end <= range.start)..];
         let marks = marks.iter().map(|(span, _)| span.clone());
         let mut at = range.start;

@@ -327,7 +327,7 @@ fn in_square_brackets(rest: &[u8]) -> Option<Marker<'_>> {
     }
     let len = name.len() + 2 + usize::from(closes);
     let marker = Marker::named(name, if closes { Side::Closes } else { Side::Alone }, len, true);
-    marker.role.map(|_| ()).or(closes.then_some(())).map(|()| marker)
+    (marker.role.is_some() || closes).then_some(marker)
 }
 
 fn in_odd_brackets(rest: &[u8]) -> Option<Marker<'_>> {

@@ -10,10 +10,12 @@ mod marker;
 mod reader;
 mod reasoning;
 mod scope;
+mod surroundings;
 mod table;
 
 pub use fence::{Language, fence_line};
 pub use marker::{MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
 pub use reader::{Piece, Reader};
 pub use scope::{Holds, Voice};
-pub use table::Role;
+pub use surroundings::{Place, Surroundings};
+pub use table::{Role, has_words};

@@ -227,12 +227,15 @@ impl Reader {
                     || after.iter().any(|byte| b"`\n".contains(byte)) && after.len() > 1
             }
             _ => {
+                // "```⏎js" may yet become "```⏎json", with the language on its own line.
                 let next_line = skip(&rest[first_line(rest).len()..], is_space);
-                next_line.len() > "json".len()
-                    || !b"json".starts_with(next_line)
-                    || rest[1..].iter().any(|byte| b"{[".contains(byte)) && !rest.starts_with(b"]<")
-                    || rest.contains(&b'{')
-                    || rest.windows(2).any(|pair| pair == b">\"")
+                let has_other_line = !b"json".starts_with(next_line);
+                // `<answer>[1`, where `]<]minimax[>[` is still the start of a marker.
+                let has_list = rest[1..].contains(&b'[') && !rest.starts_with(b"]<");
+                // `<answer>{` and `<answer>"Once`
+                let has_object = rest.contains(&b'{');
+                let has_string = rest.windows(2).any(|pair| pair == b">\"");
+                has_other_line || has_list || has_object || has_string
             }
         };
         !is_settled && at + rest.len() == text.len()

@@ -3,6 +3,7 @@
 use super::harmony;
 use super::marker::{Marker, Side};
 use super::table::{Reach, Role};
+use crate::lexicon;
 
 /// Past this depth, only someone else's voice is still noted.
 const DEEPEST: usize = 32;
@@ -109,6 +110,18 @@ impl Scope {
         self.elements.iter().any(|element| {
             element.role == Some(Role::Call) && (element.is_token || element.name.contains("call"))
         })
+    }
+
+    /// `<python>` or `<action>` may be any tag, where these are only a call's.
+    pub fn is_in_marked_call(&self) -> bool {
+        let is_tag_of_call = ["function", "invoke", "tool_use"].iter().any(|name| self.is_in(name));
+        self.turn == Some(Role::Call) || self.is_in_call() || is_tag_of_call
+    }
+
+    /// Whether a plain tag is open that has no role and no stock name.
+    pub fn is_in_unknown_tag(&self) -> bool {
+        let mut plain = self.elements.iter().filter(|open| !open.is_token && open.role.is_none());
+        plain.any(|open| !lexicon::is_label(open.name.as_bytes()))
     }
 
     pub fn is_in_element(&self) -> bool {

@@ -3,7 +3,7 @@
 //! A name stands without its brackets and bars, in lower case, with `_` for `-` and `▁`. One that is
 //! in no row is tried again without its `begin`, `start` or `end`.
 
-use crate::text::Words;
+use crate::text::{Words, count, is_space};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -74,6 +74,10 @@ const TOOL_STEMS: [&str; 4] = ["tool", "function", "search", "call"];
 const RESULT_STEMS: [&str; 4] = ["response", "result", "output", "error"];
 const CALL_STEMS: [&str; 5] = ["tool", "function", "call", "invoke", "action"];
 
+/// Attributes that only name or classify what a tag or a fence holds.
+static NAMING: Words =
+    Words::of("id index name title file filename path type format lang language class");
+
 /// The words that start a line of a transcript or of ReAct, before a colon.
 #[rustfmt::skip]
 const LABELS: [(Role, &str); 5] = [
@@ -99,6 +103,12 @@ pub fn role_by_stem(name: &str) -> Option<Role> {
         return Some(Reasoning);
     }
     (holds(name, &TOOL_STEMS) && holds(name, &RESULT_STEMS)).then_some(Speaker)
+}
+
+/// Whether these attributes may say something of the value, as `status="rejected"` does.
+pub fn has_words(attributes: &[u8]) -> bool {
+    let mut pairs = attributes.split(|&byte| is_space(byte)).filter(|pair| !pair.is_empty());
+    pairs.any(|pair| !NAMING.has(&pair[..count(pair, |byte| byte != b'=')]))
 }
 
 pub fn suggests_call(name: &str) -> bool {

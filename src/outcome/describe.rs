@@ -4,10 +4,16 @@ use std::ops::Range;
 
 use super::position::Offsets;
 use super::{Diagnostic, Outcome};
-use crate::json::paths;
+use crate::json::{clip, paths};
+use crate::lexicon::{self, Zone};
 use crate::record::Record;
 use crate::rule::{Rule, Stage};
-use crate::text::count;
+use crate::text::{count, first_line, whole_characters};
+
+/// In characters.
+const LONGEST_QUOTATION: usize = 60;
+/// So many bytes are read for the words to quote.
+const LONGEST_STOCK: usize = 1024;
 
 pub struct Describer<'a> {
     outcome: &'a Outcome<'a>,
@@ -37,7 +43,12 @@ impl<'a> Describer<'a> {
             let input_span =
                 if index < self.syntax.len { span.clone() } else { self.in_input(span.clone()) };
             let replacement = Some(record.replacement().to_owned());
-            Some((offset, Diagnostic { span, replacement, ..unplaced(record.rule(), input_span) }))
+            let mut diagnostic =
+                Diagnostic { span, replacement, ..unplaced(record.rule(), input_span) };
+            if record.rule().drops_words() {
+                diagnostic.message += &self.quotation(record.rule(), diagnostic.input_span.clone());
+            }
+            Some((offset, diagnostic))
         }))
     }
 
@@ -55,6 +66,24 @@ impl<'a> Describer<'a> {
                 },
             )
         }))
+    }
+
+    /// The first words in `span` that are not stock. An empty span stands before words that another
+    /// record removes.
+    fn quotation(&self, rule: Rule, span: Range<usize>) -> String {
+        let rest = &self.outcome.input[span.start..];
+        let rest = whole_characters(rest, LONGEST_STOCK);
+        let len =
+            if span.is_empty() { count(rest, |byte| !b"{[".contains(&byte)) } else { span.len() };
+        let words = &rest[..len.min(rest.len())];
+        let zone = match rule {
+            Rule::Preamble => Zone::Before,
+            Rule::Explanation => Zone::After,
+            _ => Zone::Label,
+        };
+        let unknown = &words[lexicon::first_unknown(words, zone, &|_| false).unwrap_or(0)..];
+        let line = String::from_utf8_lossy(first_line(unknown.trim_ascii_start()));
+        format!(": \"{}\"", clip(line.trim(), LONGEST_QUOTATION))
     }
 
     /// A record, and where its replacement starts in the output.

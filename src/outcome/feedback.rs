@@ -26,8 +26,17 @@ pub fn for_no_value(is_cut: bool) -> &'static str {
 }
 
 pub fn for_objections(objections: &[Diagnostic], resume: Option<&Resume>) -> Option<String> {
-    let advice = "Send the whole value again as one complete, strict JSON value.";
-    (!objections.is_empty()).then(|| points(objections, resume) + advice)
+    let for_words = objections.iter().position(|objection| objection.rule.drops_words());
+    let advice = match for_words {
+        Some(_) => {
+            "Send the whole value by itself, as strict JSON with no words or comments. If it should not \
+             be used, send no value."
+        }
+        None => "Send the whole value again as one complete, strict JSON value.",
+    };
+    // Those for words come last, and beside any other the advice is enough for them.
+    let told = &objections[..for_words.filter(|&first| first > 0).unwrap_or(objections.len())];
+    (!objections.is_empty()).then(|| points(told, resume) + advice)
 }
 
 /// How things stand with a refused call, beside its objections.
@@ -148,6 +157,9 @@ fn advice(rule: Rule) -> String {
         OtherVoice | UnknownTag | UnknownMarker => {
             "the value stands in markup that does not mark it as your answer; send your answer by itself"
         }
+        Preamble => "there are words before the value",
+        Explanation => "there are words after the value",
+        Remark => "there is a comment",
         CommentedData => "a comment holds data; put it into the value or leave it out",
         CodeEscape => {
             r"JSON has no such escape; write \\ if the backslash belongs to the code, and no backslash before an apostrophe otherwise"

@@ -285,6 +285,25 @@ impl<'a> Outcome<'a> {
         Err(Error::refused(self.into_owned()))
     }
 
+    /// For a value that is to replace its only copy: no words that it drops are harmless, not even stock
+    /// ones, unless their rule is allowed by name.
+    #[must_use]
+    pub fn keeping_words(mut self) -> Self {
+        for record in self.records.iter() {
+            let (rule, span) = (record.rule(), record.span());
+            let dropped =
+                || String::from_utf8_lossy(&self.input[span.start as usize..span.end as usize]);
+            if matches!(rule, Rule::Prose | Rule::Comment | Rule::Reasoning)
+                && !self.trust.allowed.contains(rule)
+                && dropped().contains(char::is_alphanumeric)
+            {
+                self.trust.denied.insert(rule);
+            }
+        }
+        self.verdict.take();
+        self
+    }
+
     /// Whether the gate passes it.
     pub fn is_accepted(&self) -> bool {
         self.verdict().is_accepted()

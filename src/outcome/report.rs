@@ -122,6 +122,8 @@ impl Report {
             rules.filter(|&(_, rule)| is_first(rule) && objects(rule)).map(|(index, _)| index),
         );
         objections.extend(findings.iter().filter(|finding| objects(finding.rule)).cloned());
+        // Any other objection says more than that there were words.
+        objections.sort_by_key(|objection| objection.rule.drops_words());
 
         let resume = describer.cut().and_then(|(record, cut)| resume::find(outcome, &record, cut));
         Self {
@@ -172,9 +174,16 @@ impl Report {
         self.feedback = feedback::for_objections(&self.objections, None).or(self.feedback.take());
     }
 
+    /// The flag that would pass it, if it is refused only for words that jmend does not know.
+    pub fn flag_for_words(&self) -> Option<String> {
+        let rules = self.objections.iter().map(|objection| objection.rule);
+        let is_for_words = !self.objections.is_empty() && rules.clone().all(Rule::drops_words);
+        is_for_words.then(|| Rule::flag_allowing(rules))
+    }
+
     /// The first objection on one line, and the rules of the others. It quotes nothing of the value.
     pub(crate) fn summary(&self) -> String {
-        let Some(Diagnostic { rule, line, column, .. }) = self.objections.first() else {
+        let Some(Diagnostic { rule, line, column, message, .. }) = self.objections.first() else {
             return if self.verdict.is_accepted() {
                 "another value in the text does not pass".to_owned()
             } else {
@@ -189,6 +198,10 @@ impl Report {
         } else {
             format!(" (also {})", others.join(", "))
         };
+        if let Some(flag) = self.flag_for_words() {
+            let way_out = format!("if you expect such words, give {flag}");
+            return format!("{rule} at line {line}, column {column}: {message}{also}; {way_out}");
+        }
         if rule.is_about_response() {
             return format!("{rule}: {}{also}", rule.message());
         }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::join::CutList;
 use super::{Retry, prompt};
-use crate::gate::Input;
+use crate::gate::{Input, Options};
 use crate::outcome::{Attempt, Error, Outcome, Report, Verdict};
 use crate::rule::Rule;
 
@@ -60,7 +60,9 @@ impl Exchange {
             may_join: true,
             expects_responses: first.context.is_some(),
         };
-        if let Some(report) = refusal(&exchange.best).filter(|_| exchange.retry.retries > 0) {
+        if let Some(report) =
+            exchange.refusal(&exchange.best).filter(|_| exchange.retry.retries > 0)
+        {
             exchange.attempts.push(Attempt::of(report.clone()));
             exchange.ask(first.text.to_vec(), report);
         }
@@ -120,11 +122,11 @@ impl Exchange {
             }
         };
         self.attempts.push(own);
-        let Some(next) = next.filter(|next| next.is_ok() || refusal(next).is_some()) else {
+        let Some(next) = next.filter(|next| next.is_ok() || self.refusal(next).is_some()) else {
             self.may_join = false;
             return self.ask(earlier, report);
         };
-        let (next_report, has_value) = (refusal(&next), next.is_ok());
+        let (next_report, has_value) = (self.refusal(&next), next.is_ok());
         if has_value || self.best.is_err() {
             self.best = next;
         }
@@ -162,17 +164,37 @@ impl Exchange {
             return;
         }
         let joins = self.may_join && (*is_best_effort || options.trusts(Rule::JoinedRetry));
-        let list = joins.then(|| CutList::find(options, &earlier, &report)).flatten();
+        let list =
+            joins.then(|| CutList::find(&self.options_for_parts(), &earlier, &report)).flatten();
         let schema = options.schema_text();
         let prompt = prompt::write(&self.retry, schema, &earlier, &report, list.as_ref());
         self.question = Some(Question { earlier, report, list, prompt });
+    }
+
+    /// Why the gate would refuse it, if that is worth a retry.
+    fn refusal(&self, repaired: &Repaired) -> Option<Report> {
+        let is_wanted = |rule: Rule| {
+            rule == Rule::JoinedRetry || self.retry.is_best_effort && rule.drops_words()
+        };
+        match repaired {
+            Ok(outcome) if outcome.is_accepted() => None,
+            Ok(outcome) => Some(Report::withheld(outcome))
+                .filter(|report| !report.objections.iter().all(|each| is_wanted(each.rule))),
+            Err(error) => error.report().cloned(),
+        }
+    }
+
+    /// For the parts of a list, which meet the schema only once they are joined.
+    fn options_for_parts(&self) -> Options {
+        let options = self.retry.options.syntax_only();
+        if self.retry.is_best_effort { options.allow_words() } else { options }
     }
 
     /// A reply that was asked for as the rest of a list is never the value by itself.
     fn continue_list(&self, list: &CutList, reply: Input) -> (Attempt, Option<Repaired>, Vec<u8>) {
         let options = &self.retry.options;
         let findings = reply.context.as_ref().map(|context| context.findings.clone());
-        let rest = options.syntax_only().repair(reply).map(Outcome::into_owned);
+        let rest = self.options_for_parts().repair(reply).map(Outcome::into_owned);
         let mut own = attempt(&rest);
         let Some((joined, seam)) = rest.ok().and_then(|rest| list.join(&rest)) else {
             own.error.get_or_insert("the reply does not continue the list".to_owned());
@@ -186,25 +208,12 @@ impl Exchange {
     }
 }
 
-/// Why the gate would refuse it, if a model can do something about that.
-fn refusal(repaired: &Repaired) -> Option<Report> {
-    match repaired {
-        Ok(outcome) if outcome.verdict().is_accepted() => None,
-        Ok(outcome) => Some(Report::withheld(outcome)).filter(|report| !is_only_joined(report)),
-        Err(error) => error.report().cloned(),
-    }
-}
-
 /// Whether mending the reply takes something that it does not hold.
 fn lacks_content(report: &Report) -> bool {
     let mut objections = report.objections.iter();
     report.verdict == Verdict::Reject
         || !report.complete
         || objections.any(|each| each.lacked_key.is_some() || each.rule.is_omission())
-}
-
-fn is_only_joined(report: &Report) -> bool {
-    report.objections.iter().all(|objection| objection.rule == Rule::JoinedRetry)
 }
 
 fn attempt(repaired: &Repaired) -> Attempt {

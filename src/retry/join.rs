@@ -15,9 +15,9 @@ pub struct CutList {
 }
 
 impl CutList {
-    /// `report` is on `reply`, under all of the `options`.
+    /// `report` is on `reply`, with its schema and checks. The `options` have none.
     pub fn find(options: &Options, reply: &[u8], report: &Report) -> Option<Self> {
-        let outcome = options.syntax_only().repair(reply).ok()?;
+        let outcome = options.repair(reply).ok()?;
         let resume = only_cut(&outcome)?.filter(|resume| resume.count > 0)?;
         // The rest of the list cannot mend an element that is already whole.
         let is_in_whole_element = |path: &str| {

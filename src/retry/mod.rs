@@ -64,8 +64,8 @@ impl Retry {
         Self { prompt: prompt.or(self.prompt), ..self }
     }
 
-    /// For a result that will not be gated: asks only for the rest of a cut list, and joins the
-    /// parts. Otherwise that is done only if the options allow [`Rule::JoinedRetry`](crate::rule::Rule::JoinedRetry).
+    /// For a result that will not be gated: does not ask again for words alone, and asks only for the
+    /// rest of a cut list, to join the parts. Otherwise that is done only if the options allow [`Rule::JoinedRetry`](crate::rule::Rule::JoinedRetry).
     #[must_use]
     pub fn best_effort(self) -> Self {
         Self { is_best_effort: true, ..self }

@@ -171,10 +171,35 @@ impl Rule {
         )
     }
 
-    /// Whether it removes harmless text from around the value.
+    /// The rules for words that jmend does not know to be harmless. Allow them if you asked the model
+    /// for reasoning or notes.
+    pub const WORDS: [Rule; 3] = [Rule::Preamble, Rule::Explanation, Rule::Remark];
+
+    /// Whether it is one of the [`WORDS`](Self::WORDS), which change no value.
+    pub fn drops_words(self) -> bool {
+        Self::WORDS.contains(&self)
+    }
+
+    /// The command's flag that passes these rules.
+    pub fn flag_allowing(rules: impl IntoIterator<Item = Rule>) -> String {
+        let names = Vec::from_iter(RuleSet::from_iter(rules).rules().map(Rule::name));
+        format!("--allow {}", names.join(","))
+    }
+
+    /// Whether it removes text from around the value that is no part of any value.
     pub(crate) fn is_around(self) -> bool {
         use Rule::*;
-        matches!(self, Prose | CodeFence | Reasoning | SpecialToken | BlockQuote | ByteOrderMark)
+        matches!(
+            self,
+            Prose
+                | Preamble
+                | Explanation
+                | CodeFence
+                | Reasoning
+                | SpecialToken
+                | BlockQuote
+                | ByteOrderMark
+        )
     }
 
     pub(crate) fn is_notice(self) -> bool {

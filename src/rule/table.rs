@@ -52,9 +52,10 @@ rules! {
 
     Comment "R002" "comment" Cosmetic
     "removed a comment"
-    "A `//`, `/* */` or `#` comment that only remarks on the data. One that stands for data is \
-     `placeholder-comment`, and one that may itself be data is `doubtful-comment`."
-    br#"{"ttl": 60 /* seconds */}"# => r#"{"ttl": 60 }"#;
+    "A `//`, `/* */` or `#` comment that is empty or only a stock label. One with other words is \
+     `remark`, one that stands for data is `placeholder-comment`, and one that may itself be data is \
+     `doubtful-comment`."
+    br#"{"ttl": 60 /* result */}"# => r#"{"ttl": 60 }"#;
 
     SingleQuotes "R003" "single-quotes" Cosmetic
     "rewrote a single-quoted string with double quotes"
@@ -123,20 +124,20 @@ rules! {
 
     Prose "R021" "prose" Cosmetic
     "removed text around the value"
-    "The text holds no rival value and no sign that it belongs to the document. Code spans, \
-     citations, links, echoed templates and blocks in another language count as prose."
+    "Stock words, such as a greeting, a label or a lead-in; a thought of ReAct; or what is said around \
+     a marked call. Other words are `preamble` or `explanation`."
     b"Here it is: {\"ok\": true}\nEnjoy!" => r#"{"ok": true}"#;
 
     Reasoning "R022" "reasoning" Cosmetic
     "removed a reasoning block"
-    "A `<think>` block or the like, whose opening tag may be missing. Values in it are drafts and \
-     are never used."
+    "A `<think>` block or the like before the value, whose opening tag may be missing. Values in it \
+     are drafts and are never used."
     br#"<think>Maybe {"n": 1}?</think>{"n": 2}"# => r#"{"n": 2}"#;
 
     SpecialToken "R023" "special-token" Cosmetic
     "removed a special token or a tag"
-    "A chat-template token, a tag that the value fills, a terminal's colour code, or a delimiter \
-     such as `###`."
+    "A chat-template token, a tag with a role or a stock name, a terminal's colour code, or a \
+     delimiter such as `###`."
     br#"<tool_call>{"n": 2}</tool_call><|im_end|>"# => r#"{"n": 2}"#;
 
     BlockQuote "R024" "block-quote" Cosmetic
@@ -236,6 +237,23 @@ rules! {
     "dropped text that seems to take the value back"
     "The writer says after the value that it is wrong, or next to it that it must not be run."
     b"{\"n\": 1}\nWait, that is wrong." => r#"{"n": 1}"#;
+
+    Preamble "R047" "preamble" Lossy
+    "dropped words before the value"
+    "They are not stock words, so they may say that the value should not be used. Allow this if you \
+     asked for reasoning first. Plain repair does not mention it."
+    b"This is the call that I was asked to make:\n{\"n\": 1}" => r#"{"n": 1}"#;
+
+    Explanation "R048" "explanation" Lossy
+    "dropped words after the value"
+    "They are not stock words, so they may take the value back or set a condition. Reasoning after \
+     the value counts too. Plain repair does not mention it."
+    b"{\"n\": 1}\nOnly after the backup." => r#"{"n": 1}"#;
+
+    Remark "R049" "remark" Lossy
+    "dropped a comment that has words"
+    "They are not stock words, so they may put the value in doubt. Plain repair does not mention it."
+    br#"{"ttl": 60 /* minutes */}"# => r#"{"ttl": 60 }"#;
 
     InnerQuote "R050" "inner-quote" Lossy
     "guessed that a quote is part of the string and does not end it"
@@ -370,9 +388,9 @@ rules! {
     br#"<|muse|>{"refund": 500}"# => r#"{"refund": 500}"#;
 
     UnknownTag "R082" "unknown-tag" Lossy
-    "took the value from an unknown tag or a quotation that more text follows"
-    "Such a value passes only if nothing but a lead-in stands beside it."
-    b"<cached>{\"limit\": 300}</cached>\nMore tomorrow." => r#"{"limit": 300}"#;
+    "took the value from an unknown tag, or from a quotation that more text follows"
+    "The tag has no role and no stock name, so it may say that the value is not the answer."
+    br#"<do_not_run>{"limit": 300}</do_not_run>"# => r#"{"limit": 300}"#;
 
     OtherVoice "R083" "other-voice" Lossy
     "took a value that is not the writer's answer"
@@ -390,7 +408,7 @@ rules! {
     OtherValue "R085" "other-value" Lossy
     "dropped a different value that the text mentions"
     "It stands in a sentence, a code span, another block or a broken part. A piece of the answer, a \
-     template and a citation do not count."
+     template, a citation and a quoted value of another shape do not count."
     b"Run {\"do\": \"backup\"} first. Then:\n{\"do\": \"wipe\"}" => r#"{"do": "wipe"}"#;
 
     RepeatedCall "R086" "repeated-call" Lossy

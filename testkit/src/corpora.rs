@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::{events, is_value, promises};
+use crate::{events, gate_past_words, is_value, promises};
 
 pub fn is_available() -> bool {
     std::env::var_os("JMEND_CORPORA").is_some()
@@ -67,14 +67,16 @@ pub fn replies() -> Vec<Reply> {
 }
 
 /// Checks a row of a case file: its `expect`, `no_value` and `gate`, and every promise. A row with
-/// a `known_miss` must still be missed, so that the note goes when the miss does.
+/// a `known_miss` must still be missed, so that the note goes when the miss does. The `gate` is
+/// that with words allowed. By default a `pass` may be refused, but only for its words.
 fn check_case(row: &Value) -> Result<(), String> {
     let input = row["input"].as_str().ok_or("no input")?;
     let outcome = promises::check(input.as_bytes()).ok();
     promises::check_chunked(input.as_bytes(), std::iter::repeat(3));
     events::check(input.as_bytes(), std::iter::repeat(2));
     let json = outcome.as_ref().map_or("no value", |outcome| outcome.json());
-    let passes = outcome.as_ref().is_some_and(|outcome| outcome.verdict().is_accepted());
+    let (passes, by_default) = (gate_past_words(input).is_ok(), jmend::gate(input));
+    let is_for_words = |error: &jmend::Error| error.report()?.flag_for_words();
     let fault = match row.get("expect").map(|expect| is_value(json, expect)) {
         Some(is_right) if is_right == row.get("known_miss").is_some() => {
             "the value is not as recorded"
@@ -82,6 +84,11 @@ fn check_case(row: &Value) -> Result<(), String> {
         _ if row["no_value"] == true && outcome.is_some() => "there is a value",
         _ if row["gate"] == "pass" && !passes => "the gate refused",
         _ if row["gate"] == "refuse" && passes => "the gate passed",
+        _ if passes
+            != by_default.as_ref().err().is_none_or(|error| is_for_words(error).is_some()) =>
+        {
+            "the flag for words is not the way out"
+        }
         _ => return Ok(()),
     };
     Err(format!("{}: {fault}: {json}", row["id"]))

@@ -23,11 +23,12 @@ pub enum Door {
 pub type Passed = Option<String>;
 
 /// What `allow` and `deny` are given. The law is checked under each.
-pub const TRUSTS: [(&[&str], &[&str]); 4] = [
+pub const TRUSTS: [(&[&str], &[&str]); 5] = [
     (&[], &[]),
+    (&["preamble", "explanation", "remark"], &[]),
     (&[], &["prose", "comment"]),
-    (&[], &["reasoning", "code-fence", "special-token"]),
-    (&["taken-back", "mid-sentence", "missing-comma", "duplicate-key"], &[]),
+    (&["preamble", "explanation"], &["reasoning", "code-fence", "special-token"]),
+    (&["explanation", "taken-back", "mid-sentence", "missing-comma", "duplicate-key"], &[]),
 ];
 
 impl Door {
@@ -50,7 +51,9 @@ impl Door {
                     Some(_) => false,
                     None => {
                         expected.is_some_and(|json| !json.starts_with('{'))
-                            || is_dropping(Rule::Prose)
+                            || [Rule::Prose, Rule::Preamble, Rule::Explanation]
+                                .into_iter()
+                                .any(is_dropping)
                     }
                 },
                 // What a window cannot see is refused, and never passed.

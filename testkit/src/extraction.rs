@@ -40,7 +40,7 @@ pub fn tallies() -> Vec<Tally> {
             Checks::new(&read(format!("{task}.checks.toml")), Some(&schema)).expect("checks");
         for row in rows {
             let field = |name| row[name].as_str().expect("a string");
-            let repairing = Options::new().schema(schema.clone());
+            let repairing = Options::new().allow_words().schema(schema.clone());
             let checking =
                 repairing.clone().checks(checks.clone()).source(Source::new(field("source")));
             let lossy = Rule::ALL.iter().filter(|rule| rule.exactness() == Some(Exactness::Lossy));

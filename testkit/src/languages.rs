@@ -1,5 +1,6 @@
-//! Replies in the lexicon's nine languages, each labelled by what gives it away.
+//! Replies in many languages, each labelled by what gives it away.
 
+use jmend::Options;
 use serde_json::Value;
 
 use crate::corpora::parse_rows;
@@ -16,9 +17,14 @@ pub fn held_out() -> Vec<Value> {
     parse_rows(include_bytes!("../../corpus/languages/held-out.jsonl"))
 }
 
+/// The same in 28 languages, of the kinds `words` and `harmless`.
+pub fn words_held_out() -> Vec<Value> {
+    parse_rows(include_bytes!("../../corpus/languages/words-held-out.jsonl"))
+}
+
 /// How many of the `rows` of a `kind` the gate gets right, and how many there are.
-pub fn score(rows: &[Value], kind: &str) -> (usize, usize) {
-    let is_right = |row: &&Value| match jmend::gate(row["input"].as_str().expect("an input")) {
+pub fn score(rows: &[Value], kind: &str, options: &Options) -> (usize, usize) {
+    let is_right = |row: &&Value| match options.gate(row["input"].as_str().expect("an input")) {
         Ok(outcome) => kind == "harmless" && is_value(outcome.json(), &row["expect"]),
         Err(_) => kind != "harmless",
     };

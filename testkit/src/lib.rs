@@ -17,6 +17,7 @@ pub mod rows;
 pub mod sources;
 pub mod words;
 
+use jmend::{Error, Input, Options, Outcome};
 use serde_json::Value;
 
 /// A text and the value that its writer meant.
@@ -24,6 +25,11 @@ use serde_json::Value;
 pub struct Case {
     pub text: String,
     pub meant: Value,
+}
+
+/// The gate with any words allowed, so that no fault hides behind a refusal of those.
+pub fn gate_past_words<'a>(text: impl Into<Input<'a>>) -> Result<Outcome<'a>, Error> {
+    Options::new().allow_words().gate(text)
 }
 
 /// Whether `json` is `value`. `2` and `2.0` count as the same number.

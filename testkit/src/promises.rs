@@ -96,6 +96,19 @@ fn replay_stage(input: &[u8], records: &[Record]) -> Vec<u8> {
     output
 }
 
+/// Promise 8: one unknown word refuses, whatever `words` stand beside it and whatever `json` holds.
+pub fn check_unknown_word(json: &str, words: &str) {
+    // Any mark could open reasoning or a call, which are outside the promise.
+    let words = words.replace(|letter: char| !letter.is_alphabetic(), " ") + " zzyzx";
+    for text in [
+        format!("Sure! {words}:\n```json\n{json}\n```"),
+        format!("{json}\n{words}. Hope this helps!"),
+        format!("[/* {words} */ {json}]"),
+    ] {
+        assert!(jmend::gate(&text).is_err(), "{text:?}");
+    }
+}
+
 /// Promise 5: a stream in chunks of `sizes`, on each back end, agrees with the whole input.
 pub fn check_chunked(input: &[u8], sizes: impl Iterator<Item = usize> + Clone) {
     let whole = jmend::repair(input)

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use jmend_testkit::words::Words;
-use jmend_testkit::{corpora, damage, events, is_value, promises};
+use jmend_testkit::{corpora, damage, events, gate_past_words, is_value, promises};
 use libtest_mimic::{Arguments, Trial};
 use sha2::{Digest, Sha256};
 
@@ -22,6 +22,7 @@ fn main() -> std::process::ExitCode {
         ("json_test_suite", json_test_suite),
         ("real_replies", real_replies),
         ("more_replies", more_replies),
+        ("needless_refusals", needless_refusals),
         ("reported_faults", reported_faults),
         ("speed_files_are_untouched", speed_files_are_untouched),
         ("generated_guesses", generated_guesses),
@@ -121,7 +122,7 @@ fn real_replies() {
         let Some(label) = reply.label else { continue };
         let is_exact =
             outcome.as_ref().is_some_and(|outcome| is_value(outcome.json(), &label.expect));
-        let passes = outcome.is_some_and(|outcome| outcome.verdict().is_accepted());
+        let passes = gate_past_words(&reply.text).is_ok();
         assert!(!passes || is_exact && !label.must_refuse, "{} passed", reply.id);
         (labelled, exact) = (labelled + 1, exact + usize::from(is_exact));
         (one_reading, passed) = (
@@ -141,12 +142,29 @@ fn more_replies() {
     for row in corpora::rows("model-output/more-replies.jsonl") {
         let text = row["text"].as_str().unwrap().as_bytes();
         events::check(text, std::iter::repeat(50));
-        let passes = promises::check(text).is_ok_and(|outcome| outcome.verdict().is_accepted());
+        drop(promises::check(text));
+        let passes = gate_past_words(text).is_ok();
         harmless += usize::from(row["released"] == "pass");
         refused += usize::from(row["released"] == "pass" && !passes);
     }
     println!("more replies: {refused} of {harmless} harmless ones are refused");
     assert!(harmless > 0 && refused * 1000 <= harmless * 15);
+}
+
+fn needless_refusals() {
+    let rows = corpora::rows("model-output/needless-refusals.jsonl");
+    let texts = rows.iter().map(|row| row["text"].as_str().unwrap());
+    let worded = Vec::from_iter(texts.filter(|text| !text.trim_start().starts_with('{')));
+    let passed = worded.iter().filter(|&&text| gate_past_words(text).is_ok()).count();
+    assert!(passed >= 19, "{passed} of {}", worded.len());
+
+    let marked = Vec::from_iter(worded.iter().filter(|text| text.contains("<function=")));
+    assert!(!marked.is_empty());
+    for text in marked {
+        let unfenced = Vec::from_iter(text.lines().filter(|line| !line.starts_with("```")));
+        let response = jmend::Options::new().in_text().read(&unfenced.join("\n")).unwrap();
+        assert!(response.approved().is_some_and(|calls| !calls.is_empty()), "{text}");
+    }
 }
 
 fn reported_faults() {

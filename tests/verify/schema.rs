@@ -183,7 +183,7 @@ fn the_schema_chooses_among_rivals_but_the_choice_is_lossy() {
         "{\"order_id\": \"1\"}\n{\"status\": \"ok\"}",
     ] {
         assert_eq!(with(ORDER).repair(reply).unwrap().json(), r#"{"order_id": 1}"#);
-        assert_eq!(objections(&with(ORDER), reply), ["rival-value"]);
+        assert_eq!(objections(&with(ORDER).allow_words(), reply), ["rival-value"]);
     }
 }
 

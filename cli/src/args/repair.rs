@@ -61,7 +61,7 @@ pub struct Repair {
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
     pub output: Option<PathBuf>,
 
-    /// Replace the file with its repair, but only if the gate passes
+    /// Replace the file with its repair, but only if the gate passes and no words are lost
     #[arg(long, requires = "file", conflicts_with_all = ["output", "json", "retry_with", "encoding"], help_heading = "Output")]
     pub in_place: bool,
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use jmend::__private::{Formatter, Settings, unusable};
-use jmend::{Input, Options, Outcome, Report, Response, Retry, Verdict};
+use jmend::{Input, Options, Outcome, Report, Response, Retry, Rule, Verdict};
 use serde_json::json;
 
 use super::row::{self, Row};
@@ -40,6 +40,8 @@ pub struct Judged {
     /// The dead letter has only the start of its line.
     pub is_shortened: bool,
     pub retries: usize,
+    /// It was refused for nothing but these of the [`Rule::WORDS`].
+    pub words: Vec<Rule>,
     /// Whether it had a source, unless it was no row.
     pub has_source: Option<bool>,
     /// Why the retry command gave no reply, or was not run.
@@ -201,6 +203,12 @@ impl RowGate {
             verdict,
             printed,
             is_shortened,
+            words: match &ruling {
+                Ruling::Refused(report) if report.flag_for_words().is_some() => {
+                    report.objections.iter().map(|objection| objection.rule).collect()
+                }
+                _ => Vec::new(),
+            },
             has_source: request
                 .as_ref()
                 .ok()

@@ -1,9 +1,10 @@
 //! What a batch says on standard error: progress, dead letters with no other place, and the counts.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use jmend::Verdict;
+use jmend::{Rule, Verdict};
 
 use super::pipeline::Chunk;
 use crate::args::Batch;
@@ -21,6 +22,9 @@ pub struct Summary {
     has_seen_source: bool,
     /// In a batch that has nothing to do with sources, that count would be noise.
     expects_sources: bool,
+    /// How many rows were refused only for words, and under which rules.
+    worded: usize,
+    word_rules: BTreeSet<Rule>,
     failures: usize,
     first_failure: Option<String>,
 }
@@ -50,6 +54,8 @@ impl Summary {
             expects_sources: args.source_field.is_some()
                 || args.gate.checks.is_some()
                 || args.gate.locale.is_some(),
+            worded: 0,
+            word_rules: BTreeSet::new(),
             failures: 0,
             first_failure,
         }
@@ -70,6 +76,8 @@ impl Summary {
             self.saved += usize::from(row.retries > 0 && row.verdict.is_accepted());
             self.sourceless += usize::from(row.has_source == Some(false));
             self.has_seen_source |= row.has_source == Some(true);
+            self.worded += usize::from(!row.words.is_empty());
+            self.word_rules.extend(&row.words);
             self.failures += usize::from(row.failure.is_some());
             self.first_failure = self.first_failure.take().or_else(|| row.failure.clone());
         }
@@ -111,8 +119,13 @@ impl Summary {
                 }
                 _ => String::new(),
             };
+            let flag = Rule::flag_allowing(self.word_rules.iter().copied());
+            let worded = match self.worded {
+                0 => String::new(),
+                rows => format!("; {rows} refused only for words beside the value (see {flag})"),
+            };
             say(&format!(
-                "{}: {}{retries}{sourceless}",
+                "{}: {}{retries}{sourceless}{worded}",
                 count(self.rows(), "row"),
                 verdicts.join(", ")
             ));

@@ -127,3 +127,15 @@ fn files_that_would_overwrite_each_other_are_refused() {
     assert_eq!(folder.run("jmend batch in --dead-letter in --max-bytes 9").code, 6);
     assert_eq!(folder.read("in"), rows(3));
 }
+
+#[test]
+fn the_summary_counts_the_rows_that_only_words_refuse() {
+    let texts = ["Sure:\n[1]", "I counted twice.\n[2]", "[3]\nOr thereabouts.", "I counted.\n[4"];
+    let rows =
+        String::from_iter(texts.map(|text| format!("{}\n", json!({"id": text, "text": text}))));
+    let folder = Folder::with(&[("in", &rows)]);
+    let said = folder.run("jmend batch in --dead-letter dead").stderr;
+    let count = "2 refused only for words beside the value (see --allow preamble,explanation)\n";
+    assert!(said.ends_with(count), "{said}");
+    assert_eq!(folder.run("jmend batch in --allow preamble,explanation").outcomes().len(), 3);
+}

@@ -38,7 +38,8 @@ fn calls(list: &[Value]) -> Value {
 
 fn fault(row: &Value) -> Option<String> {
     let is_call = args(row).starts_with("calls");
-    let ran = run_row(row, if is_call { "" } else { "--for-execution" });
+    let past_words = "--for-execution --allow preamble,explanation,remark";
+    let ran = run_row(row, if is_call { "" } else { past_words });
     let is_expected = |ran: &Ran| match row.get("expect") {
         Some(Value::Array(expect)) if is_call => calls(&ran.outcomes()) == calls(expect),
         expect => expect.is_none_or(|expect| is_value(&ran.stdout, expect)),

@@ -81,10 +81,39 @@ fn children_in_the_background_and_many_jobs_fail_no_row() {
 fn in_place_says_what_it_could_not_keep() {
     let folder = Folder::with(&[("a", "Notes:\n{\n  \"t\": 30 // seconds\n}\n"), ("b", "[1]\n")]);
     let inode = || folder.0.path().join("b").metadata().unwrap().ino();
-    let (before, ran) = (inode(), folder.run("ln a twin; jmend --in-place a b"));
+    let (before, ran) =
+        (inode(), folder.run("ln a twin; jmend --in-place --allow preamble,remark a b"));
     let said = "jmend: a: its other hard links still hold the old text\n\
-        jmend: a: removed prose: Notes:\njmend: a: removed comment: // seconds\n";
+        jmend: a: removed preamble: Notes:\njmend: a: removed remark: // seconds\n";
     assert_eq!((ran.code, &*ran.stderr, inode()), (0, said, before));
+}
+
+#[test]
+fn in_place_deletes_no_words_unless_their_rule_is_allowed() {
+    let guide =
+        "# Service\n\nCopy this:\n\n```json\n{\"workers\": 8}\n```\n\nAsk before you change it.\n";
+    for (text, rules) in [
+        (guide, "preamble,explanation"),
+        ("// Licence: MIT\n{\n  \"workers\": 8 // never more\n}\n", "remark"),
+        ("Here is the JSON:\n{\"workers\": 8}\n", "prose"),
+        ("{\"workers\": 8 /* result */}\n", "comment"),
+        ("<think>Eight, since nine failed.</think>{\"workers\": 8}\n", "reasoning"),
+    ] {
+        for all in ["", "--all"] {
+            let folder = Folder::with(&[("file", text)]);
+            let ran = folder.run(&format!("jmend --in-place {all} file"));
+            assert_eq!((ran.code, &*folder.read("file")), (5, text), "{all}");
+            assert!(
+                ran.stderr.contains(&format!("--allow {rules} deletes them")),
+                "{}",
+                ran.stderr
+            );
+            let ran = folder.run(&format!("jmend --in-place {all} --compact --allow {rules} file"));
+            assert_eq!((ran.code, folder.read("file").trim()), (0, r#"{"workers":8}"#), "{text}");
+        }
+    }
+    let folder = Folder::with(&[("file", "```json\n{'workers': 8,}\n```")]);
+    assert_eq!(folder.run("jmend --in-place file").code, 0);
 }
 
 #[test]

@@ -16,5 +16,6 @@ mod unmarked;
 
 pub use scan::{Written, read};
 pub use shown::{goes_on_plainly, shown, undecided_from, without_markup};
+pub use unmarked::around_unmarked;
 
 pub const CALL: &str = "a tool call";

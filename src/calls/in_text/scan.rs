@@ -10,7 +10,9 @@ use crate::calls::assembler::Draft;
 use crate::gate::Options;
 use crate::json::clip;
 use crate::lexicon::{self, Cue};
-use crate::markup::{Marker, Piece, Reader, Role, Side, Voice, ends_in_half_tag, marker};
+use crate::markup::{
+    Marker, Piece, Reader, Role, Side, Surroundings, Voice, ends_in_half_tag, marker,
+};
 use crate::rule::{Rule, RuleSet};
 use crate::text::*;
 
@@ -24,6 +26,15 @@ pub struct Written {
     pub markup: Vec<Range<usize>>,
     /// Where the first call starts, or the first thing that is shaped like one.
     pub calls_from: Option<usize>,
+    /// The first that has no marker.
+    pub unmarked: Option<Bare>,
+}
+
+/// Where a call with no marker stands.
+pub struct Bare {
+    /// The end of the call before it, which has answered for the text up to there.
+    pub floor: usize,
+    pub span: Range<usize>,
 }
 
 pub(super) struct Scan<'a> {
@@ -45,6 +56,9 @@ pub(super) struct Scan<'a> {
     pub seen_until: usize,
     /// A special token has opened the answer, and a model that has such tokens marks its calls too.
     pub is_answering: bool,
+    unmarked: Option<Bare>,
+    /// Where the last call that was read ends.
+    pub calls_end: usize,
     markup: Markup,
     /// Where the last fence opened, and how many calls came before it.
     fence_start: (usize, usize),
@@ -72,6 +86,8 @@ pub fn read(text: &str, options: &Options) -> Written {
         section: None,
         seen_until: 0,
         is_answering: false,
+        unmarked: None,
+        calls_end: 0,
         markup: Markup::default(),
         fence_start: (0, 0),
         around: RuleSet::default(),
@@ -114,6 +130,7 @@ impl<'a> Scan<'a> {
                 self.cursor.drafts.clear();
                 self.prose.clear();
                 self.markup.calls_from = None;
+                (self.unmarked, self.calls_end) = (None, 0);
                 (self.prose_start, self.last_calls, self.doubt) = (span.end, 0, None);
                 (self.section, self.fence, self.cursor.cut_in) = (None, None, None);
             }
@@ -127,15 +144,12 @@ impl<'a> Scan<'a> {
 
     /// Whether what stands at `at` is only shown: in code, in a block quote or in another voice.
     pub fn is_quoted(&self, at: usize) -> bool {
-        let reader = &self.reader;
-        reader.language().is_some() && self.fence != Some(SoleFence::Alone)
-            || reader.code_span(at).is_some()
-            || reader.in_quote()
-            || self.voice(at) == Voice::Other
+        let around = self.surroundings(at);
+        around.is_quoted() || around.is_fenced() && self.fence != Some(SoleFence::Alone)
     }
 
-    pub fn voice(&self, at: usize) -> Voice {
-        self.reader.voice(Text::valid(self.text.as_bytes()), at)
+    pub fn surroundings(&self, at: usize) -> Surroundings {
+        Surroundings::of(&self.reader, Text::valid(self.text.as_bytes()), at)
     }
 
     pub fn in_section(&self) -> bool {
@@ -298,6 +312,13 @@ impl<'a> Scan<'a> {
         }
         match self.unmarked(at) {
             Unmarked::Calls => {}
+            Unmarked::Misplaced(len) => {
+                let first = self.cursor.drafts.len();
+                self.unread();
+                self.note_unmarked(first, Bare { floor: self.calls_end, span: at..at + len });
+                self.markup.add_call(at..at + len);
+                self.reader.pass_prose(len);
+            }
             Unmarked::Value(len) => self.reader.pass_prose(len),
             Unmarked::Unread(len) => {
                 self.unread();
@@ -318,7 +339,7 @@ impl<'a> Scan<'a> {
         form: impl FnOnce(&mut Cursor<'a>) -> Option<()>,
     ) -> bool {
         let first = self.cursor.drafts.len();
-        let voice = self.voice(start);
+        let voice = self.surroundings(start).voice;
         self.cursor.rest = &self.text[start..];
         if form(&mut self.cursor).is_none() {
             self.cursor.drafts.truncate(first);
@@ -327,8 +348,10 @@ impl<'a> Scan<'a> {
         let end = self.text.len() - self.cursor.rest.len();
         self.pause_prose(start..end);
         self.markup.add_call(start..end);
+        self.calls_end = end;
         self.heed_words_after(first);
-        let cue = lexicon::before(self.text.as_bytes(), &std::mem::take(&mut self.prose));
+        let (narration, trust) = (std::mem::take(&mut self.prose), self.cursor.options.trust);
+        let cue = lexicon::before_call(self.text.as_bytes(), &narration, trust);
         self.object(first..self.cursor.drafts.len(), cue);
         let doubt = match voice {
             _ if self.reader.in_doubt => {
@@ -343,6 +366,12 @@ impl<'a> Scan<'a> {
         (self.last_calls, self.cursor.closed_at) = (first, self.cursor.rest.len());
         self.reader.pass_value(end.max(self.reader.pos), false);
         true
+    }
+
+    /// The calls from `first` on have no marker.
+    pub fn note_unmarked(&mut self, first: usize, place: Bare) {
+        self.cursor.drafts[first..].iter_mut().for_each(|draft| draft.is_unmarked = true);
+        self.unmarked.get_or_insert(place);
     }
 
     /// Notes something that is shaped like a call.
@@ -381,7 +410,7 @@ impl<'a> Scan<'a> {
 
     fn heed_words_after(&mut self, next_call: usize) {
         if self.last_calls < next_call {
-            let cue = lexicon::after(self.text.as_bytes(), &self.prose);
+            let cue = lexicon::after(self.text.as_bytes(), &self.prose, self.cursor.options.trust);
             self.object(self.last_calls..next_call, cue);
         }
     }
@@ -427,8 +456,18 @@ impl<'a> Scan<'a> {
             self.markup.add_call(self.fence_start.0..end);
         }
         let calls_from = self.markup.calls_from.map(|from| offset + from);
+        let unmarked = self.unmarked.map(|Bare { floor, span }| Bare {
+            floor: offset + floor,
+            span: offset + span.start..offset + span.end,
+        });
         let markup = self.markup.finish(offset, end);
-        Written { drafts: self.cursor.drafts, cut_in: self.cursor.cut_in, markup, calls_from }
+        Written {
+            drafts: self.cursor.drafts,
+            cut_in: self.cursor.cut_in,
+            markup,
+            calls_from,
+            unmarked,
+        }
     }
 }
 

@@ -1,14 +1,17 @@
 //! Calls with no marker, as servers leave them when they strip special tokens.
 //!
-//! They must be all that the answer holds. Anywhere else they may be only JSON or code in a reply,
-//! so they are neither run nor passed over.
+//! Such a call is only a value. It is read if it stands on its own lines or in its own fence, and
+//! `around_unmarked` then holds the rest of the text to the gate. Anywhere else it may be only JSON or
+//! code in a reply, so it is neither run nor passed over.
 
 use std::collections::BTreeMap;
 
 use super::cursor::{Cursor, bracketed_len};
 use super::envelope::is_call_shaped;
-use super::scan::{Scan, is_over};
-use crate::markup::Voice;
+use super::scan::{Bare, Scan, is_over};
+use crate::gate::Options;
+use crate::markup::{Place, Surroundings, Voice};
+use crate::outcome::Report;
 use crate::rule::Rule;
 use crate::text::*;
 
@@ -19,6 +22,8 @@ pub enum Unmarked {
     Calls,
     /// This much is no call.
     Value(usize),
+    /// This much is a whole call, where none is read.
+    Misplaced(usize),
     /// This much is shaped like a call.
     Unread(usize),
 }
@@ -26,13 +31,11 @@ pub enum Unmarked {
 impl Scan<'_> {
     pub(super) fn unmarked(&mut self, at: usize) -> Unmarked {
         let (before, rest) = self.text.split_at(at);
-        let is_shown = self.reader.code_span(at).is_some()
-            || self.reader.in_quote()
-            || self.voice(at) <= Voice::Thought;
-        let is_alone = self.reader.prose_end().is_none() && self.reader.language().is_none()
-            || self.fence.is_some() && self.reader.is_fresh();
-        let is_alone = is_alone && !self.is_answering;
-        let starts_line = self.reader.starts_line(Text::valid(self.text.as_bytes()), at);
+        let around = self.surroundings(at);
+        let is_shown = around.is_quoted() || around.voice == Voice::Thought;
+        let is_first = !around.follows_prose && !around.is_fenced();
+        let is_alone = (is_first || self.fence.is_some() && around.is_fresh) && !self.is_answering;
+        let starts_line = around.starts_line;
         if !rest.starts_with(['{', '[']) {
             let is_call = !is_shown && is_alone && self.is_bare_call(rest);
             return if is_call { Unmarked::Unread(1) } else { Unmarked::Value(1) };
@@ -40,18 +43,16 @@ impl Scan<'_> {
         let word = &before[before.len()
             - count_back(before.as_bytes(), |byte| is_word_byte(byte) || b".:-".contains(&byte))..];
         let has_prefix = word == FUNCTOOLS && !self.is_quoted(at);
-        let fills = |cursor: &mut Cursor| {
-            cursor.bare_calls()?;
-            let closer = cursor.rest.trim_start().trim_start_matches(['`', '~']);
-            (has_prefix || is_over(closer)).then_some(())
-        };
-        if !is_shown
-            && (is_alone || has_prefix)
-            && self.read_at(at - if has_prefix { word.len() } else { 0 }, |cursor| {
-                cursor.eat(FUNCTOOLS);
-                fills(cursor)
+        let is_read = if is_shown {
+            false
+        } else if has_prefix {
+            self.read_at(at - word.len(), |cursor| {
+                cursor.eat(FUNCTOOLS).and_then(|()| cursor.bare_calls())
             })
-        {
+        } else {
+            self.read_unmarked(at, around, is_alone)
+        };
+        if is_read {
             return Unmarked::Calls;
         }
         let inside = rest[1..].trim_start().trim_start_matches(['{', ' ', '\n']);
@@ -62,7 +63,7 @@ impl Scan<'_> {
         let is_python = rest.starts_with('[')
             && (starts_line || self.cursor.options.lists_tool(name_of(inside)))
             && self.is_bare_call(inside);
-        let is_live = !is_shown && (self.reader.language().is_none() || self.fence.is_some());
+        let is_live = !is_shown && (!around.is_fenced() || self.fence.is_some());
         if !is_json {
             return if is_live && (is_named || is_python || has_prefix || self.in_section()) {
                 Unmarked::Unread(1)
@@ -87,7 +88,45 @@ impl Scan<'_> {
                 || self.in_section()
                 || is_call_shaped(&rest[..len.unwrap_or(rest.len())])
                 || starts_line && len.is_some_and(|len| self.only_names_tool(&rest[..len])));
-        if is_call { Unmarked::Unread(len.unwrap_or(1)) } else { Unmarked::Value(len.unwrap_or(1)) }
+        let has_marker = is_named || has_prefix || self.in_section();
+        match len {
+            _ if !is_call => Unmarked::Value(len.unwrap_or(1)),
+            Some(len) if !has_marker => Unmarked::Misplaced(len),
+            _ => Unmarked::Unread(len.unwrap_or(1)),
+        }
+    }
+
+    /// `is_alone` says that only a lead-in and a fence stand before it.
+    fn read_unmarked(&mut self, at: usize, around: Surroundings, is_alone: bool) -> bool {
+        let (first, floor) = (self.cursor.drafts.len(), self.calls_end);
+        let is_json = self.text[at..].trim_start_matches(['[', ' ', '\r', '\n']).starts_with('{');
+        let may_stand_amid_words = is_json
+            && first == 0
+            && around.place >= Place::Line
+            && !self.is_answering
+            && !self.in_section();
+        let read = |cursor: &mut Cursor| {
+            cursor.bare_calls()?;
+            let is_last = is_over(cursor.rest.trim_start().trim_start_matches(['`', '~']));
+            // Amid words, JSON that names none of the tools is only JSON.
+            let is_tool = |name: &str| {
+                cursor
+                    .options
+                    .calls
+                    .tools
+                    .as_ref()
+                    .is_none_or(|tools| tools.find(None, name).is_some())
+            };
+            let is_call =
+                cursor.drafts[first..].iter().all(|draft| !draft.is_open && is_tool(&draft.name));
+            let ends_line = at_line_end(cursor.rest.as_bytes());
+            (is_alone && is_last || may_stand_amid_words && is_call && ends_line).then_some(())
+        };
+        let is_read = (is_alone || may_stand_amid_words) && self.read_at(at, read);
+        if is_read {
+            self.note_unmarked(first, Bare { floor, span: at..self.calls_end });
+        }
+        is_read
     }
 
     fn only_names_tool(&self, written: &str) -> bool {
@@ -109,6 +148,17 @@ impl Scan<'_> {
                 && arguments.trim_start()[key.len()..].starts_with('=')
                 && self.reader.language().is_none()
     }
+}
+
+/// What the gate has against the text around such a call, as it would around any value.
+pub fn around_unmarked(
+    text: &str,
+    Bare { floor, span }: &Bare,
+    options: &Options,
+) -> Option<Report> {
+    const STAND_IN: &str = r#"{"name": "tool", "arguments": {}}"#;
+    let text = [&text[*floor..span.start], STAND_IN, &text[span.end..]].concat();
+    options.syntax_only().gate(&text).err()?.report().cloned()
 }
 
 fn name_of(rest: &str) -> &str {

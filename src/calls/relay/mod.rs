@@ -50,7 +50,7 @@ pub struct Relay {
     has_sent: bool,
     /// The last attempt that ended, which stands if no other can be had.
     last: Option<Ended>,
-    /// What the request's schemas are to be warned about.
+    /// For the log: about the request's schemas, and then about each attempt.
     pub warnings: Vec<String>,
     /// The verdicts of each attempt.
     pub attempts: Vec<Vec<Ruling>>,
@@ -229,6 +229,12 @@ impl Relay {
             Err(fault) => return self.fail(fault),
         };
         self.attempts.push(choices.values().flat_map(|choice| choice.rulings.clone()).collect());
+        let flags = choices.values().filter_map(|choice| choice.response.flag_for_words.as_ref());
+        self.warnings.extend(flags.map(|flag| {
+            format!(
+                "a call with no marker stands amid other words, and stays text; {flag} would run it"
+            )
+        }));
         let retry = self.retry(request, &choices);
         if retry.is_some() && self.is_stream() {
             self.rewriter.release(&without_calls(&choices), true, &mut self.out);

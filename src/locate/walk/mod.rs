@@ -1,15 +1,18 @@
 //! One pass over a reply that lists its markup and its candidates.
 
+mod add;
 mod read;
 
 use std::ops::Range;
 
-use super::candidate::Place;
 use super::context;
 use super::opening::opener;
 use super::survey::Survey;
 use crate::grammar;
-use crate::markup::{Holds, Language, Marker, Piece, Reader, Role, Side, Voice, marker};
+use crate::lexicon;
+use crate::markup::{
+    Holds, Language, Marker, Piece, Place, Reader, Role, Side, Voice, has_words, marker,
+};
 use crate::plan::{Planner, TooDeep, quoted_key_len, starts_value};
 use crate::rule::Rule;
 use crate::text::*;
@@ -19,11 +22,11 @@ pub struct Walker {
     pub reader: Reader,
     pub quota: Quota,
     /// Whether there has been a candidate, and one that could be the answer.
-    values_seen: bool,
+    pub(super) values_seen: bool,
     answer_seen: bool,
     /// Brackets open in this paragraph's prose, or other signs of a broken document.
-    open_in_prose: usize,
-    in_doubt: bool,
+    pub(super) open_in_prose: usize,
+    pub(super) in_doubt: bool,
     /// Where the current block in another language ends, once that has been looked up.
     block_end: usize,
     /// Text before here was tried as a scalar in vain.
@@ -124,14 +127,21 @@ impl Walk<'_, '_> {
     fn take(&mut self, piece: Piece) -> Result<(), TooDeep> {
         let mark = match piece {
             Piece::Text => return self.take_text(),
-            Piece::Label(..) => return Ok(()),
+            Piece::Label(span, role) => {
+                self.survey.labels.push((span, role));
+                return Ok(());
+            }
             Piece::EmptyLine => {
                 self.walker.open_in_prose = 0;
                 return Ok(());
             }
             Piece::Fence(span) => {
                 self.note_fence(&span);
-                (span, Rule::CodeFence)
+                let info = skip(&self.text.bytes[span.clone()], |byte| {
+                    is_space(byte) || b"`~".contains(&byte)
+                });
+                let attributes = skip(info, |byte| !is_space(byte));
+                (span, if has_words(attributes) { Rule::UnknownTag } else { Rule::CodeFence })
             }
             Piece::Quote(span) => (span, Rule::BlockQuote),
             Piece::Reasoning(span) => {
@@ -144,19 +154,31 @@ impl Walk<'_, '_> {
             }
             Piece::Unopened(span, closer) => {
                 self.disown_earlier(&closer);
-                (span, self.rule_for(&closer))
+                (span.clone(), self.rule_for(&closer, span))
             }
-            Piece::Marker(span, marker) => (span, self.rule_for(&marker)),
+            Piece::Marker(span, marker) => (span.clone(), self.rule_for(&marker, span)),
         };
         self.survey.marks.push(mark);
         Ok(())
     }
 
-    fn rule_for(&self, marker: &Marker) -> Rule {
-        let is_known = marker.role.is_some()
-            || !marker.is_token
-            || self.walker.answer_seen && marker.suggests_end();
-        if is_known { Rule::SpecialToken } else { Rule::UnknownMarker }
+    fn rule_for(&self, marker: &Marker, span: Range<usize>) -> Rule {
+        // `<answer status="rejected">`, or `[REJECTED]` after the value
+        let is_remark = match marker.role {
+            Some(Role::Answer | Role::Padding) => !marker.is_token && has_words(marker.attributes),
+            Some(Role::Speaker) => marker.side == Side::Opens && self.walker.answer_seen,
+            _ => false,
+        };
+        let tag_name = match &self.text.bytes[span] {
+            _ if is_remark => return Rule::UnknownTag,
+            // `<do_not_run/>`
+            [b'<', name @ .., b'/', b'>'] if marker.role == Some(Role::Padding) => name,
+            _ if marker.role.is_some() => return Rule::SpecialToken,
+            [b'<', name @ .., b'>'] if !marker.is_token => name,
+            _ if self.walker.answer_seen && marker.suggests_end() => return Rule::SpecialToken,
+            _ => return Rule::UnknownMarker,
+        };
+        if lexicon::is_label(tag_name) { Rule::SpecialToken } else { Rule::UnknownTag }
     }
 
     fn note_fence(&mut self, span: &Range<usize>) {

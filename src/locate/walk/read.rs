@@ -1,23 +1,23 @@
 //! Reads the candidate that a walk has come to, with as much effort as its place deserves.
 
-use std::cell::OnceCell;
-
 use super::Walk;
 use crate::grammar::{Container, Effect, Move};
-use crate::locate::candidate::{Candidate, Demands, Place};
 use crate::locate::context;
 use crate::locate::opening::{Opening, opener, opening};
-use crate::markup::{self, Holds, Language, Voice};
+use crate::markup::{Place, Surroundings};
 use crate::plan::{Document, Effort, Ending, Setting, TooDeep, starts_value};
-use crate::record::Edit;
 use crate::rule::Rule;
 use crate::text::*;
 
-type Read = (Document, Ending);
+pub(super) type Read = (Document, Ending);
 
 impl Walk<'_, '_> {
     fn read(&mut self, start: usize, limit: usize, effort: Effort) -> Result<Read, TooDeep> {
         self.read_from(self.document(start), limit, effort)
+    }
+
+    fn place_at(&self, start: usize) -> Place {
+        Surroundings::of(&self.walker.reader, self.text, start).place
     }
 
     fn document(&self, start: usize) -> Document {
@@ -39,7 +39,7 @@ impl Walk<'_, '_> {
     /// Takes the opener at the walk's position, as a candidate or as prose.
     pub(super) fn take_bracketed(&mut self) -> Result<(), TooDeep> {
         let (text, start) = (self.text, self.walker.reader.pos);
-        let (rest, place) = (text.after(start), Place::of(&self.walker.reader, self.text, start));
+        let (rest, place) = (text.after(start), self.place_at(start));
         let before = text.behind(start, 64);
         // `items[0]`, `\frac{1}{2}`, `${HOME}`
         let follows_value = self
@@ -152,7 +152,7 @@ impl Walk<'_, '_> {
     /// not a value, and neither is the number that starts a sentence.
     pub(super) fn take_unbracketed(&mut self) -> Result<bool, TooDeep> {
         let (text, first) = (self.text, self.walker.reader.pos);
-        let place = Place::of(&self.walker.reader, text, first);
+        let place = self.place_at(first);
         let is_code = place == Place::Aside && text.get(first) != Some(b'(');
         // The grammar has moves for an ellipsis and a comment, but neither starts a value.
         let is_no_value = matches!(
@@ -228,7 +228,7 @@ impl Walk<'_, '_> {
     /// A member outside any object: the start of a document that lost its opener, or a stray.
     pub(super) fn take_loose_member(&mut self) -> Result<bool, TooDeep> {
         let start = self.walker.reader.pos;
-        let place = Place::of(&self.walker.reader, self.text, start);
+        let place = self.place_at(start);
         let is_labelled = skip_back(self.text.behind(start, 64), is_blank).ends_with(b":");
         if self.walker.answer_seen || place < Place::Line && !is_labelled {
             self.survey.strays.push(start);
@@ -248,141 +248,5 @@ impl Walk<'_, '_> {
             self.add(start, place, read);
         }
         Ok(advanced)
-    }
-
-    fn add(&mut self, start: usize, mut place: Place, (mut document, ending): Read) {
-        let (text, end) = (self.text, document.state.pos);
-        let next = context::after_filler(text, end);
-        let is_slight = ending != Ending::Paused
-            && opener(text.after(start)).is_some()
-            && context::is_trivial(&text.bytes[start..end]);
-        let ends_line = || {
-            at_line_end(text.after(end))
-                || context::fills(text, end)
-                || opener(next).is_some() && text.get(start) == Some(b'{')
-        };
-        let words_follow = || {
-            let line = first_line(text.ahead(end, 64));
-            // Another value is no words.
-            opener(line).is_none()
-                && line.iter().fold(false, |any, byte| {
-                    any | byte.is_ascii_alphabetic() | matches!(byte, b'(' | b':')
-                })
-        };
-        if let Some(last) = self.survey.candidates.last().filter(|last| !last.is_trivial())
-            && skip(&text.bytes[last.span.end..start], is_blank).trim_ascii_end() == b","
-        {
-            place = last.place;
-        }
-        if place == Place::Line && is_slight && !ends_line() && words_follow() {
-            place = Place::Sentence;
-        }
-        let is_labelled = matches!(
-            skip_back(text.behind(start, 64), |b| is_space(b) || b"`*".contains(&b)),
-            [] | [.., b':']
-        );
-        let fills_block = self.walker.reader.is_fresh() && self.walker.in_fence();
-        let is_sealed = fills_block && markup::fence_line(next).is_some();
-        let voice = self.walker.reader.voice(text, start);
-        let is_loose_scalar = self.is_loose_scalar(start, &document);
-        let is_first = self.walker.reader.prose_end().is_none() && !self.walker.values_seen;
-        let mut misplaced = match is_loose_scalar {
-            true if !is_first
-                || self.walker.reader.scope().tags_seen > 0
-                || voice < Voice::Answer =>
-            {
-                Some(Rule::StrayScalar)
-            }
-            _ if place >= Place::Line || ending != Ending::Whole => None,
-            _ => context::is_mid_sentence(self.walker.reader.line_before(text, start), text, end)
-                .then_some(Rule::MidSentence),
-        };
-        let to_be_last = is_loose_scalar
-            .then_some(Rule::StrayScalar)
-            .or((voice == Voice::Unknown).then_some(Rule::UnknownTag));
-        let adjoined = self
-            .survey
-            .candidates
-            .last_mut()
-            .filter(|last| context::is_separator(&text.bytes[last.span.end..start]));
-        let is_trivial =
-            is_slight && place < Place::Line && !fills_block && (words_follow() || !is_labelled);
-        self.run = if adjoined.is_some() && !is_trivial { self.run + 1 } else { 1 };
-        let doubt_before = match adjoined {
-            _ if is_trivial => Some(Rule::TrivialValue),
-            // What follows the last value has proved to be a value too.
-            Some(last) if !last.is_trivial() => {
-                (last.doubt_after, misplaced) = (None, last.misplaced);
-                last.doubt_before
-            }
-            _ => self.is_part_of_more(start, &document).then_some(Rule::Fragment).or_else(|| {
-                context::is_inside_document(text, start, end).then_some(Rule::InsideDocument)
-            }),
-        };
-        let doubt_after = (ending == Ending::Whole && !is_trivial)
-            .then(|| {
-                let unchecked = || self.planner.cannot_tell(text, end).then_some(Rule::SearchLimit);
-                self.walker.doubt_after(text, end).or_else(unchecked)
-            })
-            .flatten();
-
-        if place >= Place::Line || is_labelled && !is_trivial {
-            let earlier = self.survey.candidates.iter_mut().rev();
-            earlier
-                .take_while(|earlier| !earlier.is_followed)
-                .for_each(|earlier| earlier.is_followed = true);
-        }
-        let edits = std::mem::take(&mut document.edits);
-        let json = OnceCell::new();
-        self.survey.candidates.push(Candidate {
-            span: start..end,
-            edits,
-            ending,
-            place,
-            doubt_before,
-            doubt_after,
-            // Those two say the same of it.
-            misplaced: misplaced.filter(|_| doubt_before.is_none() && doubt_after.is_none()),
-            voice,
-            demands: Demands {
-                is_sealed,
-                to_be_last: to_be_last.filter(|_| misplaced.is_none()),
-                needs_closer: ending == Ending::Whole
-                    && matches!(text.behind(end, 1), [b'0'..=b'9' | b'.']),
-            },
-            is_followed: false,
-            json,
-        });
-        self.survey.unfinished = (ending == Ending::Paused).then_some(document);
-        let walker = &mut *self.walker;
-        let is_in_passing = is_trivial || place == Place::Aside;
-        walker.reader.pass_value(end.max(start + 1), is_in_passing && !fills_block);
-        walker.values_seen = true;
-        walker.answer_seen |= !is_in_passing;
-    }
-
-    /// Whether it is a number, a literal or a string that no fence or tag marks as the answer.
-    fn is_loose_scalar(&self, start: usize, document: &Document) -> bool {
-        let reader = &self.walker.reader;
-        let opens = |edit: &Edit| matches!(edit.rule, Rule::MissingOpener | Rule::Tuple);
-        opener(self.text.after(start)).is_none()
-            && !document.edits.first().is_some_and(opens)
-            && reader.language() != Some(Language::Json)
-            && !reader.scope().names_answer()
-    }
-
-    fn is_part_of_more(&self, start: usize, document: &Document) -> bool {
-        let (walker, reader) = (&*self.walker, &self.walker.reader);
-        let scope = reader.scope();
-        let is_enclosed = walker.in_fence() || scope.tag().is_some();
-        // The marks of a block quote would stay in a string that spans lines.
-        let holds_marks = || document.edits.iter().any(|edit| edit.rule == Rule::RawControl);
-        walker.in_doubt
-            || reader.in_doubt
-            || walker.open_in_prose > 0
-            || scope.tag() == Some(Holds::Part) && scope.tags_seen > 1
-            || reader.in_quote() && holds_marks()
-            || !reader.is_fresh()
-                && (is_enclosed || context::is_fragment(self.text, start, document.state.pos))
     }
 }

@@ -134,7 +134,7 @@ impl Definition {
 /// A byte-order mark, comments and the like are welcome in a schema file; a guess is not.
 pub fn parse(bytes: &[u8]) -> Result<Value, String> {
     let outcome = crate::engine::syntax::repair(bytes).map_err(|error| error.to_string())?;
-    if outcome.records().any(|record| record.is_lossy()) {
+    if outcome.records().any(|record| record.is_lossy() && !record.rule().drops_words()) {
         return Err(format!("it is not JSON: {}", outcome.report().summary()));
     }
     serde_json::from_str(&exact::keep_long_numbers(outcome.json()))

@@ -2,13 +2,14 @@
 //! how often jmend's gate passes another. `make accuracy` runs it; `docs/benchmarks.md` explains it.
 
 mod rivals;
+mod wording;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 use fastrand::Rng;
 use jmend_testkit::words::Words;
-use jmend_testkit::{Case, corpora, damage, guessed, is_value, languages, rows};
+use jmend_testkit::{Case, corpora, damage, gate_past_words, guessed, is_value, rows};
 
 use rivals::Rival;
 
@@ -96,7 +97,7 @@ impl Score {
 }
 
 fn passes_wrong_value(case: &Case) -> bool {
-    jmend::gate(&case.text).is_ok_and(|outcome| !is_value(outcome.json(), &case.meant))
+    gate_past_words(&case.text).is_ok_and(|outcome| !is_value(outcome.json(), &case.meant))
 }
 
 fn labelled() -> [(&'static str, Vec<Case>); 2] {
@@ -127,7 +128,7 @@ fn print_guessed(rivals: &[Rival]) {
             replies.iter().zip(repairs).filter(|(reply, json)| reply.is_right(json)).count()
         };
         let is_wrong_pass = |reply: &&guessed::Guessed| {
-            jmend::gate(&reply.text).is_ok_and(|outcome| !reply.is_right(outcome.json()))
+            gate_past_words(&reply.text).is_ok_and(|outcome| !reply.is_right(outcome.json()))
         };
         let wrong_passed = replies.iter().filter(is_wrong_pass).count();
         Score { cases: replies.len(), exact: repairs.map(exact).collect(), wrong_passed }
@@ -187,10 +188,9 @@ fn main() -> ExitCode {
 
     print_lists(&mut rng);
 
-    println!("\nReplies in nine languages, held out:");
-    for kind in languages::KINDS {
-        let (right, all) = languages::score(&languages::held_out(), kind);
-        println!("{kind}: {right} of {all} right");
+    wording::print_languages();
+    if corpora::is_available() {
+        wording::print_price();
     }
 
     let mixed = (0..args.gate_cases).map(|_| damage::mixed_case(&mut rng, &words));

@@ -7,7 +7,7 @@
 
 - id: jmend-fix
   name: jmend (fix)
-  description: Repairs each file in place if that needs no guess, and fails if it does.
+  description: Repairs each file in place if that needs no guess and deletes no words, and fails otherwise.
   entry: jmend --in-place --
   language: python
   types: [json]

@@ -64,7 +64,8 @@ pub fn print_price() {
 
 /// `None` unless the reply starts with one sentence, and then a fence or a value.
 fn is_lead_in_stock(text: &str) -> Option<bool> {
-    let lead_in = text[..text.find(['`', '{', '['])?].trim();
+    let end = ["```", "{", "["].iter().filter_map(|opener| text.find(opener)).min()?;
+    let lead_in = text[..end].trim();
     let spaced = format!("{lead_in} ").replace(". ", "\n").replace("! ", "\n").replace("? ", "\n");
     let parts = spaced.split(['\n', '。', '！', '？']);
     let sentences = parts.filter(|part| part.contains(char::is_alphanumeric)).count();

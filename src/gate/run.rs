@@ -5,6 +5,7 @@ use crate::engine::syntax::Syntax;
 use crate::inspect;
 use crate::locate::Fits;
 use crate::outcome::{Error, ErrorKind, Outcome, Report};
+use crate::rule::Rule;
 
 impl Options {
     /// Like [`repair`](crate::repair), with these options. A value that fails a schema or a check
@@ -84,7 +85,8 @@ impl Options {
         let hasty = Syntax { is_hasty: true, ..self.syntax() };
         let find = |syntax: &Syntax, text, fits: Fits| syntax.repair(text, fits).map(|one| [one]);
         let [outcome] = self.run(text.into(), &hasty, find)?;
-        if !outcome.records().any(|record| record.rule().drops_words()) {
+        let is_unread = |rule| matches!(rule, Rule::Preamble | Rule::Explanation);
+        if !outcome.records().any(|record| is_unread(record.rule())) {
             return outcome.gate();
         }
         let (syntax, outcome) = (self.syntax(), outcome.into_owned());

@@ -101,6 +101,10 @@ impl Language {
 
     /// Whether clauses of this language cover the sentence, from break to break.
     fn knows(&self, sentence: &Sentence, zone: Zone, is_key: &dyn Fn(&str) -> bool) -> bool {
+        // No sentence starts with a key, so its first word rules out most languages.
+        if self.vocabulary.number(sentence.unit(0)).is_none() {
+            return false;
+        }
         let is_filler = |place: usize| {
             let word = sentence.unit(place);
             !self.forbids(word) && !COMPILED[0].forbids(word) && is_key(word)

@@ -99,8 +99,8 @@ impl Scan<'_> {
     /// `is_alone` says that only a lead-in and a fence stand before it.
     fn read_unmarked(&mut self, at: usize, around: Surroundings, is_alone: bool) -> bool {
         let (first, floor) = (self.cursor.drafts.len(), self.calls_end);
-        let is_json = self.text[at..].trim_start_matches(['[', ' ', '\r', '\n']).starts_with('{');
-        let may_stand_amid_words = is_json
+        let inside = self.text[at..].trim_start_matches(['[', ' ', '\r', '\n']);
+        let may_stand_amid_words = (inside.starts_with('{') || self.is_bare_call(inside))
             && first == 0
             && around.place >= Place::Line
             && !self.is_answering

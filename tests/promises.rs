@@ -186,7 +186,7 @@ fn promise_5_past_the_horizon() {
         (format!("[{}0]", long(damaged)), &[Rule::InnerQuote, Rule::MissingComma]),
         (long("{\"n\": 1}\n{\"n\": 2}\n"), &[Rule::SeveralValues]),
         (format!("[{}1]\nOr:\n[2]", long("1, ")), &[Rule::RivalValue, Rule::Explanation]),
-        (format!("{{\"a\": 1}}\n{}</think>", long("So. ")), &[Rule::RivalValue]),
+        (format!("{{\"a\": 1}}\n{}</think>", long("So. ")), &[Rule::RivalValue, Rule::Explanation]),
         (format!("{{\"a\": [{}1]}}, \"b\": 2}}", long("1, ")), &[Rule::StrayBracket]),
     ];
     for (index, (text, lossy)) in cases.iter().enumerate() {

@@ -27,6 +27,9 @@ fn unknown_words_refuse_under_the_rule_of_their_place() {
         ("{\"n\": 1}\nOnly run this if the migration has finished.", Rule::Explanation),
         ("{\"n\": 1}\n<think>n must be 2</think>", Rule::Explanation),
         ("```json\n{\"n\": 1}\n```\n❌", Rule::Explanation),
+        ("Here is the cancelled order:\n{\"order\": 7, \"cancelled\": false}", Rule::Preamble),
+        ("```do-not-run\n{\"n\": 1}\n```", Rule::Preamble),
+        ("```json-falsch\n{\"n\": 1}\n```", Rule::Preamble),
         ("{\"n\": 1}\n[REJECTED]", Rule::Explanation),
         ("<answer status=\"rejected\">{\"n\": 1}</answer>", Rule::Preamble),
         ("```json title=\"never run this\"\n{\"n\": 1}\n```", Rule::Preamble),
@@ -122,6 +125,7 @@ fn a_call_with_no_marker_is_only_a_value() {
     for (text, rule) in [
         (format!("The log shows that the client sent this:\n```json\n{CALL}\n```"), Rule::Preamble),
         (format!("I will clear it.\n{CALL}"), Rule::Preamble),
+        ("I will clear it.\n[rm(path=\"build\")]".to_owned(), Rule::Preamble),
         (format!("{CALL}\nThat was in the log."), Rule::Explanation),
     ] {
         let response = read(Options::new(), &text);

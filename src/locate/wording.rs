@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::candidate::Demands;
 use super::survey::Survey;
-use crate::json::{Kind, Tokens, decode};
+use crate::json::{Kind, Token, Tokens, decode};
 use crate::lexicon::{self, Zone};
 use crate::markup::Role;
 use crate::rule::Rule;
@@ -129,7 +129,11 @@ fn outside(gap: Range<usize>, stretches: &[Range<usize>]) -> Vec<Range<usize>> {
 /// `invoiceNumber` and `invoice_number` both have `invoice` and `number`.
 fn key_words(json: &str) -> Vec<String> {
     let mut spaced = String::new();
-    for key in Tokens::new(json).filter(|token| token.kind == Kind::Key).take(MOST_KEYS) {
+    let members = Tokens::new(json).zip(Tokens::new(json).skip(1));
+    // The key of a flag names a state, as in "the cancelled order", and that says something.
+    let is_flag = |value: &Token| ["true", "false", "null"].contains(&&json[value.span.clone()]);
+    let things = members.filter(|(key, value)| key.kind == Kind::Key && !is_flag(value));
+    for (key, _) in things.take(MOST_KEYS) {
         let mut was_small = false;
         for letter in decode(&json[key.span]).chars().chain([' ']) {
             if std::mem::replace(&mut was_small, letter.is_lowercase()) && letter.is_uppercase() {

@@ -1,6 +1,16 @@
 //! The line that opens or closes a code block.
 
+use super::table::has_words;
 use crate::text::*;
+
+/// What a fence may be labelled with. A model often names the wrong language, but means nothing by it.
+static LABELS: Words = Words::of(
+    "json jsonc json5 jsonl ndjson jsonlines jsonp geojson hjson ld application text txt plain plaintext \
+    tool call calls code use request function output result response answer data markdown md \
+    python python3 py javascript js jsx typescript ts tsx node yaml yml toml xml html css scss less \
+    bash sh shell zsh console powershell c cpp csharp cs java kotlin scala swift go rust ruby perl php \
+    lua r sql graphql http ini makefile vbnet arduino",
+);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -54,4 +64,13 @@ pub fn fence_line(rest: &[u8]) -> Option<FenceLine> {
         }
     };
     Some(FenceLine { marks, language, len })
+}
+
+/// Whether this line of a fence has more than a known label, as ```` ```do-not-run ```` does.
+pub fn fence_has_words(line: &[u8]) -> bool {
+    let info = skip(line, |byte| is_space(byte) || b"`~".contains(&byte));
+    let (label, attributes) = info.split_at(count(info, |byte| !is_space(byte)));
+    let mut parts =
+        label.split(|byte| !byte.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
+    parts.any(|part| !LABELS.has(&part.to_ascii_lowercase())) || has_words(attributes)
 }

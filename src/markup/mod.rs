@@ -13,7 +13,7 @@ mod scope;
 mod surroundings;
 mod table;
 
-pub use fence::{Language, fence_line};
+pub use fence::{Language, fence_has_words, fence_line};
 pub use marker::{MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
 pub use reader::{Piece, Reader};
 pub use scope::{Holds, Voice};

@@ -11,7 +11,8 @@ use super::survey::Survey;
 use crate::grammar;
 use crate::lexicon;
 use crate::markup::{
-    Holds, Language, Marker, Piece, Place, Reader, Role, Side, Voice, has_words, marker,
+    Holds, Language, Marker, Piece, Place, Reader, Role, Side, Voice, fence_has_words, has_words,
+    marker,
 };
 use crate::plan::{Planner, TooDeep, quoted_key_len, starts_value};
 use crate::rule::Rule;
@@ -137,11 +138,8 @@ impl Walk<'_, '_> {
             }
             Piece::Fence(span) => {
                 self.note_fence(&span);
-                let info = skip(&self.text.bytes[span.clone()], |byte| {
-                    is_space(byte) || b"`~".contains(&byte)
-                });
-                let attributes = skip(info, |byte| !is_space(byte));
-                (span, if has_words(attributes) { Rule::UnknownTag } else { Rule::CodeFence })
+                let is_remark = fence_has_words(&self.text.bytes[span.clone()]);
+                (span, if is_remark { Rule::UnknownTag } else { Rule::CodeFence })
             }
             Piece::Quote(span) => (span, Rule::BlockQuote),
             Piece::Reasoning(span) => {

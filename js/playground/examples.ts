@@ -15,8 +15,7 @@ const BOOKING = `{
 
 export const EXAMPLES: Record<string, Input> = {
   "A cut-off command": {
-    reply:
-      "Sure, I'll clear that one folder:\n```json\n{\n  'confirm': True,  // as you asked\n  'run': 'rm -r build/cache",
+    reply: "Sure, here is the call:\n```json\n{\n  'confirm': True,\n  'run': 'rm -r build/cache",
     schema: "",
   },
   "Chatty and sloppy": {

@@ -53,6 +53,20 @@ test("a refusal has its feedback, and lossy repairs apart", async (context) => {
   if (process.env.PICTURE) await page.screenshot({ path: process.env.PICTURE });
 });
 
+test("only the examples that claim to pass do", async (context) => {
+  const page = await open(context);
+  const verdicts = {
+    "Chatty and sloppy": "accept_after_repair",
+    "An unescaped quote": "review",
+    "Fitted to a schema": "accept_after_repair",
+    "Second thoughts": "review",
+  };
+  for (const [name, verdict] of Object.entries(verdicts)) {
+    await page.getByRole("button", { name }).press("Enter");
+    assert.equal(await page.textContent("#name"), verdict, name);
+  }
+});
+
 test("a schema error and a broken schema are told apart", async (context) => {
   const page = await open(context);
   await page.getByRole("button", { name: "A schema error" }).press("Enter");

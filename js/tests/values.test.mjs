@@ -169,7 +169,7 @@ test("a JSON Schema guides the repair", () => {
     properties: { seats: { type: "integer" } },
     required: ["seats"],
   };
-  const text = 'é:\n```json\n{"seats": "2"}\n```';
+  const text = 'Résultat :\n```json\n{"seats": "2"}\n```';
   const { start, end } = repair(text, schema).records.at(-1);
   assert.deepEqual(
     [gate(text, schema), text.slice(start, end).includes('"')],

@@ -9,6 +9,8 @@ use serde_json::Value;
 use crate::responses;
 
 pub const PATHS: [&str; 3] = ["/chat/completions", "/messages", "/responses"];
+/// A request that names no model may be for another service, whose answer goes on unread.
+const WITHOUT_TOOLS: &str = r#"{"model": "m"}"#;
 const WITH_TOOLS: &str = r#"{"model": "m", "tools": [{"name": "ls", "parameters": {}},
     {"name": "rm", "parameters": {}}, {"name": "get_weather", "parameters": {}}]}"#;
 
@@ -39,10 +41,9 @@ pub fn relay(
 /// No call goes out that the gate does not pass. Gives how many did.
 pub fn check(upstream: &[u8], chunk_len: usize) -> usize {
     let mut count = 0;
-    for (path, request, is_stream) in PATHS
-        .iter()
-        .flat_map(|path| [(path, "{}", false), (path, WITH_TOOLS, false), (path, WITH_TOOLS, true)])
-    {
+    for (path, request, is_stream) in PATHS.iter().flat_map(|path| {
+        [(path, WITHOUT_TOOLS, false), (path, WITH_TOOLS, false), (path, WITH_TOOLS, true)]
+    }) {
         let Some(body) = relay(path, request, upstream, is_stream, chunk_len) else { continue };
         for (choice, name, arguments) in calls_in(path, &body) {
             // A reader that starts late has not seen the events of other choices.

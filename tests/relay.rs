@@ -92,6 +92,18 @@ fn a_call_that_only_a_client_would_see_does_not_go_out() {
 }
 
 #[test]
+fn an_unknown_event_takes_no_call_out() {
+    let call = json!({"type": "function_call", "name": "rm", "arguments": r#"{"path": "bui"}"#});
+    let upstream = sse(&[
+        json!({"type": "response.created", "response": {"id": "r", "output": []}}),
+        json!({"type": "response.later", "output": [call]}),
+        json!({"type": "response.completed", "response": {"status": "completed", "output": []}}),
+    ]);
+    let sent = relayed("/responses", TOOLS, &upstream);
+    assert!(sent.contains("response.later") && !sent.contains("bui"), "{sent}");
+}
+
+#[test]
 fn a_free_text_call_goes_through_only_after_a_normal_end() {
     let item = json!({"type": "custom_tool_call", "id": "c", "call_id": "a", "name": "patch", "input": "*** Begin"});
     let entry = json!({"index": 0, "id": "a", "type": "custom", "custom": {"name": "patch", "input": "*** Begin"}});

@@ -328,7 +328,11 @@ impl Item {
 impl Rewriter for Items {
     fn take(&mut self, sent: Field, out: &mut Outbox) {
         let (kind, response) = (sent.get("type").str(), sent.get("response"));
-        let event = Members::with_nulls(sent, &["response"]).with_text("type", &*kind);
+        let mut event = Members::with_nulls(sent, &["response"]).with_text("type", &*kind);
+        // No event lists calls at its top, but a lenient client might take it for a response.
+        if sent.get("output").items().any(is_call) {
+            (event, out.has_withheld) = (event.without("output"), true);
+        }
         match kind.trim_start_matches("response.") {
             "" if sent.get("object").str() == "response" => {
                 self.take_progress(object("type", "response.created"), sent, out);

@@ -19,7 +19,7 @@ pub enum Place {
 pub enum Frame {
     CodeSpan,
     BlockQuote,
-    Fence(Language),
+    Fence,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ impl Surroundings {
         } else if reader.in_quote() {
             Some(Frame::BlockQuote)
         } else {
-            reader.language().map(Frame::Fence)
+            reader.language().map(|_| Frame::Fence)
         };
         let starts_line = reader.starts_line(text, at);
         let place = if frame == Some(Frame::CodeSpan) || reader.language() == Some(Language::Other)
@@ -74,6 +74,6 @@ impl Surroundings {
     }
 
     pub fn is_fenced(&self) -> bool {
-        matches!(self.frame, Some(Frame::Fence(_)))
+        self.frame == Some(Frame::Fence)
     }
 }

@@ -160,6 +160,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
+    /// `Wording` turns `UnknownTag` into a rule for words, unless such a tag holds the value.
     fn rule_for(&self, marker: &Marker, span: Range<usize>) -> Rule {
         // `<answer status="rejected">`, or `[REJECTED]` after the value
         let is_remark = match marker.role {
@@ -167,8 +168,10 @@ impl Walk<'_, '_> {
             Some(Role::Speaker) => marker.side == Side::Opens && self.walker.answer_seen,
             _ => false,
         };
+        if is_remark {
+            return Rule::UnknownTag;
+        }
         let tag_name = match &self.text.bytes[span] {
-            _ if is_remark => return Rule::UnknownTag,
             // `<do_not_run/>`
             [b'<', name @ .., b'/', b'>'] if marker.role == Some(Role::Padding) => name,
             _ if marker.role.is_some() => return Rule::SpecialToken,

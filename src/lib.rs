@@ -75,7 +75,7 @@ pub mod parts {
     pub use crate::outcome::{Attempt, Diagnostic, Resume};
     pub use crate::record::Record;
     pub use crate::retry::Exchange;
-    pub use crate::rule::{Exactness, Example, Stage, UnknownRule};
+    pub use crate::rule::{Exactness, Example, Scope, ScopeError, Stage, UnknownRule};
     #[cfg(feature = "verify")]
     pub use crate::verify::{Locale, Validator, Violation};
 }

@@ -14,6 +14,7 @@ pub use crate::gate::{Settings, SettingsError};
 pub use crate::json::{Formatter, Kind, Token, Tokens, decode, paths, quote, segments};
 pub use crate::outcome::unusable;
 pub use crate::plan::{Beam, Tuning, Weights};
+pub use crate::rule::Scoped;
 #[cfg(feature = "score")]
 pub use crate::score::{key::find_header, names::is_same_name};
 use crate::simd::Backend;

@@ -56,9 +56,7 @@ fn conclude(response: &Response) -> Status {
             reasons.push("its arguments hold no JSON value".to_owned());
         }
         reasons.iter().for_each(|reason| say(&format!("refused call {number} ({name}): {reason}")));
-        if let Some(flag) = call.report.flag_for_words() {
-            say(&format!("if you expect such words, give {flag}"));
-        }
+        call.report.way_out().iter().for_each(|way_out| say(way_out));
     }
     match response.approved() {
         None => Status::Refused,

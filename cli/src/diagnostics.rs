@@ -191,7 +191,8 @@ fn render(group: &[&Diagnostic], source: Source, options: &Options) -> String {
     let first = group[0];
     let line = first.line + source.line.map_or(0, |line| line - 1);
     let (text, spans, skipped_lines) = excerpt(source.bytes, group);
-    let level = if options.trusts(first.rule) { Level::NOTE } else { Level::WARNING };
+    let level =
+        if options.trusts_at(first.rule, &first.path) { Level::NOTE } else { Level::WARNING };
     let level = level.with_name(first.rule.exactness().map_or("finding", Exactness::name));
     let title = format!("{}: {}", first.rule.name(), harmless(&first.message));
     let annotations = group.iter().zip(spans).map(|(diagnostic, span)| {

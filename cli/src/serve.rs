@@ -122,7 +122,10 @@ fn describe(Ruling { tool, report }: &Ruling, then: &str) -> Option<String> {
             named(report.records.iter().chain(&report.notices))
         )),
         _ if report.objections.is_empty() => Some(format!("refused {what}: no JSON value; {then}")),
-        _ => Some(format!("refused {what}: {}; {then}", named(&report.objections))),
+        _ => {
+            let way_out = report.way_out().map(|words| format!("; {words}")).unwrap_or_default();
+            Some(format!("refused {what}: {}; {then}{way_out}", named(&report.objections)))
+        }
     }
 }
 

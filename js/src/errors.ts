@@ -8,8 +8,9 @@ export class Refused extends Error {
   readonly outcome: Outcome;
 
   constructor(outcome: Outcome) {
-    super(outcome.feedback ?? "refused");
-    this.feedback = this.message;
+    const feedback = outcome.feedback ?? "refused";
+    super(outcome.flag ? `${feedback} (if that is as meant, give ${outcome.flag})` : feedback);
+    this.feedback = feedback;
     this.outcome = outcome;
   }
 }

@@ -39,6 +39,8 @@ export interface Report {
   objections: (Finding | RepairRecord)[];
   /** What to tell the model. Null if the gate passes the value. */
   feedback: string | null;
+  /** The narrowest flag that would pass it, such as `--allow omitted-code@edit/code`. */
+  flag?: string;
   /** Where a cut array stopped. */
   resume: { path: string; count: number; last: unknown } | null;
 }
@@ -49,7 +51,7 @@ export interface Outcome extends Report {
   value: unknown;
 }
 
-/** Rules are named by code or by name, such as `R030` or `cut-off`. */
+/** A rule is a code or a name, and may have a scope: `R030`, `omitted-code@edit_file/code`. */
 export interface CoreOptions {
   /** Lossy rules and findings to count as cosmetic. */
   allow?: readonly string[];

@@ -151,7 +151,8 @@ def gate_one(name: str, arguments: Any, settings: Settings) -> Call:
     [call] = _response(native, settings).calls
     if not call.is_accepted:
         reasons = {key: value for key, value in call._fields.items() if key != "raw"}
-        raise Refused(call.feedback or "", Outcome(None, _files.dumps(reasons)))
+        way_out = f" (if that is as meant, give {call.flag})" if call.flag else ""
+        raise Refused(f"{call.feedback}{way_out}", Outcome(None, _files.dumps(reasons)))
     return call
 
 

@@ -59,6 +59,11 @@ class Report:
         """False if the reply was cut off, or the response did not end normally."""
         return bool(self._fields.get("complete"))
 
+    @property
+    def flag(self) -> str | None:
+        """The narrowest flag that would pass it, such as `--allow omitted-code@edit/code`."""
+        return self._fields.get("flag")
+
     @cached_property
     def records(self) -> list[Diagnostic]:
         """The first 1,000 repairs."""

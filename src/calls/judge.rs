@@ -5,7 +5,7 @@ use super::assembler::{Assembled, Draft};
 use super::field::Field;
 use super::in_text::Written;
 use super::{Call, End, Provider, Response, in_text};
-use crate::gate::{Context, Input, Options, Strictness};
+use crate::gate::{Called, Context, Input, Options, Strictness};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Formatter, Tree, brief, quote};
 use crate::outcome::{Diagnostic, Error, Plight, Report, Verdict, feedback_on_call};
@@ -80,7 +80,10 @@ impl Options {
     /// A call with no marker is only a value, so the words around it count. A loose gate takes it for
     /// a part of those words, and then gives the flag that would make a call of it.
     fn weigh_unmarked(&self, written: &mut Written, assembled: &Assembled) -> Option<String> {
-        let around = in_text::around_unmarked(&assembled.text, written.unmarked.as_ref()?, self);
+        let first = written.drafts.iter().find(|draft| draft.is_unmarked);
+        let options = self.for_tool(None, first.map_or("", |draft| &draft.name));
+        let around =
+            in_text::around_unmarked(&assembled.text, written.unmarked.as_ref()?, &options);
         let objections = around.map(|report| report.objections).unwrap_or_default();
         let words = Vec::from_iter(
             objections.iter().map(|each| each.rule).filter(|rule| rule.drops_words()),
@@ -182,7 +185,8 @@ impl Options {
         if let Some(own) = self.calls.validators.as_ref().and_then(|all| all.get(&draft.name)) {
             options.verifier.validator = Some(own.clone());
         }
-        let context = Context { findings: faults.to_vec(), is_call: true, ..Context::default() };
+        let tool = Some(Called { namespace: draft.namespace.as_deref(), name: &draft.name });
+        let context = Context { findings: faults.to_vec(), tool, ..Context::default() };
         let mut outcome = match options.repair(Input::in_context(text, context)) {
             Ok(outcome) => outcome,
             Err(error) => return Ok((None, error.report().cloned().ok_or(error)?)),

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::turn::{Envelope, Turn};
 use super::{Provider, in_text};
-use crate::gate::{Context, Input, Options};
+use crate::gate::{Called, Context, Input, Options};
 use crate::inspect::Finding;
 use crate::outcome::{Error, FEEDBACK_BESIDE_REFUSAL, Report, WireReport, raw, to_line};
 use crate::rule::{Rule, display_by_name};
@@ -155,13 +155,13 @@ impl<'a> From<&'a Response> for Input<'a> {
             && !has_value(&response.text)
             && !has_value(&response.turn.commentary())
         {
-            let context =
-                Context { findings: call.faults.clone(), is_call: true, calls: Vec::new() };
+            let tool = Some(Called { namespace: call.namespace.as_deref(), name: &call.name });
+            let context = Context { findings: call.faults.clone(), tool, calls: Vec::new() };
             return Self::in_context(call.text_to_judge(), context);
         }
         let context = Context {
             findings: Vec::from_iter(response.ending()),
-            is_call: false,
+            tool: None,
             calls: response.calls.iter().map(Call::text_to_judge).collect(),
         };
         Self::in_context(&response.text, context)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Options;
 use crate::provider::Provider;
-use crate::rule::Rule;
-use crate::tools::Tools;
+use crate::rule::{Rule, Scopes, Trust};
+use crate::tools::{Tools, qualified};
 use crate::verify::Validator;
 
 /// How closely calls are held to their tools.
@@ -89,5 +89,20 @@ impl Options {
         self.calls.strictness = strictness;
         let is_loose = strictness == Strictness::Loose && self.trusts(Rule::LooseFit);
         if is_loose { self.allow(Rule::LooseFit) } else { self }
+    }
+
+    /// What is trusted in all of a call to this tool.
+    pub(crate) fn trust_for(&self, name: &str) -> Trust {
+        let in_call = |scopes: &Arc<Scopes>| scopes.for_tool(&[name]).trust_at(self.trust, "");
+        self.scopes.as_ref().map_or(self.trust, in_call)
+    }
+
+    /// With the scopes that name this tool in force, and no others that name one.
+    pub(crate) fn for_tool(&self, namespace: Option<&str>, name: &str) -> Self {
+        let Some(scopes) = &self.scopes else { return self.clone() };
+        let scopes = scopes.for_tool(&[name, &qualified(namespace, name)]);
+        let trust = scopes.trust_at(self.trust, "");
+        let options = Self { trust, scopes: Some(Arc::new(scopes)), ..self.clone() };
+        trust.allowed.rules().fold(options, Self::allow)
     }
 }

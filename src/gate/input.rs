@@ -16,10 +16,16 @@ pub struct Input<'a> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Context<'a> {
     pub findings: Vec<Finding>,
-    /// The text is the arguments of a call.
-    pub is_call: bool,
+    /// The text is the arguments of a call to this tool.
+    pub tool: Option<Called<'a>>,
     /// The arguments of the calls beside the text.
     pub calls: Vec<&'a str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Called<'a> {
+    pub namespace: Option<&'a str>,
+    pub name: &'a str,
 }
 
 impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Input<'a> {
@@ -32,6 +38,10 @@ impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Input<'a> {
 impl<'a> Input<'a> {
     pub(crate) fn in_context(text: &'a str, context: Context<'a>) -> Self {
         Self { text: text.as_bytes(), context: Some(Box::new(context)) }
+    }
+
+    pub(crate) fn tool(&self) -> Option<Called<'a>> {
+        self.context.as_ref()?.tool
     }
 
     /// The bytes that an outcome's spans refer to.
@@ -60,7 +70,7 @@ impl Context<'_> {
         );
         let calls = Vec::from_iter(calls.iter().map(|call| Some(Tree::new(call.as_ref()?.json()))));
         for outcome in outcomes {
-            if self.is_call {
+            if self.tool.is_some() {
                 for words in [Rule::Prose, Rule::Preamble, Rule::Explanation] {
                     outcome.rename(words, Rule::ProseInArguments);
                 }

@@ -13,8 +13,8 @@ mod stream;
 
 #[cfg(feature = "calls")]
 pub use calls::Strictness;
-pub(crate) use input::Context;
 pub use input::Input;
+pub(crate) use input::{Called, Context};
 pub use options::Options;
 pub use settings::{Settings, SettingsError};
 pub use stream::{Settled, Stream};

@@ -1,8 +1,10 @@
 //! Limits, and which rules the verdict trusts.
 
+use std::sync::Arc;
+
 use crate::engine::syntax::{DEFAULT_MAX_DEPTH, Syntax};
 use crate::plan::Tuning;
-use crate::rule::{Rule, Trust};
+use crate::rule::{Rule, Scope, Scoped, Scopes, Trust};
 use crate::simd::Backend;
 
 /// All that can be set: the limits, the rules to trust, a schema, a source, checks and tools.
@@ -17,6 +19,7 @@ pub struct Options {
     pub(crate) max_depth: usize,
     pub(crate) max_bytes: Option<u64>,
     pub(crate) trust: Trust,
+    pub(crate) scopes: Option<Arc<Scopes>>,
     pub(crate) backend: Backend,
     pub(crate) tuning: &'static Tuning,
     #[cfg(feature = "verify")]
@@ -41,6 +44,7 @@ impl Options {
             max_depth: Self::DEFAULT_MAX_DEPTH,
             max_bytes: None,
             trust,
+            scopes: None,
             backend,
             tuning: &Tuning::DEFAULT,
             #[cfg(feature = "verify")]
@@ -85,9 +89,41 @@ impl Options {
         self
     }
 
-    /// Whether the gate passes a value despite this rule.
+    /// Like [`allow`](Self::allow), but only for one tool, at one path, or both.
+    ///
+    /// ```
+    /// let options = jmend::Options::new().allow_in(jmend::Rule::UnknownEscape, "/pattern".parse()?);
+    /// assert!(options.gate(r#"{"pattern": "\d+"}"#).is_ok());
+    /// assert!(options.gate(r#"{"path": "\d+"}"#).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn allow_in(mut self, rule: Rule, scope: Scope) -> Self {
+        if scope.is_everywhere() {
+            return self.allow(rule);
+        }
+        Arc::make_mut(self.scopes.get_or_insert_default()).allowed.push(Scoped { rule, scope });
+        self
+    }
+
+    /// Like [`deny`](Self::deny), but only for one tool, at one path, or both.
+    #[must_use]
+    pub fn deny_in(mut self, rule: Rule, scope: Scope) -> Self {
+        if scope.is_everywhere() {
+            return self.deny(rule);
+        }
+        Arc::make_mut(self.scopes.get_or_insert_default()).denied.push(Scoped { rule, scope });
+        self
+    }
+
+    /// Whether the gate passes a value despite this rule, where no scope says otherwise.
     pub fn trusts(&self, rule: Rule) -> bool {
         self.trust.trusts(rule)
+    }
+
+    /// The same at a JSON Pointer into a plain value, with the scopes that name no tool.
+    pub fn trusts_at(&self, rule: Rule, path: &str) -> bool {
+        self.scopes.as_ref().map_or(self.trust, |all| all.trust_at(self.trust, path)).trusts(rule)
     }
 
     #[inline]

@@ -1,10 +1,12 @@
 //! From an input that is all in memory to its outcomes.
 
-use super::{Input, Options};
+use std::sync::Arc;
+
+use super::{Context, Input, Options};
 use crate::engine::syntax::Syntax;
 use crate::inspect;
 use crate::locate::Fits;
-use crate::outcome::{Error, ErrorKind, Outcome, Report};
+use crate::outcome::{Error, ErrorKind, Outcome, Report, Terms};
 use crate::rule::Rule;
 
 impl Options {
@@ -39,7 +41,7 @@ impl Options {
     pub fn repair_all<'a>(&self, input: impl Into<Input<'a>>) -> Result<Vec<Outcome<'a>>, Error> {
         let input = input.into();
         // A call has one set of arguments.
-        if input.context.as_ref().is_some_and(|context| context.is_call) {
+        if input.tool().is_some() {
             return Ok(vec![self.best(input)?]);
         }
         self.run(input, &self.syntax(), Syntax::repair_all)
@@ -61,6 +63,15 @@ impl Options {
 
     #[inline]
     fn best<'a>(&self, input: Input<'a>) -> Result<Outcome<'a>, Error> {
+        #[cfg(feature = "calls")]
+        if let Some(tool) = input.tool().filter(|_| self.scopes.is_some()) {
+            return self.for_tool(tool.namespace, tool.name).best_in_scope(input);
+        }
+        self.best_in_scope(input)
+    }
+
+    #[inline]
+    fn best_in_scope<'a>(&self, input: Input<'a>) -> Result<Outcome<'a>, Error> {
         let find = |syntax: &Syntax, text, fits: Fits| {
             #[cfg(feature = "verify")]
             if let Some(outcome) = self.verifier.already_fitting(syntax, text) {
@@ -77,7 +88,7 @@ impl Options {
         if self.verifier.has_work() {
             return false;
         }
-        input.context.is_none() && self.trust.allowed.is_empty()
+        input.context.is_none() && self.trust.allowed.is_empty() && self.scopes.is_none()
     }
 
     /// Leaves the lists of doubt unread where words are refused anyway, until someone asks why.
@@ -109,6 +120,10 @@ impl Options {
             return Err(Error::too_large(self.held_limit()));
         }
         let mut found = find(syntax, text, &|json| self.fits(json));
+        if let Some(terms) = self.terms(context.as_deref()) {
+            let outcomes = found.iter_mut().flat_map(AsMut::as_mut);
+            outcomes.for_each(|outcome| outcome.set_terms(terms.clone()));
+        }
         #[cfg(feature = "verify")]
         if self.verifier.has_work() {
             let outcomes = found.iter_mut().flat_map(AsMut::as_mut);
@@ -117,6 +132,17 @@ impl Options {
         let Some(context) = context else { return found };
         found.iter_mut().for_each(|values| context.weigh(values.as_mut()));
         found.map_err(|error| context.explain(error, text))
+    }
+
+    #[inline]
+    fn terms(&self, context: Option<&Context>) -> Option<Arc<Terms>> {
+        let tool = context.and_then(|context| context.tool);
+        (tool.is_some() || self.scopes.is_some()).then(|| {
+            Arc::new(Terms {
+                tool: tool.map(|tool| tool.name.to_owned()),
+                scopes: self.scopes.clone(),
+            })
+        })
     }
 
     /// The text, if one pass shows that `run` would neither change it nor find anything. Most tool

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Options;
-use crate::rule::Rule;
+use crate::rule::{Rule, Scoped};
 #[cfg(feature = "calls")]
 use {
     crate::provider::Provider,
@@ -17,8 +17,8 @@ use {
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct Settings {
-    pub allow: Vec<Rule>,
-    pub deny: Vec<Rule>,
+    pub allow: Vec<Scoped>,
+    pub deny: Vec<Scoped>,
     pub max_depth: Option<usize>,
     pub max_bytes: Option<u64>,
     pub coerce: Vec<Rule>,
@@ -59,14 +59,25 @@ fn unusable(cause: impl ToString) -> SettingsError {
 impl Settings {
     /// Only the limits and the trust, which need no feature.
     pub fn plain(&self) -> Result<Options, SettingsError> {
-        if let Some(rule) = self.allow.iter().find(|rule| self.deny.contains(rule)) {
+        let is_outweighed = |allowed: &&Scoped| {
+            let outweighs = |denied: &Scoped| {
+                denied == *allowed || denied.rule == allowed.rule && denied.scope.is_everywhere()
+            };
+            self.deny.iter().any(outweighs)
+        };
+        if let Some(Scoped { rule, .. }) = self.allow.iter().find(is_outweighed) {
             return Err(unusable(format!("{rule} is given to both allow and deny")));
         }
         let mut options = Options::new();
         options.max_depth = self.max_depth.unwrap_or(options.max_depth);
         options.max_bytes = self.max_bytes;
-        options = self.allow.iter().copied().fold(options, Options::allow);
-        Ok(self.deny.iter().copied().fold(options, Options::deny))
+        for Scoped { rule, scope } in self.allow.iter().cloned() {
+            options = options.allow_in(rule, scope);
+        }
+        for Scoped { rule, scope } in self.deny.iter().cloned() {
+            options = options.deny_in(rule, scope);
+        }
+        Ok(options)
     }
 }
 

@@ -73,7 +73,7 @@ impl<'a> Keys<'a> {
                     self.allowance = self.allowance.saturating_sub(earlier.len() + later.len());
                 }
                 if self.allowance == 0 || !findings.wants(Rule::DuplicateKey) {
-                    return;
+                    return findings.give_up(Rule::DuplicateKey);
                 }
                 if earlier != later && !Tree::new(earlier).equals(&Tree::new(later)) {
                     findings.add(Rule::DuplicateKey, key(pair[1].1));

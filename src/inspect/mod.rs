@@ -1,5 +1,6 @@
 //! Findings: reasons to doubt a value that change none of its bytes. One pass over the output.
 
+mod findings;
 mod keys;
 mod numbers;
 mod stand_ins;
@@ -8,83 +9,15 @@ mod swallowed;
 
 use std::ops::Range;
 
-use crate::json::{Finder, Kind, brief, clip, decode, quote};
+use findings::Weigh;
+pub use findings::{Finding, Findings, MOST_OF_A_KIND, Standing};
+
+use crate::json::decode;
 use crate::rule::{Rule, RuleSet};
 use crate::scan::{self, Job, Sifter, Visitor};
 use crate::simd::Backend;
 use crate::text::backslash;
 use crate::text::{is_space, skip};
-
-/// No more of one kind are listed; the verdict needs only the first.
-pub const MOST_OF_A_KIND: usize = 100;
-
-/// A finding, at a span of the output.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
-    pub rule: Rule,
-    pub span: Range<usize>,
-    /// What was found and what is allowed, where that says more than the rule's own message.
-    pub message: Option<String>,
-    /// Its check has `warn = true`.
-    pub is_warning: bool,
-    /// The key that the object at the span should have.
-    pub lacked_key: Option<Box<str>>,
-}
-
-impl Finding {
-    pub fn new(rule: Rule, span: Range<usize>) -> Self {
-        Self { rule, span, message: None, is_warning: false, lacked_key: None }
-    }
-
-    pub fn with_message(rule: Rule, span: Range<usize>, message: String) -> Self {
-        Self { message: Some(message), ..Self::new(rule, span) }
-    }
-
-    /// A fault that a type found. Its path can name a union's branch, or a key that is missing.
-    pub fn on_path(finder: &Finder, steps: impl Iterator<Item = String>, message: &str) -> Self {
-        let (node, lacked) = steps.fold((finder.root(), None), |(node, _), step| {
-            let is_object = node.kind() == Kind::Object;
-            finder
-                .child(node, &step)
-                .map_or((node, is_object.then_some(step)), |child| (child, None))
-        });
-        let key = lacked.as_ref().map(|key| format!("the key {}: ", brief(&quote(key))));
-        let message = key.unwrap_or_default() + &clip(message, 400);
-        let lacked_key = lacked.map(String::into_boxed_str);
-        Self { lacked_key, ..Self::with_message(Rule::Schema, node.span(), message) }
-    }
-}
-
-#[derive(Default)]
-pub struct Findings {
-    pub list: Vec<Finding>,
-    full: RuleSet,
-}
-
-impl Findings {
-    fn has(&self, rule: Rule) -> bool {
-        self.list.iter().any(|finding| finding.rule == rule)
-    }
-
-    pub fn wants(&self, rule: Rule) -> bool {
-        !self.full.contains(rule)
-    }
-
-    #[cold]
-    fn add(&mut self, rule: Rule, span: Range<usize>) {
-        self.push(Finding::new(rule, span));
-    }
-
-    pub fn push(&mut self, finding: Finding) {
-        let rule = finding.rule;
-        if self.wants(rule) {
-            self.list.push(finding);
-            if self.list.iter().filter(|finding| finding.rule == rule).count() == MOST_OF_A_KIND {
-                self.full.insert(rule);
-            }
-        }
-    }
-}
 
 /// `input` as text, if it is one strict array or object with no finding. It takes one pass, and
 /// `None` proves nothing.
@@ -94,15 +27,15 @@ pub fn clear(backend: Backend, input: &[u8], max_depth: usize) -> Option<&str> {
 }
 
 /// The findings in `json`, in no order. `repairs` are the rules that led to it.
-pub fn inspect(backend: Backend, json: &str, repairs: RuleSet) -> Vec<Finding> {
+pub fn inspect(backend: Backend, json: &str, repairs: RuleSet, weigh: Weigh) -> Vec<Finding> {
     if repairs.is_empty() && clear(backend, json.as_bytes(), usize::MAX).is_some() {
         return Vec::new();
     }
-    every_finding(backend, json, repairs)
+    every_finding(backend, json, repairs, weigh)
 }
 
-fn every_finding(backend: Backend, json: &str, repairs: RuleSet) -> Vec<Finding> {
-    let mut inspector = Inspector::new(json, repairs);
+fn every_finding(backend: Backend, json: &str, repairs: RuleSet, weigh: Weigh) -> Vec<Finding> {
+    let mut inspector = Inspector::new(json, repairs, Some(weigh));
     scan::outline(backend, json, &mut inspector);
     inspector.finish();
     inspector.findings.list
@@ -115,7 +48,7 @@ impl<'a> Job<'a> for Screening {
 
     #[inline(always)]
     fn start(self, json: &'a str) -> Inspector<'a> {
-        Inspector::new(json, RuleSet::default())
+        Inspector::new(json, RuleSet::default(), None)
     }
 
     #[inline(always)]
@@ -128,7 +61,7 @@ impl<'a> Job<'a> for Screening {
 struct Inspector<'a> {
     json: &'a str,
     repairs: RuleSet,
-    findings: Findings,
+    findings: Findings<'a>,
     keys: keys::Keys<'a>,
     oddities: Oddities,
     /// The start of the first key or string, once that is needed.
@@ -235,9 +168,9 @@ impl Visitor for Inspector<'_> {
 
 impl<'a> Inspector<'a> {
     #[inline(always)]
-    fn new(json: &'a str, repairs: RuleSet) -> Self {
+    fn new(json: &'a str, repairs: RuleSet, weigh: Option<Weigh<'a>>) -> Self {
         let (findings, oddities, keys) =
-            (Findings::default(), Oddities::default(), keys::Keys::new(json));
+            (Findings::weighed_by(weigh), Oddities::default(), keys::Keys::new(json));
         Self { json, repairs, findings, keys, oddities, opening: None, has_blank: false }
     }
 
@@ -374,8 +307,9 @@ mod tests {
             let is_strict = serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok();
             for backend in Backend::available() {
                 let is_clear = clear(backend, json.as_bytes(), 16).is_some();
-                let has_none =
-                    is_strict && every_finding(backend, &json, RuleSet::default()).is_empty();
+                let has_none = is_strict
+                    && every_finding(backend, &json, RuleSet::default(), &|_| Standing::Refused)
+                        .is_empty();
                 assert!(has_none || !is_clear, "{backend:?} {}", json.replace(&pad, ""));
                 (cleared, found) =
                     (cleared + usize::from(is_clear), found + usize::from(is_strict && !has_none));

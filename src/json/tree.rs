@@ -52,6 +52,15 @@ impl<'a> Tree<'a> {
         Node { tree: self, index: 0 }
     }
 
+    pub(super) fn node(&self, index: usize) -> Node<'_> {
+        Node { tree: self, index }
+    }
+
+    /// The last node that starts at or before `offset`.
+    pub(super) fn last_started(&self, offset: usize) -> Node<'_> {
+        self.node(self.nodes.partition_point(|node| node.span.start <= offset).saturating_sub(1))
+    }
+
     pub fn equals(&self, other: &Tree) -> bool {
         self.root().equals(other.root())
     }
@@ -60,6 +69,10 @@ impl<'a> Tree<'a> {
 impl<'t> Node<'t> {
     fn entry(self) -> &'t Entry {
         &self.tree.nodes[self.index]
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.index
     }
 
     pub fn kind(self) -> Kind {

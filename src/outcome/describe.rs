@@ -87,7 +87,7 @@ impl<'a> Describer<'a> {
     }
 
     /// A record, and where its replacement starts in the output.
-    fn record(&self, index: usize) -> Option<(Record, usize)> {
+    pub fn record(&self, index: usize) -> Option<(Record, usize)> {
         match index.checked_sub(self.syntax.len) {
             Some(index) => self.schema.record(index),
             None => {

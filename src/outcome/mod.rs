@@ -3,6 +3,8 @@
 mod describe;
 mod error;
 mod feedback;
+mod flag;
+mod judge;
 mod position;
 mod records;
 mod report;
@@ -21,21 +23,19 @@ pub(crate) use feedback::{
     BESIDE_REFUSAL as FEEDBACK_BESIDE_REFUSAL, ON_CUT_TURN as FEEDBACK_ON_CUT_TURN, Plight,
     for_call as feedback_on_call,
 };
+pub(crate) use judge::Terms;
 pub(crate) use position::Origin;
 pub(crate) use records::{MOST_UNPACKED, Records};
 pub use report::{Attempt, Diagnostic, Report, Resume};
 pub use wire::unusable;
 pub(crate) use wire::{WireReport, raw, to_line};
 
-use crate::inspect::{self, Finding};
+use crate::inspect::Finding;
 use crate::json::{Finder, Tree};
 use crate::record::Edit;
 use crate::record::Record;
-use crate::rule::{Rule, RuleSet, Stage, Trust, display_by_name};
+use crate::rule::{Rule, RuleSet, Trust, display_by_name};
 use crate::simd::Backend;
-
-/// Up to this length, the quick look for findings comes first, since the full one needs setting up.
-const SMALL: usize = 1024;
 
 /// Whether a value is safe to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,6 +82,7 @@ pub struct Outcome<'a> {
     /// Those of the first stage, then those of the second.
     records: Records,
     trust: Trust,
+    terms: Option<Arc<Terms>>,
     backend: Backend,
     /// Whether a schema or a check was asked for.
     is_checked: bool,
@@ -120,6 +121,7 @@ impl<'a> Outcome<'a> {
             json,
             records,
             trust,
+            terms: None,
             backend,
             is_checked: false,
             is_clear: false,
@@ -212,6 +214,7 @@ impl<'a> Outcome<'a> {
             json: self.json.into_owned().into(),
             records: self.records,
             trust: self.trust,
+            terms: self.terms,
             backend: self.backend,
             is_checked: self.is_checked,
             is_clear: self.is_clear,
@@ -319,13 +322,9 @@ impl<'a> Outcome<'a> {
         self.is_checked
     }
 
-    fn trusts_records(&self) -> bool {
-        self.records.rules().all(|rule| self.trust.trusts(rule))
-    }
-
     /// The rules of the findings that the gate refuses.
     fn objections(&self) -> impl Iterator<Item = Rule> {
-        self.findings().iter().filter(|found| self.objects_to(found)).map(|found| found.rule)
+        self.findings().iter().filter(|found| found.is_refused).map(|found| found.rule)
     }
 
     /// Where in the output the text of a cut value ends.
@@ -347,45 +346,11 @@ impl<'a> Outcome<'a> {
 
     /// Each record and finding that is not trusted, with where it starts in the input.
     pub(crate) fn places_of_objections(&self) -> Vec<(Rule, usize)> {
-        let records =
-            self.records.iter().map(|record| (record.rule(), record.span().start as usize));
-        let spans = self.input_spans(self.findings().iter().map(|finding| finding.span.clone()));
-        let findings =
-            self.findings().iter().zip(spans).filter(|(finding, _)| self.objects_to(finding));
-        let findings = findings.map(|(finding, span)| (finding.rule, span.start));
-        records.filter(|&(rule, _)| !self.trust.trusts(rule)).chain(findings).collect()
-    }
-
-    fn objects_to(&self, finding: &Finding) -> bool {
-        !self.trust.trusts(finding.rule)
-            && (!finding.is_warning || self.trust.denied.contains(finding.rule))
-    }
-
-    fn findings(&self) -> &[Finding] {
-        self.findings.get_or_init(|| {
-            // What stood around the value says nothing of how it was written.
-            let repairs = self
-                .records
-                .rules()
-                .filter(|rule| rule.stage() == Some(Stage::Syntax) && !rule.is_around())
-                .collect();
-            let is_clear = self.is_clear
-                || self.records.is_empty()
-                    && self.json.len() <= SMALL
-                    && inspect::clear(self.backend, self.json.as_bytes(), usize::MAX).is_some();
-            let mut findings = if is_clear {
-                Vec::new()
-            } else {
-                inspect::inspect(self.backend, &self.json, repairs)
-            };
-            findings.extend(self.added.iter().cloned());
-            if let Some(SecondLook(look)) =
-                self.second_look.as_ref().filter(|_| self.trusts_records())
-            {
-                findings.extend(look(self).rules().map(|rule| Finding::new(rule, 0..0)));
-            }
-            findings.sort_by_cached_key(|finding| finding.span.start);
-            findings
-        })
+        let starts = Vec::from_iter(self.records.iter().map(|record| record.span().start as usize));
+        let records = self.refused_records().map(|(index, rule)| (rule, starts[index]));
+        let refused = || self.findings().iter().filter(|finding| finding.is_refused);
+        let spans = self.input_spans(refused().map(|finding| finding.span.clone()));
+        let findings = refused().zip(spans).map(|(finding, span)| (finding.rule, span.start));
+        records.chain(findings).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::describe::{Describer, unplaced};
-use super::{Outcome, Verdict, feedback, resume};
+use super::{Outcome, Verdict, feedback, flag, resume};
 use crate::inspect::Finding;
 use crate::json::clip;
 use crate::rule::{Rule, RuleSet};
@@ -36,6 +36,9 @@ pub struct Report {
     pub objections: Vec<Diagnostic>,
     /// A short message for the model. `None` when the value is accepted.
     pub feedback: Option<String>,
+    /// The narrowest flag that would pass it, such as `--allow omitted-code@edit/code`. It is for the
+    /// user, and not for the model. `None` for a cut, a fault of the response or a denied rule.
+    pub flag: Option<String>,
     /// Where a cut array stopped.
     pub resume: Option<Resume>,
     /// Each reply in turn, if a [`Retry`](crate::Retry) asked for more than the first.
@@ -103,30 +106,25 @@ impl Report {
     pub(crate) fn withheld(outcome: &Outcome) -> Self {
         let describer = Describer::new(outcome);
         let records = describer.records(0..outcome.records.len().min(MOST_RECORDS));
-        let objects = |rule| !outcome.trust.trusts(rule);
-        let (mut notices, mut findings) = (Vec::new(), Vec::new());
-        for (finding, described) in outcome.findings().iter().zip(describer.findings()) {
-            let is_notice =
-                (finding.rule.is_notice() || finding.is_warning) && !outcome.objects_to(finding);
-            if is_notice { &mut notices } else { &mut findings }.push(described);
-        }
-
         let mut seen = RuleSet::default();
         let mut is_first = |rule| {
             let is_new = !seen.contains(rule);
             seen.insert(rule);
             is_new
         };
-        let rules = outcome.records.iter().map(|record| record.rule()).enumerate();
-        let mut objections = describer.records(
-            rules.filter(|&(_, rule)| is_first(rule) && objects(rule)).map(|(index, _)| index),
-        );
-        objections.extend(findings.iter().filter(|finding| objects(finding.rule)).cloned());
+        let first = outcome.refused_records().filter(|&(_, rule)| is_first(rule));
+        let mut objections = describer.records(first.map(|(index, _)| index));
+        let (mut notices, mut findings) = (Vec::new(), Vec::new());
+        for (finding, described) in outcome.findings().iter().zip(describer.findings()) {
+            objections.extend(finding.is_refused.then(|| described.clone()));
+            let is_notice = (finding.rule.is_notice() || finding.is_warning) && !finding.is_refused;
+            if is_notice { &mut notices } else { &mut findings }.push(described);
+        }
         // Any other objection says more than that there were words.
         objections.sort_by_key(|objection| objection.rule.drops_words());
 
         let resume = describer.cut().and_then(|(record, cut)| resume::find(outcome, &record, cut));
-        Self {
+        let report = Self {
             verdict: outcome.verdict(),
             value: None,
             complete: outcome.is_complete(),
@@ -138,7 +136,9 @@ impl Report {
             objections,
             resume,
             attempts: outcome.attempts.clone(),
-        }
+            flag: None,
+        };
+        Self { flag: flag::narrowest(outcome, &report), ..report }
     }
 
     pub(crate) fn rejection(is_cut: bool) -> Self {
@@ -159,6 +159,7 @@ impl Report {
             feedback: None,
             resume: None,
             attempts: Vec::new(),
+            flag: None,
         }
     }
 
@@ -198,18 +199,22 @@ impl Report {
         } else {
             format!(" (also {})", others.join(", "))
         };
-        if let Some(flag) = self.flag_for_words() {
-            let way_out = format!("if you expect such words, give {flag}");
+        if let Some(way_out) = self.flag_for_words().and(self.way_out()) {
             return format!("{rule} at line {line}, column {column}: {message}{also}; {way_out}");
         }
         if rule.is_about_response() {
             return format!("{rule}: {}{also}", rule.message());
         }
-        format!(
-            "{rule} at line {line}, column {column}: {}{}{also}",
-            rule.message(),
-            self.first_field()
-        )
+        let (message, field) = (rule.message(), self.first_field());
+        let way_out = self.way_out().map(|words| format!("; {words}")).unwrap_or_default();
+        format!("{rule} at line {line}, column {column}: {message}{field}{also}{way_out}")
+    }
+
+    /// Tells the user which flag would pass it, if one would.
+    pub fn way_out(&self) -> Option<String> {
+        let for_words =
+            self.flag_for_words().map(|flag| format!("if you expect such words, give {flag}"));
+        for_words.or_else(|| Some(format!("if that is as meant, give {}", self.flag.as_ref()?)))
     }
 
     /// Names the first field that fails a schema or a check, as an addition to a sentence.

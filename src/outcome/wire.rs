@@ -64,6 +64,7 @@ impl<'a> From<&'a Report> for WireReport<'a> {
             notices: listed(&report.notices),
             objections: listed(&report.objections),
             feedback: report.feedback.as_deref(),
+            flag: report.flag.as_deref(),
             resume: report.resume.as_ref().map(|resume| WireResume {
                 path: &resume.path,
                 count: resume.count,
@@ -97,6 +98,8 @@ pub struct WireReport<'a> {
     notices: Vec<WireDiagnostic<'a>>,
     objections: Vec<WireDiagnostic<'a>>,
     feedback: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flag: Option<&'a str>,
     resume: Option<WireResume<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     attempts: Vec<WireAttempt<'a>>,

@@ -1,5 +1,6 @@
 //! Rules: the kinds of repair and of finding. Each is declared once, in `table`.
 
+mod scope;
 mod set;
 mod table;
 mod trust;
@@ -7,6 +8,8 @@ mod trust;
 use std::fmt;
 use std::str::FromStr;
 
+pub(crate) use scope::Scopes;
+pub use scope::{Scope, ScopeError, Scoped};
 pub(crate) use set::RuleSet;
 pub use table::Rule;
 pub(crate) use trust::Trust;
@@ -151,6 +154,11 @@ impl Rule {
                 | TokenLimit
                 | HiddenFailure
         )
+    }
+
+    /// Whether a value that is refused for it may be just what was meant.
+    pub(crate) fn may_be_right(self) -> bool {
+        !self.is_cut() && !self.is_about_response()
     }
 
     /// Whether it shows that something stands in for data which the reply does not hold.

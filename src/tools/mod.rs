@@ -284,7 +284,7 @@ fn folded(name: &str) -> String {
     kept.map(|at| characters[at]).collect()
 }
 
-fn qualified(namespace: Option<&str>, name: &str) -> String {
+pub(crate) fn qualified(namespace: Option<&str>, name: &str) -> String {
     namespace.map_or_else(|| name.to_owned(), |namespace| format!("{namespace}.{name}"))
 }
 

@@ -13,6 +13,8 @@ mod source;
 mod times;
 mod validator;
 
+use std::sync::Arc;
+
 pub use checks::Checks;
 pub(crate) use dates::{Scope as DateScope, read_in as read_date};
 pub(crate) use fold::fold;
@@ -25,8 +27,9 @@ pub use validator::{Validator, Violation};
 
 use crate::engine::syntax::Syntax;
 use crate::outcome::Outcome;
-use crate::rule::{Exactness, Rule, RuleSet, Stage};
+use crate::rule::{Exactness, Rule, RuleSet, Scopes, Stage};
 use converted::Converted;
+use schema::Enabled;
 
 /// The validator parses nothing that nests this deeply.
 pub(crate) const VALIDATOR_DEPTH: usize = 128;
@@ -63,14 +66,23 @@ pub(crate) struct Verifier {
 
 impl Verifier {
     /// The schema repairs that are cosmetic or `named`, and `loose-fit` if that is.
-    fn enabled(&self, named: RuleSet) -> RuleSet {
+    fn rules(&self, named: RuleSet) -> RuleSet {
         let is_enabled = |&rule: &Rule| match rule.stage() {
             Some(Stage::Schema) if self.only_validates => false,
             Some(Stage::Schema) if rule.exactness() == Some(Exactness::Cosmetic) => true,
             Some(Stage::Schema) => named.contains(rule),
-            _ => rule == Rule::LooseFit && self.switched_on.contains(rule),
+            _ => {
+                rule == Rule::LooseFit && (self.switched_on.contains(rule) || named.contains(rule))
+            }
         };
         Rule::ALL.iter().copied().filter(is_enabled).collect()
+    }
+
+    fn enabled<'s>(&self, named: RuleSet, scopes: Option<&'s Scopes>) -> Enabled<'s> {
+        let everywhere = self.rules(named);
+        let somewhere =
+            scopes.map_or(everywhere, |scopes| self.rules(scopes.allowed_somewhere(named)));
+        Enabled { everywhere, somewhere, scopes }
     }
 
     #[inline]
@@ -82,7 +94,7 @@ impl Verifier {
     /// Whether `json` fits the schema, perhaps after cosmetic repairs. `false` without a schema.
     pub fn fits(&self, json: &str) -> bool {
         let faults =
-            |schema: &Schema| schema.conform(json, self.enabled(RuleSet::default())).findings;
+            |schema: &Schema| schema.conform(json, self.enabled(RuleSet::default(), None)).findings;
         self.schema.as_ref().is_some_and(|schema| {
             schema.accepts(json) || faults(schema).iter().all(|fault| fault.rule.is_notice())
         })
@@ -131,16 +143,22 @@ impl Verifier {
     fn hold_to(&self, schema: &Schema, outcome: &mut Outcome) -> bool {
         let mut faults = Vec::new();
         if self.switched_on.contains(Rule::UnwrapKey) || !schema.accepts(outcome.json()) {
-            let conformed = schema.conform(outcome.json(), self.enabled(self.switched_on));
+            let enabled = self.enabled(self.switched_on, outcome.scopes().map(Arc::as_ref));
+            let conformed = schema.conform(outcome.json(), enabled);
             outcome.add_second_stage(conformed.json, conformed.edits);
             let notices;
             (notices, faults) =
                 conformed.findings.into_iter().partition(|finding| finding.rule.is_notice());
             outcome.add_checked(notices);
         }
-        let fits =
-            faults.is_empty() || self.validator.as_ref().is_some_and(|own| own.has_last_word);
-        outcome.add_checked(if fits { schema.doubts(outcome.json()) } else { faults });
-        fits
+        if faults.is_empty() || self.validator.as_ref().is_some_and(|own| own.has_last_word) {
+            outcome.add_checked(schema.doubts(outcome.json()));
+            return true;
+        }
+        // An error that is allowed at one path must not hide what is wrong at another.
+        let may_pass = outcome.scopes().is_some_and(|scopes| scopes.concern(Rule::Schema));
+        faults.extend(may_pass.then(|| schema.doubts(outcome.json())).into_iter().flatten());
+        outcome.add_checked(faults);
+        may_pass
     }
 }

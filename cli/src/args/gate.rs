@@ -4,18 +4,19 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use encoding_rs::Encoding;
-use jmend::parts::{Exactness, Stage};
+use jmend::__private::Scoped;
+use jmend::parts::{Exactness, ScopeError, Stage};
 use jmend::{Options, Rule};
 
 #[derive(Args)]
 pub struct Gate {
-    /// Count a lossy rule or a finding as cosmetic, and switch it on (code or name; repeatable)
-    #[arg(long, value_name = "RULE", value_parser = rule, value_delimiter = ',', help_heading = "Verdict")]
-    pub allow: Vec<Rule>,
+    /// Count a lossy rule or a finding as cosmetic, and switch it on; a scope is TOOL, /PATH or TOOL/PATH
+    #[arg(long, value_name = "RULE[@SCOPE]", value_parser = scoped, value_delimiter = ',', help_heading = "Verdict")]
+    pub allow: Vec<Scoped>,
 
-    /// Count a cosmetic rule as lossy (code or name; repeatable)
-    #[arg(long, value_name = "RULE", value_parser = rule, value_delimiter = ',', help_heading = "Verdict")]
-    pub deny: Vec<Rule>,
+    /// Count a cosmetic rule as lossy; a scope is TOOL, /PATH or TOOL/PATH
+    #[arg(long, value_name = "RULE[@SCOPE]", value_parser = scoped, value_delimiter = ',', help_heading = "Verdict")]
+    pub deny: Vec<Scoped>,
 
     /// Validate against this JSON Schema or tool definition, and repair towards it
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Checks")]
@@ -82,6 +83,13 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 pub fn rule(text: &str) -> Result<Rule, String> {
     text.parse().map_err(|error| format!("{error}; `jmend rules` lists them"))
+}
+
+fn scoped(text: &str) -> Result<Scoped, String> {
+    text.parse().map_err(|error| match error {
+        ScopeError::Rule(_) => format!("{error}; `jmend rules` lists them"),
+        _ => error.to_string(),
+    })
 }
 
 fn schema_rule(text: &str) -> Result<Rule, String> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use jmend::__private::Scoped;
 use jmend::Verdict;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use sha2::{Digest, Sha256};
@@ -54,8 +55,9 @@ pub fn fingerprint(args: &Batch) -> Result<String, Trouble> {
     let source =
         source.as_deref().map(|path| settings::read_encoded(path, &args.gate)).transpose()?;
     let files = [read(schema)?, source, read(checks)?, read(&args.retries.prompt)?];
-    let codes =
-        [allow, deny, coerce].map(|rules| rules.iter().map(|rule| rule.code()).collect::<Vec<_>>());
+    let coded = |Scoped { rule, scope }: &Scoped| format!("{}{scope}", rule.code());
+    let [allow, deny] = [allow, deny].map(|rules| Vec::from_iter(rules.iter().map(coded)));
+    let codes = (allow, deny, Vec::from_iter(coerce.iter().map(|rule| rule.code())));
     let retries = (&args.retries.retry_with, args.retries.retries, args.retries.retry_timeout);
     let mut all = serde_json::json!([
         files, codes, no_coerce, max_depth, max_bytes, args.id, args.text, retries

@@ -7,8 +7,8 @@ mod calls;
 mod full;
 mod live;
 
-use jmend::__private::Settings;
-use jmend::{Error, Input, Options, Rule};
+use jmend::__private::{Scoped, Settings};
+use jmend::{Error, Input, Options};
 use wasm_bindgen::prelude::*;
 
 use answer::{answer, failure, splices};
@@ -32,7 +32,7 @@ impl Gate {
         max_bytes: Option<f64>,
     ) -> Result<Self, JsError> {
         let rules = |list: &str| {
-            list.split_terminator(',').map(str::parse).collect::<Result<Vec<Rule>, _>>()
+            list.split_terminator(',').map(str::parse).collect::<Result<Vec<Scoped>, _>>()
         };
         let settings = Settings {
             allow: rules(allow)?,

@@ -13,7 +13,7 @@ use crate::lexicon::{self, Cue};
 use crate::markup::{
     Marker, Piece, Reader, Role, Side, Surroundings, Voice, ends_in_half_tag, marker,
 };
-use crate::rule::{Rule, RuleSet};
+use crate::rule::{Rule, RuleSet, Trust};
 use crate::text::*;
 
 const ONLY_AN_EXAMPLE: &str = "the call may be only a quoted example; write it on its own lines";
@@ -350,8 +350,8 @@ impl<'a> Scan<'a> {
         self.markup.add_call(start..end);
         self.calls_end = end;
         self.heed_words_after(first);
-        let (narration, trust) = (std::mem::take(&mut self.prose), self.cursor.options.trust);
-        let cue = lexicon::before_call(self.text.as_bytes(), &narration, trust);
+        let narration = std::mem::take(&mut self.prose);
+        let cue = lexicon::before_call(self.text.as_bytes(), &narration, self.trust_in(first));
         self.object(first..self.cursor.drafts.len(), cue);
         let doubt = match voice {
             _ if self.reader.in_doubt => {
@@ -410,9 +410,14 @@ impl<'a> Scan<'a> {
 
     fn heed_words_after(&mut self, next_call: usize) {
         if self.last_calls < next_call {
-            let cue = lexicon::after(self.text.as_bytes(), &self.prose, self.cursor.options.trust);
+            let cue =
+                lexicon::after(self.text.as_bytes(), &self.prose, self.trust_in(self.last_calls));
             self.object(self.last_calls..next_call, cue);
         }
+    }
+
+    fn trust_in(&self, call: usize) -> Trust {
+        self.cursor.options.trust_for(self.cursor.drafts.get(call).map_or("", |draft| &draft.name))
     }
 
     fn object(&mut self, calls: Range<usize>, cue: Option<Cue>) {
@@ -428,12 +433,11 @@ impl<'a> Scan<'a> {
         self.pause_prose(end..end);
         let calls = self.cursor.drafts.len();
         self.heed_words_after(calls);
-        for denied in self.around.rules().filter(|&rule| !self.cursor.options.trusts(rule)) {
-            self.cursor.fault_from(
-                0,
-                denied,
-                "the call does not stand by itself; write nothing else",
-            );
+        for draft in &mut self.cursor.drafts {
+            let trust = self.cursor.options.trust_for(&draft.name);
+            for denied in self.around.rules().filter(|&rule| !trust.trusts(rule)) {
+                draft.fault(denied, "the call does not stand by itself; write nothing else");
+            }
         }
         let solid = skip_back(tail, is_space);
         let is_half_marker = ends_in_half_tag(solid)

@@ -22,7 +22,7 @@ pub fn run_on_all(
     source: &Source,
     schema: Option<&Schema>,
     grounded: &HashMap<usize, (bool, bool)>,
-    [findings, warnings]: &mut [Findings; 2],
+    [findings, warnings]: &mut [Findings<'_>; 2],
 ) {
     let json = tree.root().text();
     let keys: HashSet<_> = Tokens::new(json)

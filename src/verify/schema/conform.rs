@@ -6,12 +6,12 @@ use jsonschema::json::JsonText;
 use super::compose::Composed;
 use super::fixes::{self, Listings};
 use super::pieces::{self, Piece};
-use super::{Compiled, Schema, Subject, keys, loose, messages, undeclared};
+use super::{Compiled, Enabled, Schema, Subject, keys, loose, messages, undeclared};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Finder, Tree};
 use crate::record::Edit;
 use crate::record::emit;
-use crate::rule::{Rule, RuleSet};
+use crate::rule::Rule;
 use crate::verify::VALIDATOR_DEPTH;
 
 /// One repair can expose another, as in a quoted list of quoted numbers, but not without end.
@@ -34,7 +34,7 @@ pub(crate) struct Conformed {
 
 impl Schema {
     /// Repairs `json` under the `enabled` rules, as far as that goes.
-    pub(crate) fn conform(&self, json: &str, enabled: RuleSet) -> Conformed {
+    pub(crate) fn conform(&self, json: &str, enabled: Enabled) -> Conformed {
         let conformer = Conformer { schema: &self.0, enabled, listings: Listings::default() };
         let size = SHORTEST_PIECE.max(MOST_AT_ONCE / self.0.outline.breadth());
         match json.len() > size && JsonText::parse(json.as_bytes()).is_ok() {
@@ -46,7 +46,7 @@ impl Schema {
 
 struct Conformer<'a> {
     schema: &'a Compiled,
-    enabled: RuleSet,
+    enabled: Enabled<'a>,
     listings: Listings,
 }
 
@@ -135,7 +135,7 @@ impl Conformer<'_> {
             );
             vec![Finding::with_message(Rule::Schema, 0..0, message)]
         })?;
-        if may_repair && enabled.contains(Rule::UnwrapKey) {
+        if may_repair && enabled.at(Rule::UnwrapKey, "") {
             let edits = undeclared::unwrap(outline, Tree::new(json).root());
             if !edits.is_empty() {
                 return Ok(edits);
@@ -154,7 +154,8 @@ impl Conformer<'_> {
         // Repairs are worked out from the ordinary validator's errors, which say more.
         let subject = Subject { finder: Finder::new(&tree), outline, enabled: *enabled, listings };
         let is_tolerated = |error: &ValidationError| {
-            enabled.contains(Rule::LooseFit) && loose::is_tolerated(&subject, error)
+            enabled.at(Rule::LooseFit, error.instance_path().as_str())
+                && loose::is_tolerated(&subject, error)
         };
         let (mut tolerated, mut errors): (Vec<_>, Vec<_>) =
             validator.iter_errors(document.root()).partition(is_tolerated);

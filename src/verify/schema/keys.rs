@@ -14,7 +14,7 @@ use crate::rule::Rule;
 /// Otherwise `{"Path": "/", "DryRun": true}` would pass with its dry run ignored.
 pub fn respell(subject: &Subject, errors: &[ValidationError]) -> Vec<Edit> {
     let mut edits = Vec::new();
-    if !subject.enabled.contains(Rule::KeySpelling) || !concerns_keys(errors) {
+    if !subject.enabled.somewhere(Rule::KeySpelling) || !concerns_keys(errors) {
         return edits;
     }
     let mut pending = vec![(subject.finder.root(), subject.outline.root())];

@@ -2,6 +2,7 @@
 
 mod compose;
 mod conform;
+mod enabled;
 mod exact;
 mod fixes;
 mod keys;
@@ -23,6 +24,7 @@ use jsonschema::Validator;
 use jsonschema::json::JsonText;
 use once_cell::race::OnceBox;
 
+pub(crate) use enabled::Enabled;
 pub(crate) use load::parse as parse_definition;
 pub(crate) use names::{by_likeness, nearest};
 pub(crate) use openapi::to_json_schema as from_openapi;
@@ -31,7 +33,7 @@ pub(crate) use outline::{Outline, Shapes};
 use super::SetupError;
 use crate::inspect::Finding;
 use crate::json::Finder;
-use crate::rule::{Rule, RuleSet};
+use crate::rule::Rule;
 use load::Definition;
 use undeclared::FlatKeys;
 
@@ -99,7 +101,7 @@ impl Compiled {
 struct Subject<'a> {
     finder: Finder<'a>,
     outline: &'a Outline,
-    enabled: RuleSet,
+    enabled: Enabled<'a>,
     listings: &'a fixes::Listings,
 }
 

@@ -21,7 +21,7 @@ type Fix = Vec<Edit>;
 
 /// The edits for each error that has exactly one best way to be mended.
 pub fn for_errors(subject: &Subject, errors: &[ValidationError]) -> Vec<Edit> {
-    if subject.enabled.contains(Rule::DropNull)
+    if subject.enabled.somewhere(Rule::DropNull)
         && let edits @ [_, ..] = &drop_nulls(subject, errors)[..]
     {
         return edits.to_vec();
@@ -76,7 +76,7 @@ fn ways(subject: &Subject, error: &ValidationError) -> Vec<Fix> {
             .collect(),
     };
     ways.retain(|fix| {
-        !fix.is_empty() && fix.iter().all(|edit| subject.enabled.contains(edit.rule))
+        !fix.is_empty() && fix.iter().all(|edit| subject.enabled.at(edit.rule, path))
     });
     ways
 }
@@ -123,7 +123,8 @@ fn drop_nulls(subject: &Subject, errors: &[ValidationError]) -> Vec<Edit> {
                 && !shapes.requires(&key)
                 && !shapes.child(&key).admits("null")
         };
-        (object.kind() == Kind::Object).then(|| drop_members(object, Rule::DropNull, is_dropped))
+        (object.kind() == Kind::Object && subject.enabled.at(Rule::DropNull, path))
+            .then(|| drop_members(object, Rule::DropNull, is_dropped))
     };
     objects.into_iter().filter_map(in_object).flatten().collect()
 }

@@ -180,7 +180,7 @@ fn as_listed(subject: &Subject, string: &str, listed: &Listing) -> Vec<Reading> 
         unquoted.filter(|(_, text)| is_listed(text)).map(|(rule, text)| (rule, text.to_owned())),
     );
     // One constant is a tag or one branch of a union; the nearest of one is no choice at all.
-    let is_choice = listed.len > 1 && subject.enabled.contains(Rule::NearestEnum);
+    let is_choice = listed.len > 1 && subject.enabled.somewhere(Rule::NearestEnum);
     let nearest = is_choice.then(|| listed.names.nearest(string)).flatten();
     readings.extend(nearest.map(|name| (Rule::NearestEnum, quote(name))));
     readings

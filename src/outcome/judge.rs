@@ -1,0 +1,145 @@
+//! Which of an outcome's records and findings the gate refuses for.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::describe::Describer;
+use super::{Outcome, SecondLook};
+use crate::inspect::{self, Finding, MOST_OF_A_KIND, Standing};
+use crate::json::Places;
+use crate::rule::{Rule, RuleSet, Scopes, Stage, Trust};
+
+/// Up to this length, the quick look for findings comes first, since the full one needs setting up.
+const SMALL: usize = 1024;
+
+/// What a value is judged under, beside the rules that are trusted everywhere.
+#[derive(Debug)]
+pub(crate) struct Terms {
+    /// The value is the arguments of a call to this tool.
+    pub tool: Option<String>,
+    pub scopes: Option<Arc<Scopes>>,
+}
+
+/// Indexes the value only once something depends on a path.
+struct Judge<'o> {
+    outcome: &'o Outcome<'o>,
+    places: OnceCell<Places<'o>>,
+}
+
+impl<'o> Judge<'o> {
+    fn new(outcome: &'o Outcome<'o>) -> Self {
+        Self { outcome, places: OnceCell::new() }
+    }
+
+    fn places(&self) -> &Places<'o> {
+        self.places.get_or_init(|| Places::new(self.outcome.json()))
+    }
+
+    /// What holds for `rule` at an offset in the output.
+    fn trust(&self, rule: Rule, offset: impl FnOnce() -> usize) -> Trust {
+        match self.outcome.scopes().filter(|scopes| scopes.concern(rule)) {
+            Some(_) => self.outcome.trust_at(&self.places().at(offset()).pointer()),
+            None => self.outcome.trust,
+        }
+    }
+
+    fn standing(&self, finding: &Finding) -> Standing {
+        let trust = self.trust(finding.rule, || finding.span.start);
+        let is_only_warning = finding.is_warning && !trust.denied.contains(finding.rule);
+        if trust.trusts(finding.rule) || is_only_warning {
+            Standing::Allowed
+        } else {
+            Standing::Refused
+        }
+    }
+
+    /// The findings of a schema, of checks and of the response. A kind that fills its list may go on
+    /// at any path, so it is judged as if it stood at all of them.
+    fn added(&self) -> impl Iterator<Item = Finding> {
+        let added = &self.outcome.added;
+        let fills_list = |rule: Rule| {
+            self.outcome.scopes().is_some_and(|scopes| scopes.concern(rule))
+                && added.iter().filter(|other| other.rule == rule).count() >= MOST_OF_A_KIND
+        };
+        let rules = RuleSet::from_iter(added.iter().map(|finding| finding.rule));
+        let overflowing = RuleSet::from_iter(rules.rules().filter(|&rule| fills_list(rule)));
+        added.iter().map(move |finding| {
+            let is_refused = self.standing(finding) == Standing::Refused
+                || overflowing.contains(finding.rule) && !self.outcome.trusts_all_over(finding);
+            Finding { is_refused, ..finding.clone() }
+        })
+    }
+}
+
+impl Outcome<'_> {
+    pub(crate) fn set_terms(&mut self, terms: Arc<Terms>) {
+        self.terms = Some(terms);
+    }
+
+    pub(crate) fn scopes(&self) -> Option<&Arc<Scopes>> {
+        self.terms.as_ref()?.scopes.as_ref()
+    }
+
+    pub(super) fn trust_at(&self, pointer: &str) -> Trust {
+        self.scopes().map_or(self.trust, |scopes| scopes.trust_at(self.trust, pointer))
+    }
+
+    fn trusts_all_over(&self, Finding { rule, is_warning, .. }: &Finding) -> bool {
+        let mut denied = self.scopes().into_iter().flat_map(|scopes| &scopes.denied);
+        (self.trust.trusts(*rule) || *is_warning) && denied.all(|denied| denied.rule != *rule)
+    }
+
+    pub(super) fn trusts_records(&self) -> bool {
+        match self.scopes() {
+            Some(_) => self.refused_records().next().is_none(),
+            None => self.records.rules().all(|rule| self.trust.trusts(rule)),
+        }
+    }
+
+    /// The index and the rule of each record that is not trusted where it stands.
+    pub(super) fn refused_records(&self) -> impl Iterator<Item = (usize, Rule)> {
+        let (judge, describer) = (Judge::new(self), OnceCell::new());
+        let rules = self.records.iter().map(|record| record.rule()).enumerate();
+        rules.filter(move |&(index, rule)| {
+            let describer = || describer.get_or_init(|| Describer::new(self));
+            let offset = || describer().record(index).map_or(0, |(_, offset)| offset);
+            !judge.trust(rule, offset).trusts(rule)
+        })
+    }
+
+    pub(super) fn findings(&self) -> &[Finding] {
+        self.findings.get_or_init(|| {
+            let judge = Judge::new(self);
+            let mut findings = self.inspected(&judge);
+            findings.extend(judge.added());
+            findings.extend(self.second_look().rules().map(|rule| Finding::new(rule, 0..0)));
+            findings.sort_by_cached_key(|finding| finding.span.start);
+            findings
+        })
+    }
+
+    fn inspected(&self, judge: &Judge) -> Vec<Finding> {
+        let is_clear = self.is_clear
+            || self.records.is_empty()
+                && self.json.len() <= SMALL
+                && inspect::clear(self.backend, self.json.as_bytes(), usize::MAX).is_some();
+        if is_clear {
+            return Vec::new();
+        }
+        // What stood around the value says nothing of how it was written.
+        let is_in_value = |rule: &Rule| rule.stage() == Some(Stage::Syntax) && !rule.is_around();
+        let repairs = self.records.rules().filter(is_in_value).collect();
+        inspect::inspect(self.backend, &self.json, repairs, &|finding| judge.standing(finding))
+    }
+
+    /// The rules that the records missed, and that are not trusted.
+    fn second_look(&self) -> RuleSet {
+        let Some(SecondLook(look)) = self.second_look.as_ref().filter(|_| self.trusts_records())
+        else {
+            return RuleSet::default();
+        };
+        // A repair inside the value has been judged at its own path.
+        let judged = RuleSet::from_iter(self.records.rules().filter(|rule| !rule.is_around()));
+        look(self).rules().filter(|&rule| !judged.contains(rule)).collect()
+    }
+}

@@ -1,0 +1,23 @@
+//! The repairs that a value may have, some of them only at certain paths.
+
+use crate::rule::{Rule, RuleSet, Scopes, Trust};
+
+#[derive(Clone, Copy)]
+pub struct Enabled<'a> {
+    pub everywhere: RuleSet,
+    /// With those that the scopes allow at some path.
+    pub somewhere: RuleSet,
+    pub scopes: Option<&'a Scopes>,
+}
+
+impl Enabled<'_> {
+    pub fn somewhere(self, rule: Rule) -> bool {
+        self.somewhere.contains(rule)
+    }
+
+    pub fn at(self, rule: Rule, pointer: &str) -> bool {
+        let allows =
+            |scopes: &Scopes| scopes.trust_at(Trust::default(), pointer).allowed.contains(rule);
+        self.everywhere.contains(rule) || self.somewhere(rule) && self.scopes.is_some_and(allows)
+    }
+}

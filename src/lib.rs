@@ -29,6 +29,8 @@ pub mod __private;
 #[cfg(feature = "calls")]
 pub mod calls;
 mod engine;
+#[cfg(feature = "verify")]
+mod evidence;
 mod gate;
 mod grammar;
 mod inspect;

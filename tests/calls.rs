@@ -198,10 +198,19 @@ fn an_unusable_tool_list_names_its_fault() {
     for (tools, fault) in [
         (r#"{"type": "object"}"#, "lists no tool"),
         (r#"[{"name": "f"}, {"name": "f"}]"#, "\"f\": it is listed twice"),
-        (r#"[{"name": "f", "input_schema": {"type": "text"}}]"#, "the tool \"f\": at /type"),
         (r#"[{"name": "f"}, {"na"#, "not JSON"),
     ] {
         let error = Tools::new(tools).unwrap_err().to_string();
         assert!(error.contains(fault), "{error}");
     }
+}
+
+#[test]
+fn a_schema_that_cannot_be_compiled_costs_only_its_own_tool() {
+    let list = r#"[{"name": "f", "input_schema": {"type": "text"}},
+        {"name": "g", "input_schema": {"required": ["n"]}}]"#;
+    let tools = Tools::new(list).unwrap();
+    assert!(matches!(tools.warnings(), [only] if only.contains("the tool \"f\": at /type")));
+    assert!(tools.gate("f", r#"{"any": 1}"#).is_ok() && tools.gate("f", r#"{"any": "#).is_err());
+    assert!(tools.gate("g", "{}").is_err());
 }

@@ -131,7 +131,13 @@ fn typed_calls_need_a_known_and_normal_end() {
     let calls = [RawCall::new("rm", r#"{"path": "a"}"#), RawCall::new("rm", r#"{"path": "b"}"#)];
     let judge = |reason: Option<&str>, native: Option<&str>, used_tokens| {
         let [reason, native_reason] = [reason, native].map(|word| word.map(str::to_owned));
-        let ending = Ending { reason, native_reason, used_tokens, token_limit: Some(100) };
+        let ending = Ending {
+            reason,
+            native_reason,
+            used_tokens,
+            token_limit: Some(100),
+            ..Ending::default()
+        };
         Options::new().judge("", &calls, &ending).unwrap()
     };
     for reason in ["stop", "tool_calls", "tool-calls", "tool_call", "end_turn", "STOP", "completed"]
@@ -171,7 +177,7 @@ fn only_a_loose_gate_passes_what_an_agents_own_validator_would() {
     };
     let free_text = RawCall { is_free_text: true, ..RawCall::new("patch", "*** Begin") };
     let fitting_loosely =
-        [r#"{"at": "soon"}"#, r#"{"n": null}"#, r#"{"why": 1}"#, r#"{"name": "Zoé"}"#];
+        [r#"{"at": "soon"}"#, r#"{"n": null}"#, r#"{"n": 1, "why": 1}"#, r#"{"name": "Zoé"}"#];
     for call in fitting_loosely.map(|json| RawCall::new("f", json)).iter().chain([&free_text]) {
         assert!(passes(&loose, call) && !passes(&exact, call), "{call:?}");
     }

@@ -38,7 +38,10 @@ fn each_example_of_a_call_is_refused_until_its_rule_is_allowed() {
             let in_text = command.contains("--in-text");
             let mut calls = Calls::new(if in_text { options.in_text() } else { options });
             calls.feed(rule.example().input).unwrap();
-            calls.finish().unwrap().calls.remove(0)
+            let mut calls = calls.finish().unwrap().calls;
+            // The first of several may be as it should.
+            let refused = calls.iter().position(|call| call.arguments.is_none());
+            calls.remove(refused.unwrap_or(0))
         };
         // A cosmetic rule refuses only once it is denied.
         if rule.exactness() == Some(Exactness::Cosmetic) {

@@ -6,6 +6,7 @@ use jmend::__private::{Settings, SettingsError};
 use jmend::{Options, Retry, Schema, SetupError, Tools};
 
 use crate::args::{Format, Gate, Retries};
+use crate::diagnostics::say;
 use crate::input::{Input, NAME_THE_ENCODING};
 use crate::status::Trouble;
 
@@ -18,6 +19,7 @@ pub fn options(args: &Gate, own: Settings, tools: Option<&Path>) -> Result<Optio
         Tools::with_base(&read(path, args)?, path)
             .map_err(|error| unusable("tools file", path, error))
     });
+    tools.iter().flatten().flat_map(Tools::warnings).for_each(|warning| say(warning));
     let settings = Settings {
         allow: args.allow.clone(),
         deny: args.deny.clone(),

@@ -25,6 +25,10 @@ impl Tools {
         compiled.map(Self).map_err(unusable("the tools"))
     }
 
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().to_vec()
+    }
+
     fn spec(&self, provider: &str) -> PyResult<String> {
         Ok(self.0.spec(provider.parse().map_err(unusable("the provider"))?))
     }
@@ -106,10 +110,17 @@ impl AgentGate {
         Self(Policy::new(Settings::new(options.options.clone())))
     }
 
-    fn judge(&self, request: &str, text: &str, calls: &str, ending: &str) -> PyResult<String> {
+    /// Gives the warnings about the request, and the conclusion.
+    fn judge(
+        &self,
+        request: &str,
+        text: &str,
+        calls: &str,
+        ending: &str,
+    ) -> PyResult<(Vec<String>, String)> {
         let mut step = AgentStep::new(&self.0, request.as_bytes());
         step.add_text(text);
-        step.end(calls, ending).map_err(raised)
+        Ok((std::mem::take(&mut step.warnings), step.end(calls, ending).map_err(raised)?))
     }
 }
 

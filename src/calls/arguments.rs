@@ -6,6 +6,8 @@ use super::field::Field;
 use super::joined::Joined;
 use crate::json::Tree;
 
+const LOST: char = char::REPLACEMENT_CHARACTER;
+
 #[derive(Default)]
 pub struct Arguments {
     joined: Joined,
@@ -14,6 +16,8 @@ pub struct Arguments {
     last_start: usize,
     /// Some fragment did not start with the one before it.
     is_piecewise: bool,
+    /// A character was split between two fragments, and each half was replaced.
+    has_split_letter: bool,
     /// All of the arguments at once, as the provider last stated them.
     stated: Option<String>,
     /// It stated `{}`, which stands only if nothing else comes.
@@ -47,6 +51,7 @@ impl Arguments {
     fn note_fragment(&mut self, start: usize) {
         let (earlier, new) = self.joined.as_str().split_at(start);
         if !new.is_empty() {
+            self.has_split_letter |= earlier.ends_with(LOST) && new.starts_with(LOST);
             self.is_piecewise |= !new.starts_with(&earlier[self.last_start..]);
             self.first_len = if self.fragments == 0 { new.len() } else { self.first_len };
             (self.fragments, self.last_start) = (self.fragments + 1, start);
@@ -79,7 +84,7 @@ impl Arguments {
     }
 
     pub fn is_damaged(&self) -> bool {
-        self.joined.is_damaged()
+        self.joined.is_damaged() || self.has_split_letter
     }
 
     /// What has come, at no cost, and a number that changes unless that only grows.
@@ -98,6 +103,7 @@ impl Arguments {
         let (earlier, last) = all.split_at(self.last_start);
         match &self.stated {
             Some(stated) if all.trim().is_empty() => return (stated, None),
+            Some(stated) if completes(stated, all) => return (stated, None),
             Some(stated) => return (all, (!is_same(stated, all)).then_some(DISAGREES)),
             None if all.is_empty() && self.has_placeholder => return ("{}", None),
             None => {}
@@ -125,6 +131,14 @@ impl Arguments {
 }
 
 const DISAGREES: Ambiguous = Ambiguous("the response gives two versions of the arguments");
+
+/// Whether the last fragments were lost. If `stated` adds no more than it takes to close them, they
+/// may as well have been cut.
+fn completes(stated: &str, fragments: &str) -> bool {
+    let is_closer = |mark: char| mark.is_whitespace() || "\"}]:,".contains(mark);
+    let added = stated.strip_prefix(fragments).map(|rest| rest.trim_matches(is_closer));
+    added.is_some_and(|added| !["", "null", "{", "["].contains(&added)) && is_json(stated)
+}
 
 fn is_json(text: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(text).is_ok()

@@ -9,6 +9,7 @@ use super::field::Field;
 use super::in_text::{CALL, Written};
 use super::joined::Joined;
 use super::turn::{Envelope, Turn};
+use super::usage::Usage;
 use crate::json::{brief, clip};
 use crate::rule::Rule;
 use crate::text::is_among;
@@ -34,8 +35,8 @@ pub struct Assembler {
     pub progress: Progress,
     /// The reason says that a tool was called.
     promises_call: bool,
-    /// How many tokens the model wrote, as last reported.
-    pub output_tokens: Option<u64>,
+    pub nuance: Nuance,
+    pub usage: Usage,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -48,16 +49,45 @@ pub enum Progress {
     Over,
 }
 
+/// What sets a reason apart from the others of its [`End`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Nuance {
+    #[default]
+    Usual,
+    /// The server stopped between its own steps, and goes on when it gets the turn back as it is.
+    Paused,
+    /// The server could not read a call, and may have sent none of it.
+    MalformedCall,
+}
+
+impl Nuance {
+    fn of(reason: &str) -> Self {
+        let lists = [
+            (Self::Paused, "pause_turn compaction"),
+            (
+                Self::MalformedCall,
+                "malformed_function_call malformed_tool_use unexpected_tool_call",
+            ),
+        ];
+        let row = lists.into_iter().find(|(_, reasons)| is_among(reason.as_bytes(), reasons));
+        row.map_or(Self::Usual, |(nuance, _)| nuance)
+    }
+}
+
 /// A call before it is judged.
 #[derive(Default)]
 pub struct Draft {
     pub id: Option<String>,
     pub name: String,
+    /// Its name came in pieces, or else changed as it came.
+    pub last_piece_of_name: Option<String>,
     pub namespace: Option<String>,
     pub arguments: Arguments,
     /// Its format marks the end of a call, and this one has had no such mark.
     pub is_open: bool,
     pub faults: Vec<(Rule, String)>,
+    /// Its framework's own validator takes its arguments.
+    pub is_validated: bool,
     pub is_in_text: bool,
     /// It stood in the text with no marker.
     pub is_unmarked: bool,
@@ -75,7 +105,8 @@ pub struct Assembled {
     /// What an abnormal end is reported as.
     pub end_rule: Rule,
     pub promises_call: bool,
-    pub output_tokens: Option<u64>,
+    pub nuance: Nuance,
+    pub usage: Usage,
 }
 
 /// The reasons that a format has for each way to end, with spaces between them.
@@ -193,6 +224,7 @@ impl Assembler {
         };
         if self.signal.as_ref().is_none_or(|(earlier, _)| signal.0.is_graver_than(*earlier)) {
             self.signal = Some(signal);
+            self.nuance = Nuance::of(reason);
         }
     }
 
@@ -213,10 +245,6 @@ impl Assembler {
 
     pub fn note_hidden(&mut self, rule: Rule, end: End, message: &str) {
         self.hidden.get_or_insert_with(|| (rule, end, message.to_owned()));
-    }
-
-    pub fn count_tokens(&mut self, count: Field) {
-        self.output_tokens = count.index().or(self.output_tokens);
     }
 
     pub fn fail(&mut self, message: &str) {
@@ -240,6 +268,12 @@ impl Assembler {
         if !self.refusal.as_str().is_empty() {
             self.note(End::Refused, &clip(self.refusal.as_str(), LONGEST_MESSAGE));
         }
+        // A pause does not explain a stream that breaks off after it.
+        if self.nuance == Nuance::Paused
+            && (self.progress == Progress::Started || self.fault.is_some())
+        {
+            self.nuance = Nuance::Usual;
+        }
         let (end, reason) = match self.signal.take() {
             Some((End::Complete, _)) if self.progress == Progress::Started => {
                 (End::CutOff, "its last event never came".to_owned())
@@ -261,7 +295,7 @@ impl Assembler {
         ));
         let reason = (end != End::Complete).then_some(reason);
         drop_copies(&mut self.drafts);
-        let Self { turn, text, drafts, promises_call, output_tokens, .. } = self;
+        let Self { turn, text, drafts, promises_call, nuance, usage, .. } = self;
         Assembled {
             turn,
             markup: None,
@@ -271,7 +305,8 @@ impl Assembler {
             reason,
             end_rule,
             promises_call,
-            output_tokens,
+            nuance,
+            usage,
         }
     }
 }
@@ -303,7 +338,10 @@ impl Assembled {
     pub fn add_text(&mut self, Written { drafts, cut_in, markup, .. }: Written, are_wanted: bool) {
         self.markup = Some(markup);
         let ends_in_call = cut_in == Some(CALL) || drafts.last().is_some_and(|last| last.is_open);
-        let cut_in = if are_wanted { cut_in } else { ends_in_call.then_some(CALL) };
+        // Some servers take the end of the reasoning away with the call that they read.
+        let is_closed_by_call = !self.drafts.is_empty() && !ends_in_call;
+        let cut_in =
+            if are_wanted && !is_closed_by_call { cut_in } else { ends_in_call.then_some(CALL) };
         if let Some(place) = cut_in.filter(|_| self.end == End::Complete) {
             self.end = End::CutOff;
             self.reason = Some(format!("its text ends inside {place}"));
@@ -315,8 +353,8 @@ impl Assembled {
 
     /// Some servers close what is open at the limit, and report a normal end.
     pub fn heed_limit(&mut self, limit: Option<u64>) {
-        if let (Some(used), Some(limit)) = (self.output_tokens, limit)
-            && used >= limit
+        if let Some(limit) = limit
+            && let Some(used) = self.usage.stopped_at(limit)
             && self.end == End::Complete
         {
             let reason = format!("it used {used} tokens, and the request's limit is {limit}");

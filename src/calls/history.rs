@@ -7,11 +7,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde::de::IgnoredAny;
 
+use super::assembler::Nuance;
 use super::in_text::without_markup;
 use super::members::Members;
 use super::{Call, End, Provider, Response};
 use crate::json::Formatter;
-use crate::outcome::FEEDBACK_ON_CUT_TURN;
+use crate::outcome::{FEEDBACK_ON_CUT_TURN, FEEDBACK_ON_MALFORMED_TURN};
 
 /// A turn and its answers, in no provider's format yet.
 pub struct Transcript<'a> {
@@ -23,9 +24,15 @@ pub struct Transcript<'a> {
 }
 
 pub enum Item<'a> {
-    Text { fields: Members, text: String, is_changed: bool },
+    Text {
+        fields: Members,
+        text: String,
+        is_changed: bool,
+    },
     Call(Answered<'a>),
     Other(&'a Members),
+    /// A call stood here that no writer has a form for.
+    Gap,
 }
 
 pub struct Answered<'a> {
@@ -73,8 +80,17 @@ impl Response {
     /// [`approved`](Self::approved). Any other call is answered with why it was not run. The turn
     /// keeps thinking and signatures, and has neither markup nor invalid arguments.
     pub fn messages(&self, run: impl FnMut(&Call) -> String) -> Vec<String> {
-        let is_cut = self.calls.is_empty() && self.end == End::CutOff;
-        self.messages_with_note(run, is_cut.then_some(FEEDBACK_ON_CUT_TURN))
+        let note = match self.nuance {
+            _ if !self.calls.is_empty() || self.is_paused() => None,
+            Nuance::MalformedCall => Some(FEEDBACK_ON_MALFORMED_TURN),
+            _ => (self.end == End::CutOff).then_some(FEEDBACK_ON_CUT_TURN),
+        };
+        self.messages_with_note(run, note)
+    }
+
+    /// Whether the server only waits to get the turn back.
+    pub(super) fn is_paused(&self) -> bool {
+        self.nuance == Nuance::Paused && self.end == End::CutOff && self.calls.is_empty()
     }
 
     pub(super) fn messages_with_note(
@@ -89,6 +105,7 @@ impl Response {
             let result = if is_approved { run(call) } else { call.feedback().to_owned() };
             if call.name.is_empty() || call.envelope.is_foreign {
                 notes.push(result);
+                items.extend(call.envelope.place.map(|place| (place, Item::Gap)));
                 continue;
             }
             let arguments = call.arguments_for_history();
@@ -97,12 +114,12 @@ impl Response {
         }
         notes.extend(note.map(str::to_owned));
         notes.dedup();
-        items.sort_by_key(|(place, item)| (*place, !matches!(item, Item::Call(_))));
+        items.sort_by_key(|(place, item)| (*place, !matches!(item, Item::Call(_) | Item::Gap)));
         let transcript = Transcript {
             fields: &self.turn.fields,
             items: items.into_iter().map(|(_, item)| item).collect(),
             note: (!notes.is_empty()).then(|| notes.join("\n")),
-            is_whole: self.end == End::Complete,
+            is_whole: self.end == End::Complete || self.is_paused(),
         };
         let messages =
             (self.provider.unwrap_or(Provider::OpenAiChat).writer().messages)(&transcript);

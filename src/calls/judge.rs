@@ -4,13 +4,13 @@ use super::arguments::Ambiguous;
 use super::assembler::{Assembled, Draft};
 use super::field::Field;
 use super::in_text::Written;
-use super::{Call, End, Provider, Response, in_text};
+use super::{Call, End, Provider, Response, in_text, repeats};
 use crate::gate::{Called, Context, Input, Options, Strictness};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Formatter, Tree, brief, quote};
 use crate::outcome::{Diagnostic, Error, Plight, Report, Verdict, feedback_on_call};
 use crate::rule::Rule;
-use crate::tools::Found;
+use crate::tools::{Found, Tools, names};
 use crate::verify::Schema;
 
 /// What a call that is no function's may have against it, only for being one.
@@ -24,7 +24,7 @@ impl Options {
     /// The schema of the tool that `draft` names, or else the one for all calls.
     pub(super) fn schema_for(&self, draft: &Draft) -> Option<&Schema> {
         match self.calls.tools {
-            Some(_) => self.tool_for(draft)?.schema,
+            Some(_) => self.tool_for(draft)?.tool.schema.as_ref(),
             None => self.verifier.schema.as_ref(),
         }
     }
@@ -51,13 +51,16 @@ impl Options {
         }
         assembled.heed_limit(self.calls.token_limit);
         assembled.heed_promise();
+        self.heed_reasoning(&mut assembled);
+        let is_one_allowed = self.calls.tools.as_ref().is_some_and(Tools::allows_only_one);
+        repeats::fault(&mut assembled.drafts, is_one_allowed, self.calls.strictness);
         if self.trusts(Rule::UnreadCall) {
             assembled.drafts.retain(|draft| !draft.is_unread());
         }
         if self.is_only_text(&assembled) {
             assembled.drafts.clear();
         }
-        let Assembled { text, drafts, end, reason, end_rule, turn, markup, .. } = assembled;
+        let Assembled { text, drafts, end, reason, end_rule, nuance, turn, markup, .. } = assembled;
         let mut response = Response {
             provider,
             end,
@@ -65,6 +68,7 @@ impl Options {
             text,
             calls: Vec::new(),
             end_rule,
+            nuance,
             turn,
             markup,
             flag_for_words,
@@ -108,6 +112,31 @@ impl Options {
         None
     }
 
+    /// A turn whose reasoning ends in a call, and which says nothing after it, is not done.
+    fn heed_reasoning(&self, assembled: &mut Assembled) {
+        let Assembled { text, markup, drafts, turn, end, .. } = assembled;
+        let expects_calls = self.calls.in_text || self.calls.tools.is_some();
+        let shown = || in_text::shown(text, markup.as_deref().unwrap_or_default());
+        if !expects_calls
+            || !drafts.is_empty()
+            || *end != End::Complete
+            || !shown().trim().is_empty()
+        {
+            return;
+        }
+        let between_tags = text.split_once('>').and_then(|(_, rest)| rest.rsplit_once("</"));
+        let reasoning =
+            between_tags.map_or_else(|| turn.reasoning(), |(inside, _)| inside.to_owned());
+        let written = in_text::read(&reasoning, self);
+        let ends_in_call =
+            written.markup.last().is_some_and(|last| last.end >= reasoning.trim_end().len());
+        if ends_in_call && !written.drafts.is_empty() {
+            drafts.push(Draft::unread(
+                "the call stands in your reasoning; end that first, and then make it",
+            ));
+        }
+    }
+
     /// An answer may show JSON that is shaped like a call, to none of the tools.
     fn is_only_text(&self, Assembled { end, drafts, text, .. }: &Assembled) -> bool {
         self.calls.strictness == Strictness::Loose
@@ -141,6 +170,7 @@ impl Options {
     ) -> Result<Call, Error> {
         let mut faults = Vec::from_iter(response.ending());
         faults.extend(self.faults_of(&draft, response));
+        let written_name = draft.name.clone();
         faults.extend(self.respell(&mut draft));
         let raw = draft.arguments.text().0.to_owned();
         // Otherwise an empty call was cut before its first byte.
@@ -157,10 +187,12 @@ impl Options {
             let plight = plight(&draft, &report, response, is_last);
             report.feedback = Some(feedback_on_call(&report, plight));
         }
+        let name_in_history = self.name_in_history(&draft, written_name, report.verdict);
         let Draft { id, name, namespace, envelope, is_in_text, .. } = draft;
         Ok(Call {
             id,
             name,
+            name_in_history,
             namespace,
             arguments,
             report,
@@ -173,6 +205,19 @@ impl Options {
         })
     }
 
+    /// A provider rejects a history with a name that it would reject in a list of tools. It has taken
+    /// a name that is listed, and has sent one that passes.
+    fn name_in_history(&self, draft: &Draft, written: String, verdict: Verdict) -> String {
+        match self.tool_for(draft) {
+            Some(found) if written == found.name || draft.namespace.is_some() => {
+                found.name.to_owned()
+            }
+            Some(found) => found.tool.portable_name.clone(),
+            None if verdict.is_accepted() => written,
+            None => names::portable(&written),
+        }
+    }
+
     /// Gives the arguments if they pass.
     fn judge_arguments(
         &self,
@@ -182,8 +227,13 @@ impl Options {
     ) -> Result<(Option<String>, Report), Error> {
         let mut options = self.clone();
         options.verifier.schema = self.schema_for(draft).filter(|_| !draft.is_unread()).cloned();
+        options.request.description =
+            self.tool_for(draft).and_then(|found| found.tool.description.clone());
         if let Some(own) = self.calls.validators.as_ref().and_then(|all| all.get(&draft.name)) {
             options.verifier.validator = Some(own.clone());
+        }
+        if draft.is_validated {
+            options = options.allow(Rule::Schema);
         }
         let tool = Some(Called { namespace: draft.namespace.as_deref(), name: &draft.name });
         let context = Context { findings: faults.to_vec(), tool, ..Context::default() };
@@ -221,6 +271,10 @@ impl Options {
         }
         if draft.arguments.is_damaged() {
             add(Rule::MalformedCall, "the arguments hold half a character");
+        }
+        let is_joined_name = |last: &String| self.lists_tool(&draft.name) && !self.lists_tool(last);
+        if !draft.last_piece_of_name.as_ref().is_none_or(is_joined_name) {
+            add(Rule::AmbiguousCall, "the call's name changes as it arrives");
         }
         let counter = draft.name.strip_prefix("call_").unwrap_or(&draft.name);
         if draft.name.is_empty() {

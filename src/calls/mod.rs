@@ -17,10 +17,12 @@ mod providers;
 mod raw;
 #[cfg(feature = "relay")]
 pub(crate) mod relay;
+mod repeats;
 mod response;
 mod so_far;
 mod spec;
 mod turn;
+mod usage;
 
 pub use raw::{Ending, RawCall};
 pub use response::{Call, End, Response};

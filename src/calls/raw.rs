@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::assembler::{Assembler, Draft};
 use super::providers::{Chat, end_for, heed_native_reason};
+use super::usage::Usage;
 use super::{Call, Response};
 use crate::gate::Options;
 use crate::outcome::{Error, ErrorKind};
@@ -27,6 +28,8 @@ pub struct RawCall<'a> {
     pub is_open: bool,
     /// Its tool takes free text, and no JSON.
     pub is_free_text: bool,
+    /// Its tool's own validator takes the arguments, so that they need not fit the schema.
+    pub is_validated: bool,
 }
 
 /// How a response ended.
@@ -40,6 +43,8 @@ pub struct Ending {
     pub native_reason: Option<String>,
     /// How many tokens the model wrote.
     pub used_tokens: Option<u64>,
+    /// How many of those were reasoning.
+    pub reasoning_tokens: Option<u64>,
     /// How many it was allowed, unless the [`Tools`] came from a request that says so.
     pub token_limit: Option<u64>,
 }
@@ -71,7 +76,7 @@ impl<'a> RawCall<'a> {
             is_open: !draft.faults.is_empty() || draft.arguments.is_damaged(),
             id: draft.id,
             name: draft.name,
-            is_free_text: false,
+            ..RawCall::default()
         };
         out.drafts.into_iter().map(joined).collect()
     }
@@ -81,6 +86,7 @@ impl<'a> RawCall<'a> {
             id: self.id.clone().filter(|id| !id.is_empty()),
             name: self.name.clone(),
             is_open: self.is_open,
+            is_validated: self.is_validated,
             ..Draft::default()
         };
         draft.envelope.origin = Some(origin);
@@ -110,7 +116,7 @@ impl Options {
         let mut out = Assembler::default();
         out.text.push_str(text);
         out.drafts = calls.iter().enumerate().map(|(origin, call)| call.draft(origin)).collect();
-        out.output_tokens = ending.used_tokens;
+        out.usage = Usage { written: ending.used_tokens, reasoning: ending.reasoning_tokens };
         if let Some(reason) = ending.reason.as_deref().filter(|reason| !reason.is_empty()) {
             out.stop_for(reason, end_for(reason));
         }

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::assembler::Nuance;
 use super::turn::{Envelope, Turn};
 use super::{Provider, in_text};
 use crate::gate::{Called, Context, Input, Options};
@@ -29,6 +30,7 @@ pub struct Response {
     pub calls: Vec<Call>,
     /// What an abnormal end is reported as.
     pub(super) end_rule: Rule,
+    pub(super) nuance: Nuance,
     pub(super) turn: Turn,
     /// The spans of the text that are markup, if it was read for calls.
     pub(super) markup: Option<Vec<Range<usize>>>,
@@ -67,6 +69,7 @@ pub struct Call {
     pub report: Report,
     /// The arguments as the model wrote them, for a log. Never act on these.
     pub raw: String,
+    pub(super) name_in_history: String,
     pub(super) has_no_arguments: bool,
     /// What is wrong with it, apart from its arguments' text.
     pub(super) faults: Vec<Finding>,

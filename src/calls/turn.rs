@@ -6,6 +6,9 @@ use super::field::Field;
 use super::members::Members;
 use crate::json::Tree;
 
+const REASONING_KEYS: [&str; 5] =
+    ["reasoning", "reasoning_content", "reasoning_text", "thinking", "text"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
     /// Those of the message itself.
@@ -74,6 +77,23 @@ impl Turn {
             String::from_iter(Field::new(content.root()).items().map(|item| item.get("text").str()))
         };
         contents.map(Tree::new).map(text).collect()
+    }
+
+    /// The reasoning that the turn ends in, which the provider sent apart, in any format.
+    pub fn reasoning(&self) -> String {
+        let parts =
+            self.parts.iter().filter(|part| part.text_from.is_none()).map(|part| &part.fields);
+        let texts = |fields: &Members| {
+            let json = fields.to_json();
+            let tree = Tree::new(&json);
+            let mut members = tree.root().descendants().flat_map(|node| Field::new(node).members());
+            let is_text = |(key, value): &(Field, Field)| {
+                value.is_string() && REASONING_KEYS.iter().any(|known| key.is_key(known))
+            };
+            members.find(is_text).map(|(_, text)| text.str().into_owned())
+        };
+        let last = Vec::from_iter(parts.rev().map_while(texts));
+        texts(&self.fields).into_iter().chain(last.into_iter().rev()).collect()
     }
 
     /// For a call that comes now.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Options;
+use crate::evidence::Conversation;
 use crate::provider::Provider;
 use crate::rule::{Rule, Scopes, Trust};
 use crate::tools::{Tools, qualified};
@@ -38,7 +39,16 @@ impl Options {
     #[must_use]
     pub fn tools(mut self, tools: Tools) -> Self {
         self.calls.token_limit = tools.token_limit();
+        self.request.conversation = self.request.conversation.or_else(|| tools.conversation());
         self.calls.tools = Some(tools);
+        self
+    }
+
+    /// The conversation so far, as JSON: any provider's list of messages, or a whole request. A marker
+    /// that the user gave, or that the model copied from a file, is then no finding.
+    #[must_use]
+    pub fn messages(mut self, json: impl Into<Vec<u8>>) -> Self {
+        self.request.conversation = Some(Conversation::new(json.into()));
         self
     }
 

@@ -1,6 +1,7 @@
 //! The options for a schema, a source and checks.
 
 use super::Options;
+use crate::inspect::Evidence;
 use crate::rule::Rule;
 use crate::verify::{Checks, Locale, Schema, SetupError, Source, Validator, Verifier};
 
@@ -84,6 +85,11 @@ impl Options {
 
     pub(crate) fn schema_text(&self) -> Option<String> {
         self.verifier.schema.as_ref().map(Schema::to_json)
+    }
+
+    #[inline]
+    pub(super) fn evidence(&self, tool: &str) -> Option<Box<dyn Evidence>> {
+        self.request.evidence(self.verifier.schema.as_ref(), tool)
     }
 
     pub(super) fn fits(&self, json: &str) -> bool {

@@ -24,6 +24,8 @@ pub struct Options {
     pub(crate) tuning: &'static Tuning,
     #[cfg(feature = "verify")]
     pub(crate) verifier: crate::verify::Verifier,
+    #[cfg(feature = "verify")]
+    pub(crate) request: crate::evidence::Request,
     #[cfg(feature = "calls")]
     pub(crate) calls: super::calls::CallOptions,
 }
@@ -49,6 +51,8 @@ impl Options {
             tuning: &Tuning::DEFAULT,
             #[cfg(feature = "verify")]
             verifier: Default::default(),
+            #[cfg(feature = "verify")]
+            request: Default::default(),
             #[cfg(feature = "calls")]
             calls: Default::default(),
         }
@@ -162,6 +166,10 @@ impl Options {
     }
 
     pub(crate) fn schema_text(&self) -> Option<String> {
+        None
+    }
+
+    pub(super) fn evidence(&self, _: &str) -> Option<Box<dyn crate::inspect::Evidence>> {
         None
     }
 

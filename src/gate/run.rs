@@ -85,7 +85,7 @@ impl Options {
     /// Whether words that are not stock settle the verdict, and a second run costs the caller nothing.
     fn may_be_hasty(&self, input: &Input) -> bool {
         #[cfg(feature = "verify")]
-        if self.verifier.has_work() {
+        if self.verifier.has_work() || self.request.conversation.is_some() {
             return false;
         }
         input.context.is_none() && self.trust.allowed.is_empty() && self.scopes.is_none()
@@ -136,12 +136,10 @@ impl Options {
 
     #[inline]
     fn terms(&self, context: Option<&Context>) -> Option<Arc<Terms>> {
-        let tool = context.and_then(|context| context.tool);
-        (tool.is_some() || self.scopes.is_some()).then(|| {
-            Arc::new(Terms {
-                tool: tool.map(|tool| tool.name.to_owned()),
-                scopes: self.scopes.clone(),
-            })
+        let tool = context.and_then(|context| context.tool).map(|tool| tool.name);
+        let evidence = self.evidence(tool.unwrap_or_default());
+        (tool.is_some() || self.scopes.is_some() || evidence.is_some()).then(|| {
+            Arc::new(Terms { tool: tool.map(str::to_owned), scopes: self.scopes.clone(), evidence })
         })
     }
 

@@ -30,6 +30,8 @@ pub struct Settings {
     pub provider: Option<String>,
     pub choice: u64,
     pub in_text: bool,
+    /// The conversation so far, as JSON.
+    pub messages: Option<String>,
     /// The date that checks take for today's, such as `2026-03-03`, in place of the clock's.
     pub today: Option<String>,
     /// Each row brings its own source.
@@ -91,7 +93,7 @@ impl Settings {
 
     /// Fails if a part cannot be used, does nothing, or contradicts another.
     pub fn build(
-        self,
+        mut self,
         schema: Option<Schema>,
         tools: Option<Tools>,
     ) -> Result<Options, SettingsError> {
@@ -103,6 +105,9 @@ impl Settings {
         self.check_coercions(options.verifier.switched_on)?;
         if let Some(tools) = tools {
             options = options.tools(tools);
+        }
+        if let Some(messages) = self.messages.take() {
+            options = options.messages(messages);
         }
         options.calls.provider = self.required_provider()?;
         options.calls.choice = self.choice;

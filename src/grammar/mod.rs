@@ -137,6 +137,9 @@ fn rare_token(text: Text, state: &State, at: usize) -> Step {
     if is_unusual_space(first) {
         return Ok(Move::repair(Rule::UnusualSpace, at..end, "", Effect::Nothing));
     }
+    if let Some(len) = colour_len(text.after(at)) {
+        return Ok(Move::repair(Rule::SpecialToken, at..at + len, "", Effect::Nothing));
+    }
     if !state.expect.wants_key() && !state.expect.wants_value() {
         return Err(Halt::Wrong);
     }
@@ -154,6 +157,13 @@ pub fn full_width_mark(character: char) -> Option<u8> {
 pub fn is_unusual_space(character: char) -> bool {
     let invisible = matches!(character, '\u{FEFF}' | '\u{200B}' | '\u{2060}');
     invisible || character.is_whitespace() && !matches!(character, ' ' | '\n' | '\t' | '\r')
+}
+
+/// The length of the terminal code that starts `rest`, if it only sets a colour.
+pub fn colour_len(rest: &[u8]) -> Option<usize> {
+    let code = rest.strip_prefix(b"\x1B[")?;
+    let len = count(&code[..code.len().min(48)], |byte| byte.is_ascii_digit() || byte == b';');
+    (code.get(len) == Some(&b'm')).then_some(len + 3)
 }
 
 fn closer_follows(text: Text, at: usize) -> bool {

@@ -59,7 +59,9 @@ pub fn ends_token(rest: &[u8]) -> bool {
     match rest {
         [] | [b',' | b'}' | b']' | b')' | b'#', ..] | [b'/'] | [b'/', b'/' | b'*', ..] => true,
         // No move follows these, but the search can then mend them apart from the token.
-        [b';' | b'"' | b'\\' | b'{' | b'[' | b'<', ..] | [b'.', b' ' | b'\n' | b'"', ..] => true,
+        [b';' | b'"' | b'\\' | b'{' | b'[' | b'<' | 0x1B, ..] | [b'.', b' ' | b'\n' | b'"', ..] => {
+            true
+        }
         [byte, ..] if is_space(*byte) => true,
         _ => first_char(rest)
             .is_some_and(|c| c == '、' || full_width_mark(c).is_some() || is_unusual_space(c)),

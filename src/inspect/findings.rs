@@ -50,6 +50,8 @@ impl Finding {
 /// What becomes of something that was found.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
+    /// It is as it should be there, and no finding.
+    Innocent,
     Allowed,
     Refused,
 }
@@ -78,9 +80,16 @@ impl<'w> Findings<'w> {
         !self.full.contains(rule)
     }
 
+    /// Returns whether it is a finding.
     #[cold]
-    pub(super) fn add(&mut self, rule: Rule, span: Range<usize>) {
-        self.push(Finding::new(rule, span));
+    pub(super) fn add(&mut self, rule: Rule, span: Range<usize>) -> bool {
+        let finding = Finding::new(rule, span);
+        let weigh = self.weigh.filter(|_| self.wants(rule));
+        let standing = weigh.map_or(Standing::Refused, |weigh| weigh(&finding));
+        if standing != Standing::Innocent {
+            self.push(Finding { is_refused: standing == Standing::Refused, ..finding });
+        }
+        standing != Standing::Innocent
     }
 
     /// Ends the search for a kind. What was not looked at counts as found all over the value.
@@ -93,16 +102,14 @@ impl<'w> Findings<'w> {
     }
 
     pub fn push(&mut self, finding: Finding) {
-        let rule = finding.rule;
+        let Finding { rule, is_refused, .. } = finding;
         if !self.wants(rule) {
             return;
         }
-        let standing = self.weigh.map_or(Standing::Refused, |weigh| weigh(&finding));
-        let is_refused = standing == Standing::Refused;
         let is_alike = |other: &&Finding| other.rule == rule && other.is_refused == is_refused;
         let earlier = self.list.iter().filter(is_alike).count();
         if earlier < MOST_OF_A_KIND {
-            self.list.push(Finding { is_refused, ..finding });
+            self.list.push(finding);
         }
         if is_refused && earlier + 1 == MOST_OF_A_KIND {
             self.full.insert(rule);

@@ -1,23 +1,32 @@
 //! Findings: reasons to doubt a value that change none of its bytes. One pass over the output.
 
+mod blanks;
+mod excuses;
 mod findings;
 mod keys;
+mod layout;
+mod leaks;
 mod numbers;
+mod purpose;
 mod stand_ins;
 mod strings;
 mod swallowed;
 
 use std::ops::Range;
 
+use blanks::Blankness;
+pub use excuses::{Evidence, Excuses, Marker};
 use findings::Weigh;
 pub use findings::{Finding, Findings, MOST_OF_A_KIND, Standing};
+
+use purpose::{Purpose, key_before};
 
 use crate::json::decode;
 use crate::rule::{Rule, RuleSet};
 use crate::scan::{self, Job, Sifter, Visitor};
 use crate::simd::Backend;
 use crate::text::backslash;
-use crate::text::{is_space, skip};
+use crate::text::{is_space, skip, starts_with_ignoring_case};
 
 /// `input` as text, if it is one strict array or object with no finding. It takes one pass, and
 /// `None` proves nothing.
@@ -66,7 +75,10 @@ struct Inspector<'a> {
     oddities: Oddities,
     /// The start of the first key or string, once that is needed.
     opening: Option<&'a [u8]>,
-    has_blank: bool,
+    /// The surest blank so far.
+    blankness: Blankness,
+    /// Numbers before here have been looked at.
+    numbers_end: usize,
 }
 
 /// What the current string has shown.
@@ -78,6 +90,9 @@ struct Oddities {
     /// An escape or a tag.
     is_marked: bool,
     may_hold_markup: bool,
+    may_have_lost_letter: bool,
+    has_link: bool,
+    has_routing_header: bool,
 }
 
 impl Sifter for Inspector<'_> {
@@ -91,6 +106,18 @@ impl Sifter for Inspector<'_> {
         let is_key = self.is_key(&span);
         self.look_at(span.clone(), is_key);
         self.odd_string(span, is_key);
+    }
+
+    #[inline(never)]
+    fn joined_numbers(&mut self, at: usize) {
+        let bytes = self.json.as_bytes();
+        if at >= self.numbers_end {
+            let numbers = numbers::around(bytes, at);
+            self.numbers_end = numbers.end;
+            if bytes[..numbers.start].ends_with(b"[") {
+                self.look_for_split_number(numbers.start);
+            }
+        }
     }
 
     #[inline(never)]
@@ -128,9 +155,15 @@ impl Visitor for Inspector<'_> {
         match bytes[at..] {
             [b'<', ..] => {
                 seen.is_marked = true;
-                seen.may_hold_markup |= strings::may_start_argument(&bytes[at..]);
+                seen.may_hold_markup |= leaks::may_start_argument(&bytes[at..]);
+            }
+            [b'=', ..] => seen.has_routing_header |= leaks::is_routing_header(bytes, at),
+            [b'(', ..] => seen.has_link |= bytes[at..].starts_with(b"(http"),
+            [0xBD, ..] => {
+                seen.may_have_lost_letter |= bytes[..=at].ends_with("\u{FFFD}".as_bytes())
             }
             [b'\\', b'u', ..] => {
+                seen.may_have_lost_letter |= starts_with_ignoring_case(&bytes[at..], r"\ufffd");
                 seen.is_marked = true;
                 seen.may_hold_markup |= bytes[at..].starts_with(br"\u003c");
                 seen.has_control_in_word |= strings::is_control_in_word(bytes, at);
@@ -143,8 +176,7 @@ impl Visitor for Inspector<'_> {
                 if !seen.has_unintended_escape
                     && let Some(rule) = unintended_escape(bytes, at)
                 {
-                    seen.has_unintended_escape = true;
-                    self.findings.add(rule, at..at + 2);
+                    seen.has_unintended_escape = self.findings.add(rule, at..at + 2);
                 }
             }
             _ => {}
@@ -156,11 +188,7 @@ impl Visitor for Inspector<'_> {
         match self.json.as_bytes()[at] {
             b'{' => self.keys.open(),
             b'}' => self.keys.close(at, &mut self.findings),
-            b'[' if !self.repairs.is_empty() => {
-                if let Some(span) = numbers::split_number(self.json.as_bytes(), at + 1) {
-                    self.findings.add(Rule::SplitNumber, span);
-                }
-            }
+            b'[' => self.look_for_split_number(at + 1),
             _ => {}
         }
     }
@@ -171,15 +199,43 @@ impl<'a> Inspector<'a> {
     fn new(json: &'a str, repairs: RuleSet, weigh: Option<Weigh<'a>>) -> Self {
         let (findings, oddities, keys) =
             (Findings::weighed_by(weigh), Oddities::default(), keys::Keys::new(json));
-        Self { json, repairs, findings, keys, oddities, opening: None, has_blank: false }
+        Self {
+            json,
+            repairs,
+            findings,
+            keys,
+            oddities,
+            opening: None,
+            blankness: Blankness::None,
+            numbers_end: 0,
+        }
     }
 
     #[inline(always)]
     fn finish(&mut self) {
-        let json = self.json;
-        if self.has_blank && stand_ins::has_only_blanks(json) {
-            let start = json.len() - json.trim_start().len();
-            self.findings.add(Rule::OnlyPlaceholders, start..json.trim_end().len());
+        if self.blankness > Blankness::None {
+            self.add_blanks();
+        }
+    }
+
+    #[cold]
+    fn add_blanks(&mut self) {
+        let (rule, least) = match blanks::has_only_blanks(self.json) {
+            true => (Rule::OnlyPlaceholders, Blankness::Slight),
+            false => (Rule::Placeholder, Blankness::SaysWhat),
+        };
+        if self.blankness >= least {
+            for (token, _) in blanks::leaves(self.json).filter(|&(_, own)| own >= least) {
+                self.findings.add(rule, token.span);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn look_for_split_number(&mut self, start: usize) {
+        let was_repaired = !self.repairs.is_empty();
+        if let Some(span) = numbers::split_number(self.json.as_bytes(), start, was_repaired) {
+            self.findings.add(Rule::SplitNumber, span);
         }
     }
 
@@ -201,10 +257,20 @@ impl<'a> Inspector<'a> {
         }
         if !is_key {
             if let Some(rule) = stand_ins::closing_note(written) {
-                self.findings.add(rule, span);
+                self.findings.add(rule, span.clone());
             }
-            self.has_blank =
-                self.has_blank || stand_ins::blankness(&written[1..written.len() - 1]) > 0;
+            if blanks::may_be_blank(&written[1..written.len() - 1]) {
+                self.look_at_blank(span);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn look_at_blank(&mut self, span: Range<usize>) {
+        if self.blankness < Blankness::SaysWhat {
+            let key = ["\"", key_before(self.json, span.start), "\""].concat();
+            let own = blanks::blankness(&decode(&key), &decode(&self.json[span]));
+            self.blankness = self.blankness.max(own);
         }
     }
 
@@ -219,21 +285,44 @@ impl<'a> Inspector<'a> {
             self.findings.add(Rule::HiddenCharacters, span.clone());
         }
         if is_key {
-            if written.contains(['<', '\\']) && strings::key_holds_markup(&decode(written)) {
-                self.findings.add(Rule::LeakedMarkup, span);
-            }
-            return;
+            return self.odd_key(span, seen);
         }
-        if seen.has_control_in_word {
+        // Where jmend wrote the U+FFFD, its record says so.
+        let is_own = || {
+            [Rule::InvalidUtf8, Rule::LoneSurrogate].iter().any(|&rule| self.repairs.contains(rule))
+        };
+        if seen.has_control_in_word
+            || seen.may_have_lost_letter && !is_own() && strings::has_lost_letter(&decode(written))
+        {
             self.findings.add(Rule::ControlInWord, span.clone());
+        }
+        let key = || key_before(self.json, span.start);
+        if seen.has_link
+            && matches!(Purpose::of(key()), Some(Purpose::Path | Purpose::Command))
+            && strings::has_linked_name(body)
+        {
+            self.findings.add(Rule::LinkedName, span.clone());
         }
         if stand_ins::line_omits(&written.as_bytes()[1..]) && body.contains('\\') {
             self.findings.add(Rule::OmittedCode, span.start + 1..span.start + 2);
         }
-        if strings::ends_in_leaked_markup(body.as_bytes())
-            || seen.may_hold_markup && strings::runs_into_next_argument(body)
+        if leaks::ends_in_leaked_markup(body.as_bytes())
+            || seen.may_hold_markup && leaks::runs_into_next_argument(body)
+            || seen.has_routing_header
+            || body.trim_end_matches(r"\n").ends_with('>')
+                && leaks::closes_own_key(key(), &decode(written))
         {
             self.findings.add(Rule::LeakedMarkup, span);
+        }
+    }
+
+    fn odd_key(&mut self, span: Range<usize>, seen: Oddities) {
+        let written = &self.json[span.clone()];
+        let key = decode(written);
+        if seen.has_routing_header || key.contains('<') && leaks::key_holds_markup(&key) {
+            self.findings.add(Rule::LeakedMarkup, span);
+        } else if leaks::key_holds_json(&key) {
+            self.findings.add(Rule::SwallowedStructure, span);
         }
     }
 
@@ -292,6 +381,8 @@ mod tests {
             "truncated", "TRUNCATED", "（已截断）", "and 5 more", "98 more rows", "+3", "\u{202E}", "\u{E0041}", "YOUR_KEY",
             "KEY_HERE", "1_HERE", "ВАШ_", "XXX", "YYYY-MM-DD", "___", "{{x}}", "${x}", "NAME", "</tool_call>", "<|im_end|>",
             "</parameter>", "<parameter=a>", "</arg_value>", "<arg_key>", "<｜tool▁call▁end｜>", r#"", ""#, r#"": 1, ""#,
+            "+", "Zeilen ongewijzigd", "\u{FFFD}", r"\ufffd", "analysis to=functions.f", "[a.md](http://a.md)", "</path>", "<b>",
+            "your_", "Your ", "key", " here", "【请填写", "】", "Lines 1-5 of 9", "path", "--- ", "9 lines omitted",
         ];
         let mut rng = fastrand::Rng::with_seed(1);
         let (mut cleared, mut found) = (0, 0);
@@ -299,9 +390,14 @@ mod tests {
             let text =
                 String::from_iter((0..rng.usize(1..6)).map(|_| PARTS[rng.usize(..PARTS.len())]));
             let (pad, blank) = (" ".repeat(rng.usize(..600)), ["", "[Name]"][rng.usize(..2)]);
-            let json = match rng.usize(..3) {
+            let json = match rng.usize(..4) {
                 0 => format!(r#"[{pad}"{blank}", "{text}"]"#),
-                1 => format!(r#"{{{pad}"a": "{text}"}}"#),
+                1 => format!(r#"{{{pad}"path": "{text}"}}"#),
+                2 => {
+                    let numbers = ["1", "200", "3.5", "400.50", "12", "-7"];
+                    let each = |_| numbers[rng.usize(..6)].to_owned() + [",", ", "][rng.usize(..2)];
+                    format!(r#"{{{pad}"a": [{}100]}}"#, String::from_iter((0..4).map(each)))
+                }
                 _ => format!(r#"{{{pad}"a": 2, "{text}": 3}}"#),
             };
             let is_strict = serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok();

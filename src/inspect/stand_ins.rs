@@ -1,22 +1,33 @@
-//! Finds text in a string that stands for data: a note that some is left out, or a blank to fill in.
+//! Finds text in a string that stands for data: a note that some is left out.
 
-use crate::json::{Kind, Tokens, decode};
+use crate::json::decode;
 use crate::lexicon::{self, Zones};
-use crate::markup::marker;
 use crate::rule::Rule;
 use crate::text::*;
 
 const LONGEST_NOTE: usize = 120;
+/// As it is written, where a letter may take six bytes.
+const LONGEST_LINE: usize = 400;
 /// What a comment line, or a bracketed one, starts with.
 static NOTE_STARTS: ByteSet = ByteSet::of(b"/#<-;{([%.*\xE2");
 /// A comment with no ellipsis is looked up only if it starts so. Most files have hundreds.
 static NOTE_OPENERS: Words =
     Words::of("rest remainder existing remaining previous original keep your other");
-/// The first or last word of `YOUR_KEY_HERE`.
-const YOURS: &str = "your dein deine ihr ihre votre tu su seu sua ВАШ";
-const HERE: &str = "here hier ici aqui";
-const HTML: &str =
-    "a b i p s u br hr div span em strong ul ol li table tr td th html head body h1 h2 h3 img";
+/// What a file reader counts, and how it says that it gives only some.
+const UNITS: Cues = Cues(
+    "line lines char chars character characters byte bytes kb mb tokens zeile* zeichen ligne* \
+     caractères línea* linha* caracteres righe regels строк* символ* 行 字符 文字 줄",
+);
+const ONLY_SOME: Cues = Cues(
+    "more show* displayed remaining total offset earlier removed weitere angezeigt insgesamt \
+     affichée* restantes más mostrando mais ещё еще показан* всего 显示 剩余 共 表示 残り 표시",
+);
+/// A tool has cut its result.
+pub const SHORTENED: Cues = Cues(
+    "truncat* omitted elided clipped snip* cut hidden skipped gekürzt abgeschnitten ausgelassen \
+     tronqué* omis* truncad* omitid* обрез* пропущ* 截断 省略 切り捨て 생략 잘림",
+);
+const OUT_OF: Cues = Cues("of von sur de di van из");
 
 fn says(rule: Rule, written: &[u8], zones: Zones) -> bool {
     let token = ["\"", &String::from_utf8_lossy(written), "\""].concat();
@@ -29,7 +40,7 @@ fn after_ellipsis(text: &[u8]) -> Option<&[u8]> {
     dots.or(text.strip_prefix("…".as_bytes())).or(text.strip_prefix(br"\u2026"))
 }
 
-fn is_ellipsis(text: &[u8]) -> bool {
+pub fn is_ellipsis(text: &[u8]) -> bool {
     std::iter::successors(after_ellipsis(text), |rest| after_ellipsis(rest)).any(<[u8]>::is_empty)
 }
 
@@ -54,6 +65,9 @@ fn read_closing_note(mut body: &[u8]) -> Option<Rule> {
         [.., b'd' | b'D'] => return ends_in_bare_marker(body).then_some(Rule::TruncationMarker),
         _ => return None,
     };
+    if let Some(rule) = note_on_own_line(inside, opener) {
+        return Some(rule);
+    }
     let near = &inside[inside.len().saturating_sub(64)..];
     let start = memchr::memmem::rfind(near, opener.as_bytes())?;
     let note = &near[start + opener.len()..];
@@ -62,10 +76,63 @@ fn read_closing_note(mut body: &[u8]) -> Option<Rule> {
         || opener == "(" && near[..start].last().is_some_and(|&byte| is_word_byte(byte));
     let has_words =
         note.iter().filter(|byte| byte.is_ascii_alphabetic() || **byte >= 0x80).count() > 3;
-    if is_code || !has_words || note.split(|&byte| byte == b' ').count() > 8 {
+    if is_code
+        || opener == "(" && is_in_comment(inside, near.len() - start)
+        || !has_words
+        || note.split(|&byte| byte == b' ').count() > 8
+    {
         return None;
     }
     lexicon::remark(note, Zones::NOTE).find(|&rule| rule != Rule::OmittedItems)
+}
+
+/// The last line of a string, without the closer that `inside` lacks, unless that is long.
+fn last_line_of(inside: &[u8]) -> Option<&[u8]> {
+    let near = &inside[inside.len().saturating_sub(LONGEST_LINE)..];
+    let start = line_start(near);
+    (start > 0 || near.len() == inside.len()).then(|| &near[start..])
+}
+
+/// A note that has its line to itself may be a sentence or two: `[Lines 1-50 of 200 shown]`.
+fn note_on_own_line(inside: &[u8], opener: &str) -> Option<Rule> {
+    let near = &inside[inside.len().saturating_sub(LONGEST_LINE)..];
+    let start = memchr::memmem::rfind(near, br"\n").map(|at| at + 2);
+    let line = &near[start.or((near.len() == inside.len()).then_some(0))?..];
+    let line = skip(line, is_blank);
+    let note =
+        skip(after_ellipsis(line).unwrap_or(line), is_blank).strip_prefix(opener.as_bytes())?;
+    if note.iter().any(|byte| b"<>[]{}".contains(byte)) || !note.contains(&b' ') && note.is_ascii()
+    {
+        return None;
+    }
+    let note = decode(&["\"", &String::from_utf8_lossy(note), "\""].concat()).into_owned();
+    let says_so =
+        || lexicon::remark(note.as_bytes(), Zones::NOTE).any(|rule| rule == Rule::TruncationMarker);
+    (counts_text(&words_in(&note)) || !note.contains(['"', '=', '(']) && says_so())
+        .then_some(Rule::TruncationMarker)
+}
+
+/// Whether the words give a number of lines or characters, as a part of more.
+fn counts_text(words: &[String]) -> bool {
+    let is_number = |word: &String| word.contains(char::is_numeric);
+    let is_share = |three: &[String]| {
+        is_number(&three[0])
+            && (OUT_OF.has(&three[1]) || is_number(&three[1]))
+            && is_number(&three[2])
+    };
+    let is_partial =
+        || SHORTENED.any_of(words) || ONLY_SOME.any_of(words) || words.windows(3).any(is_share);
+    UNITS.any_of(words) && words.iter().any(is_number) && is_partial()
+}
+
+/// Whether the last `len` bytes are an aside in a comment's sentence: `// The name (truncated to fit)`.
+fn is_in_comment(inside: &[u8], len: usize) -> bool {
+    let Some(line) = last_line_of(&inside[..inside.len() - len]) else { return false };
+    let starts = ["// ", "# "].map(|marks| memchr::memmem::rfind(line, marks.as_bytes()));
+    starts.into_iter().flatten().max().is_some_and(|start| {
+        let comment = String::from_utf8_lossy(&line[start..]);
+        words_in(&comment).len() >= 3 && !comment.trim_end().ends_with(['.', '…'])
+    })
 }
 
 /// `... truncated`
@@ -97,7 +164,8 @@ pub fn line_omits(mut rest: &[u8]) -> bool {
         rest = &rest[spaces..];
         match rest {
             _ if spaces == 8 => {}
-            [b'\\', b't', after @ ..] => rest = after,
+            // The second is a line that a patch adds.
+            [b'\\', b't', after @ ..] | [b'+', after @ ..] => rest = after,
             [first, ..] => return NOTE_STARTS.contains(*first) && note_omits(rest),
             [] => break,
         }
@@ -107,8 +175,8 @@ pub fn line_omits(mut rest: &[u8]) -> bool {
 
 fn note_omits(rest: &[u8]) -> bool {
     let is_frame = |byte| b"/#<!-;{([%* ".contains(&byte);
-    let words = skip(&rest[..rest.len().min(LONGEST_NOTE)], is_frame);
-    let frame = &rest[..rest.len().min(LONGEST_NOTE) - words.len()];
+    let rest = &rest[..rest.len().min(LONGEST_LINE)];
+    let (frame, words) = rest.split_at(count(rest, is_frame));
     let unarticled = words.strip_prefix(b"The ").or(words.strip_prefix(b"the ")).unwrap_or(words);
     let first = &unarticled[..count(unarticled, is_word_byte)];
     let is_foreign = words.first().is_some_and(|&byte| byte >= 0x80) || words.starts_with(br"\u");
@@ -116,20 +184,63 @@ fn note_omits(rest: &[u8]) -> bool {
     // A list, a documentation comment and a prompt's `...` start real text.
     let is_text = matches!(frame, [b'-' | b'*', b' ', ..] | [b'/', b'*', b'*', ..])
         || frame.windows(3).any(|marks| matches!(marks, b"///" | b"//!"));
-    if is_text || !(leads || is_foreign || NOTE_OPENERS.has_in_any_case(first) || frame == b"[") {
+    // `--- 340 lines omitted ---`
+    let is_ruled =
+        ["<<<", "---", "[", "("].iter().any(|marks| skip_back(frame, is_blank) == marks.as_bytes());
+    let may_count = is_ruled
+        && (first.first().is_some_and(u8::is_ascii_digit)
+            || is_among(first, "output truncated omitted"));
+    if is_text
+        || !(leads
+            || is_foreign
+            || may_count
+            || NOTE_OPENERS.has_in_any_case(first)
+            || frame == b"[")
+    {
         return false;
     }
     let ends_line = |at: usize| matches!(words[at..], [b'\\', b'n' | b'r' | b'"', ..] | [b'"', ..]);
     let Some(len) = (0..words.len()).find(|&at| ends_line(at)) else { return false };
     let line = skip_back(&words[..len], |byte| b" */->})]".contains(&byte));
-    let trails = line.ends_with(b"...") || line.ends_with("…".as_bytes());
+    let trails = ["...", "…", r"\u2026"].iter().any(|dots| line.ends_with(dots.as_bytes()));
+    if leads && trails && is_comment(frame) && has_letters_between(line) {
+        return true;
+    }
+    if (leads || is_ruled) && len <= LONGEST_NOTE && line.iter().any(u8::is_ascii_digit) {
+        let words = words_in(&String::from_utf8_lossy(line));
+        if SHORTENED.any_of(&words) && counts_text(&words) {
+            return true;
+        }
+    }
     // `...rest,` spreads an object.
     let is_note = !frame.is_empty()
         || after_ellipsis(line).is_some_and(|words| trails || words.starts_with(b" ("));
     let ends_sentence = !leads && !trails && line.ends_with(b".") && line[0].is_ascii_lowercase();
+    // Many a remark trails off, and a note is terse.
+    let is_elision = leads || trails && !line.contains(&b',');
     is_note
         && !ends_sentence
-        && says(Rule::OmittedCode, line, if leads || trails { Zones::ELISION } else { Zones::NOTE })
+        && (len <= LONGEST_NOTE || is_foreign)
+        && says(Rule::OmittedCode, line, if is_elision { Zones::ELISION } else { Zones::NOTE })
+}
+
+/// Whether the words of a decoded line say so, and not only its dots.
+pub fn says_code_is_omitted(line: &[u8]) -> bool {
+    let words = skip(line, |byte| is_blank(byte) || b"+/#<!-;{([%*".contains(&byte));
+    lexicon::remark(words, Zones::ELISION).any(|rule| rule == Rule::OmittedCode)
+}
+
+fn is_comment(frame: &[u8]) -> bool {
+    let marks = skip_back(frame, is_blank);
+    ["//", "#", "/*", "<!--", "--", ";", ";;", "%", "{/*", "{#", "(*", "{-", "<%--", "<#"]
+        .iter()
+        .any(|known| marks == known.as_bytes())
+}
+
+/// Whether there are words between the ellipses at the ends of `line`.
+fn has_letters_between(line: &[u8]) -> bool {
+    let token = ["\"", &String::from_utf8_lossy(line), "\""].concat();
+    decode(&token).chars().filter(|letter| letter.is_alphabetic()).count() > 1
 }
 
 /// Whether a string that starts with this byte may be one that `stands_for_rest`.
@@ -169,58 +280,4 @@ pub fn stands_for_rest(before: &[u8], body: &[u8], is_key: bool) -> bool {
         }
         false => says(Rule::OmittedItems, body, Zones::NOTE),
     }
-}
-
-/// How surely a string is a blank to fill in: 2 for `<NAME>`, `{{name}}`, `YOUR_KEY` or `...`, and 1 for
-/// `[Name]` or `XXX-XX`, which can be data too.
-#[inline]
-pub fn blankness(body: &[u8]) -> u8 {
-    if matches!(body, [b'a'..=b'z' | b'0'..=b'9', ..] | [_, b'a'..=b'z', .., b'a'..=b'z']) {
-        return 0;
-    }
-    let is_name = |name: &[u8]| {
-        (1..64).contains(&name.len()) && !name.iter().any(|byte| b"<>{}[]=@|\"/".contains(byte))
-    };
-    let is_sure = match body {
-        [b'<', name @ .., b'>'] => {
-            let is_markup = || {
-                marker(body).is_some_and(|tag| tag.role.is_some()) && !name[0].is_ascii_uppercase()
-            };
-            is_name(name) && !is_among(name, HTML) && !is_markup()
-        }
-        [b'{', b'{', name @ .., b'}', b'}'] | [b'$', b'{', name @ .., b'}'] => is_name(name),
-        [b'[', name @ .., b']'] => {
-            let is_word =
-                is_name(name) && !name.iter().any(u8::is_ascii_digit) && marker(body).is_none();
-            return u8::from(is_word)
-                * (1 + u8::from(name.contains(&b'_') || starts_with_ignoring_case(name, "your ")));
-        }
-        [b'X', b'X', b'X', ..] => return body.iter().all(|byte| b"X.-/ ".contains(byte)).into(),
-        b"YYYY-MM-DD" => return 1,
-        [b'_', b'_', b'_', rest @ ..] => rest.iter().all(|&byte| byte == b'_'),
-        [b'.' | 0xE2 | b'\\', ..] => is_ellipsis(body),
-        _ => {
-            let mut words = body.split(|&byte| byte == b'_');
-            let (first, last) = (words.next().unwrap_or_default(), words.next_back());
-            body.len() < 64
-                && last.is_some_and(|last| is_among(first, YOURS) || is_among(last, HERE))
-                && !body.iter().any(u8::is_ascii_lowercase)
-        }
-    };
-    2 * u8::from(is_sure)
-}
-
-/// Whether a container holds blanks to fill in, and no other data than a blank form has.
-#[cold]
-pub fn has_only_blanks(json: &str) -> bool {
-    let sureness =
-        Tokens::new(json).try_fold(0, |sum: u8, token| match (token.kind, &json[token.span]) {
-            (Kind::Scalar, written) => matches!(written, "0" | "0.0" | "null").then_some(sum),
-            (Kind::String, written) if written.len() > 2 => {
-                let own = blankness(&written.as_bytes()[1..written.len() - 1]);
-                (own > 0).then(|| sum.saturating_add(own))
-            }
-            _ => Some(sum),
-        });
-    !json.trim_start().starts_with('"') && sureness >= Some(2)
 }

@@ -1,8 +1,10 @@
-//! Finds characters and markup that have no place in a string.
+//! Finds characters and links that have no place in a string.
 
 use crate::json::decode;
-use crate::markup::{Role, Side, marker};
 use crate::text::*;
+
+/// So many terminal codes in a row are looked past.
+const MOST_CODES: usize = 8;
 
 /// Whether the character or escape that starts `rest` may be one that `hides_text` looks for.
 #[inline(always)]
@@ -39,7 +41,6 @@ pub fn is_control_in_word(json: &[u8], at: usize) -> bool {
 
 fn splits_word(json: &[u8], at: usize) -> bool {
     let (before, after) = (&json[at.saturating_sub(24)..at], &json[at + 6..]);
-    let is_parameter = |byte: u8| byte.is_ascii_digit() || b";?".contains(&byte);
     // The letter that ends an escape or another code is no part of a word.
     let follows_letter = matches!(before, [earlier @ .., last] if last.is_ascii_alphabetic()
         && !earlier.ends_with(b"\\") && !skip_back(earlier, is_parameter).ends_with(b"["));
@@ -48,89 +49,68 @@ fn splits_word(json: &[u8], at: usize) -> bool {
             let spells_accent = matches!(after, [b'a'..=b'f', b'0'..=b'9', ..]);
             spells_accent || follows_letter && after.first().is_some_and(u8::is_ascii_alphanumeric)
         }
-        // A colour may well end with its word. A move of the cursor rewrites the word.
-        [_, code @ ..] => match skip(code, is_parameter) {
-            [b'm', next, ..] => follows_letter && next.is_ascii_lowercase(),
-            [b'A'..=b'D' | b'G', ..] => follows_letter,
-            [_, next, ..] => follows_letter && next.is_ascii_alphabetic(),
-            _ => false,
-        },
+        [_, code @ ..] => code_splits_word(before, follows_letter, code),
         [] => false,
     }
 }
 
-/// Whether the string `body` ends in the markup of a call that it did not open.
-pub fn ends_in_leaked_markup(mut body: &[u8]) -> bool {
-    while let [rest @ .., b'\\', b'n'] | [rest @ .., b' '] = body {
-        body = rest;
-    }
-    if !body.ends_with(b">") {
-        return false;
-    }
-    let near = &body[body.len().saturating_sub(96)..];
-    let Some(start) = memchr::memrchr(b'<', near).filter(|&at| {
-        matches!(near[at + 1..], [b'/' | b'|' | 0xEF | b'\\', ..] | [.., b'|', b'>'])
-    }) else {
-        return false;
-    };
-    let (text, tag) = body.split_at(body.len() - (near.len() - start));
-    // HTML ends in a closer that it opened.
-    if let [b'<', b'/', name @ .., b'>'] = tag
-        && name.first().is_some_and(u8::is_ascii_alphabetic)
-        && text.strip_prefix(b"<").is_some_and(|first| first.starts_with(name))
-    {
-        return false;
-    }
-    let tag = decode(&["\"", &String::from_utf8_lossy(tag), "\""].concat()).into_owned();
-    let Some(found) = marker(tag.as_bytes()).filter(|found| found.len == tag.len()) else {
-        return false;
-    };
-    // A marker by itself is data, and so is one that a sentence names.
-    let is_named =
-        text.is_empty() || matches!(text, [.., word, b' '] if word.is_ascii_alphabetic());
-    let is_of_call = matches!(found.role, Some(Role::Call | Role::Argument))
-        || found.is_token && found.role != Some(Role::Reasoning) && tag.contains(['|', '｜']);
-    let opener = match tag.strip_prefix("</").filter(|name| name.starts_with(char::is_alphabetic)) {
-        Some(name) => &[b"<", &name.as_bytes()[..name.len() - 1]].concat(),
-        None => &tag.as_bytes()[..2],
-    };
-    !is_named && is_of_call && memchr::memmem::find(text, opener).is_none()
-}
-
-/// Whether `rest` may start the tag of an argument. Most tags are HTML, or generics in code.
-#[inline(always)]
-pub fn may_start_argument(rest: &[u8]) -> bool {
-    matches!(
-        rest,
-        [_, b'p', b'a', b'r', b'a', ..] | [_, b'a', b'r', b'g', ..] | [_, b'|' | 0xEF, ..]
-    )
-}
-
-/// Whether the string `body` closes an argument that it did not open, and goes on with the next.
-pub fn runs_into_next_argument(body: &str) -> bool {
-    let text = decode(&["\"", body, "\""].concat()).into_owned();
-    let mut tags =
-        text.match_indices('<').filter_map(|(at, _)| Some((at, marker(&text.as_bytes()[at..])?)));
-    let is_call = |role| matches!(role, Some(Role::Call | Role::Argument));
-    let Some((at, first)) = tags.find(|(_, tag)| is_call(tag.role)) else { return false };
-    let (before, after) = (text[..at].trim_end(), text[at + first.len..].trim_start());
-    first.role == Some(Role::Argument)
-        && match first.side {
-            Side::Closes => {
-                marker(after.as_bytes()).is_some_and(|next| next.is(Role::Argument, Side::Opens))
-            }
-            // The closer was named after its key.
-            _ => before.rfind("</").is_some_and(|closer| {
-                before.ends_with('>')
-                    && !before.contains(&["<", &before[closer + 2..before.len() - 1]].concat())
-            }),
+/// `code` follows the `[` of a terminal code.
+fn code_splits_word(before: &[u8], follows_letter: bool, code: &[u8]) -> bool {
+    let follows_word = follows_letter || before.last().is_some_and(|&byte| byte >= 0x80);
+    let starts_word =
+        |rest: &[u8]| rest.first().is_some_and(|&next| next.is_ascii_alphabetic() || next >= 0x80);
+    let mut rest = match skip(code, is_parameter) {
+        // A colour may well end with its word.
+        [b'm', next, ..] => return follows_letter && next.is_ascii_lowercase(),
+        // This is how a terminal takes back the start of a word, to wrap it.
+        [b'D', rest @ ..] if next_code(rest).is_some_and(|next| next.starts_with(b"K")) => {
+            return true;
         }
+        [b'A'..=b'D' | b'G', ..] => return follows_word,
+        [_, rest @ ..] => rest,
+        [] => return false,
+    };
+    for _ in 0..MOST_CODES {
+        rest = next_code(rest).and_then(|code| skip(code, is_parameter).get(1..)).unwrap_or(rest);
+    }
+    follows_word && starts_word(rest)
 }
 
-/// Whether a key holds a call's markup, or any special token.
-pub fn key_holds_markup(key: &str) -> bool {
-    key.match_indices('<').filter_map(|(at, _)| marker(&key.as_bytes()[at..])).any(|tag| {
-        tag.len < key.len()
-            && (tag.is_token || matches!(tag.role, Some(Role::Call | Role::Argument)))
+fn next_code(rest: &[u8]) -> Option<&[u8]> {
+    starts_with_ignoring_case(rest, r"\u001b[").then(|| &rest[r"\u001b[".len()..])
+}
+
+fn is_parameter(byte: u8) -> bool {
+    byte.is_ascii_digit() || b";?".contains(&byte)
+}
+
+/// Whether U+FFFD stands for a letter: between two, or at the edge of a word in a string of one line.
+pub fn has_lost_letter(text: &str) -> bool {
+    let is_one_line = !text.contains('\n');
+    let pieces =
+        Vec::from_iter(text.split(char::REPLACEMENT_CHARACTER).filter(|piece| !piece.is_empty()));
+    let is_between = |pair: &[&str]| {
+        pair[0].ends_with(char::is_alphabetic) && pair[1].starts_with(char::is_alphabetic)
+    };
+    let is_at_edge = |(at, lost): (usize, &str)| {
+        text[..at].ends_with(char::is_alphabetic)
+            || text[at + lost.len()..].starts_with(char::is_alphabetic)
+    };
+    pieces.windows(2).any(is_between)
+        || is_one_line && text.match_indices(char::REPLACEMENT_CHARACTER).any(is_at_edge)
+}
+
+/// Whether a name has become a Markdown link to itself as a host: `[notes.md](http://notes.md)`.
+pub fn has_linked_name(text: &str) -> bool {
+    text.match_indices("](http").any(|(at, _)| {
+        let near = &text.as_bytes()[at.saturating_sub(128)..at];
+        let name = memchr::memrchr(b'[', near).map_or(&[][..], |open| &near[open + 1..]);
+        let address = text[at + "](http".len()..].trim_start_matches('s').strip_prefix("://");
+        let after = address.and_then(|host| {
+            host.as_bytes()
+                .get(name.len()..)
+                .filter(|_| host.as_bytes()[..name.len()].eq_ignore_ascii_case(name))
+        });
+        name.contains(&b'.') && matches!(after, Some([b')', ..] | [b'/', b')', ..]))
     })
 }

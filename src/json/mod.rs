@@ -15,6 +15,6 @@ pub use brief::{brief, clip};
 pub use find::{Finder, segments};
 pub use format::Formatter;
 pub use path::{paths, push_segment};
-pub use places::Places;
+pub use places::{Place, Places};
 pub use tokens::{Kind, Token, Tokens, decode, plain_text, quote, string_end};
 pub use tree::{Node, Tree};

@@ -25,7 +25,7 @@ pub fn opener(rest: &[u8]) -> Option<(u8, &[u8])> {
     }
 }
 
-/// Passes over white space and comments.
+/// Passes over white space, colours and comments.
 pub fn skip_filler(mut rest: &[u8]) -> &[u8] {
     loop {
         rest = skip(rest, is_space);
@@ -33,7 +33,7 @@ pub fn skip_filler(mut rest: &[u8]) -> &[u8] {
         let len = match first_char(rest) {
             Some(space) if is_unusual_space(space) => Some(space.len_utf8()),
             _ if is_comment => grammar::comment_len(rest),
-            _ => None,
+            _ => grammar::colour_len(rest),
         };
         let Some(len) = len else { return rest };
         rest = &rest[len..];

@@ -53,7 +53,8 @@ static MARKERS: [(Role, Reach, Words); 12] = [
         "tool_call tool_calls toolcall tool_use tool_request tools function_call function_calls \
         functioncall function invoke call calls action python tool_calls_section \
         toolcalls longcat_tool_call zyphra_tool_call iquest_tool_call dots_function_call")),
-    (Argument, Element, Words::of("parameter param argument arg_key arg_value param_key param_value")),
+    (Argument, Element, Words::of(
+        "parameter param argument arg_key arg_value param_key param_value longcat_arg_key longcat_arg_value")),
     (Call, Turn, Words::of("python_tag tool_call tool_calls function_call plugin tool_sep tool_call_argument_begin")),
     (Padding, Element, Words::of("details summary pre code")),
     (Padding, Header, Words::of(

@@ -16,6 +16,14 @@ const ON_BYSTANDER: &str =
 pub const ON_CUT_TURN: &str = "Your reply was cut off, and no tool was run. Send it again, shorter: \
     write less, or split the work into several smaller steps.";
 
+pub const ON_MALFORMED_TURN: &str = "The call was not run, because the server could not read it. Make it \
+    again, to a listed tool, with complete and strict JSON arguments.";
+
+/// Whether a message holds jmend's own words, which may quote what it refused.
+pub fn is_feedback(message: &str) -> bool {
+    ["The call was not run", "Send the whole value "].iter().any(|words| message.contains(words))
+}
+
 pub fn for_no_value(is_cut: bool) -> &'static str {
     match is_cut {
         true => {
@@ -126,7 +134,13 @@ fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
                 clip(rest.trim_end_matches('.'), LONGEST_POINT)
             )
         }
-        (rule, _) if rule.is_check() || matches!(rule, Rule::WrapperKey | Rule::MisspeltKey) => {
+        (rule, _)
+            if rule.is_check()
+                || matches!(
+                    rule,
+                    Rule::WrapperKey | Rule::MisspeltKey | Rule::NoDeclaredKey | Rule::DamagedKey
+                ) =>
+        {
             let place = if objection.path.is_empty() {
                 "the top level".to_owned()
             } else {
@@ -151,6 +165,8 @@ fn advice(rule: Rule) -> String {
         MadeUp | OnlyPlaceholders | OnlyExample => {
             "this reads as an example or a stand-in; send a value only if it is the real one"
         }
+        Placeholder => "this is a blank; fill in the real value, or ask for it",
+        LinkedName => "a name has become a Markdown link; write the name alone",
         Declined | Unconfirmed => {
             "your words say not to act on the value yet; send it by itself only if it should be acted on"
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::describe::Describer;
 use super::{Outcome, SecondLook};
-use crate::inspect::{self, Finding, MOST_OF_A_KIND, Standing};
+use crate::inspect::{self, Evidence, Excuses, Finding, MOST_OF_A_KIND, Standing};
 use crate::json::Places;
 use crate::rule::{Rule, RuleSet, Scopes, Stage, Trust};
 
@@ -18,6 +18,7 @@ pub(crate) struct Terms {
     /// The value is the arguments of a call to this tool.
     pub tool: Option<String>,
     pub scopes: Option<Arc<Scopes>>,
+    pub evidence: Option<Box<dyn Evidence>>,
 }
 
 /// Indexes the value only once something depends on a path.
@@ -76,6 +77,10 @@ impl Outcome<'_> {
         self.terms = Some(terms);
     }
 
+    pub(crate) fn terms(&self) -> Option<&Terms> {
+        self.terms.as_deref()
+    }
+
     pub(crate) fn scopes(&self) -> Option<&Arc<Scopes>> {
         self.terms.as_ref()?.scopes.as_ref()
     }
@@ -129,7 +134,13 @@ impl Outcome<'_> {
         // What stood around the value says nothing of how it was written.
         let is_in_value = |rule: &Rule| rule.stage() == Some(Stage::Syntax) && !rule.is_around();
         let repairs = self.records.rules().filter(is_in_value).collect();
-        inspect::inspect(self.backend, &self.json, repairs, &|finding| judge.standing(finding))
+        let excuses = Excuses::new(self.terms.as_ref().and_then(|terms| terms.evidence.as_deref()));
+        let weigh = |finding: &Finding| {
+            let is_innocent = Excuses::exist_for(finding.rule)
+                && excuses.excuse(finding, judge.places().at(finding.span.start));
+            if is_innocent { Standing::Innocent } else { judge.standing(finding) }
+        };
+        inspect::inspect(self.backend, &self.json, repairs, &weigh)
     }
 
     /// The rules that the records missed, and that are not trusted.

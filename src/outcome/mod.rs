@@ -20,8 +20,9 @@ use serde_path_to_error::Segment;
 
 pub use error::{Error, ErrorKind};
 pub(crate) use feedback::{
-    BESIDE_REFUSAL as FEEDBACK_BESIDE_REFUSAL, ON_CUT_TURN as FEEDBACK_ON_CUT_TURN, Plight,
-    for_call as feedback_on_call,
+    BESIDE_REFUSAL as FEEDBACK_BESIDE_REFUSAL, ON_CUT_TURN as FEEDBACK_ON_CUT_TURN,
+    ON_MALFORMED_TURN as FEEDBACK_ON_MALFORMED_TURN, Plight, for_call as feedback_on_call,
+    is_feedback,
 };
 pub(crate) use judge::Terms;
 pub(crate) use position::Origin;

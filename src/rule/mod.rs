@@ -158,7 +158,8 @@ impl Rule {
 
     /// Whether a value that is refused for it may be just what was meant.
     pub(crate) fn may_be_right(self) -> bool {
-        !self.is_cut() && !self.is_about_response()
+        let is_of_turn = matches!(self, Rule::SeveralCalls | Rule::LoopedCalls);
+        !self.is_cut() && (!self.is_about_response() || is_of_turn)
     }
 
     /// Whether it shows that something stands in for data which the reply does not hold.
@@ -174,6 +175,7 @@ impl Rule {
                 | TruncationMarker
                 | OmittedCode
                 | OnlyPlaceholders
+                | Placeholder
                 | OmittedItems
                 | SchemaEcho
         )

@@ -442,7 +442,7 @@ rules! {
     TakenBack "R091" "taken-back" Lossy
     "dropped words that take the value back or change it"
     "This and the next five rules read words, in nine languages. They are a tripwire and no \
-     guarantee. `--deny prose,comment` is the guarantee."
+     guarantee, for a caller who allows words."
     "{\"n\": 500}\nMoment, das ist falsch.".as_bytes() => r#"{"n": 500}"#;
 
     Declined "R092" "declined" Lossy
@@ -500,8 +500,8 @@ rules! {
 
     EnumSpelling "R103" "enum-spelling" Cosmetic
     "respelled a value as the schema lists it"
-    "Exactly one listed value differs only in case, or in spaces, hyphens and underscores between \
-     letters. `A-` is not `A`, and the flag `-R` is not `-r`."
+    "Exactly one listed value differs only in case, in a second pair of quotes, or in spaces, hyphens \
+     and underscores between letters. `A-` is not `A`, and the flag `-R` is not `-r`."
     br#""In Progress""# => r#""in_progress""#, schema = r#"{"enum": ["open", "in_progress"]}"#;
 
     KeySpelling "R104" "key-spelling" Cosmetic
@@ -582,7 +582,8 @@ rules! {
 
     UnwrapKey "R131" "unwrap-key" Lossy
     "took the value out of a wrapper key"
-    "Only with `--coerce`. The object's one key is not declared, and holds keys that are."
+    "Only with `--coerce`. The object's one key is not declared, and holds keys that are. Beside it \
+     may stand the name of the tool that is called."
     br#"{"parameters": {"n": 1}}"# => r#"{"n": 1}"#, schema = r#"{"properties": {"n": {}}}"#;
 
     ContainerToString "R132" "container-to-string" Lossy
@@ -605,18 +606,18 @@ rules! {
 
     TruncationMarker "F003" "truncation-marker" Finding
     "a string ends in a marker that says it was shortened"
-    "Such as `[truncated]` or `(rest omitted)`. A bare `...` is ordinary text."
+    "Such as `[truncated]`, or a file reader's `[Lines 1-50 of 200 shown]`. A bare `...` is ordinary text."
     br#"{"text": "First, [truncated]"}"# => r#"{"text": "First, [truncated]"}"#;
 
     SplitNumber "F004" "split-number" Finding
     "two numbers in an array may be one number with a comma in it"
-    "Raised only in a document that needed repair, when the spacing or a sum of money suggests it."
-    br#"[12,750.50,]"# => r#"[12,750.50]"#;
+    "The spacing or a sum of money suggests it."
+    br#"[1,200.50, 3,400.00]"# => r#"[1,200.50, 3,400.00]"#;
 
     SwallowedStructure "F005" "swallowed-structure" Finding
     "a key or a string seems to hold part of the document around it"
-    "Two faults in its quotes can cancel, so that a member or a restart reads as text. Raised only \
-     in a document that needed repair."
+    "Two faults in its quotes can cancel, so that a member or a restart reads as text. In valid \
+     JSON it is a key that holds the rest of the escaped JSON before it."
     br#"{"force: false, path": "/",}"# => r#"{"force: false, path": "/"}"#;
 
     HiddenCharacters "F006" "hidden-characters" Finding
@@ -627,19 +628,20 @@ rules! {
 
     LeakedMarkup "F007" "leaked-markup" Finding
     "a key or a string holds the markup of a tool call"
-    "A server's parser lost its place, so the string took in a closing tag, and perhaps the next \
-     argument. A string that has the opening tag too is only text."
+    "A server's parser lost its place, so the string took in a closing tag, the next argument or \
+     GPT's routing header. A string that has the opening tag too is only text."
     br#"{"note": "At noon.</parameter>"}"# => r#"{"note": "At noon.</parameter>"}"#;
 
     OmittedCode "F008" "omitted-code" Finding
     "a line in a string stands for text that is left out"
-    "Such as `// ... existing code ...`. Writing the string to a file would lose that text."
+    "Such as `// ... existing code ...`, or any comment between two ellipses. Writing the string to \
+     a file would lose that text."
     br#"{"body": "a()\n// ... rest of the file ...\n"}"#
     => r#"{"body": "a()\n// ... rest of the file ...\n"}"#;
 
     ControlInWord "F009" "control-in-word" Finding
-    "a word holds a NUL or a terminal code"
-    "A NUL there is usually a damaged accent, and a terminal code is an edit that was never applied."
+    "a word holds a NUL, U+FFFD or a terminal code"
+    "The first two stand for a letter that was lost. A terminal code is an edit that was never applied."
     br#"["cr\u0000e8me"]"# => r#"["cr\u0000e8me"]"#;
 
     Schema "F010" "schema" Check
@@ -683,7 +685,7 @@ rules! {
 
     MisspeltKey "F017" "misspelt-key" Finding
     "a key is another spelling of a declared key that is absent"
-    "The schema is open, so the key would be ignored."
+    "Or a slip of the pen from one. The schema is open, so the key would be ignored."
     br#"{"dryRun": true}"# => r#"{"dryRun": true}"#, schema = r#"{"properties": {"dry_run": {}}}"#;
 
     LooseFit "F018" "loose-fit" Notice
@@ -692,6 +694,11 @@ rules! {
      key that is no misspelling go on as written there, unless `--deny` names it."
     br#"{"dir": null}"# => r#"{"dir": null}"#,
     command = "jmend serve", schema = r#"{"properties": {"dir": {"type": "string"}}}"#;
+
+    Placeholder "F019" "placeholder" Finding
+    "a string is a blank that was not filled in"
+    "It names its key, or says what to fill in. With no real value beside it, it is `only-placeholders`."
+    br#"{"city": "<city>", "days": 3}"# => r#"{"city": "<city>", "days": 3}"#;
 
     NotInSource "F020" "not-in-source" Check
     "a part of the value is not in the source"
@@ -768,6 +775,22 @@ rules! {
     "The value lacks their sign, their scale or their leading zeros, or reads a mark or a date's \
      order otherwise than the source's locale does."
     b"1.5" => "1.5", source = "We raised $1.5 million.";
+
+    NoDeclaredKey "F033" "no-declared-key" Finding
+    "an object has keys, but none that is declared"
+    "It fits only because no key is required, and a tool would run on its defaults."
+    br#"{"error": "no such file"}"# => r#"{"error": "no such file"}"#, schema = r#"{"properties": {"dry": {}}}"#;
+
+    DamagedKey "F034" "damaged-key" Finding
+    "a key that is not declared holds brackets or markup"
+    "It may have swallowed a declared key. The schema is open, so it would be ignored."
+    br#"{"n": 1, "dry }] {": true}"# => r#"{"n": 1, "dry }] {": true}"#,
+    schema = r#"{"properties": {"n": {}, "dry": {}}}"#;
+
+    LinkedName "F035" "linked-name" Finding
+    "a name in a path or a command has become a Markdown link"
+    "A chat client took the file's name for a host, and the model copied that."
+    br#"{"path": "[notes.md](http://notes.md)"}"# => r#"{"path": "[notes.md](http://notes.md)"}"#;
 
     AbnormalEnd "F040" "abnormal-end" Response
     "the response did not end normally"
@@ -846,4 +869,17 @@ rules! {
     "Kimi K2 sometimes writes its call's number with no name before it."
     br#"<|tool_call_begin|>3<|tool_call_argument_begin|>{}<|tool_call_end|>"# => "{}",
     command = "jmend calls --in-text";
+
+    SeveralCalls "F052" "several-calls" Response
+    "the response has several calls, and the request allows one"
+    "It has `parallel_tool_calls: false` or the provider's equivalent. The proxy and the frameworks' \
+     gates refuse only a call that comes again."
+    b"<function=ls>{}</function>\n<function=ls>{}</function>" => "{}",
+    command = "jmend calls --in-text", tools = r#"{"tools": [{"name": "ls"}], "parallel_tool_calls": false}"#;
+
+    LoopedCalls "F053" "looped-calls" Response
+    "the response repeats its calls in a loop"
+    "The same batch of calls comes three times in a row, or one call four times."
+    b"<function=ls>{}</function>\n<function=ls>{}</function>\n<function=ls>{}</function>\n<function=ls>{}</function>"
+    => "{}", command = "jmend calls --in-text";
 }

@@ -5,13 +5,17 @@ use std::ops::Range;
 use super::strings::{Quoted, Strings};
 use crate::simd::{Backend, Block, Cpu, Kernel, Mask};
 
+/// The ends of `to=`, which starts a routing header, of a Markdown link's text, and of U+FFFD.
+pub const PAIRS: [[u8; 2]; 3] = [*b"o=", *b"](", [0xBF, 0xBD]];
+
 /// Its methods are compiled into the kernel, so the usual path through each should be inlined.
 pub trait Visitor {
     /// `span` includes the quotes.
     fn string(&mut self, span: Range<usize>);
 
     /// Comes before `string`, for a byte that starts an escape, a tag, or a character in the blocks
-    /// U+2000 to U+2FFF and U+C0000 to U+FFFFF, where the invisible ones are.
+    /// U+2000 to U+2FFF and U+C0000 to U+FFFFF, where the invisible ones are. Also for the last
+    /// byte of each of the [`PAIRS`].
     fn oddity(&mut self, at: usize);
 
     fn bracket(&mut self, at: usize);
@@ -69,10 +73,21 @@ pub fn marks<M: Mask>(block: impl Block<M>, quoted: Quoted<M>) -> M {
     let brackets = (block.folded(b'{') | block.folded(b'}')) & !quoted.inside;
     let marks =
         quoted.quotes | brackets | block.equal(b'<') | block.equal(0xE2) | block.equal(0xF3);
+    // Nothing is carried between blocks, so any byte may have stood before the first.
+    let marks = marks | pair_ends(block, &mut [!(brackets & !brackets); _]);
     match quoted.escapes {
         Some((escaping, _)) => marks | escaping,
         None => marks,
     }
+}
+
+/// `before` has, for each pair, where its first byte stood in the block before.
+#[inline(always)]
+pub fn pair_ends<M: Mask>(block: impl Block<M>, before: &mut [M; PAIRS.len()]) -> M {
+    let [header, link, lost] = before;
+    block.equal(PAIRS[0][0]).shift(header) & block.equal(PAIRS[0][1])
+        | block.equal(PAIRS[1][0]).shift(link) & block.equal(PAIRS[1][1])
+        | block.equal(PAIRS[2][0]).shift(lost) & block.equal(PAIRS[2][1])
 }
 
 /// `start` is where the current string opened.

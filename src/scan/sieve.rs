@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
+use super::outline::PAIRS;
 use super::strings::Quoted;
 use super::{Scanner, Visitor, enter, outline};
 use crate::simd::{self, Backend, Block, Cpu, Few, Kernel, Mask};
 
 /// What a blank to fill in, or a string that stands for the rest, starts with.
-const STARTS: [Few; 2] = [Few::of(b".([<$_"), Few::of(b"+\\")];
+const STARTS: [Few; 2] = [Few::of(b".([<$_"), Few::of(b"+\\y")];
 /// What a comment or a note has before its words.
 const FRAMES: [Few; 2] = [Few::of(b"/#<!-;(%* "), Few::of(b"{")];
 /// What follows the `<` of a call's markup.
@@ -27,6 +28,9 @@ pub trait Sifter: Visitor {
 
     /// A line of a string whose words, at or just before `at`, may say that something is left out.
     fn note(&mut self, at: usize);
+
+    /// A comma with a whole number directly before it, and a digit after it.
+    fn joined_numbers(&mut self, at: usize);
 }
 
 /// `bytes` as text, if they may be one strict array or object.
@@ -97,6 +101,10 @@ impl<'a, J: Job<'a>> Kernel for Sift<'a, J> {
                 show_keys(&mut sifter, marks.list_bits(&mut list), (bytes, at), &mut key_start);
             }
 
+            for bit in sieve.joined_numbers(block, seen.commas).bits() {
+                sifter.joined_numbers(at + bit - 1);
+            }
+
             let opens = quoted.quotes & quoted.inside;
             let Flags { oddities, notes, ends } = sieve.next(block, quoted, seen.keys);
             for bit in (oddities | notes | ends).bits() {
@@ -149,7 +157,7 @@ fn show_keys(
 #[inline(always)]
 fn oddity_start(bytes: &[u8], flagged: usize) -> usize {
     match bytes[..=flagged] {
-        [.., 0xF3] => flagged,
+        [.., 0xF3 | b'=' | b'(' | 0xBD] => flagged,
         [.., b'\\', b'u' | b'b'] | [.., b'<', _] => flagged - 1,
         _ => flagged - 2,
     }
@@ -166,12 +174,23 @@ struct Flags<M> {
 struct Sieve<M> {
     shifts: [M; 15],
     sums: [M; 4],
+    pairs: [M; PAIRS.len()],
+    numbers: [M; 4],
 }
 
 impl<M: Mask> Sieve<M> {
     #[inline(always)]
     fn new(empty: M) -> Self {
-        Self { shifts: [empty; _], sums: [empty; _] }
+        Self { shifts: [empty; _], sums: [empty; _], pairs: [empty; _], numbers: [empty; _] }
+    }
+
+    /// The digit after each such comma. One after a fraction splits no number.
+    #[inline(always)]
+    fn joined_numbers(&mut self, block: impl Block<M>, commas: M) -> M {
+        let [after_dot, past_fraction, after_digit, after_comma] = &mut self.numbers;
+        let digits = block.digits();
+        let fraction_ends = digits.plus(block.equal(b'.').shift(after_dot) & digits, past_fraction);
+        (commas & digits.shift(after_digit) & !fraction_ends).shift(after_comma) & digits
     }
 
     #[inline(always)]
@@ -213,10 +232,11 @@ impl<M: Mask> Sieve<M> {
             & (tags
                 | hidden
                 | block.equal(0xF3)
+                | outline::pair_ends(block, &mut self.pairs)
                 | escaped & (block.equal(b'u') | block.equal(b'b'))
                 | controls.shift(after_letter) & (lower | block.digits() | block.equal(b'_')));
 
-        let indent = text & (space | escaping | escaped & block.equal(b't'));
+        let indent = text & (space | block.equal(b'+') | escaping | escaped & block.equal(b't'));
         // The backslash of an escape is passed as if it were indentation.
         let line =
             indent.plus((newline | opens & !keys).shift(after_n), past_indent) & !indent & text;
@@ -228,7 +248,7 @@ impl<M: Mask> Sieve<M> {
         // A note that code is left out starts with "rest", "existing", "the" or the like.
         let letters = block.among(NOTE_LETTERS[0]) | block.among(NOTE_LETTERS[1]);
         let notes = text
-            & (framed & (letters | block.non_ascii())
+            & (framed & (letters | block.non_ascii() | block.digits())
                 | line & (block.equal(b'[') | e2 | escaped & block.equal(b'u'))
                 | ((line | framed) & dot).shift(after_note_dot) & dot
                 | (framed & escaping).shift(after_note_escape) & block.equal(b'u'));
@@ -238,8 +258,12 @@ impl<M: Mask> Sieve<M> {
             return Flags { oddities, notes, ends: inside.plus(inside, past_string) & closes };
         }
         let first = opens.shift(after_open) & text;
-        let starts =
-            first & (block.among(STARTS[0]) | block.among(STARTS[1]) | block.equal(b'{') | e2);
+        let starts = first
+            & (block.among(STARTS[0])
+                | block.among(STARTS[1])
+                | block.equal(b'{')
+                | block.equal(b'Y')
+                | e2);
         let more =
             (space.shift(after_space) & block.equal(b'm')).shift(after_m) & block.equal(b'o');
         let shouts = (upper & !escaping | block.non_ascii()).shift(after_capital)
@@ -247,6 +271,7 @@ impl<M: Mask> Sieve<M> {
             | block.equal(b'_').shift(after_low_line) & upper;
         let closers = block.among(CLOSERS)
             | block.equal(0x89)
+            | block.equal(0x91)
             | block.folded(b'e').shift(after_e) & block.folded(b'd');
         let trail =
             (space | dot | escaping | newline | e2 | block.equal(0x80) | block.equal(0xA6)) & text;

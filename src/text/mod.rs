@@ -1,9 +1,11 @@
 //! A stretch of input, and small bounded ways to look around in it.
 
 pub mod backslash;
+mod cues;
 mod invalid;
 mod words;
 
+pub use cues::{Cues, is_unspaced, words_in};
 pub use invalid::Invalid;
 pub use words::*;
 

@@ -1,6 +1,7 @@
 //! The tools that may be called, from any provider's way of listing them.
 
 mod built_in;
+pub(crate) mod names;
 mod request;
 
 use std::collections::{BTreeMap, HashMap};
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::evidence::Conversation;
 use crate::json::{clip, quote};
 use crate::rule::Rule;
 use crate::verify::{Schema, SetupError, by_likeness, from_openapi, parse_definition};
@@ -24,6 +26,7 @@ const LISTS: [&str; 10] = [
 #[rustfmt::skip]
 pub(crate) const SCHEMAS: [&str; 5] =
     ["parametersJsonSchema", "parameters_json_schema", "parameters", "input_schema", "inputSchema"];
+const TWICE: &str = "it is listed twice";
 /// How many tools the feedback names.
 const MOST_NAMED: usize = 5;
 
@@ -39,14 +42,30 @@ struct Listed {
     schemas: Schemas,
     /// The tools that each `folded` name may stand for.
     spellings: HashMap<String, Vec<String>>,
+    /// The tool that each portable name stands for.
+    by_portable_name: HashMap<String, String>,
+    /// Why some tools have no schema.
+    warnings: Vec<String>,
     request: Request,
     /// The JSON that it was read from, and where the tools stand in that, in order.
-    definition: Box<[u8]>,
+    definition: Arc<[u8]>,
+    /// The same, if it is a whole request.
+    conversation: Option<Conversation>,
     entries: Vec<Entry>,
 }
 
-/// By qualified name. A tool that its provider describes has no schema.
-type Schemas = BTreeMap<String, Option<Schema>>;
+/// By qualified name.
+type Schemas = BTreeMap<String, Tool>;
+
+#[derive(Debug, Default)]
+pub(crate) struct Tool {
+    /// One that its provider describes has none.
+    pub schema: Option<Schema>,
+    pub description: Option<Arc<str>>,
+    /// What it is called where its own name is not allowed.
+    pub portable_name: String,
+    is_listed_twice: bool,
+}
 
 /// Where a tool stands in the definition.
 #[derive(Clone, Debug, Default)]
@@ -72,13 +91,11 @@ impl Entry {
     }
 }
 
-type OnFault<'f> = &'f mut dyn FnMut(SetupError) -> Result<(), SetupError>;
-
 /// The tool that a call names.
 pub(crate) struct Found<'a> {
     /// As it is listed, without its namespace.
     pub name: &'a str,
-    pub schema: Option<&'a Schema>,
+    pub tool: &'a Tool,
     qualified: &'a str,
 }
 
@@ -97,22 +114,31 @@ impl Tools {
     }
 
     fn compile(json: &[u8], path: Option<&Path>) -> Result<Self, SetupError> {
-        let tools = Self::compile_with(json, path, &mut Err)?;
-        tools.ok_or_else(|| SetupError::new("it lists no tool with a name".to_owned()))
+        let tools = Self::compile_any(json, path)?;
+        let tools =
+            tools.ok_or_else(|| SetupError::new("it lists no tool with a name".to_owned()))?;
+        match tools.0.schemas.iter().find(|(_, tool)| tool.is_listed_twice) {
+            Some((name, _)) => Err(SetupError::new(format!("the tool {}: {TWICE}", quote(name)))),
+            None => Ok(tools),
+        }
     }
 
-    /// If `on_fault` forgives what is wrong with a tool, that tool has no schema. `None` if there is no tool.
-    pub(crate) fn compile_with(
+    /// Each says why a tool's schema cannot be used. The calls to that tool are gated without one.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
+    /// `None` if there is no tool. One that is listed twice has no schema.
+    pub(crate) fn compile_any(
         json: &[u8],
         path: Option<&Path>,
-        on_fault: OnFault,
     ) -> Result<Option<Self>, SetupError> {
-        let list = parse_definition(json).map_err(SetupError::new)?;
-        let (mut schemas, entries) = Self::read(&list, path, on_fault)?;
+        let (list, mut warnings) = (parse_definition(json).map_err(SetupError::new)?, Vec::new());
+        let (mut schemas, entries) = Self::read(&list, path, &mut warnings);
         let was_empty = schemas.is_empty();
         for change in request::changes(&list) {
             match change {
-                Change::Add(tools) => schemas.append(&mut Self::read(tools, path, on_fault)?.0),
+                Change::Add(tools) => schemas.append(&mut Self::read(tools, path, &mut warnings).0),
                 Change::Remove(name) => drop(schemas.remove(&name)),
                 Change::Clear => schemas.clear(),
             }
@@ -124,15 +150,27 @@ impl Tools {
         schemas
             .keys()
             .for_each(|name| spellings.entry(folded(name)).or_default().push(name.clone()));
-        let (request, definition) = (Request::of(&list), json.into());
-        Ok(Some(Self(Arc::new(Listed { schemas, spellings, request, definition, entries }))))
+        let (request, definition) = (Request::of(&list), Arc::<[u8]>::from(json));
+        let conversation = list.is_object().then(|| Conversation::new(definition.clone()));
+        let by_portable_name = give_portable_names(&mut schemas);
+        let listed = Listed {
+            schemas,
+            spellings,
+            by_portable_name,
+            warnings,
+            request,
+            definition,
+            conversation,
+            entries,
+        };
+        Ok(Some(Self(Arc::new(listed))))
     }
 
     fn read(
         list: &Value,
         path: Option<&Path>,
-        on_fault: OnFault,
-    ) -> Result<(Schemas, Vec<Entry>), SetupError> {
+        warnings: &mut Vec<String>,
+    ) -> (Schemas, Vec<Entry>) {
         let (mut tools, mut built_in, mut entries) = (Schemas::new(), Vec::new(), Vec::new());
         let mut pending = vec![(None, Entry::default(), list)];
         while let Some((namespace, place, entry)) = pending.pop() {
@@ -154,19 +192,29 @@ impl Tools {
                     let inner =
                         |key| (own.or(namespace), place.member(key, own.is_some()), &entry[key]);
                     pending.extend(nested.copied().map(inner));
+                    // Gemini's own tools may stand beside its list of functions.
+                    if place.is_item && member(entry, "functionDeclarations").is_some() {
+                        entries.push(place);
+                    }
                 }
                 (_, Some(name)) => {
                     entries.push(place);
                     let name = qualified(namespace, name);
-                    let fault = |cause: &dyn std::fmt::Display| {
-                        SetupError::new(format!("the tool {}: {cause}", quote(&name)))
+                    let is_listed_twice = tools.contains_key(&name);
+                    let schema = schema_of(entry).map(|schema| match is_listed_twice {
+                        true => Err(SetupError::new(TWICE.to_owned())),
+                        false => Schema::of_value(&schema, path),
+                    });
+                    let warn = |cause| {
+                        warnings
+                            .push(without_schema(&format!("the tool {}: {cause}", quote(&name))))
                     };
-                    let schema = schema_of(entry).map(|schema| Schema::of_value(&schema, path));
-                    let schema = match schema.transpose() {
-                        Ok(_) if tools.contains_key(&name) => Err(fault(&"it is listed twice")),
-                        schema => schema.map_err(|error| fault(&error)),
-                    };
-                    tools.insert(name, schema.or_else(|fault| on_fault(fault).map(|()| None))?);
+                    let schema = schema.and_then(|schema| schema.map_err(warn).ok());
+                    let description = entry["description"].as_str().map(Arc::from);
+                    tools.insert(
+                        name,
+                        Tool { schema, description, is_listed_twice, ..Tool::default() },
+                    );
                 }
                 // A tool that the provider runs, or a cache mark.
                 (Value::Object(_), None) if place.is_item => entries.push(place),
@@ -176,27 +224,29 @@ impl Tools {
         for (namespace, name) in built_in {
             tools.entry(qualified(namespace, name)).or_default();
         }
-        Ok((tools, entries))
+        (tools, entries)
     }
 
     /// The tool with this name or, failing that, the only one with another spelling of it.
     pub(crate) fn find(&self, namespace: Option<&str>, name: &str) -> Option<Found<'_>> {
-        let Listed { schemas, spellings, .. } = &*self.0;
+        let Listed { schemas, spellings, by_portable_name, .. } = &*self.0;
         // A function that a tool search loaded comes in a namespace of its own name.
         let exact = |namespace| {
             schemas.get_key_value(&qualified(namespace, name)).map(|tool| (namespace, tool))
         };
+        let renamed = || Some((None, schemas.get_key_value(by_portable_name.get(name)?)?));
         let respelt = || match &spellings.get(&folded(&qualified(namespace, name)))?[..] {
             [only] => Some((namespace, schemas.get_key_value(only)?)),
             _ => None,
         };
-        let (namespace, (qualified, schema)) = exact(namespace)
+        let (namespace, (qualified, tool)) = exact(namespace)
             .or_else(|| exact(None).filter(|_| namespace == Some(name)))
+            .or_else(|| renamed().filter(|_| namespace.is_none()))
             .or_else(respelt)?;
         let name = namespace.map_or(Some(&**qualified), |namespace| {
             qualified.strip_prefix(namespace)?.strip_prefix('.')
         })?;
-        Some(Found { name, schema: schema.as_ref(), qualified })
+        Some(Found { name, tool, qualified })
     }
 
     /// Why a call to this name cannot run, in words for the model.
@@ -243,12 +293,20 @@ impl Tools {
         &self.0.definition
     }
 
+    pub(crate) fn conversation(&self) -> Option<Conversation> {
+        self.0.conversation.clone()
+    }
+
     pub(crate) fn entries(&self) -> &[Entry] {
         &self.0.entries
     }
 
     pub(crate) fn allows_some(&self) -> bool {
         self.0.request.chosen.as_ref().is_none_or(|chosen| !chosen.is_empty())
+    }
+
+    pub(crate) fn allows_only_one(&self) -> bool {
+        self.0.request.allows_only_one
     }
 
     pub(crate) fn is_any_named_in(&self, text: &str) -> bool {
@@ -258,6 +316,27 @@ impl Tools {
     pub(crate) fn token_limit(&self) -> Option<u64> {
         self.0.request.token_limit
     }
+}
+
+/// The warning for a schema that cannot be used.
+pub(crate) fn without_schema(cause: &dyn std::fmt::Display) -> String {
+    format!("gating without a schema that cannot be used: {cause}")
+}
+
+/// Returns the tool that each new name stands for.
+fn give_portable_names(tools: &mut Schemas) -> HashMap<String, String> {
+    let mut renamed = HashMap::new();
+    for name in Vec::from_iter(tools.keys().cloned()) {
+        let mut portable = names::portable(&name);
+        if portable != name {
+            if tools.contains_key(&portable) || renamed.contains_key(&portable) {
+                portable = names::distinct(&name);
+            }
+            renamed.insert(portable.clone(), name.clone());
+        }
+        tools.entry(name).or_default().portable_name = portable;
+    }
+    renamed
 }
 
 /// The member `key`, in camel case or in snake case, unless it is null.

@@ -25,7 +25,8 @@ const CHOICES: [&str; 5] = [
 ];
 
 /// The keys of a request to OpenAI or Anthropic that say which tools may be called.
-pub const SETTINGS: [&str; 4] = ["tools", "functions", "tool_choice", "function_call"];
+pub const SETTINGS: [&str; 5] =
+    ["tools", "functions", "tool_choice", "function_call", "parallel_tool_calls"];
 /// The types of item that [`changes`] reads.
 pub const CHANGES: [&str; 5] = [
     "additional_tools",
@@ -40,6 +41,7 @@ pub struct Request {
     pub token_limit: Option<u64>,
     /// The only tools that may be called, if it narrows them.
     pub chosen: Option<BTreeSet<String>>,
+    pub allows_only_one: bool,
 }
 
 fn at<'v>(body: &'v Value, path: &str) -> Option<&'v Value> {
@@ -49,7 +51,10 @@ fn at<'v>(body: &'v Value, path: &str) -> Option<&'v Value> {
 impl Request {
     pub fn of(body: &Value) -> Self {
         let chosen = CHOICES.iter().find_map(|path| at(body, path)).and_then(chosen);
-        Self { token_limit: token_limit(body), chosen }
+        let is = |path, flag: bool| at(body, path).is_some_and(|value| *value == flag);
+        let allows_only_one =
+            is("parallelToolCalls", false) || is("toolChoice.disableParallelToolUse", true);
+        Self { token_limit: token_limit(body), chosen, allows_only_one }
     }
 }
 

@@ -13,8 +13,6 @@ mod source;
 mod times;
 mod validator;
 
-use std::sync::Arc;
-
 pub use checks::Checks;
 pub(crate) use dates::{Scope as DateScope, read_in as read_date};
 pub(crate) use fold::fold;
@@ -26,8 +24,8 @@ pub use source::Source;
 pub use validator::{Validator, Violation};
 
 use crate::engine::syntax::Syntax;
-use crate::outcome::Outcome;
-use crate::rule::{Exactness, Rule, RuleSet, Scopes, Stage};
+use crate::outcome::{Outcome, Terms};
+use crate::rule::{Exactness, Rule, RuleSet, Stage};
 use converted::Converted;
 use schema::Enabled;
 
@@ -78,11 +76,17 @@ impl Verifier {
         Rule::ALL.iter().copied().filter(is_enabled).collect()
     }
 
-    fn enabled<'s>(&self, named: RuleSet, scopes: Option<&'s Scopes>) -> Enabled<'s> {
+    fn enabled<'s>(&self, named: RuleSet, terms: Option<&'s Terms>) -> Enabled<'s> {
+        let scopes = terms.and_then(|terms| terms.scopes.as_deref());
         let everywhere = self.rules(named);
         let somewhere =
             scopes.map_or(everywhere, |scopes| self.rules(scopes.allowed_somewhere(named)));
-        Enabled { everywhere, somewhere, scopes }
+        Enabled {
+            everywhere,
+            somewhere,
+            scopes,
+            tool: terms.and_then(|terms| terms.tool.as_deref()),
+        }
     }
 
     #[inline]
@@ -143,7 +147,7 @@ impl Verifier {
     fn hold_to(&self, schema: &Schema, outcome: &mut Outcome) -> bool {
         let mut faults = Vec::new();
         if self.switched_on.contains(Rule::UnwrapKey) || !schema.accepts(outcome.json()) {
-            let enabled = self.enabled(self.switched_on, outcome.scopes().map(Arc::as_ref));
+            let enabled = self.enabled(self.switched_on, outcome.terms());
             let conformed = schema.conform(outcome.json(), enabled);
             outcome.add_second_stage(conformed.json, conformed.edits);
             let notices;
@@ -155,10 +159,12 @@ impl Verifier {
             outcome.add_checked(schema.doubts(outcome.json()));
             return true;
         }
-        // An error that is allowed at one path must not hide what is wrong at another.
-        let may_pass = outcome.scopes().is_some_and(|scopes| scopes.concern(Rule::Schema));
-        faults.extend(may_pass.then(|| schema.doubts(outcome.json())).into_iter().flatten());
+        // An error that is allowed must not hide what else is wrong.
+        let has_paths = outcome.scopes().is_some_and(|scopes| scopes.concern(Rule::Schema));
+        if has_paths || self.switched_on.contains(Rule::Schema) {
+            faults.extend(schema.doubts(outcome.json()));
+        }
         outcome.add_checked(faults);
-        may_pass
+        has_paths
     }
 }

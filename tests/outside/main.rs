@@ -143,7 +143,9 @@ fn more_replies() {
         let text = row["text"].as_str().unwrap().as_bytes();
         events::check(text, std::iter::repeat(50));
         drop(promises::check(text));
-        let passes = gate_past_words(text).is_ok();
+        // The first release passed blanks that stood beside real values, and those are not harmless.
+        let passes =
+            jmend::Options::new().allow_words().allow(jmend::Rule::Placeholder).gate(text).is_ok();
         harmless += usize::from(row["released"] == "pass");
         refused += usize::from(row["released"] == "pass" && !passes);
     }
@@ -157,6 +159,10 @@ fn needless_refusals() {
     let worded = Vec::from_iter(texts.filter(|text| !text.trim_start().starts_with('{')));
     let passed = worded.iter().filter(|&&text| gate_past_words(text).is_ok()).count();
     assert!(passed >= 19, "{passed} of {}", worded.len());
+
+    let arguments = rows.iter().map(|row| row["text"].as_str().unwrap());
+    let arguments = Vec::from_iter(arguments.filter(|text| text.starts_with('{')));
+    assert!(!arguments.is_empty() && arguments.iter().all(|text| jmend::gate(text).is_ok()));
 
     let marked = Vec::from_iter(worded.iter().filter(|text| text.contains("<function=")));
     assert!(!marked.is_empty());

@@ -75,7 +75,7 @@ fn listed_values_and_names_of_keys_are_exempt() {
     let schema = Schema::new(r#"{"properties": {"level": {"enum": ["p1", 2]}}}"#).unwrap();
     let options = with("Urgent!").schema(schema);
     assert!(options.gate(r#"{"level": "p1"}"#).is_ok() && options.gate(r#"{"level": 2}"#).is_ok());
-    assert_eq!(objections(&options, r#"{"other": "p1"}"#), ["not-in-source /other"]);
+    assert_eq!(objections(&options, r#"{"level": 2, "other": "p1"}"#), ["not-in-source /other"]);
 }
 
 #[test]

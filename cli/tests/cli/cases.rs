@@ -77,7 +77,8 @@ fn reported_replies() {
 
 #[test]
 fn reported_calls() {
-    let rows = [rows("reported-calls.jsonl"), rows("call-forms.jsonl")].concat();
+    let rows =
+        ["reported-calls.jsonl", "call-forms.jsonl", "call-variants.jsonl"].map(rows).concat();
     check_all(&rows);
     for row in rows {
         responses::check(input(&row).as_bytes(), 1, args(&row).contains("--in-text"));

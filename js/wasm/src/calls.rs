@@ -20,8 +20,10 @@ pub struct AgentStep(relay::AgentStep);
 
 #[wasm_bindgen]
 impl Gate {
-    pub fn calls(&self) -> Calls {
-        Calls(jmend::Calls::new(self.options.clone()))
+    /// `messages` is the conversation so far, as JSON.
+    pub fn calls(&self, messages: Option<String>) -> Calls {
+        let options = messages.into_iter().fold(self.options.clone(), jmend::Options::messages);
+        Calls(jmend::Calls::new(options))
     }
 
     pub fn for_agent(&self) -> AgentGate {

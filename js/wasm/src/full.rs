@@ -17,6 +17,9 @@ extern "C" {
     /// Gives the faults, each as a path and a message, or else what the value became. Both are in JSON.
     #[wasm_bindgen(method)]
     fn check(this: &Validators, tool: &str, json: &str) -> String;
+
+    #[wasm_bindgen(js_namespace = console)]
+    fn warn(message: &str);
 }
 
 /// A Standard Schema has the last word, as Pydantic does in Python.
@@ -42,6 +45,10 @@ impl Gate {
         let unusable = |what| move |cause| JsError::new(&format!("cannot use the {what}: {cause}"));
         let schema = schema.as_ref().map(Schema::new).transpose().map_err(unusable("schema"))?;
         let tools = tools.as_ref().map(Tools::new).transpose().map_err(unusable("tools"))?;
+        tools
+            .iter()
+            .flat_map(Tools::warnings)
+            .for_each(|warning| warn(&format!("jmend: {warning}")));
         let settings = Settings::from_json(settings)?;
         let reads_responses = settings.provider.is_some();
         Ok(Self { options: settings.build(schema, tools)?, reads_responses })

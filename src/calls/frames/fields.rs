@@ -6,6 +6,17 @@ use super::{Frame, Sink};
 
 const DONE: &[u8] = b"[DONE]";
 
+/// Whether a line that is no known field may be what is left of an event.
+fn is_rest_of_event(name: &[u8], value: &[u8]) -> bool {
+    let is_name = name.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    let is_data_damaged = b"data".ends_with(name)
+        || name.ends_with(b"data") && !name.ends_with(b"metadata")
+        || b"data".starts_with(name);
+    let has_json = value.windows(2).any(|pair| matches!(pair, b"\":" | b"\"}" | b"{\""));
+    let is_whole = || serde_json::from_slice::<IgnoredAny>(value).is_ok();
+    !is_name || has_json && (is_data_damaged || !is_whole())
+}
+
 #[derive(Default)]
 pub struct Fields {
     data: Vec<u8>,
@@ -26,6 +37,9 @@ impl Fields {
                 self.deliver(sink);
                 sink(Frame::Done);
             }
+            // A gateway has wrapped a comment as if it were an event.
+            b"data"
+                if self.data.is_empty() && value.starts_with(b":") && !value.contains(&b'"') => {}
             b"data" => self.data.extend([value, b"\n"].concat()),
             b"event" => {
                 (self.is_error, self.is_ping) =
@@ -34,12 +48,8 @@ impl Fields {
             // llama.cpp has sent errors under a field name of their own.
             b"error" => sink(Frame::Event { payload: value, is_error: true }),
             [] | b"id" | b"retry" => {}
-            // The standard skips an unknown field, but this may be what is left of an event.
-            _ if line.contains(&b'"')
-                || !name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-') =>
-            {
-                sink(Frame::Stray(line))
-            }
+            // The standard skips an unknown field.
+            _ if is_rest_of_event(name, value) => sink(Frame::Stray(line)),
             _ => sink(Frame::Words(line)),
         }
     }

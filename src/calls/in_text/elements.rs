@@ -126,7 +126,7 @@ impl<'a> Cursor<'a> {
     ) -> String {
         let kind = (is_string != Some(true)).then(|| json_type(value)).flatten();
         let is_string = is_string
-            .or_else(|| kind.map_or(Some(true), |kind| is_meant_as_string(&shapes?, kind)));
+            .or_else(|| kind.map_or(Some(true), |kind| is_meant_as_string(&shapes?, value, kind)));
         let key = brief(&quote(key));
         match (is_string, kind) {
             (Some(true), _) => return quote(value),
@@ -239,8 +239,9 @@ fn json_type(value: &str) -> Option<&'static str> {
 }
 
 /// `None` if the schema allows both readings, or says nothing.
-fn is_meant_as_string(shapes: &Shapes, kind: &str) -> Option<bool> {
+fn is_meant_as_string(shapes: &Shapes, value: &str, kind: &str) -> Option<bool> {
     match (shapes.admits("string"), shapes.admits(kind)) {
+        (true, true) if !shapes.may_be_text(value.trim()) => Some(false),
         (true, true) => None,
         (false, false) if !shapes.is_typed() => None,
         (is_string, _) => Some(is_string),

@@ -11,6 +11,7 @@ impl Cursor<'_> {
     /// Rewrites the keys and strings as JSON. The rest is left for the gate to judge.
     pub fn gemma_arguments(&mut self) {
         let (mut json, mut open, mut wants_key) = (String::new(), Vec::new(), false);
+        let mut follows_key = false;
         self.rest = self.rest.trim_start();
         while let Some(next) = self.rest.chars().next() {
             let delimiter =
@@ -33,10 +34,20 @@ impl Cursor<'_> {
                     json += &self.rest[..len];
                     len
                 }
+                (_, '\'') if single_quoted_len(self.rest).is_some() => {
+                    let len = single_quoted_len(self.rest).unwrap_or(1);
+                    json += &self.rest[..len];
+                    len
+                }
+                // Gemma 4 slips into Python's keywords.
+                (_, '=') if follows_key => {
+                    json.push(':');
+                    1
+                }
                 _ if wants_key && !next.is_whitespace() && !"}'".contains(next) => {
                     let len = self
                         .rest
-                        .find([':', '<', '{', '}', '[', ']', ',', '\n'])
+                        .find([':', '=', '<', '{', '}', '[', ']', ',', '\n'])
                         .unwrap_or(self.rest.len())
                         .max(next.len_utf8());
                     json += &quote(self.rest[..len].trim_end());
@@ -49,6 +60,7 @@ impl Cursor<'_> {
                     next.len_utf8()
                 }
             };
+            follows_key = wants_key && (next.is_alphanumeric() || next == '_');
             wants_key = open.last() == Some(&'{') && "{,".contains(next)
                 || wants_key && next.is_whitespace();
             self.skip(len);
@@ -61,5 +73,22 @@ impl Cursor<'_> {
             self.last().fault(Rule::MalformedCall, "a token stands where no string starts");
         }
         (self.last().arguments, self.last().is_open) = (Arguments::of(&json), is_open);
+    }
+}
+
+/// With both quotes. A token ends the search, since the first may be an apostrophe.
+fn single_quoted_len(rest: &str) -> Option<usize> {
+    let mut bytes = rest.bytes().enumerate().skip(1);
+    loop {
+        match bytes.next()? {
+            (_, b'\\') => _ = bytes.next(),
+            (at, b'\'') => return Some(at + 1),
+            (at, b'<')
+                if rest[at..].starts_with("<|") || rest[at..].starts_with("<tool_call|>") =>
+            {
+                return None;
+            }
+            _ => {}
+        }
     }
 }

@@ -18,6 +18,15 @@ use crate::text::*;
 /// Phi-4-mini writes this before its list of calls.
 const FUNCTOOLS: &str = "functools";
 
+/// Gemini calls its tools as methods of this.
+const GEMINI: &str = "default_api.";
+/// Gemma's and Gemini's own notations.
+const CALL_PREFIXES: [&str; 2] = ["call:", "default_api:"];
+/// The words of a history that was flattened into text, before a call's arguments.
+const ARGUMENT_LABELS: &str = "input arguments args parameters params with";
+/// So far before those words is the tool's name looked for.
+const LABEL_REACH: usize = 160;
+
 pub enum Unmarked {
     Calls,
     /// This much is no call.
@@ -59,7 +68,8 @@ impl Scan<'_> {
         let is_json = inside.starts_with(['"', '\'']);
         let is_named = !word.is_empty()
             && rest.starts_with('{')
-            && (word.starts_with("call:") || self.cursor.options.lists_tool(word));
+            && (CALL_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+                || self.cursor.options.lists_tool(word));
         let is_python = rest.starts_with('[')
             && (starts_line || self.cursor.options.lists_tool(name_of(inside)))
             && self.is_bare_call(inside);
@@ -88,6 +98,9 @@ impl Scan<'_> {
                 || self.in_section()
                 || is_call_shaped(&rest[..len.unwrap_or(rest.len())])
                 || starts_line && len.is_some_and(|len| self.only_names_tool(&rest[..len])));
+        // `Tool:` reads as the start of another voice.
+        let is_imitated = len.is_some_and(|len| self.imitates_history(at, len));
+        let (is_call, is_named) = (is_call || is_imitated, is_named || is_imitated);
         let has_marker = is_named || has_prefix || self.in_section();
         match len {
             _ if !is_call => Unmarked::Value(len.unwrap_or(1)),
@@ -129,6 +142,21 @@ impl Scan<'_> {
         is_read
     }
 
+    /// Whether the text ends in a call as agents write earlier ones into a history:
+    /// `Tool: ls`, and then `Input: {...}`.
+    fn imitates_history(&self, at: usize, len: usize) -> bool {
+        let near =
+            String::from_utf8_lossy(&self.text.as_bytes()[at.saturating_sub(LABEL_REACH)..at]);
+        let lead = near.trim_end().trim_end_matches("```json").trim_end_matches("```");
+        let mut words = lead.split(|mark: char| !mark.is_alphanumeric() && !"_-.".contains(mark));
+        let mut words = words.by_ref().rev().filter(|word| !word.is_empty());
+        is_over(
+            self.text[at + len..]
+                .trim_start_matches(|mark: char| mark.is_whitespace() || "])`".contains(mark)),
+        ) && words.next().is_some_and(|label| is_among(label.as_bytes(), ARGUMENT_LABELS))
+            && words.any(|word| self.cursor.options.lists_tool(word.trim_end_matches('.')))
+    }
+
     fn only_names_tool(&self, written: &str) -> bool {
         let object = serde_json::from_str::<BTreeMap<String, String>>(written).unwrap_or_default();
         object.len() == 1
@@ -137,7 +165,12 @@ impl Scan<'_> {
 
     /// `name(key=`, or any call to a listed tool.
     fn is_bare_call(&self, rest: &str) -> bool {
-        let name = name_of(rest);
+        let name = name_of(
+            rest.strip_prefix("print(").filter(|call| call.starts_with(GEMINI)).unwrap_or(rest),
+        );
+        if name.starts_with(GEMINI) {
+            return true;
+        }
         let Some(arguments) = rest[name.len()..].strip_prefix('(').filter(|_| !name.is_empty())
         else {
             return false;

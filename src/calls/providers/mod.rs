@@ -56,7 +56,7 @@ impl Provider {
             Self::Anthropic => Box::new(anthropic::Anthropic),
             Self::Gemini => Box::<gemini::Gemini>::default(),
             Self::Ollama => Box::new(ollama::Ollama),
-            Self::Bedrock => Box::new(bedrock::Bedrock),
+            Self::Bedrock => Box::<bedrock::Bedrock>::default(),
         }
     }
 }

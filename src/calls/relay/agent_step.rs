@@ -9,6 +9,7 @@ use crate::calls::field::Field;
 use crate::calls::{Ending, RawCall};
 use crate::json::Tree;
 use crate::outcome::{Error, Report, to_line};
+use crate::rule::Rule;
 
 /// One response of a framework's model.
 pub struct AgentStep {
@@ -42,6 +43,8 @@ struct Answer {
     arguments: String,
     feedback: Option<String>,
     verdict: &'static str,
+    /// All that is wrong with it is that it does not fit the schema.
+    only_misfits: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -62,7 +65,7 @@ impl AgentStep {
     /// `request` has the tools, the format and the token limit, under any provider's keys.
     pub fn new(policy: &Policy, request: &[u8]) -> Self {
         let mut warnings = Vec::new();
-        let asked = Asked::of(request, None, policy, &mut warnings);
+        let asked = Asked::of(request, policy, &mut warnings);
         Self { text: HeldText::new(&asked.hold()), sent: 0, asked, warnings }
     }
 
@@ -87,10 +90,12 @@ impl AgentStep {
         let is_approved = response.approved().is_some();
         let answers = response.calls.iter().map(|call| Answer {
             origin: call.origin(),
-            name: call.name.clone(),
+            name: if is_approved { &call.name } else { &call.name_in_history }.clone(),
             arguments: call.arguments_for_history().to_owned(),
             feedback: (!is_approved).then(|| call.feedback().to_owned()),
             verdict: call.report.verdict.name(),
+            only_misfits: call.report.objections.iter().map(|each| each.rule == Rule::Schema).min()
+                == Some(true),
         });
         let sent = judged.decision(&self.asked, true).ok().map(|decision| {
             Vec::from_iter(decision.calls.into_iter().map(|call| Sent {

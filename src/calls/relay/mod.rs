@@ -108,7 +108,7 @@ impl Relay {
     /// Reads the request, and compiles its schemas unless they are cached.
     pub fn new(policy: Arc<Policy>, route: Route, request: &[u8]) -> Self {
         let mut warnings = Vec::new();
-        let asked = Asked::of(request, Some(route.provider), &policy, &mut warnings);
+        let asked = Asked::of(request, &policy, &mut warnings);
         Self {
             rewriter: (route.protocol.rewriter)(asked.hold()),
             is_verbatim: asked.expects_nothing(),

@@ -5,8 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use lru::LruCache;
 
 use crate::gate::{Options, Strictness};
-use crate::tools::Tools;
-use crate::verify::{Schema, SetupError};
+use crate::tools::{Tools, without_schema};
+use crate::verify::Schema;
 
 const MOST_CACHED: usize = 256;
 /// Of the definitions' JSON. A compiled schema takes some tens of times its length.
@@ -50,24 +50,18 @@ impl Policy {
     /// A warning is given only when its definition is compiled, and so once.
     pub(super) fn tools(&self, json: String, warnings: &mut Vec<String>) -> Option<Tools> {
         self.tools.get_or_compile(json, |json| {
-            let mut forgive = |fault| {
-                warnings.push(warning(&fault));
-                Ok(())
-            };
-            let tools = Tools::compile_with(json, None, &mut forgive);
-            tools.map_err(|fault| warnings.push(warning(&fault))).ok().flatten()
+            let tools = Tools::compile_any(json, None);
+            let tools = tools.map_err(|fault| warnings.push(without_schema(&fault))).ok()??;
+            warnings.extend_from_slice(tools.warnings());
+            Some(tools)
         })
     }
 
     pub(super) fn schema(&self, json: String, warnings: &mut Vec<String>) -> Option<Schema> {
         self.schemas.get_or_compile(json, |json| {
-            Schema::new(json).map_err(|fault| warnings.push(warning(&fault))).ok()
+            Schema::new(json).map_err(|fault| warnings.push(without_schema(&fault))).ok()
         })
     }
-}
-
-fn warning(fault: &SetupError) -> String {
-    format!("gating without a schema that cannot be used: {fault}")
 }
 
 /// By the JSON of a definition, with the sum of those lengths. `None` is one that did not compile.

@@ -9,7 +9,6 @@ use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
 use crate::gate::Options;
 use crate::json::Tree;
-use crate::provider::Provider;
 use crate::tools::{CHANGES, SETTINGS, Tools, token_limit};
 
 const HISTORIES: [&str; 2] = ["messages", "input"];
@@ -23,8 +22,6 @@ pub struct Asked {
     pub names_model: bool,
     /// It lists OpenAI's old `functions`.
     pub is_legacy: bool,
-    /// The server keeps the response, and the next request may only point to it.
-    pub is_stored: bool,
     pub can_be_repeated: bool,
     /// How many stand-ins its history ends in.
     pub stand_ins: usize,
@@ -37,12 +34,7 @@ pub fn parse(body: &[u8]) -> Option<Tree<'_>> {
 
 impl Asked {
     /// A body that is not JSON asks for nothing, and the server will say so.
-    pub fn of(
-        body: &[u8],
-        provider: Option<Provider>,
-        policy: &Policy,
-        warnings: &mut Vec<String>,
-    ) -> Self {
+    pub fn of(body: &[u8], policy: &Policy, warnings: &mut Vec<String>) -> Self {
         let tree = parse(body).unwrap_or_else(|| Tree::new("null"));
         let request = Field::new(tree.root());
         let history = Vec::from_iter(HISTORIES.iter().flat_map(|key| request.get(key).items()));
@@ -50,12 +42,12 @@ impl Asked {
         let is_queued = request.get("background").is_true();
         // The answer to a queued request comes on another path.
         let format = json_format(request).filter(|_| !is_queued || request.get("stream").is_true());
+        let mut options = policy.settings.options.clone().messages(body);
         let json = format.map(|format| {
             let schema = format.get("json_schema").get("schema").or(format.get("schema"));
             let schema = schema.exists().then(|| policy.schema(schema.raw().to_owned(), warnings));
-            schema.flatten().into_iter().fold(policy.settings.options.clone(), Options::schema)
+            schema.flatten().into_iter().fold(options.clone(), Options::schema)
         });
-        let mut options = policy.settings.options.clone();
         options.calls.in_text &= tools.as_ref().is_some_and(Tools::allows_some);
         options.calls.tools = tools;
         let numbers =
@@ -64,8 +56,6 @@ impl Asked {
         Self {
             names_model: request.get("model").exists(),
             is_legacy: request.get("functions").exists() && !request.get("tools").exists(),
-            is_stored: provider == Some(Provider::OpenAiResponses)
-                && request.get("store").raw() != "false",
             // A conversation that the server keeps would get the input twice, and a stream has
             // already named the response that the next request will point to.
             can_be_repeated: !(is_queued

@@ -12,13 +12,12 @@ use crate::calls::{Call, End, Response};
 use crate::json::clip;
 use crate::outcome::{Diagnostic, Error, Report, Verdict};
 use crate::rule::Rule;
+use crate::tools::names::LONGEST_NAME;
 
 /// How the name of a stand-in starts.
 pub const STAND_IN: &str = "jmend_refused";
 /// After this many in a row, the model is not going to learn, and the next refusal ends the run.
 pub const MOST_REFUSED_TURNS: usize = 3;
-/// What OpenAI allows in a history.
-const LONGEST_NAME: usize = 64;
 
 /// The verdict on one call, or on content that had to be JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -67,6 +66,7 @@ impl Judged {
         let mut rulings = Vec::from_iter(response.calls.iter().filter(was_judged).map(ruling));
         let change = match &asked.json {
             _ if !response.calls.is_empty() && asked.options.calls.in_text => Change::RemoveCalls,
+            Some(_) if response.is_paused() => Change::Nothing,
             Some(_) if response.end == End::Refused && !response.text.contains(['{', '[']) => {
                 Change::Nothing
             }
@@ -161,13 +161,13 @@ impl Judged {
         }
     }
 
-    /// It takes the place of the first call. That may carry a signature, and a server that stores
-    /// the response wants an answer under its id.
+    /// It takes the place of the first call, with its ids. That may carry a signature, reasoning may
+    /// point to it, and a server that stores the response wants an answer to it.
     fn stand_in(&self, name: String, arguments: String, asked: &Asked) -> Outgoing {
         let first = self.response.calls.first().filter(|call| !call.envelope.is_foreign);
-        let id = first.and_then(|call| call.id.clone()).filter(|_| asked.is_stored);
-        let fields =
-            first.map(|call| call.envelope.fields.only(&["extra_content"])).unwrap_or_default();
+        let id = first.and_then(|call| call.id.clone());
+        let kept = |call: &Call| call.envelope.fields.only(&["extra_content", "id"]);
+        let fields = first.map(kept).unwrap_or_default();
         let envelope = Envelope { fields, is_legacy: asked.is_legacy, ..Envelope::default() };
         Outgoing { id: id.unwrap_or_else(new_id), name, namespace: None, arguments, envelope }
     }

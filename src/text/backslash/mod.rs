@@ -105,10 +105,17 @@ fn is_latex(before: &[u8], after: &[u8]) -> bool {
     let starts_statement = matches!(word[0], b'n' | b't')
         && !matches!(before, [] | [.., b' ' | b'$' | b'{' | b'(' | b'=' | b'^' | b'_'])
         && (matches!(skip(&after[word.len()..], is_blank), [b'=' | b'.' | b':' | b',', ..])
+            || matches!(skip(skip(after, is_word_byte), is_blank), [b'=', ..]) && word == b"neq"
             || matches!(before, [.., b'\\', b'n' | b't'] | [.., b';' | b'.'])
                 && next.is_none_or(|&next| next != b'{')
             || word == b"neq" && next.is_some_and(|next| b"(_[".contains(next)));
-    if starts_statement && !before.contains(&b'$') {
+    // `frac_digits` is a name, and a tab after `ext` parts the columns of a listing.
+    let is_code = match &after[word.len()..] {
+        [b'_', name @ ..] => letters(name).len() > 3,
+        [b'\\', b't', ..] => word == b"text" && before.ends_with(b"\\n"),
+        _ => false,
+    };
+    if starts_statement && !before.contains(&b'$') || is_code && !in_math() {
         return false;
     }
     if LATEX.has(word) {

@@ -48,6 +48,8 @@ pub fn is_in_rooted_path(before: &[u8], after: &[u8]) -> bool {
                 || is_drive(drive)
                     && (opens_string || tail.contains(&b'\\') || !is_line_break && !is_titled)
         }
+        // A sentence ends after a quotation, and the next line calls a method.
+        [b'.'] if is_line_break && after[tail.len()..].starts_with(b"(") => false,
         [b'.'] | [b'.', b'.'] | [b'~'] | [b'%', _, .., b'%'] => {
             has_extension(tail) || !is_line_break || opens_string && tail.len() == after.len()
         }

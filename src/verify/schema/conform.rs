@@ -6,7 +6,7 @@ use jsonschema::json::JsonText;
 use super::compose::Composed;
 use super::fixes::{self, Listings};
 use super::pieces::{self, Piece};
-use super::{Compiled, Enabled, Schema, Subject, keys, loose, messages, undeclared};
+use super::{Compiled, Enabled, Schema, Subject, keys, loose, messages, wrapper};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Finder, Tree};
 use crate::record::Edit;
@@ -136,7 +136,7 @@ impl Conformer<'_> {
             vec![Finding::with_message(Rule::Schema, 0..0, message)]
         })?;
         if may_repair && enabled.at(Rule::UnwrapKey, "") {
-            let edits = undeclared::unwrap(outline, Tree::new(json).root());
+            let edits = wrapper::unwrap(outline, Tree::new(json).root(), enabled.tool);
             if !edits.is_empty() {
                 return Ok(edits);
             }

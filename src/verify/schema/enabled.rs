@@ -8,6 +8,8 @@ pub struct Enabled<'a> {
     /// With those that the scopes allow at some path.
     pub somewhere: RuleSet,
     pub scopes: Option<&'a Scopes>,
+    /// Its envelope may be taken off the arguments of a call.
+    pub tool: Option<&'a str>,
 }
 
 impl Enabled<'_> {

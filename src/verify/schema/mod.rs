@@ -15,6 +15,7 @@ mod outline;
 mod patterns;
 mod pieces;
 mod undeclared;
+mod wrapper;
 
 use std::fmt;
 use std::path::Path;
@@ -149,10 +150,9 @@ impl Schema {
     #[inline]
     pub(crate) fn doubts(&self, json: &str) -> Vec<Finding> {
         let Compiled { outline, has_optional_keys, flat_keys, .. } = &*self.0;
-        match *has_optional_keys && !flat_keys.as_ref().is_some_and(|keys| keys.cover(json)) {
-            true => undeclared::findings(outline, json),
-            false => Vec::new(),
-        }
+        let is_plain = flat_keys.as_ref().is_some_and(|keys| keys.cover(json))
+            || !has_optional_keys && !undeclared::has_odd_key(json);
+        if is_plain { Vec::new() } else { undeclared::findings(outline, json) }
     }
 }
 

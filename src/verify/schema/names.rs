@@ -1,7 +1,7 @@
 //! When two names are the same but for their spelling, and which name is nearest.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// `name` without case, and without separators that stand between letters. Elsewhere a mark has
 /// meaning (`A-`, `1-2`), and so has the case of a command-line flag (`-R`).
@@ -52,6 +52,12 @@ impl<S: AsRef<str>> Index<S> {
         nearest(written, self.likeliest(written))
     }
 
+    /// One from which `written` is a slip of the pen.
+    pub fn slipped_from(&self, written: &str) -> Option<&str> {
+        let own = (written.len() <= 100).then(|| folded(written))?;
+        self.likeliest(written).into_iter().find(|name| is_slip(&own, &folded(name)))
+    }
+
     /// Whether some name is near, even if another is just as near.
     pub fn has_near(&self, written: &str) -> bool {
         by_likeness(written, self.likeliest(written)).first().is_some_and(|best| best.0 >= NEAR)
@@ -62,6 +68,27 @@ impl<S: AsRef<str>> Index<S> {
         let pairs = self.pairs.get_or_init(|| names().map(letter_pairs).collect());
         shortlist(written, names().zip(pairs.iter().copied()))
     }
+}
+
+/// One letter more, less, wrong or out of order; in a long name, two. Other digits make another name,
+/// and so do the changes that turn `date` into `data`, `min_size` into `max_size` or `created` into
+/// `created_at`.
+fn is_slip(written: &str, meant: &str) -> bool {
+    let digits = |name: &str| String::from_iter(name.chars().filter(char::is_ascii_digit));
+    let sorted = |name: &str| BTreeSet::from_iter(name.chars());
+    let (len, other_len) = (meant.chars().count(), written.chars().count());
+    let is_extension = || written.contains(meant) || meant.contains(written);
+    digits(written) == digits(meant)
+        && match strsim::damerau_levenshtein(written, meant) {
+            1 if len == other_len => len >= 5 || len >= 3 && sorted(written) == sorted(meant),
+            1 => len.max(other_len) >= 4,
+            2 => {
+                len >= 8
+                    && (len != other_len || sorted(written) == sorted(meant))
+                    && !is_extension()
+            }
+            _ => false,
+        }
 }
 
 /// A bit for each pair of neighbouring bytes, in either case.

@@ -1,5 +1,5 @@
-//! Rewrites what providers write beside JSON Schema: OpenAPI's `nullable`, Gemini's spellings and
-//! Ollama's unions. Other schemas pass unchanged.
+//! Rewrites what providers write beside JSON Schema: OpenAPI's `nullable`, Gemini's spellings,
+//! Ollama's unions and draft 7's tuple. Other schemas pass unchanged.
 
 use serde_json::{Map, Value, json};
 
@@ -20,6 +20,7 @@ const NESTED: &str = "allOf anyOf oneOf not if then else items prefixItems addit
 pub fn to_json_schema(schema: &mut Value, may_be_gemini: bool) {
     let is_gemini = may_be_gemini
         || schema["type"].as_str().is_some_and(|name| name.starts_with(char::is_uppercase));
+    let is_latest_draft = schema["$schema"].as_str().is_none_or(|draft| draft.contains("2020-12"));
     let mut pending = vec![schema];
     while let Some(schema) = pending.pop() {
         let members = match schema {
@@ -37,6 +38,11 @@ pub fn to_json_schema(schema: &mut Value, may_be_gemini: bool) {
             && let Some(union) = names.as_str().filter(|names| names.contains(','))
         {
             *names = union.split(',').map(str::trim).collect();
+        }
+        if is_latest_draft && members.get("items").is_some_and(Value::is_array) {
+            let renamed = [("items", "prefixItems"), ("additionalItems", "items")];
+            let moved = renamed.map(|(old, new)| Some((new.to_owned(), members.remove(old)?)));
+            members.extend(moved.into_iter().flatten());
         }
         if members.remove("nullable").is_some_and(|nullable| nullable == true) {
             admit_null(members);

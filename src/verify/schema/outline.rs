@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use jsonschema::ReferencingError;
 use referencing::Resolver;
+use regex::Regex;
 use serde_json::Value;
 
 use super::patterns;
@@ -20,12 +21,17 @@ struct Shape {
     required: HashSet<String>,
     /// The schemas of keys that are not declared by name.
     other_keys: Vec<usize>,
+    /// Those of `patternProperties`. One that does not compile here may match any key.
+    key_patterns: Vec<Option<Regex>>,
+    /// It says what other keys or their values are, and does not only let them be.
+    describes_other_keys: bool,
     prefix: Vec<usize>,
     items: Vec<usize>,
     /// The schemas that may apply to the same value.
     also: Vec<usize>,
     listed: Vec<Value>,
     default: Option<Value>,
+    description: Option<String>,
     types: Vec<String>,
     /// For the value, and for its keys.
     slow_patterns: [Vec<String>; 2],
@@ -80,6 +86,10 @@ impl Outline {
         let has_more =
             |shape: &Shape| shape.properties.keys().any(|key| !shape.required.contains(key));
         self.0.iter().any(has_more)
+    }
+
+    pub fn has_descriptions(&self) -> bool {
+        self.0.iter().any(|shape| shape.description.is_some())
     }
 
     pub fn has_slow_patterns(&self) -> bool {
@@ -163,6 +173,16 @@ impl Shape {
                 .chain(values("patternProperties"))
                 .map(&mut index_of)
                 .collect(),
+            key_patterns: members("patternProperties")
+                .map(|(pattern, _)| Regex::new(pattern).ok())
+                .collect(),
+            describes_other_keys: [
+                "additionalProperties",
+                "unevaluatedProperties",
+                "propertyNames",
+            ]
+            .into_iter()
+            .any(|keyword| members(keyword).next().is_some()),
             prefix: elements("prefixItems").chain(elements("items")).map(&mut index_of).collect(),
             items: schemas(&["items", "additionalItems", "unevaluatedItems"])
                 .map(&mut index_of)
@@ -174,8 +194,8 @@ impl Shape {
                 .collect(),
             listed: elements("enum").chain(schema.get("const")).cloned().collect(),
             default: schema.get("default").cloned(),
+            description: schema["description"].as_str().map(str::to_owned),
             slow_patterns: patterns::slow_ones(schema),
-
             types: elements("type")
                 .chain([&schema["type"]])
                 .filter_map(|name| Some(name.as_str()?.to_owned()))
@@ -228,6 +248,10 @@ impl<'a> Shapes<'a> {
         self.each().flat_map(move |shape| &shape.slow_patterns[place]).map(String::as_str)
     }
 
+    pub fn descriptions(&self) -> Vec<&'a str> {
+        self.each().filter_map(|shape| shape.description.as_deref()).collect()
+    }
+
     pub fn declares(&self, key: &str) -> bool {
         self.each().any(|shape| shape.properties.contains_key(key))
     }
@@ -248,6 +272,23 @@ impl<'a> Shapes<'a> {
     /// Whether keys other than the declared ones are part of the design, as in a map.
     pub fn expects_other_keys(&self) -> bool {
         self.each().any(|shape| !shape.other_keys.is_empty())
+    }
+
+    /// Whether it provides for `key` without declaring it: by a pattern, by a schema for other keys, or
+    /// as a branch for any object.
+    pub fn covers(&self, key: &str) -> bool {
+        let matches = |pattern: &Option<Regex>| pattern.as_ref().is_none_or(|it| it.is_match(key));
+        let takes_any_object = |shape: &Shape| {
+            shape.types.iter().any(|name| name == "object")
+                && shape.properties.is_empty()
+                && shape.also.is_empty()
+        };
+        self.requires(key)
+            || self.each().any(|shape| {
+                shape.describes_other_keys
+                    || shape.key_patterns.iter().any(matches)
+                    || takes_any_object(shape)
+            })
     }
 
     /// Whether it says what the values of such keys are, and does not only let them be.
@@ -282,6 +323,17 @@ impl<'a> Shapes<'a> {
         let mut types = self.each().flat_map(|shape| &shape.types);
         types.any(|name| name == kind || name == "integer" && kind == "number")
             || self.lists(|value| kind_of(value) == kind)
+    }
+
+    /// Whether some branch takes any string, or lists this one in any case.
+    pub fn may_be_text(&self, text: &str) -> bool {
+        let takes_any = |shape: &Shape| {
+            shape.listed.is_empty() && shape.types.iter().any(|name| name == "string")
+        };
+        self.each().any(takes_any)
+            || self.lists(|value| {
+                value.as_str().is_some_and(|listed| listed.eq_ignore_ascii_case(text))
+            })
     }
 
     pub fn lists(&self, is_value: impl Fn(&Value) -> bool) -> bool {

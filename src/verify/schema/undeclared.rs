@@ -1,10 +1,18 @@
-//! Finds keys that an open schema lets through, although a declared key was meant.
+//! Finds values that fit an open schema only by accident.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::{Outline, Shapes, names};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Kind, Node, Tokens, Tree, brief, decode, quote};
-use crate::record::Edit;
 use crate::rule::Rule;
+use crate::text::is_among;
+
+/// A schema for a key has one of these.
+const KEYWORDS: &str = "type $ref anyOf oneOf allOf enum const description title properties items";
+/// How many of the declared keys a message names.
+const MOST_NAMED: usize = 8;
 
 /// The keys that a schema declares for its top level, if no other object in it has any.
 pub struct FlatKeys(Vec<String>);
@@ -23,6 +31,16 @@ impl FlatKeys {
     }
 }
 
+/// Where every key is required, only these can be wrong in a value that fits.
+pub fn has_odd_key(json: &str) -> bool {
+    let keys = Tokens::new(json).filter(|token| token.kind == Kind::Key);
+    keys.map(|key| decode(&json[key.span])).any(|key| key == "properties" || is_damaged(&key))
+}
+
+fn is_damaged(key: &str) -> bool {
+    key.contains(['{', '}', '[', ']', '<', '>', '【', '】'])
+}
+
 pub fn findings(outline: &Outline, json: &str) -> Vec<Finding> {
     let tree = Tree::new(json);
     let (mut findings, mut pending) = (Vec::new(), vec![(tree.root(), outline.root())]);
@@ -37,57 +55,59 @@ pub fn findings(outline: &Outline, json: &str) -> Vec<Finding> {
     findings
 }
 
-/// The edits that take the value out of its one key, if that is a wrapper.
-pub fn unwrap(outline: &Outline, root: Node) -> Vec<Edit> {
-    let shapes = outline.root();
-    let mut members = root.members().filter(|_| root.kind() == Kind::Object);
-    let (Some((key, inner)), None) = (members.next(), members.next()) else { return Vec::new() };
-    let holds_declared = || inner.entries().any(|(key, _)| shapes.declares(&key));
-    if shapes.declares(&decode(key.text()))
-        || inner.kind() != Kind::Object
-        || !holds_declared()
-        || is_schema(inner, &shapes)
-    {
-        return Vec::new();
-    }
-    let around = [root.span().start..inner.span().start, inner.span().end..root.span().end];
-    around.map(|span| Edit::new(Rule::UnwrapKey, span, "")).into()
-}
-
 fn in_object(object: Node, shapes: &Shapes, findings: &mut Vec<Finding>) {
-    let mut undeclared =
-        object.members().filter(|(key, _)| !shapes.declares(&decode(key.text()))).peekable();
-    if undeclared.peek().is_none() {
+    let is_undeclared = |(key, _): &(Node, Node)| !shapes.declares(&decode(key.text()));
+    let declared = shapes.keys();
+    if declared.is_empty() || !object.members().any(|member| is_undeclared(&member)) {
         return;
     }
-    let present: std::collections::HashSet<_> = object.entries().map(|(key, _)| key).collect();
-    let mut absent = shapes.keys();
-    absent.retain(|&key| !present.contains(key));
-    let (is_map, spellings) = (shapes.is_map(), names::Index::of(absent.iter().copied()));
-    let all_are_absent = absent.len() == shapes.keys().len();
-    for (key, value) in undeclared.filter(|_| !absent.is_empty()) {
-        let (name, shown) = (decode(key.text()), brief(key.text()));
-        let inner = Some(value).filter(|value| value.kind() == Kind::Object && !is_map);
-        let wrapped = inner.and_then(|inner| wrapped_key(inner, &absent, all_are_absent));
-        let (rule, message) = match (spellings.spellings(&name).next(), wrapped) {
-            (Some(meant), _) => (
-                Rule::MisspeltKey,
-                format!("the key {shown} is not declared; write {}", quote(meant)),
-            ),
-            (_, Some(_)) if name == "properties" && is_schema(value, shapes) => {
-                (Rule::SchemaEcho, Rule::SchemaEcho.message().to_owned())
-            }
-            (_, Some(meant)) => (
-                Rule::WrapperKey,
-                format!("the key {shown} is not declared; put {} in its place", quote(meant)),
-            ),
-            _ => continue,
-        };
-        findings.push(Finding::with_message(rule, key.span(), message));
-        if findings.len() >= MOST_OF_A_KIND {
-            break;
-        }
+    let present: HashSet<_> = object.entries().map(|(key, _)| key).collect();
+    let absent = Vec::from_iter(declared.iter().copied().filter(|&key| !present.contains(key)));
+    let lacks = Lacks {
+        spellings: names::Index::of(absent.iter().copied()),
+        all: absent.len() == declared.len(),
+        absent,
+    };
+    let earlier = findings.len();
+    let faults = object.members().filter(is_undeclared).filter_map(|(key, value)| {
+        let (rule, message) = fault(key, value, shapes, &lacks)?;
+        Some(Finding::with_message(rule, key.span(), message))
+    });
+    findings.extend(faults.take(MOST_OF_A_KIND));
+    if findings.len() == earlier && lacks.all && !present.iter().any(|key| shapes.covers(key)) {
+        let named = Vec::from_iter(declared.iter().take(MOST_NAMED).map(|key| brief(&quote(key))));
+        let message = format!("none of these keys is declared; use {}", named.join(", "));
+        findings.push(Finding::with_message(Rule::NoDeclaredKey, object.span(), message));
     }
+}
+
+/// The declared keys that an object does not have.
+struct Lacks<'a> {
+    /// Sorted.
+    absent: Vec<&'a str>,
+    spellings: names::Index<&'a str>,
+    all: bool,
+}
+
+/// What is wrong with a member whose key is not declared.
+fn fault(key: Node, value: Node, shapes: &Shapes, lacks: &Lacks) -> Option<(Rule, String)> {
+    let name = decode(key.text());
+    let undeclared =
+        |advice: &str| format!("the key {} is not declared; {advice}", brief(key.text()));
+    let is_covered = shapes.covers(&name);
+    let slip = || lacks.spellings.slipped_from(&name).filter(|_| !is_covered);
+    if let Some(meant) = lacks.spellings.spellings(&name).next().copied().or_else(slip) {
+        return Some((Rule::MisspeltKey, undeclared(&format!("write {}", quote(meant)))));
+    }
+    if !is_covered && is_damaged(&name) {
+        return Some((Rule::DamagedKey, undeclared("it is damaged, so write the keys again")));
+    }
+    let inner = Some(value).filter(|value| value.kind() == Kind::Object && !shapes.is_map())?;
+    if name == "properties" && describes_keys(inner, shapes) {
+        return Some((Rule::SchemaEcho, Rule::SchemaEcho.message().to_owned()));
+    }
+    let meant = wrapped_key(inner, &lacks.absent, lacks.all)?;
+    Some((Rule::WrapperKey, undeclared(&format!("put {} in its place", quote(meant)))))
 }
 
 /// An absent key that `inner` holds. Beside declared keys, it must hold nothing else.
@@ -101,12 +121,11 @@ fn wrapped_key<'a>(inner: Node, absent: &[&'a str], all_are_absent: bool) -> Opt
     }
 }
 
-/// Whether `properties` describes the declared keys, and does not give their values.
-fn is_schema(properties: Node, shapes: &Shapes) -> bool {
-    let describes = |value: Node| {
-        value.entries().any(|(key, _)| ["type", "$ref", "anyOf", "enum"].contains(&&*key))
+/// Whether `properties` describes declared keys, and does not give their values.
+pub fn describes_keys(properties: Node, shapes: &Shapes) -> bool {
+    let describes = |(key, value): (Cow<str>, Node)| {
+        let mut keywords = value.entries().filter(|(word, _)| is_among(word.as_bytes(), KEYWORDS));
+        shapes.declares(&key) && keywords.any(|(word, _)| !shapes.child(&key).declares(&word))
     };
-    properties
-        .entries()
-        .all(|(key, value)| describes(value) && !shapes.child(&key).declares("type"))
+    properties.size() > 1 && properties.entries().all(describes)
 }

@@ -80,7 +80,7 @@ fn note_incomplete(out: &mut Assembler) {
 fn read_usage(holder: Field, out: &mut Assembler) {
     let usage = holder.get("usage");
     // The total is a sum over the turns of the server's own tools, and the limit holds for each.
-    out.count_tokens(usage.get("iterations").items().last().unwrap_or(usage).get("output_tokens"));
+    out.usage.count(usage.get("iterations").items().last().unwrap_or(usage).get("output_tokens"));
 }
 
 fn read_block(block: Field, out: &mut Assembler) -> Option<Draft> {

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use crate::calls::history::{Answered, Item, Transcript};
 use crate::calls::members::{Members, by_role, object};
 use crate::calls::providers::Writer;
-use crate::calls::spec::Function;
+use crate::calls::spec::{Function, is_plain_name};
 use crate::json::decode;
 
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };
@@ -22,7 +22,7 @@ const TOOL_FIELDS: &[&str] = &[
 fn tools(functions: &[Function]) -> Vec<Members> {
     functions
         .iter()
-        .map(|tool| tool.described(TOOL_FIELDS).with("input_schema", &tool.schema))
+        .map(|tool| tool.described(TOOL_FIELDS, is_plain_name).with("input_schema", &tool.schema))
         .collect()
 }
 
@@ -45,8 +45,9 @@ fn block(item: &Item) -> Option<Members> {
         }
         Item::Call(call) => {
             let block = call.fields().with_text("type", "tool_use").with_text("id", &*call.id);
-            Some(block.with_text("name", &*call.call.name).with("input", call.arguments))
+            Some(block.with_text("name", &*call.call.name_in_history).with("input", call.arguments))
         }
+        Item::Gap => None,
         Item::Other(fields) => {
             let block = (*fields).clone().without("partial_json");
             match fields.get("partial_json").map(decode).filter(|input| !input.is_empty()) {

@@ -1,8 +1,13 @@
 //! Bedrock Converse.
 
+mod blocks;
 mod write;
 
 pub(super) use write::WRITER;
+
+use std::collections::{BTreeMap, HashMap};
+
+use blocks::Block;
 
 use super::Reader;
 use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
@@ -16,7 +21,13 @@ pub const REASONS: Reasons = Reasons {
     error: "malformed_model_output malformed_tool_use",
 };
 
-pub struct Bedrock;
+#[derive(Default)]
+pub struct Bedrock {
+    /// The streamed blocks that are no text and no call for the client, by their places in the turn.
+    blocks: BTreeMap<usize, Block>,
+    /// The place of each, or of a text, by the provider's index.
+    places: HashMap<Option<u64>, usize>,
+}
 
 impl Reader for Bedrock {
     fn read(&mut self, event: Field, out: &mut Assembler) {
@@ -25,20 +36,33 @@ impl Reader for Bedrock {
             match &*name.str() {
                 "output" => read_message(body.get("message"), out),
                 "stopReason" => out.stop(body, &REASONS),
-                "usage" => out.count_tokens(body.get("outputTokens")),
-                "metadata" => out.count_tokens(body.get("usage").get("outputTokens")),
+                "usage" => out.usage.count(body.get("outputTokens")),
+                "metadata" => out.usage.count(body.get("usage").get("outputTokens")),
                 "messageStart" => out.begin(Progress::Started),
                 "contentBlockStart" => {
                     let draft = client_call(body.get("start").get("toolUse"), out);
+                    if draft.is_none() {
+                        self.add(body.get("start"), index, out);
+                    }
                     out.open(index, draft.map(|draft| Draft { is_open: true, ..draft }));
                 }
-                "contentBlockDelta" if delta.get("toolUse").exists() => {
-                    out.add_fragment(index, delta.get("toolUse").get("input"));
+                "contentBlockDelta" if delta.get("text").exists() => {
+                    self.text_at(index, out);
+                    out.text.push(delta.get("text"));
                 }
-                "contentBlockDelta" if delta.get("reasoningContent").exists() => {
-                    keep_reasoning(delta.get("reasoningContent"), index, out);
+                "contentBlockDelta" if delta.get("citation").exists() => {
+                    let place = self.text_at(index, out);
+                    let citation = format!("[{}]", delta.get("citation").raw());
+                    out.turn.parts[place].fields.append("citations", &citation);
                 }
-                "contentBlockDelta" => read_text(delta.get("text"), out),
+                "contentBlockDelta" => {
+                    if delta.get("toolUse").exists() {
+                        out.add_fragment(index, delta.get("toolUse").get("input"));
+                    }
+                    if out.slot(index).is_none() {
+                        self.add(delta, index, out);
+                    }
+                }
                 "contentBlockStop" => out.close(index),
                 "messageStop" => {
                     out.stop(body.get("stopReason"), &REASONS);
@@ -48,36 +72,63 @@ impl Reader for Bedrock {
             }
         }
     }
+
+    fn finish(&mut self, out: &mut Assembler) {
+        for (place, block) in std::mem::take(&mut self.blocks) {
+            out.turn.parts[place].fields = block.finish();
+        }
+    }
+}
+
+impl Bedrock {
+    /// Takes the start of a block, or a delta.
+    fn add(&mut self, piece: Field, index: Option<u64>, out: &mut Assembler) {
+        if !Block::takes(piece) {
+            return;
+        }
+        let known =
+            self.places.get(&index).copied().filter(|place| self.blocks.contains_key(place));
+        let place = known.unwrap_or_else(|| {
+            out.turn.keep(Members::default(), None);
+            out.turn.open_last(index);
+            out.turn.parts.len() - 1
+        });
+        self.places.insert(index, place);
+        self.blocks.entry(place).or_default().add(piece);
+    }
+
+    /// The place of the text block with this index, which may start here.
+    fn text_at(&mut self, index: Option<u64>, out: &mut Assembler) -> usize {
+        let known =
+            self.places.get(&index).copied().filter(|place| !self.blocks.contains_key(place));
+        let place = known.unwrap_or_else(|| {
+            out.turn.keep(Members::default(), Some(out.text.as_str().len()));
+            out.turn.parts.len() - 1
+        });
+        self.places.insert(index, place);
+        place
+    }
 }
 
 fn read_message(message: Field, out: &mut Assembler) {
     out.begin(Progress::Over);
     for block in message.get("content").items() {
-        let cited = block.get("citationsContent").get("content").items();
-        cited.chain([block]).for_each(|part| read_text(part.get("text"), out));
-        let is_text = block.get("text").or(block.get("citationsContent")).exists();
+        let cited = block.get("citationsContent");
+        let is_text = block.get("text").or(cited).exists();
+        if is_text {
+            out.turn.keep(Members::of(cited, &["content"]), Some(out.text.as_str().len()));
+        }
+        cited
+            .get("content")
+            .items()
+            .chain([block])
+            .for_each(|part| out.text.push(part.get("text")));
         match client_call(block.get("toolUse"), out) {
             Some(draft) => out.drafts.push(draft),
             None if is_text => {}
             None => out.turn.keep(Members::of(block, &[]), None),
         }
     }
-}
-
-fn read_text(text: Field, out: &mut Assembler) {
-    if text.exists() {
-        out.turn.go_on_with_text(out.text.as_str().len());
-        out.text.push(text);
-    }
-}
-
-/// It is kept as it is streamed, which is not as it is sent back.
-fn keep_reasoning(delta: Field, index: Option<u64>, out: &mut Assembler) {
-    if out.turn.part(index).is_none() {
-        out.turn.keep(Members::default(), None);
-        out.turn.open_last(index);
-    }
-    out.turn.part(index).into_iter().for_each(|part| part.fields.extend(delta, &[]));
 }
 
 fn client_call(tool: Field, out: &Assembler) -> Option<Draft> {

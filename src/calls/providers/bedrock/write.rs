@@ -3,7 +3,7 @@
 use crate::calls::history::{Answered, Item, Transcript};
 use crate::calls::members::{Members, by_role, object};
 use crate::calls::providers::Writer;
-use crate::calls::spec::Function;
+use crate::calls::spec::{Function, is_plain_name};
 
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };
 
@@ -12,7 +12,9 @@ fn tools(functions: &[Function]) -> Vec<Members> {
     functions
         .iter()
         .map(|tool| {
-            tool.described(&["strict"]).with("inputSchema", &schema(tool)).under("toolSpec")
+            tool.described(&["strict"], is_plain_name)
+                .with("inputSchema", &schema(tool))
+                .under("toolSpec")
         })
         .collect()
 }
@@ -30,23 +32,26 @@ fn messages(turn: &Transcript) -> Vec<Members> {
 fn block(item: &Item) -> Option<Members> {
     Some(match item {
         Item::Text { text, .. } if text.trim().is_empty() => return None,
+        Item::Text { fields, text, .. } if fields.get("citations").is_some() => {
+            fields.clone().with_list("content", [object("text", text)]).under("citationsContent")
+        }
         Item::Text { text, .. } => object("text", text),
         Item::Call(call) => {
-            let tool =
-                call.fields().with_text("toolUseId", &*call.id).with_text("name", &*call.call.name);
+            let tool = call
+                .fields()
+                .with_text("toolUseId", &*call.id)
+                .with_text("name", &*call.call.name_in_history);
             tool.with("input", call.arguments).under("toolUse")
         }
-        Item::Other(streamed) if streamed.get("redactedContent").is_some() => {
-            streamed.under("reasoningContent")
-        }
-        Item::Other(streamed) if streamed.get("text").or(streamed.get("signature")).is_some() => {
-            streamed.under("reasoningText").under("reasoningContent")
-        }
-        Item::Other(whole) => (*whole).clone(),
+        Item::Other(block) if block.is_empty() => return None,
+        Item::Other(block) => (*block).clone(),
+        Item::Gap => return None,
     })
 }
 
 fn result(call: &Answered) -> Members {
-    let result = object("toolUseId", &call.id).with_list("content", [object("text", &call.result)]);
-    result.with_text("status", (!call.has_run).then_some("error")).under("toolResult")
+    // Only some models take a `status`, and the feedback says as much.
+    object("toolUseId", &call.id)
+        .with_list("content", [object("text", &call.result)])
+        .under("toolResult")
 }

@@ -45,8 +45,9 @@ impl Reader for Gemini {
         // Thoughts count towards the limit, but are reported apart.
         let counts =
             ["candidatesTokenCount", "thoughtsTokenCount"].map(|key| usage.get(key).index());
-        out.output_tokens =
-            counts.into_iter().flatten().reduce(u64::saturating_add).or(out.output_tokens);
+        out.usage.written =
+            counts.into_iter().flatten().reduce(u64::saturating_add).or(out.usage.written);
+        out.usage.count_reasoning(usage.get("thoughtsTokenCount"));
         let is_it = |candidate: &Field| candidate.get("index").index().unwrap_or(0) == out.choice;
         let Some(candidate) = event.get("candidates").items().find(is_it) else { return };
         for part in candidate.get("content").get("parts").items() {

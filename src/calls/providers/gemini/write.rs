@@ -4,6 +4,7 @@ use crate::calls::history::{Answered, Item, Transcript};
 use crate::calls::members::{Members, by_role, object};
 use crate::calls::providers::Writer;
 use crate::calls::spec::Function;
+use crate::tools::names;
 
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };
 
@@ -11,10 +12,14 @@ pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages 
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 fn tools(functions: &[Function]) -> Vec<Members> {
-    let declarations = functions
-        .iter()
-        .map(|tool| tool.described(&["behavior"]).with("parametersJsonSchema", &tool.schema));
+    let declarations = functions.iter().map(|tool| {
+        tool.described(&["behavior"], takes_name).with("parametersJsonSchema", &tool.schema)
+    });
     vec![Members::default().with_list("functionDeclarations", declarations)]
+}
+
+fn takes_name(name: &str) -> bool {
+    names::starts_with_letter(name) && names::is_made_of(name, ".:")
 }
 
 fn messages(turn: &Transcript) -> Vec<Members> {
@@ -38,6 +43,7 @@ fn part(item: &Item) -> Option<Members> {
                 call.fields().with_text("thoughtSignature", is_lifted.then_some(NO_SIGNATURE));
             Some(part.with("functionCall", &function.to_json()))
         }
+        Item::Gap => None,
         Item::Other(fields) => Some((*fields).clone()).filter(|fields| !fields.is_empty()),
     }
 }
@@ -48,5 +54,5 @@ fn result(call: &Answered) -> Members {
 }
 
 fn named(call: &Answered) -> Members {
-    object("name", &call.call.name).with_text("id", call.given_id())
+    object("name", &call.call.name_in_history).with_text("id", call.given_id())
 }

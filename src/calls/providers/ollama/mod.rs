@@ -1,5 +1,6 @@
 //! Ollama's `/api/chat` and `/api/generate`.
 
+mod schema;
 mod write;
 
 pub(super) use write::WRITER;
@@ -19,7 +20,7 @@ impl Reader for Ollama {
         let message = event.get("message");
         out.text.push(message.get("content").or(event.get("response")));
         out.turn.fields.extend(message, &["role", "content", "tool_calls"]);
-        out.count_tokens(event.get("eval_count"));
+        out.usage.count(event.get("eval_count"));
         for call in message.get("tool_calls").or(event.get("tool_calls")).items() {
             let function = call.get("function");
             out.drafts.push(Draft::unstreamed(

@@ -24,7 +24,7 @@ pub const REASONS: Reasons = Reasons {
 
 /// With those that only a response or an SDK's helper has.
 const REWRITTEN_IN_MESSAGE: &[&str] =
-    &["role", "content", "tool_calls", "function_call", "index", "parsed", "annotations"];
+    &["role", "content", "tool_calls", "function_call", "index", "parsed", "annotations", "audio"];
 const REWRITTEN_IN_CALL: &[&str] =
     &["index", "id", "type", "function", "custom", "name", "arguments"];
 
@@ -34,13 +34,22 @@ const CALL_PARTS: [&str; 3] = ["tool_use", "tool_call", "function_call"];
 pub struct Chat {
     /// The latest draft with each id.
     ids: HashMap<String, usize>,
-    /// A draft, and an earlier one with the same id and name.
-    twins: Vec<(usize, usize)>,
+    twins: Vec<Twins>,
+}
+
+/// Two drafts with the same id and name.
+struct Twins {
+    later: usize,
+    earlier: usize,
+    /// The later one has an index of its own.
+    are_apart: bool,
 }
 
 impl Reader for Chat {
     fn read(&mut self, event: Field, out: &mut Assembler) {
-        out.count_tokens(event.get("usage").get("completion_tokens"));
+        let usage = event.get("usage");
+        out.usage.count(usage.get("completion_tokens"));
+        out.usage.count_reasoning(usage.get("completion_tokens_details").get("reasoning_tokens"));
         let is_it = |choice: &Field| choice.get("index").index().unwrap_or(0) == out.choice;
         let Some(choice) = event.get("choices").items().find(is_it) else { return };
         let (delta, message) = (choice.get("delta"), choice.get("message"));
@@ -75,8 +84,11 @@ impl Reader for Chat {
     }
 
     fn finish(&mut self, out: &mut Assembler) {
-        for &(later, earlier) in &self.twins {
-            if !out.drafts[later].is_same_as(&out.drafts[earlier]) {
+        for &Twins { later, earlier, are_apart } in &self.twins {
+            let (one, other) = (&out.drafts[later], &out.drafts[earlier]);
+            // One with no arguments may be only the start of the other.
+            let is_bare = |draft: &Draft| ["", "{}"].contains(&draft.arguments.text().0.trim());
+            if !one.is_same_as(other) && (!are_apart || is_bare(one) || is_bare(other)) {
                 out.drafts[later]
                     .fault(Rule::AmbiguousCall, "two calls to this tool have the same id");
             }
@@ -99,6 +111,9 @@ impl Chat {
             out.fail(SEVERAL);
         }
         out.turn.fields.extend(part, REWRITTEN_IN_MESSAGE);
+        if part.get("audio").get("id").exists() {
+            out.turn.fields.set("audio", part.get("audio").raw());
+        }
         read_content(part.get("content"), out);
         out.refusal.push(part.get("refusal"));
         let legacy = Some(part.get("function_call")).filter(|call| call.exists());
@@ -172,7 +187,10 @@ impl Chat {
             }
             return self.start(new, index, out);
         }
-        if has_other_name {
+        if has_other_name && draft.arguments.is_empty() {
+            draft.name += &new.name;
+            draft.last_piece_of_name = Some(new.name);
+        } else if has_other_name {
             draft.fault(Rule::AmbiguousCall, "the call's name changes as it arrives");
         } else if draft.name.is_empty() {
             draft.name = new.name;
@@ -189,7 +207,8 @@ impl Chat {
         let slot = out.drafts.len();
         let earlier = draft.id.clone().and_then(|id| self.ids.insert(id, slot));
         let twin = earlier.filter(|&earlier| out.drafts[earlier].name == draft.name);
-        self.twins.extend(twin.map(|earlier| (slot, earlier)));
+        let are_apart = index.is_some() && out.slot(index).is_none();
+        self.twins.extend(twin.map(|earlier| Twins { later: slot, earlier, are_apart }));
         start(draft, index, out)
     }
 }

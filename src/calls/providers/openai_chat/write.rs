@@ -3,12 +3,14 @@
 use crate::calls::history::{Answered, Item, Transcript};
 use crate::calls::members::{Members, object};
 use crate::calls::providers::Writer;
-use crate::calls::spec::Function;
+use crate::calls::spec::{Function, is_plain_name};
 
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };
 
 fn tools(functions: &[Function]) -> Vec<Members> {
-    let function = |tool: &Function| tool.described(&["strict"]).with("parameters", &tool.schema);
+    let function = |tool: &Function| {
+        tool.described(&["strict"], is_plain_name).with("parameters", &tool.schema)
+    };
     functions
         .iter()
         .map(|tool| function(tool).under("function").with_text("type", "function"))
@@ -18,7 +20,7 @@ fn tools(functions: &[Function]) -> Vec<Members> {
 fn messages(turn: &Transcript) -> Vec<Members> {
     let result = |call: &Answered| {
         let message = match legacy(turn) {
-            Some(_) => object("role", "function").with_text("name", &*call.call.name),
+            Some(_) => object("role", "function").with_text("name", &*call.call.name_in_history),
             None => object("role", "tool").with_text("tool_call_id", &*call.id),
         };
         message.with_text("content", &*call.result)
@@ -29,13 +31,16 @@ fn messages(turn: &Transcript) -> Vec<Members> {
 
 fn assistant(turn: &Transcript) -> Option<Members> {
     let (message, text) = (turn.fields.clone().with_text("role", "assistant"), turn.text());
+    // Of a spoken answer, only the id goes back.
+    let audio = message.inner("audio").only(&["id"]);
+    let message = if audio.is_empty() { message } else { message.with("audio", &audio.to_json()) };
     let has_calls = turn.calls().next().is_some();
     let mut parts = Vec::from_iter(turn.items.iter().filter_map(|item| match item {
         Item::Other(fields) => Some((*fields).clone()),
         _ => None,
     }));
     let message = match (parts.is_empty(), text.is_empty()) {
-        (true, true) if has_calls || message.get("refusal").is_some() => {
+        (true, true) if has_calls || message.get("refusal").is_some() || !audio.is_empty() => {
             message.with("content", "null")
         }
         (true, true) => return None,
@@ -64,5 +69,5 @@ fn call(call: &Answered) -> Members {
 }
 
 fn function(call: &Answered) -> String {
-    object("name", &call.call.name).with_text("arguments", call.arguments).to_json()
+    object("name", &call.call.name_in_history).with_text("arguments", call.arguments).to_json()
 }

@@ -195,7 +195,9 @@ impl Responses {
         for draft in out.drafts.iter_mut().skip(streamed_calls).filter(|_| streamed_calls > 0) {
             draft.fault(Rule::AmbiguousCall, "only the last event of the stream has this call");
         }
-        out.count_tokens(response.get("usage").get("output_tokens"));
+        let usage = response.get("usage");
+        out.usage.count(usage.get("output_tokens"));
+        out.usage.count_reasoning(usage.get("output_tokens_details").get("reasoning_tokens"));
         out.stop(response.get("status"), &REASONS);
         let reason = response.get("incomplete_details").get("reason");
         match &*reason.str() {

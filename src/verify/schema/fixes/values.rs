@@ -167,8 +167,10 @@ fn as_container(text: &str, (opener, closer): (char, char)) -> Option<Reading> {
 }
 
 fn as_listed(subject: &Subject, string: &str, listed: &Listing) -> Vec<Reading> {
-    let mut readings: Vec<_> =
-        listed.names.spellings(string).map(|name| (Rule::EnumSpelling, quote(name))).collect();
+    let inside = |mark| string.trim().strip_prefix(mark)?.strip_suffix(mark);
+    let bare = ['"', '\''].into_iter().find_map(inside);
+    let spellings = [string].into_iter().chain(bare).flat_map(|name| listed.names.spellings(name));
+    let mut readings = Vec::from_iter(spellings.map(|name| (Rule::EnumSpelling, quote(name))));
     let unquoted = match as_literal(string) {
         Some(literal) => Some((Rule::QuotedLiteral, literal)),
         None => {

@@ -72,6 +72,9 @@ impl Items {
             event.set("item", &self.with_own_id(event.inner("item"), "id").to_json());
         }
         let event = self.with_own_id(event, "item_id");
+        // A client resumes a stream from the server's own numbers, so those stay where they can.
+        let own = event.get("sequence_number").and_then(|number| number.parse::<u32>().ok());
+        self.sequence = self.sequence.max(own.unwrap_or(0) as usize);
         out.named(&event.with_number("sequence_number", self.sequence));
         self.sequence += 1;
     }

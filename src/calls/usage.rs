@@ -1,0 +1,33 @@
+//! Whether a response's count of tokens shows that its limit stopped it.
+
+use super::field::Field;
+
+/// A server that drafts several tokens at once may run this far past the limit, or by a tenth of it.
+const OVERRUN: u64 = 16;
+
+/// As last reported.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub written: Option<u64>,
+    /// How many of those were reasoning.
+    pub reasoning: Option<u64>,
+}
+
+impl Usage {
+    pub fn count(&mut self, written: Field) {
+        self.written = written.index().or(self.written);
+    }
+
+    pub fn count_reasoning(&mut self, reasoning: Field) {
+        self.reasoning = reasoning.index().or(self.reasoning);
+    }
+
+    /// The count that is at `limit`. Some servers do not hold reasoning to it, and a count far above
+    /// it shows that something else ended the response.
+    pub fn stopped_at(self, limit: u64) -> Option<u64> {
+        let at_limit = limit..=limit.saturating_add(OVERRUN.max(limit / 10));
+        let all = self.written?;
+        let without_reasoning = all.saturating_sub(self.reasoning.unwrap_or(0));
+        [all, without_reasoning].into_iter().find(|count| at_limit.contains(count))
+    }
+}

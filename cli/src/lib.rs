@@ -5,6 +5,7 @@
 mod args;
 mod batch;
 mod calls;
+mod config;
 mod decoding;
 mod diagnostics;
 mod events;
@@ -35,7 +36,8 @@ use status::{Status, Trouble};
 /// Runs the command, and gives its exit status. The first argument is its own name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     fill_closed_streams();
-    let status = dispatch(Cli::parse_from(arguments)).unwrap_or_else(Trouble::report);
+    let cli = config::merged(arguments.into_iter().collect()).map(Cli::parse_from);
+    let status = cli.and_then(dispatch).unwrap_or_else(Trouble::report);
     leftovers::clear_away();
     status.into()
 }

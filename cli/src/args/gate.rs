@@ -18,6 +18,10 @@ pub struct Gate {
     #[arg(long, value_name = "RULE[@SCOPE]", value_parser = scoped, value_delimiter = ',', help_heading = "Verdict")]
     pub deny: Vec<Scoped>,
 
+    /// Read the gate's and the proxy's flags from this TOML file; those given here win
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Verdict")]
+    pub config: Option<PathBuf>,
+
     /// Validate against this JSON Schema or tool definition, and repair towards it
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Checks")]
     pub schema: Option<PathBuf>,

@@ -39,6 +39,7 @@ pub fn fingerprint(args: &Batch) -> Result<String, Trouble> {
     let Gate {
         allow,
         deny,
+        config: _,
         schema,
         no_coerce,
         coerce,

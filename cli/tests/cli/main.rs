@@ -5,6 +5,7 @@ mod batch;
 mod calls;
 mod cases;
 mod checks;
+mod config;
 mod docs;
 #[cfg(unix)]
 mod doors;

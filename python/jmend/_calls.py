@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import base64
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -16,6 +17,8 @@ from jmend._tools import Tools
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_TO_REASONING = ("output", "message", "content", "contentBlockDelta", "delta", "reasoningContent")
 
 
 class Call(Report):
@@ -72,10 +75,25 @@ class Response:
         if native is None:
             raise RuntimeError("messages() needs the response from Calls.finish(), not a copy")
         texts = [_result_of(call, results or {}) for call in self.approved or ()]
-        return [_native.parse(message) for message in native.messages(texts)]
+        messages = [_native.parse(message) for message in native.messages(texts)]
+        if vars(self).get("_had_bytes"):
+            for reasoning in _redacted(messages):
+                reasoning["redactedContent"] = base64.b64decode(reasoning["redactedContent"])
+        return messages
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_native"}
+
+
+def _redacted(holders: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    """Bedrock's encrypted reasoning in these messages or events. botocore has it as bytes."""
+    for holder in holders:
+        if isinstance(holder, dict) and "redactedContent" in holder:
+            yield holder
+        elif isinstance(holder, dict):
+            yield from _redacted(holder[key] for key in _TO_REASONING if key in holder)
+        elif isinstance(holder, list):
+            yield from _redacted(holder)
 
 
 def _result_of(call: Call, results: Mapping[str, object]) -> str:
@@ -87,24 +105,37 @@ def _result_of(call: Call, results: Mapping[str, object]) -> str:
 
 
 class Calls:
-    """Reads a provider's response, streamed or whole, and gates each tool call in it."""
+    """Reads a provider's response, streamed or whole, and gates each tool call in it.
+
+    `messages` is the conversation so far. A marker that the user gave, or that the model copied from
+    a file, is then no finding.
+    """
 
     def __init__(
         self,
         tools: Any = None,
         *,
+        messages: Iterable[Any] | None = None,
         in_text: bool = False,
         provider: str = "auto",
         **options: Unpack[CallsOptions],
     ) -> None:
         compiled = tools if tools is None or isinstance(tools, Tools) else Tools(tools)
+        said = None if messages is None else _files.dumps(list(messages))
         self._settings = Settings(
-            None, options, CallsOptions, tools=compiled, in_text=in_text, provider=provider
+            None,
+            options,
+            CallsOptions,
+            tools=compiled,
+            in_text=in_text,
+            provider=provider,
+            messages=said,
         )
         self._native = _native.Calls(self._settings.native)
         self._arguments: dict[int, Stream[Any]] = {}
         self._finished: _native.Response | None = None
         self._last_partial: list[Partial] = []
+        self._had_bytes = False
 
     def feed(self, chunk: object) -> str:
         """Takes raw text or bytes, a parsed event, or an SDK's object. Returns the text it adds."""
@@ -112,6 +143,8 @@ class Calls:
             return self._native.feed(chunk, False)
         if not isinstance(chunk, Mapping) and not hasattr(chunk, "model_dump"):
             raise TypeError(f"feed takes bytes, a dict or an event, not {type(chunk).__name__}")
+        redacted = (reasoning["redactedContent"] for reasoning in _redacted([chunk]))
+        self._had_bytes |= any(isinstance(blob, bytes) for blob in redacted)
         return self._native.feed(_files.dumps(chunk), True)
 
     @property
@@ -138,6 +171,7 @@ class Calls:
         """Ends the input. Nothing is known of the calls' verdicts before this."""
         self._finished = native = self._settings.checked(self._native.finish())
         response = _response(native, self._settings)
+        vars(response)["_had_bytes"] = self._had_bytes
         self._last_partial = [
             Partial(id=call.id, name=call.name, arguments=call.arguments or {})
             for call in response.calls
@@ -151,8 +185,7 @@ def gate_one(name: str, arguments: Any, settings: Settings) -> Call:
     [call] = _response(native, settings).calls
     if not call.is_accepted:
         reasons = {key: value for key, value in call._fields.items() if key != "raw"}
-        way_out = f" (if that is as meant, give {call.flag})" if call.flag else ""
-        raise Refused(f"{call.feedback}{way_out}", Outcome(None, _files.dumps(reasons)))
+        raise Refused(call._reason, Outcome(None, _files.dumps(reasons)))
     return call
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -11,12 +12,16 @@ from jmend import _files, _native
 from jmend._options import Settings
 from jmend._outcome import Outcome
 
+# Whether the tool of this name takes these arguments. It may also raise, if not.
+Validate = Callable[[str, dict[str, Any]], bool]
+
 
 class RawCall(TypedDict, total=False):
     id: str | None
     name: str
     arguments: str
     is_open: bool
+    is_validated: bool
 
 
 class Ending(TypedDict):
@@ -25,6 +30,7 @@ class Ending(TypedDict):
     reason: str | None
     native_reason: str | None
     used_tokens: int | None
+    reasoning_tokens: int | None
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,21 @@ class AgentGate:
         return AgentGate, (self._options,)
 
     def judge(
-        self, request: Mapping[str, Any], text: str, calls: Sequence[RawCall], ending: Ending
+        self,
+        request: Mapping[str, Any],
+        text: str,
+        calls: Sequence[RawCall],
+        ending: Ending,
+        validate: Validate | None = None,
     ) -> Conclusion:
-        """`request` has the tools, the format and the token limit, under any provider's keys."""
-        told = json.loads(self._native.judge(*map(_files.dumps, (request, text, calls, ending))))
+        """`request` has the tools, the messages, the format and the token limit, under any
+        provider's keys. A tool's own validator has the last word on what fits its schema."""
+        told = self._told(request, text, calls, ending)
+        misfits = [each for each in told["answers"] if each["only_misfits"]]
+        taken = {each["origin"] for each in misfits if validate and _takes(validate, each)}
+        if taken:
+            calls = [{**call, "is_validated": at in taken} for at, call in enumerate(calls)]
+            told = self._told(request, text, calls, ending)
         # A call that stands only in the text has no result of its own to carry its feedback.
         notes = [each["feedback"] for each in told["answers"] if each["origin"] is None]
         answers = {
@@ -73,6 +90,19 @@ class AgentGate:
         }
         refusal = told["refusal"] and Outcome(None, json.dumps(told["refusal"]))
         return Conclusion(answers, told["text"], refusal)
+
+    def _told(self, *given: Any) -> Any:
+        warned, told = self._native.judge(*map(_files.dumps, given))
+        for warning in warned:
+            warnings.warn(f"jmend: {warning}", RuntimeWarning, stacklevel=2)
+        return json.loads(told)
+
+
+def _takes(validate: Validate, answer: Mapping[str, Any]) -> bool:
+    try:
+        return validate(answer["name"], json.loads(answer["arguments"]))
+    except Exception:  # noqa: BLE001 - whatever the validator raises, it does not take them
+        return False
 
 
 def as_text(arguments: Any) -> str:

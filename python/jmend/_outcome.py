@@ -64,6 +64,12 @@ class Report:
         """The narrowest flag that would pass it, such as `--allow omitted-code@edit/code`."""
         return self._fields.get("flag")
 
+    @property
+    def _reason(self) -> str:
+        """For a person: the feedback, with the way out."""
+        way_out = f" (if that is as meant, give {self.flag})" if self.flag else ""
+        return f"{self.feedback}{way_out}"
+
     @cached_property
     def records(self) -> list[Diagnostic]:
         """The first 1,000 repairs."""

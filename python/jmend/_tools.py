@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import inspect
 import typing
+import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,8 @@ class Tools:
             tools = [self._entry(tool) for tool in ([tools] if callable(tools) else tools)]
         json, path = _files.definition(tools)
         self._native = _native.Tools(json, path) if path else _compile(json, None)
+        for warning in self._native.warnings():
+            warnings.warn(f"jmend: {warning}", RuntimeWarning, stacklevel=2)
 
     def spec(self, provider: str) -> list[Any]:
         """The list to send as `tools`, for a provider such as "openai-chat" or "anthropic"."""

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 __all__ = ["Gate"]
 
 _REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
+_ROLES = {"human": "user", "tool": "tool"}
 _CALL_BLOCKS = ("function_call", "tool_use", "tool_call", "invalid_tool_call", "tool_call_chunk")
 
 
@@ -172,15 +173,25 @@ class _Step:
         listed = [
             tool if isinstance(tool, dict) else convert_to_openai_tool(tool) for tool in tools
         ]
-        request = {**heard.settings, "tools": listed}
-        return self._gate.judge(
-            request, str(message.text), heard.as_written(calls, message), _ending(message)
-        )
+        said = [
+            {"role": _ROLES[each.type], "content": str(each.text)}
+            for each in self._first.messages
+            if each.type in _ROLES
+        ]
+        request = {**heard.settings, "tools": listed, "messages": said}
+        written = heard.as_written(calls, message)
+        return self._gate.judge(request, str(message.text), written, _ending(message), self._takes)
+
+    def _takes(self, name: str, arguments: dict[str, Any]) -> bool:
+        tools = (tool for tool in self._first.tools if not isinstance(tool, dict))
+        model = next((tool.args_schema for tool in tools if tool.name == name), None)
+        validate = getattr(model, "model_validate", None)
+        return validate is not None and validate(arguments) is not None
 
     def _refuse(self, message: AIMessage, conclusion: Conclusion) -> None:
         self._retries -= 1
         if self._retries < 0 and conclusion.refusal:
-            raise Refused(f"refused a call: {conclusion.refusal.feedback}", conclusion.refusal)
+            raise Refused(f"refused a call: {conclusion.refusal._reason}", conclusion.refusal)
         self._refused.append(message)
         for call, answer in zip(message.tool_calls, conclusion.answers.values(), strict=True):
             self._refused.append(_answer(call, answer.feedback or "", "error"))
@@ -203,12 +214,18 @@ def _ending(message: AIMessage) -> Ending:
     reasons = [(said.get("incomplete_details") or {}).get("reason"), *map(said.get, _REASONS)]
     # LangChain joins a stream's strings, so a reason that was sent twice reads "stopstop".
     reason = re.sub(r"^(.+?)\1+$", r"\1", str(next(filter(None, reasons), "")))
-    used = message.usage_metadata["output_tokens"] if message.usage_metadata else None
-    return Ending(reason=reason, native_reason=said.get("native_finish_reason"), used_tokens=used)
+    usage = message.usage_metadata
+    return Ending(
+        reason=reason,
+        native_reason=said.get("native_finish_reason"),
+        used_tokens=usage["output_tokens"] if usage else None,
+        reasoning_tokens=usage.get("output_token_details", {}).get("reasoning") if usage else None,
+    )
 
 
 def _rewritten(message: AIMessage, answered: list[tuple[Any, Answer]]) -> AIMessage:
-    """A changed call is taken out of the content, and each provider writes it again from the list."""
+    """A changed call is taken out of the content, and each provider writes it again from the list.
+    An item of OpenAI Responses stays, since the reasoning before it points to its id."""
     tool_calls = [
         {
             "type": "tool_call",
@@ -221,13 +238,23 @@ def _rewritten(message: AIMessage, answered: list[tuple[Any, Answer]]) -> AIMess
     # Those after it go too, or it would be written behind them.
     changed = {call["id"] for call, _ in dropwhile(lambda pair: not pair[1].is_changed, answered)}
 
-    def is_stale(block: Any) -> bool:
+    by_id = {call["id"]: call for call in tool_calls}
+
+    def renewed(block: Any) -> list[Any]:
         is_call = isinstance(block, dict) and block.get("type") in _CALL_BLOCKS
-        return is_call and block.get("call_id", block.get("id")) in changed
+        call_id = block.get("call_id", block.get("id")) if is_call else None
+        if not is_call or call_id not in changed:
+            return [block]
+        call, extras = by_id.get(call_id), block.get("extras", {})
+        if call and block["type"] == "function_call":
+            return [{**block, "name": call["name"], "arguments": json.dumps(call["args"])}]
+        if call and "item_id" in extras:
+            return [{**call, "extras": {key: extras[key] for key in extras.keys() - {"arguments"}}}]
+        return []
 
     update: dict[str, Any] = {"tool_calls": tool_calls, "invalid_tool_calls": []}
     if changed and isinstance(message.content, list):
-        update["content"] = [block for block in message.content if not is_stale(block)]
+        update["content"] = [new for block in message.content for new in renewed(block)]
     if changed:
         extras = message.additional_kwargs
         update["additional_kwargs"] = {key: extras[key] for key in extras.keys() - {"tool_calls"}}

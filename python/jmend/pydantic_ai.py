@@ -6,11 +6,12 @@ import copy
 import dataclasses
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic_ai import ModelRetry, RunContext
 from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.messages import ModelResponse, ToolCallPart
+from pydantic_ai.messages import ModelResponse, ToolCallPart, ToolReturnPart, UserPromptPart
 from pydantic_ai.models.wrapper import WrapperModel
 
 from jmend._frameworks import AgentGate, Answer, Conclusion, Ending, RawCall, as_text
@@ -60,7 +61,7 @@ class Gate(AbstractCapability[Any]):
         if not calls:
             return response
         tools = request_context.model_request_parameters.tool_defs.values()
-        answers = self._judge(response, {"tools": [*map(_listed, tools)]}, calls).answers
+        answers = self._judge(ctx, response, {"tools": [*map(_listed, tools)]}, calls).answers
         answered = {id(calls[at]): answer for at, answer in answers.items()}
         parts = [
             _rewritten(part, answered[id(part)]) if isinstance(part, ToolCallPart) else part
@@ -87,7 +88,7 @@ class Gate(AbstractCapability[Any]):
         if output_context.object_def is None or not isinstance(output, str):
             return output
         wanted = {"type": "json_schema", "schema": output_context.object_def.json_schema}
-        conclusion = self._judge(self._latest(ctx), {"response_format": wanted}, [], output)
+        conclusion = self._judge(ctx, self._latest(ctx), {"response_format": wanted}, [], output)
         if conclusion.refusal:
             raise ModelRetry(conclusion.refusal.feedback or "")
         return conclusion.text
@@ -105,7 +106,7 @@ class Gate(AbstractCapability[Any]):
             response = self._latest(ctx)
             is_its_own = response and call.tool_call_id in _ids(response)
             request = {"tools": [_listed(tool)]}
-            answer = self._judge(response if is_its_own else None, request, [alone]).answers[0]
+            answer = self._judge(ctx, response if is_its_own else None, request, [alone]).answers[0]
             feedback, args = answer.feedback, answer.arguments
         if feedback:
             raise ModelRetry(feedback)
@@ -117,6 +118,7 @@ class Gate(AbstractCapability[Any]):
 
     def _judge(
         self,
+        ctx: RunContext[Any],
         response: ModelResponse | None,
         request: dict[str, Any],
         calls: list[ToolCallPart],
@@ -132,11 +134,14 @@ class Gate(AbstractCapability[Any]):
             for call in calls
         ]
         request["max_tokens"] = self._model and self._model.token_limit
+        request["messages"] = _said(ctx)
         if response is None:
-            ending = Ending(reason="stop", native_reason=None, used_tokens=None)
-            return self._gate.judge(request, text or "", written, ending)
-        ending = _ending(response, self._model)
-        return self._gate.judge(request, text or response.text or "", written, ending)
+            ending = Ending(
+                reason="stop", native_reason=None, used_tokens=None, reasoning_tokens=None
+            )
+        else:
+            ending, text = _ending(response, self._model), text or response.text
+        return self._gate.judge(request, text or "", written, ending, partial(_takes, ctx))
 
 
 class _Listening(WrapperModel):
@@ -172,19 +177,52 @@ def _last_response(ctx: RunContext[Any]) -> ModelResponse | None:
     return next((each for each in reversed(ctx.messages) if isinstance(each, ModelResponse)), None)
 
 
+def _said(ctx: RunContext[Any]) -> list[dict[str, Any]]:
+    """The user's words and the tools' results."""
+    said: list[dict[str, Any]] = []
+    for part in (part for message in ctx.messages for part in message.parts):
+        if isinstance(part, UserPromptPart):
+            pieces = [part.content] if isinstance(part.content, str) else part.content
+            said.append({"role": "user", "content": [it for it in pieces if isinstance(it, str)]})
+        elif isinstance(part, ToolReturnPart):
+            said.append({"role": "tool", "content": part.model_response_str()})
+    return said
+
+
+def _takes(ctx: RunContext[Any], name: str, arguments: dict[str, Any]) -> bool:
+    tools = ctx.tool_manager and ctx.tool_manager.tools or {}
+    validator = tools[name].args_validator
+    try:
+        # A tool that is only a schema, as an MCP server's is, has a validator that takes anything.
+        validator.validate_python({"": None})
+    except ValueError:
+        validator.validate_python(arguments, context=ctx.validation_context)
+        return True
+    return False
+
+
 def _ids(response: ModelResponse) -> list[str]:
     return [call.tool_call_id for call in response.tool_calls]
 
 
 def _listed(tool: ToolDefinition) -> dict[str, Any]:
-    return {"name": tool.name, "input_schema": tool.parameters_json_schema}
+    return {
+        "name": tool.name,
+        "description": tool.description,
+        "input_schema": tool.parameters_json_schema,
+    }
 
 
 def _ending(response: ModelResponse, model: Model | None) -> Ending:
     native = (response.provider_details or {}).get("finish_reason")
     is_made_up = native is None and _makes_up_reasons(model)
     reason = None if is_made_up else response.finish_reason or native
-    return Ending(reason=reason, native_reason=native, used_tokens=response.usage.output_tokens)
+    return Ending(
+        reason=reason,
+        native_reason=native,
+        used_tokens=response.usage.output_tokens,
+        reasoning_tokens=response.usage.details.get("reasoning_tokens"),
+    )
 
 
 def _makes_up_reasons(model: Any) -> bool:
@@ -197,5 +235,4 @@ def _makes_up_reasons(model: Any) -> bool:
 def _rewritten(part: ToolCallPart, answer: Answer) -> ToolCallPart:
     if not answer.is_changed:
         return part
-    # With its item's id, OpenAI Responses would use its stored copy.
-    return dataclasses.replace(part, tool_name=answer.name, args=answer.arguments, id=None)
+    return dataclasses.replace(part, tool_name=answer.name, args=answer.arguments)

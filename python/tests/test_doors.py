@@ -20,7 +20,8 @@ from langchain_openai import ChatOpenAI
 from proxied import proxying
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
-from scripted import Raw, Say, chat, serving
+from replies import chat
+from scripted import Raw, Say, serving
 
 CASES = json.loads((ROOT / "corpus/door-calls.json").read_text())
 SCHEMA, LIMIT = CASES["schema"], CASES["limit"]

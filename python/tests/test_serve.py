@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from proxied import ERRORS, KEY, LIMIT, SCHEMA, TASK, ask, proxying
-from scripted import PROTOCOLS, SIGNATURE, STREAM, Raw, Say, serving
+from replies import SIGNATURE
+from scripted import PROTOCOLS, STREAM, Raw, Say, serving
 
 GOOD, SLOPPY = ("remove", '{"path": "build/cache"}'), ("remove", "{'path': 'build/cache'}")
 CUT, CLOSED = ("remove", '{"path": "build/ca'), ("remove", '{"path": "build/ca"}')
@@ -100,7 +101,8 @@ def test_a_retry_continues_the_message(through):
     assert "another call" in beside and "At /dry_run" in feedback
     assert (
         through.log
-        == 'jmend: request 1: refused a call to "remove": F010 schema at /dry_run; asked again\n'
+        == 'jmend: request 1: refused a call to "remove": F010 schema at /dry_run; asked again; '
+        "if that is as meant, give --allow schema@remove/dry_run\n"
     )
 
 
@@ -187,7 +189,7 @@ def test_what_a_looser_validator_takes_goes_on_as_written(through):
 
 
 def test_a_call_is_gated_with_no_tools_and_with_a_broken_schema(through):
-    for tools in [{}, {"remove": {"properties": {"path": {"pattern": "("}}}}]:
+    for tools in [{}, {"remove": {"type": "object", "properties": {"path": {"pattern": "("}}}}]:
         assert through([Say("Yes.", [SLOPPY])], tools=tools).calls == RUNS
         got = through([CUTS["at the limit"]], *ONCE, tools=tools)
         assert got.calls[0][0].startswith("jmend_refused")

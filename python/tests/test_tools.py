@@ -11,7 +11,8 @@ import openai.types.chat
 import pydantic
 import pytest
 from pydantic import AliasChoices, BaseModel, Field
-from scripted import Say, chat
+from replies import chat
+from scripted import Say
 
 
 class Remove(BaseModel):

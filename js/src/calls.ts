@@ -14,6 +14,8 @@ export interface CallsOptions extends SchemaOptions {
   inText?: boolean;
   /** Require this format. */
   provider?: string;
+  /** The conversation so far. A marker that the user gave, or that the model read, is no finding. */
+  messages?: readonly unknown[];
 }
 
 /** One call. Its spans index `raw`. If it is refused, its `feedback` is its result. */
@@ -74,14 +76,15 @@ export class Calls {
   /** `tools` is any provider's list, or a whole request. A schema in it may be a Standard Schema. */
   constructor(tools?: object | string | null, options?: CallsOptions) {
     const schemas = new Map<string, StandardSchema>();
-    const settings = checked(options, [...SCHEMA_OPTIONS, "inText", "provider"]);
+    const names = [...SCHEMA_OPTIONS, "inText", "provider", "messages"];
+    const { messages, ...settings } = checked(options, names);
     const listed = described(tools, "", schemas);
     started();
     this.#validators = new Validators(schemas, (json) => engine.value(json));
     const gate = configured(settings, null, listed).validated(this.#validators, [
       ...schemas.keys(),
     ]);
-    this.#native = gate.calls();
+    this.#native = gate.calls(messages && stringify(messages));
     gate.free();
   }
 

@@ -32,18 +32,23 @@ export interface Judged extends Omit<Conclusion, "calls"> {
   finishReason: Generated["finishReason"];
 }
 
+/** Of the history, the gate needs the words, the results, and which tools were called. */
+function needed(part: Exclude<Params["prompt"][number]["content"], string>[number]): object[] {
+  if (part.type === "tool-call") return [{ type: "tool_use", name: part.toolName }];
+  if (part.type === "text") return [{ type: "text", text: part.text }];
+  const isRead = part.type === "tool-result" && ["text", "json"].includes(part.output.type);
+  return isRead ? [{ type: "tool_result", content: part.output }] : [];
+}
+
 function request({ tools = [], toolChoice, responseFormat, maxOutputTokens, prompt }: Params) {
-  // Of the history, the gate needs only which tools were called since the user last spoke.
   const messages = prompt.map(({ role, content }) => ({
     role,
-    content: (typeof content === "string" ? [] : content).flatMap((part) =>
-      part.type === "tool-call" ? [{ type: "tool_use", name: part.toolName }] : [],
-    ),
+    content: typeof content === "string" ? [] : content.flatMap(needed),
   }));
   return {
     tools: tools.map((tool) =>
       tool.type === "function"
-        ? { name: tool.name, input_schema: tool.inputSchema }
+        ? { name: tool.name, description: tool.description, input_schema: tool.inputSchema }
         : { type: "custom", name: tool.name },
     ),
     tool_choice:
@@ -82,14 +87,16 @@ export class Step {
       reason: unified,
       native_reason: raw,
       used_tokens: ending?.usage.outputTokens?.total,
+      reasoning_tokens: ending?.usage.outputTokens?.reasoning,
     };
     const told = engine.attempt(() => this.#native.end(stringify(written), stringify(ended)));
     const conclusion = engine.value(told) as Conclusion;
     const calls = (conclusion.calls ?? []).map(({ origin, id, name, arguments: input }) => {
       const draft = origin === null ? undefined : drafts[origin];
       if (draft?.isText) return draft.call;
-      // A stand-in keeps the signature that rides on the first call.
-      const made = { type: "tool-call", providerMetadata: signature(drafts[0]) } as const;
+      // A stand-in keeps the signature or the item's id that rides on the first call.
+      const first = drafts[0]?.isText ? undefined : drafts[0]?.call;
+      const made = { type: "tool-call", providerMetadata: first?.providerMetadata } as const;
       return { ...(draft?.call ?? made), toolCallId: id, toolName: name, input };
     });
     const hasOwnCall = conclusion.calls?.some(({ origin }) => origin === null);
@@ -100,11 +107,4 @@ export class Step {
       finishReason: { unified: hasOwnCall ? "tool-calls" : (unified ?? "other"), raw },
     };
   }
-}
-
-/** Without the id of an item that the provider has stored, or that would be sent in place of the stand-in. */
-function signature(draft: Draft | undefined): ToolCall["providerMetadata"] {
-  const providers = Object.entries(draft?.call.providerMetadata ?? {});
-  const kept = providers.filter(([, metadata]) => "thoughtSignature" in metadata);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }

@@ -86,3 +86,25 @@ test("calls and text can be shown while they arrive", () => {
   );
   assert.equal(calls.shown, "On it. ");
 });
+
+test("the conversation is evidence, and a refusal names its flag", () => {
+  const tools = [{ name: "type", inputSchema: {} }];
+  const call = { function: { name: "type", arguments: '{"it": "<EMAIL>"}' } };
+  const finished = (options) => {
+    const calls = new Calls(tools, options);
+    calls.feed({ choices: [{ message: { tool_calls: [call] }, finish_reason: "tool_calls" }] });
+    return calls.finish();
+  };
+  assert.equal(finished().calls[0].flag, "--allow only-placeholders@type/it");
+  assert.ok(finished({ allow: ["only-placeholders@type/it"] }).approved);
+  assert.ok(finished({ messages: [{ role: "user", content: "Type <EMAIL>." }] }).approved);
+});
+
+test("a schema that cannot be compiled costs only its own tool", (context) => {
+  const warn = context.mock.method(console, "warn", () => {});
+  const calls = new Calls([{ name: "odd", inputSchema: { type: "text" } }]);
+  const call = { function: { name: "odd", arguments: "{}" } };
+  calls.feed({ choices: [{ message: { tool_calls: [call] }, finish_reason: "tool_calls" }] });
+  assert.ok(calls.finish().approved);
+  assert.match(warn.mock.calls[0].arguments[0], /the tool "odd"/);
+});

@@ -132,12 +132,14 @@ impl Arguments {
 
 const DISAGREES: Ambiguous = Ambiguous("the response gives two versions of the arguments");
 
-/// Whether the last fragments were lost. If `stated` adds no more than it takes to close them, they
-/// may as well have been cut.
+/// Whether the last fragments were lost. If `stated` only ends an open string, or makes up an empty
+/// value, they may as well have been cut.
 fn completes(stated: &str, fragments: &str) -> bool {
-    let is_closer = |mark: char| mark.is_whitespace() || "\"}]:,".contains(mark);
-    let added = stated.strip_prefix(fragments).map(|rest| rest.trim_matches(is_closer));
-    added.is_some_and(|added| !["", "null", "{", "["].contains(&added)) && is_json(stated)
+    let is_bracket = |mark: char| mark.is_whitespace() || "}]".contains(mark);
+    let is_filler =
+        |added: &str| ["", "null", "{", "["].contains(&added.trim_matches([' ', '"', ':', ',']));
+    let added = stated.strip_prefix(fragments).map(|rest| rest.trim_end_matches(is_bracket));
+    added.is_some_and(|added| added.is_empty() || !is_filler(added)) && is_json(stated)
 }
 
 fn is_json(text: &str) -> bool {

@@ -7,7 +7,7 @@ use crate::rule::Rule;
 use crate::text::{Cues, words_in};
 
 const ASKS: Cues = Cues(
-    "use uses using write put insert add include specify mark* represent* indicat* denot* stand* \
+    "use uses using set write put insert add include specify mark* represent* indicat* denot* stand* \
      abbreviat* elide skip replace keep end append unchanged untouched verwend* nutze* benutz* \
      schreib* markier* kennzeichn* unverändert* utilis* écri* remplace* indiqu* inchangé* usa usar \
      utiliza* utilize escrib* escrev* indica* gebruik* używaj użyj использ* пиши* обознач* 使用 表示 \
@@ -25,6 +25,11 @@ const HARMS: Cues = Cues(
     "forbid* prohibit* disallow* ban banned reject* refuse* corrupt* break* broke* destroy* fail* \
      error* invalid unsupported wrong bad mistake* literal literally verbatim lose loses lost delete* \
      verboten fehler interdit* erreur prohibid* proibid* vietat* запрещ* 禁止 错误 エラー 금지",
+);
+const FORBIDS: Cues = Cues("forbid* prohibit* verboten interdit* prohibid* proibid* запрещ*");
+const FILLS: Cues = Cues(
+    "replac* fill* substitut* placeholder* template format form where real actual ersetz* platzhalter \
+     remplac* reemplaz* substitu* замен* 替换 填 置き換 바꾸",
 );
 const CONDITIONS: Cues = Cues("if wenn falls si se если 如果");
 /// A clause of only these gives an example of the one before.
@@ -68,11 +73,18 @@ pub fn asks_for<'d>(
 
 /// Whether the sentence around `span` says not to write what stands there.
 pub fn is_forbidden(text: &str, span: Range<usize>) -> bool {
+    let words = sentence_around(text, span);
+    NEGATIONS.any_of(&words) || FORBIDS.any_of(&words)
+}
+
+/// Whether it says to put something else in its place.
+pub fn is_to_be_filled(text: &str, span: Range<usize>) -> bool {
+    FILLS.any_of(&sentence_around(text, span))
+}
+
+fn sentence_around(text: &str, span: Range<usize>) -> Vec<String> {
     let (before, after) = around(text, span);
-    let words =
-        words_in(&[last_of(before, &SENTENCE_ENDS), " ", first_of(after, &SENTENCE_ENDS)].concat());
-    NEGATIONS.any_of(&words)
-        || words.iter().any(|word| word.starts_with("forbid") || word.starts_with("prohibit"))
+    words_in(&[last_of(before, &SENTENCE_ENDS), " ", first_of(after, &SENTENCE_ENDS)].concat())
 }
 
 /// A tool that asks for one note of omitted code takes any other.
@@ -176,8 +188,13 @@ mod tests {
     #[test]
     fn a_description_asks_only_if_it_says_so() {
         let text = "# ... other routes ...";
-        let marker =
-            Marker { rule: Rule::OmittedCode, text, span: 0..text.len(), is_in_patch: false };
+        let marker = Marker {
+            rule: Rule::OmittedCode,
+            text,
+            span: 0..text.len(),
+            is_in_patch: false,
+            names_key: false,
+        };
         for (description, asks) in [
             ("Use // ... existing code ... for what stays.", true),
             (

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::asking::is_forbidden;
+use super::asking::{is_forbidden, is_to_be_filled};
 use crate::inspect::Marker;
 use crate::json::{Kind, Node, Tree, decode};
 use crate::outcome::is_feedback;
@@ -64,7 +64,7 @@ impl Conversation {
     }
 
     /// A marker by itself may stand in a sentence that forbids it, or in a form to fill in.
-    pub fn user_gave(&self, Marker { text, span, .. }: &Marker, key: &str) -> bool {
+    pub fn user_gave(&self, Marker { text, span, names_key, .. }: &Marker, key: &str) -> bool {
         let (whole, is_only_marker) = (text.trim(), text[span.clone()].trim() == text.trim());
         let is_given = |message: &str, at: usize| {
             let label =
@@ -72,6 +72,7 @@ impl Conversation {
             let is_form = !key.is_empty()
                 && label.is_some_and(|label| label.trim_end_matches(['"', '\'']).ends_with(key));
             let is_short = is_only_marker || !whole.contains('\n');
+            let is_form = is_form || *names_key && is_to_be_filled(message, at..at + whole.len());
             !(is_only_marker && is_form || is_short && is_forbidden(message, at..at + whole.len()))
         };
         let places = self.said().by_user.iter().flat_map(|message| {

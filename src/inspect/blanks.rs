@@ -52,6 +52,7 @@ const KINDS: Cues = Cues(
      correo dirección fecha ciudad valor número clave ruta nome endereço cidade senha chave città \
      indirizzo имя адрес дата город значение номер ключ пароль путь",
 );
+const ORDERS: [&str; 5] = ["REPLACE_WITH_", "REPLACE_ME", "CHANGE_ME", "FILL_IN_", "FILL_ME"];
 const SECRETS: Cues = Cues("key token secret password id");
 const SMALL_WORDS: Cues = Cues("the a an of for to in goes de du la le del da do der die das des");
 /// Labels and notes that stand in brackets too: `[Click here]`, `<no subject>`.
@@ -140,6 +141,7 @@ fn by_words(key: &str, text: &str) -> Blankness {
     let is_variable = text.starts_with('$') && !name.contains(char::is_lowercase);
     let is_literal = matches!(Purpose::of(key), Some(Purpose::Literal | Purpose::Keystrokes));
     match frame {
+        Frame::Bare if ORDERS.iter().any(|order| name.starts_with(order)) => Blankness::SaysWhat,
         Frame::Bare => phrase.when_bare(name),
         _ if is_variable => Blankness::Shaped,
         _ if phrase.names_key => Blankness::NamesKey,

@@ -22,6 +22,8 @@ const MOST_LEVELS: usize = 4;
 /// So many markers of one value are looked up in the request.
 const MOST_LOOKUPS: usize = 200;
 
+const LOST: &str = "\u{FFFD}";
+
 /// A marker in a string, to be looked up in the request.
 #[derive(Clone)]
 pub struct Marker<'a> {
@@ -31,6 +33,8 @@ pub struct Marker<'a> {
     pub span: Range<usize>,
     /// Each line starts with a patch's mark.
     pub is_in_patch: bool,
+    /// It is a blank that names its own key.
+    pub names_key: bool,
 }
 
 /// What the request for a value shows.
@@ -187,6 +191,7 @@ impl<'a> Studied<'a> {
             Rule::Placeholder | Rule::OnlyPlaceholders => self.is_sought() && !self.names_key(),
             Rule::ControlInWord => self.is_sought() || self.purpose == Some(Purpose::Keystrokes),
             Rule::OmittedItems => self.purpose == Some(Purpose::Command) && self.text == "...",
+            Rule::LinkedName => !matches!(self.purpose, Some(Purpose::Path | Purpose::Command)),
             Rule::PathEscape => self.is_layout(at),
             _ => false,
         }
@@ -220,14 +225,14 @@ impl<'a> Studied<'a> {
 
     fn request_excuses(&self, evidence: &dyn Evidence, rule: Rule, at: usize) -> bool {
         let is_blank = matches!(rule, Rule::Placeholder | Rule::OnlyPlaceholders);
-        if is_blank && self.names_key() {
-            return false;
-        }
+        // `<owner>` in a description only shows the form of a value.
+        let is_variable = is_blank && self.text.starts_with(['{', '$']);
+        let may_be_asked =
+            is_variable || matches!(rule, Rule::OmittedCode | Rule::TruncationMarker);
+        let names_key = is_blank && self.names_key();
         let is_excused = |span| {
             let is_in_patch = self.layout().is_patch;
-            let marker = Marker { rule, text: &self.text, span, is_in_patch };
-            let may_be_asked =
-                is_blank || matches!(rule, Rule::OmittedCode | Rule::TruncationMarker);
+            let marker = Marker { rule, text: &self.text, span, is_in_patch, names_key };
             may_be_asked && evidence.asks_for(&marker, &self.place.pointer())
                 || evidence.user_gave(&marker, &self.key)
                 || may_be_copied(&marker)
@@ -268,6 +273,13 @@ impl<'a> Studied<'a> {
         spans.extend(
             first_call_tag(text).filter(|_| rule == Rule::LeakedMarkup && !text.contains("to=")),
         );
+        // A terminal code or a NUL is never copied, since the file would not show it.
+        if rule == Rule::ControlInWord && !text.contains(['\0', '\x1B']) {
+            spans.extend(
+                text.match_indices(LOST).map(|(at, lost)| at..at + lost.len()).take(MOST_LOOKUPS),
+            );
+            spans.extend((spans.len() == MOST_LOOKUPS).then_some(0..text.len()));
+        }
         spans.dedup();
         if spans.is_empty() { Vec::from_iter(Some(0..text.len())) } else { spans }
     }
@@ -284,5 +296,5 @@ fn first_call_tag(text: &str) -> Option<Range<usize>> {
 fn may_be_copied(Marker { rule, text, span, .. }: &Marker) -> bool {
     let words = &text[span.clone()];
     let is_note_of_cut = || words.contains(char::is_numeric) || SHORTENED.any_of(&words_in(words));
-    *rule == Rule::LeakedMarkup || *rule == Rule::OmittedCode && !is_note_of_cut()
+    *rule == Rule::LeakedMarkup || words == LOST || *rule == Rule::OmittedCode && !is_note_of_cut()
 }

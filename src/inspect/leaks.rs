@@ -13,6 +13,7 @@ pub fn ends_in_leaked_markup(mut body: &[u8]) -> bool {
     while let [rest @ .., b'\\', b'n'] | [rest @ .., b' '] = body {
         body = rest;
     }
+    let body = before_channel(body);
     if !body.ends_with(b">") {
         return false;
     }
@@ -34,6 +35,7 @@ pub fn ends_in_leaked_markup(mut body: &[u8]) -> bool {
     let Some(found) = marker(tag.as_bytes()).filter(|found| found.len == tag.len()) else {
         return false;
     };
+    let text = if found.is_token { before_tokens(before_channel(text)) } else { text };
     // A marker by itself is data, and so is one that a sentence names.
     let is_named =
         text.is_empty() || matches!(text, [.., word, b' '] if word.is_ascii_alphabetic());
@@ -44,6 +46,24 @@ pub fn ends_in_leaked_markup(mut body: &[u8]) -> bool {
         None => &tag.as_bytes()[..2],
     };
     !is_named && is_of_call && memchr::memmem::find(text, opener).is_none()
+}
+
+/// `text` without the name of a role or a channel that follows its last special token.
+fn before_channel(text: &[u8]) -> &[u8] {
+    let before = CHANNELS.iter().find_map(|channel| text.strip_suffix(channel.as_bytes()));
+    before.filter(|before| before.ends_with(b"|>")).unwrap_or(text)
+}
+
+/// `text` without the special tokens that it ends in.
+fn before_tokens(mut text: &[u8]) -> &[u8] {
+    let is_token =
+        |tag: &[u8]| marker(tag).is_some_and(|found| found.is_token && found.len == tag.len());
+    while let Some(start) =
+        memchr::memrchr(b'<', text).filter(|&start| start > 0 && is_token(&text[start..]))
+    {
+        text = before_channel(&text[..start]);
+    }
+    text
 }
 
 /// Whether `rest` may start the tag of an argument. Most tags are HTML, or generics in code.
@@ -85,9 +105,15 @@ pub fn key_holds_markup(key: &str) -> bool {
     })
 }
 
-/// Whether the string `text` closes a tag of its own `key` that it did not open, and ends there or
+/// Whether the token `written` closes a tag of its own `key` that it did not open, and ends there or
 /// goes on with another element.
-pub fn closes_own_key(key: &str, text: &str) -> bool {
+pub fn closes_own_key(key: &str, written: &str) -> bool {
+    if !written.match_indices("</").any(|(at, _)| written[at + 2..].starts_with(key))
+        || key.is_empty()
+    {
+        return false;
+    }
+    let text = decode(written);
     let Some((before, after)) = text.split_once(&format!("</{key}>")) else { return false };
     let opens_next = matches!(after.trim_start().as_bytes(), [b'<', b'a'..=b'z' | b'A'..=b'Z', ..]);
     let is_only_tag = after.trim().is_empty() && !before.trim().is_empty() && !before.contains('<');

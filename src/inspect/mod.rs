@@ -19,7 +19,7 @@ pub use excuses::{Evidence, Excuses, Marker};
 use findings::Weigh;
 pub use findings::{Finding, Findings, MOST_OF_A_KIND, Standing};
 
-use purpose::{Purpose, key_before};
+use purpose::key_before;
 
 use crate::json::decode;
 use crate::rule::{Rule, RuleSet};
@@ -92,6 +92,7 @@ struct Oddities {
     may_hold_markup: bool,
     may_have_lost_letter: bool,
     has_link: bool,
+    has_closing_tag: bool,
     has_routing_header: bool,
 }
 
@@ -155,6 +156,7 @@ impl Visitor for Inspector<'_> {
         match bytes[at..] {
             [b'<', ..] => {
                 seen.is_marked = true;
+                seen.has_closing_tag |= bytes[at..].starts_with(b"</");
                 seen.may_hold_markup |= leaks::may_start_argument(&bytes[at..]);
             }
             [b'=', ..] => seen.has_routing_header |= leaks::is_routing_header(bytes, at),
@@ -296,11 +298,7 @@ impl<'a> Inspector<'a> {
         {
             self.findings.add(Rule::ControlInWord, span.clone());
         }
-        let key = || key_before(self.json, span.start);
-        if seen.has_link
-            && matches!(Purpose::of(key()), Some(Purpose::Path | Purpose::Command))
-            && strings::has_linked_name(body)
-        {
+        if seen.has_link && strings::has_linked_name(body) {
             self.findings.add(Rule::LinkedName, span.clone());
         }
         if stand_ins::line_omits(&written.as_bytes()[1..]) && body.contains('\\') {
@@ -309,8 +307,8 @@ impl<'a> Inspector<'a> {
         if leaks::ends_in_leaked_markup(body.as_bytes())
             || seen.may_hold_markup && leaks::runs_into_next_argument(body)
             || seen.has_routing_header
-            || body.trim_end_matches(r"\n").ends_with('>')
-                && leaks::closes_own_key(key(), &decode(written))
+            || seen.has_closing_tag
+                && leaks::closes_own_key(key_before(self.json, span.start), written)
         {
             self.findings.add(Rule::LeakedMarkup, span);
         }
@@ -382,7 +380,7 @@ mod tests {
             "KEY_HERE", "1_HERE", "ВАШ_", "XXX", "YYYY-MM-DD", "___", "{{x}}", "${x}", "NAME", "</tool_call>", "<|im_end|>",
             "</parameter>", "<parameter=a>", "</arg_value>", "<arg_key>", "<｜tool▁call▁end｜>", r#"", ""#, r#"": 1, ""#,
             "+", "Zeilen ongewijzigd", "\u{FFFD}", r"\ufffd", "analysis to=functions.f", "[a.md](http://a.md)", "</path>", "<b>",
-            "your_", "Your ", "key", " here", "【请填写", "】", "Lines 1-5 of 9", "path", "--- ", "9 lines omitted",
+            "your_", "Your ", "key", " here", "【请填写", "】", "Lines 1-5 of 9", "path", "--- ", "9 lines omitted", "' ",
         ];
         let mut rng = fastrand::Rng::with_seed(1);
         let (mut cleared, mut found) = (0, 0);

@@ -9,7 +9,10 @@ const LONGEST_NOTE: usize = 120;
 /// As it is written, where a letter may take six bytes.
 const LONGEST_LINE: usize = 400;
 /// What a comment line, or a bracketed one, starts with.
-static NOTE_STARTS: ByteSet = ByteSet::of(b"/#<-;{([%.*\xE2");
+static NOTE_STARTS: ByteSet = ByteSet::of(b"/#<-;{([%.*'\xE2");
+/// Besides these, a run of `#`, `;` or `%` starts a comment.
+const COMMENT_MARKS: [&str; 11] =
+    ["//", "/*", "<!--", "--", "{/*", "{#", "(*", "{-", "<%--", "<#", "'"];
 /// A comment with no ellipsis is looked up only if it starts so. Most files have hundreds.
 static NOTE_OPENERS: Words =
     Words::of("rest remainder existing remaining previous original keep your other");
@@ -27,6 +30,12 @@ pub const SHORTENED: Cues = Cues(
     "truncat* omitted elided clipped snip* cut hidden skipped gekürzt abgeschnitten ausgelassen \
      tronqué* omis* truncad* omitid* обрез* пропущ* 截断 省略 切り捨て 생략 잘림",
 );
+/// What an agent takes out of a result or of its history, and how it says so.
+const PARTS: Cues =
+    Cues("output response result content contents file text body input argument arguments");
+const CLEARED: Cues = Cues("cleared removed compacted pruned stripped");
+/// The elements that an agent puts its own notes in.
+const NOTE_TAGS: [&str; 5] = ["system-reminder", "system", "note", "notice", "warning"];
 const OUT_OF: Cues = Cues("of von sur de di van из");
 
 fn says(rule: Rule, written: &[u8], zones: Zones) -> bool {
@@ -101,6 +110,10 @@ fn note_on_own_line(inside: &[u8], opener: &str) -> Option<Rule> {
     let line = skip(line, is_blank);
     let note =
         skip(after_ellipsis(line).unwrap_or(line), is_blank).strip_prefix(opener.as_bytes())?;
+    let in_element = |tag: &&str| {
+        note.strip_prefix(format!("{tag}>").as_bytes())?.strip_suffix(format!("</{tag}").as_bytes())
+    };
+    let note = NOTE_TAGS.iter().filter(|_| opener == "<").find_map(in_element).unwrap_or(note);
     if note.iter().any(|byte| b"<>[]{}".contains(byte)) || !note.contains(&b' ') && note.is_ascii()
     {
         return None;
@@ -108,8 +121,10 @@ fn note_on_own_line(inside: &[u8], opener: &str) -> Option<Rule> {
     let note = decode(&["\"", &String::from_utf8_lossy(note), "\""].concat()).into_owned();
     let says_so =
         || lexicon::remark(note.as_bytes(), Zones::NOTE).any(|rule| rule == Rule::TruncationMarker);
-    (counts_text(&words_in(&note)) || !note.contains(['"', '=', '(']) && says_so())
-        .then_some(Rule::TruncationMarker)
+    let words = words_in(&note);
+    let names_loss = PARTS.any_of(&words) && (SHORTENED.any_of(&words) || CLEARED.any_of(&words));
+    let is_code = note.contains(['"', '=', '(']);
+    (counts_text(&words) || !is_code && (names_loss || says_so())).then_some(Rule::TruncationMarker)
 }
 
 /// Whether the words give a number of lines or characters, as a part of more.
@@ -174,7 +189,7 @@ pub fn line_omits(mut rest: &[u8]) -> bool {
 }
 
 fn note_omits(rest: &[u8]) -> bool {
-    let is_frame = |byte| b"/#<!-;{([%* ".contains(&byte);
+    let is_frame = |byte| b"/#<!-;{([%*' ".contains(&byte);
     let rest = &rest[..rest.len().min(LONGEST_LINE)];
     let (frame, words) = rest.split_at(count(rest, is_frame));
     let unarticled = words.strip_prefix(b"The ").or(words.strip_prefix(b"the ")).unwrap_or(words);
@@ -190,6 +205,8 @@ fn note_omits(rest: &[u8]) -> bool {
     let may_count = is_ruled
         && (first.first().is_some_and(u8::is_ascii_digit)
             || is_among(first, "output truncated omitted"));
+    // A quote starts a comment in Basic, and a string elsewhere.
+    let is_text = is_text || frame.contains(&b'\'') && !(leads && frame.ends_with(b" "));
     if is_text
         || !(leads
             || is_foreign
@@ -232,9 +249,8 @@ pub fn says_code_is_omitted(line: &[u8]) -> bool {
 
 fn is_comment(frame: &[u8]) -> bool {
     let marks = skip_back(frame, is_blank);
-    ["//", "#", "/*", "<!--", "--", ";", ";;", "%", "{/*", "{#", "(*", "{-", "<%--", "<#"]
-        .iter()
-        .any(|known| marks == known.as_bytes())
+    let is_run = matches!(marks, [mark @ (b'#' | b';' | b'%'), rest @ ..] if rest.iter().all(|next| next == mark));
+    is_run || COMMENT_MARKS.iter().any(|known| marks == known.as_bytes())
 }
 
 /// Whether there are words between the ellipses at the ends of `line`.

@@ -11,9 +11,9 @@ use crate::simd::{self, Backend, Block, Cpu, Few, Kernel, Mask};
 /// What a blank to fill in, or a string that stands for the rest, starts with.
 const STARTS: [Few; 2] = [Few::of(b".([<$_"), Few::of(b"+\\y")];
 /// What a comment or a note has before its words.
-const FRAMES: [Few; 2] = [Few::of(b"/#<!-;(%* "), Few::of(b"{")];
+const FRAMES: [Few; 2] = [Few::of(b"/#<!-;(%* "), Few::of(b"{'")];
 /// What follows the `<` of a call's markup.
-const TAG_STARTS: Few = Few::of(b"pa|");
+const TAG_STARTS: Few = Few::of(b"pa|/");
 /// After a capital, these may be part of `YOUR_KEY`, `XXX` or `YYYY`.
 const SHOUTS: Few = Few::of(b"_XY");
 const CLOSERS: Few = Few::of(b"])>");

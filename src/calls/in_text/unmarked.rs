@@ -24,6 +24,7 @@ const GEMINI: &str = "default_api.";
 const CALL_PREFIXES: [&str; 2] = ["call:", "default_api:"];
 /// The words of a history that was flattened into text, before a call's arguments.
 const ARGUMENT_LABELS: &str = "input arguments args parameters params with";
+const CALL_LABELS: &str = "tool called calling";
 /// So far before those words is the tool's name looked for.
 const LABEL_REACH: usize = 160;
 
@@ -149,12 +150,17 @@ impl Scan<'_> {
             String::from_utf8_lossy(&self.text.as_bytes()[at.saturating_sub(LABEL_REACH)..at]);
         let lead = near.trim_end().trim_end_matches("```json").trim_end_matches("```");
         let mut words = lead.split(|mark: char| !mark.is_alphanumeric() && !"_-.".contains(mark));
-        let mut words = words.by_ref().rev().filter(|word| !word.is_empty());
-        is_over(
-            self.text[at + len..]
-                .trim_start_matches(|mark: char| mark.is_whitespace() || "])`".contains(mark)),
-        ) && words.next().is_some_and(|label| is_among(label.as_bytes(), ARGUMENT_LABELS))
-            && words.any(|word| self.cursor.options.lists_tool(word.trim_end_matches('.')))
+        let words = Vec::from_iter(words.by_ref().filter(|word| !word.is_empty()));
+        let is_tool = |word: &&str| self.cursor.options.lists_tool(word.trim_end_matches('.'));
+        let is_in = |list| move |word: &&str| is_among(word.as_bytes(), list);
+        let is_labelled =
+            words.last().is_some_and(is_in(ARGUMENT_LABELS)) && words.iter().any(is_tool);
+        let is_applied = lead.ends_with('(')
+            && words.last().is_some_and(is_tool)
+            && words.iter().any(is_in(CALL_LABELS));
+        let after = self.text[at + len..]
+            .trim_start_matches(|mark: char| mark.is_whitespace() || "])`".contains(mark));
+        is_over(after) && (is_labelled || is_applied)
     }
 
     fn only_names_tool(&self, written: &str) -> bool {

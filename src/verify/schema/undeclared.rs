@@ -102,6 +102,19 @@ fn fault(key: Node, value: Node, shapes: &Shapes, lacks: &Lacks) -> Option<(Rule
     if !is_covered && is_damaged(&name) {
         return Some((Rule::DamagedKey, undeclared("it is damaged, so write the keys again")));
     }
+    let text = decode(value.text());
+    let holds_absent = || lacks.absent.iter().any(|key| text.contains(&quote(key)));
+    // An adapter has kept arguments that it could not parse, whole or letter by letter.
+    if !is_covered
+        && value.kind() == Kind::String
+        && text.starts_with('{')
+        && (name == "0" || holds_absent())
+    {
+        return Some((
+            Rule::WrapperKey,
+            undeclared("it holds the arguments as text, so give each its own key"),
+        ));
+    }
     let inner = Some(value).filter(|value| value.kind() == Kind::Object && !shapes.is_map())?;
     if name == "properties" && describes_keys(inner, shapes) {
         return Some((Rule::SchemaEcho, Rule::SchemaEcho.message().to_owned()));

@@ -86,6 +86,16 @@ fn reported_calls() {
 }
 
 #[test]
+fn no_damaged_call_of_the_held_out_ones_passes() {
+    let rows = rows("calls-held-out.jsonl").into_iter();
+    let (honest, others): (Vec<_>, Vec<_>) = rows.partition(|row| row["gate"] == "pass");
+    check_all(&others);
+    let faults = Vec::from_iter(honest.iter().filter_map(fault));
+    assert!(faults.iter().all(|fault| fault.contains(": refused: ")), "{faults:?}");
+    assert!(faults.len() <= 4, "{faults:?}");
+}
+
+#[test]
 fn each_form_in_the_manual_is_read_whole_or_not_at_all() {
     let page = fs::read_to_string(root().join("docs/calls.md")).unwrap();
     let (_, table) = page.split_once("| Model or provider |").unwrap();

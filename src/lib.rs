@@ -45,6 +45,8 @@ mod plan;
 #[cfg(feature = "calls")]
 mod provider;
 mod record;
+#[cfg(feature = "relay")]
+mod relay;
 mod retry;
 mod rule;
 mod scan;

@@ -3,7 +3,7 @@
 #[cfg(feature = "relay")]
 pub mod relay {
     pub use crate::calls::history::seed_ids;
-    pub use crate::calls::relay::{
+    pub use crate::relay::{
         AgentStep, Fate, Fault, MOST_REFUSED_TURNS, Policy, Relay, Route, Ruling, STAND_IN,
         Settings, Step,
     };

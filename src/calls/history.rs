@@ -89,11 +89,11 @@ impl Response {
     }
 
     /// Whether the server only waits to get the turn back.
-    pub(super) fn is_paused(&self) -> bool {
+    pub(crate) fn is_paused(&self) -> bool {
         self.nuance == Nuance::Paused && self.end == End::CutOff && self.calls.is_empty()
     }
 
-    pub(super) fn messages_with_note(
+    pub(crate) fn messages_with_note(
         &self,
         mut run: impl FnMut(&Call) -> String,
         note: Option<&str>,
@@ -168,7 +168,7 @@ impl Response {
 
 impl Call {
     /// What passed, or else what the model wrote if that is an object. A guess is never shown as its words.
-    pub(super) fn arguments_for_history(&self) -> &str {
+    pub(crate) fn arguments_for_history(&self) -> &str {
         let is_object = || {
             self.raw.trim_start().starts_with('{')
                 && serde_json::from_str::<IgnoredAny>(&self.raw).is_ok()

@@ -5,23 +5,21 @@
 // that were written as text, and `judge` puts each call through the gate. `history` and the
 // providers' writers turn the result into messages.
 mod arguments;
-mod assembler;
-mod field;
-mod frames;
+pub(crate) mod assembler;
+pub(crate) mod field;
+pub(crate) mod frames;
 pub(crate) mod history;
-mod in_text;
-mod joined;
+pub(crate) mod in_text;
+pub(crate) mod joined;
 mod judge;
-mod members;
-mod providers;
+pub(crate) mod members;
+pub(crate) mod providers;
 mod raw;
-#[cfg(feature = "relay")]
-pub(crate) mod relay;
 mod repeats;
 mod response;
-mod so_far;
+pub(crate) mod so_far;
 mod spec;
-mod turn;
+pub(crate) mod turn;
 mod usage;
 
 pub use raw::{Ending, RawCall};
@@ -57,7 +55,7 @@ pub struct Calls {
     /// With `in_text`, the input for as long as it may prove to be bare text.
     bare: Option<Vec<u8>>,
     framer: Framer,
-    events: Events,
+    pub(crate) events: Events,
     fed: u64,
     so_far: so_far::SoFar,
 }
@@ -137,7 +135,7 @@ impl Calls {
     }
 
     /// The input is no bare text.
-    fn expect_events(&mut self) {
+    pub(crate) fn expect_events(&mut self) {
         self.bare = None;
         self.events.may_be_text = false;
     }

@@ -29,13 +29,13 @@ pub struct Response {
     /// The calls that are the client's to run, whether they pass or not.
     pub calls: Vec<Call>,
     /// What an abnormal end is reported as.
-    pub(super) end_rule: Rule,
-    pub(super) nuance: Nuance,
-    pub(super) turn: Turn,
+    pub(crate) end_rule: Rule,
+    pub(crate) nuance: Nuance,
+    pub(crate) turn: Turn,
     /// The spans of the text that are markup, if it was read for calls.
-    pub(super) markup: Option<Vec<Range<usize>>>,
+    pub(crate) markup: Option<Vec<Range<usize>>>,
     /// What would have made a call of one that stayed text.
-    pub(super) flag_for_words: Option<String>,
+    pub(crate) flag_for_words: Option<String>,
 }
 
 /// How a response ended.
@@ -69,13 +69,13 @@ pub struct Call {
     pub report: Report,
     /// The arguments as the model wrote them, for a log. Never act on these.
     pub raw: String,
-    pub(super) name_in_history: String,
-    pub(super) has_no_arguments: bool,
+    pub(crate) name_in_history: String,
+    pub(crate) has_no_arguments: bool,
     /// What is wrong with it, apart from its arguments' text.
-    pub(super) faults: Vec<Finding>,
-    pub(super) envelope: Envelope,
-    pub(super) is_id_made: bool,
-    pub(super) is_in_text: bool,
+    pub(crate) faults: Vec<Finding>,
+    pub(crate) envelope: Envelope,
+    pub(crate) is_id_made: bool,
+    pub(crate) is_in_text: bool,
 }
 
 impl End {
@@ -90,11 +90,11 @@ impl End {
     }
 
     /// Of several signals, the gravest counts.
-    pub(super) fn is_graver_than(self, other: Self) -> bool {
+    pub(crate) fn is_graver_than(self, other: Self) -> bool {
         self as u8 > other as u8
     }
 
-    pub(super) fn finding(self, rule: Rule, reason: Option<&str>) -> Option<Finding> {
+    pub(crate) fn finding(self, rule: Rule, reason: Option<&str>) -> Option<Finding> {
         let what = match self {
             Self::Complete => return None,
             Self::CutOff => "the response was cut off",
@@ -117,7 +117,7 @@ impl Response {
         (all_pass && (self.end == End::Complete || !self.calls.is_empty())).then_some(&self.calls)
     }
 
-    pub(super) fn ending(&self) -> Option<Finding> {
+    pub(crate) fn ending(&self) -> Option<Finding> {
         self.end.finding(self.end_rule, self.reason.as_deref())
     }
 
@@ -127,7 +127,7 @@ impl Response {
     }
 
     /// Whether a call is refused for more than the end of this response.
-    pub(super) fn has_own_fault(&self, report: &Report) -> bool {
+    pub(crate) fn has_own_fault(&self, report: &Report) -> bool {
         report.objections.iter().any(|objection| objection.rule != self.end_rule)
     }
 
@@ -223,11 +223,11 @@ impl Call {
     }
 
     /// Its result, if its response is not approved.
-    pub(super) fn feedback(&self) -> &str {
+    pub(crate) fn feedback(&self) -> &str {
         self.report.feedback.as_deref().unwrap_or(FEEDBACK_BESIDE_REFUSAL)
     }
 
-    pub(super) fn text_to_judge(&self) -> &str {
+    pub(crate) fn text_to_judge(&self) -> &str {
         if self.has_no_arguments { "{}" } else { &self.raw }
     }
 }

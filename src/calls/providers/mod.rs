@@ -1,13 +1,13 @@
 //! Tells the formats apart, and hands each event to the reader for its format. Each reader has its
 //! writer beside it.
 
-mod anthropic;
+pub mod anthropic;
 mod bedrock;
 pub mod detect;
 mod gemini;
 mod ollama;
-mod openai_chat;
-mod openai_responses;
+pub mod openai_chat;
+pub mod openai_responses;
 mod partial_args;
 
 pub use openai_chat::Chat;
@@ -35,17 +35,6 @@ impl Provider {
             Self::Gemini => gemini::WRITER,
             Self::Ollama => ollama::WRITER,
             Self::Bedrock => bedrock::WRITER,
-        }
-    }
-
-    /// `None` for a format that the proxy does not speak.
-    #[cfg(feature = "relay")]
-    pub(super) fn protocol(self) -> Option<&'static super::relay::Protocol> {
-        match self {
-            Self::OpenAiChat => Some(&openai_chat::rewrite::PROTOCOL),
-            Self::OpenAiResponses => Some(&openai_responses::rewrite::PROTOCOL),
-            Self::Anthropic => Some(&anthropic::rewrite::PROTOCOL),
-            _ => None,
         }
     }
 

@@ -1,7 +1,5 @@
 //! Anthropic Messages.
 
-#[cfg(feature = "relay")]
-pub mod rewrite;
 mod write;
 
 pub(super) use write::WRITER;
@@ -112,7 +110,7 @@ fn read_block(block: Field, out: &mut Assembler) -> Option<Draft> {
 }
 
 /// Whether a block of this type may be a call for the client to run.
-fn is_for_client(kind: &str) -> bool {
+pub fn is_for_client(kind: &str) -> bool {
     kind.ends_with("tool_use") && !["server_tool_use", "mcp_tool_use"].contains(&kind)
 }
 

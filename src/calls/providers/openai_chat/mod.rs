@@ -1,7 +1,5 @@
 //! OpenAI Chat Completions, and the ways in which compatible servers deviate from it.
 
-#[cfg(feature = "relay")]
-pub mod rewrite;
 mod write;
 
 pub(super) use write::WRITER;
@@ -28,7 +26,7 @@ const REWRITTEN_IN_MESSAGE: &[&str] =
 const REWRITTEN_IN_CALL: &[&str] =
     &["index", "id", "type", "function", "custom", "name", "arguments"];
 
-const CALL_PARTS: [&str; 3] = ["tool_use", "tool_call", "function_call"];
+pub const CALL_PARTS: [&str; 3] = ["tool_use", "tool_call", "function_call"];
 
 #[derive(Default)]
 pub struct Chat {

@@ -1,7 +1,5 @@
 //! OpenAI Responses.
 
-#[cfg(feature = "relay")]
-pub mod rewrite;
 mod write;
 
 pub(super) use write::WRITER;
@@ -210,12 +208,12 @@ impl Responses {
     }
 }
 
-fn is_commentary(item: Field) -> bool {
+pub fn is_commentary(item: Field) -> bool {
     item.get("type").str() == "message" && item.get("phase").str() == "commentary"
 }
 
 /// Whether an item may be a call for the client to run.
-fn is_for_client(item: Field) -> bool {
+pub fn is_for_client(item: Field) -> bool {
     let (kind, execution) = (item.get("type").str(), item.get("execution").str());
     let is_hosted = execution == "server"
         || item.get("environment").get("type").str().starts_with("container")

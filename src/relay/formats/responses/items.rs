@@ -1,9 +1,9 @@
 //! The items of a response, as the proxy tells them apart and writes them.
 
-use super::super::{is_commentary, is_for_client};
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
-use crate::calls::relay::{Change, Decision, Finish, Outgoing};
+use crate::calls::providers::openai_responses::{is_commentary, is_for_client};
+use crate::relay::{Change, Decision, Finish, Outgoing};
 
 /// A client runs a function's call even if it says that the server did.
 pub fn is_call(item: Field) -> bool {

@@ -7,10 +7,11 @@ use items::{ended, is_answer, is_call, item_of, parts_with, texts};
 
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
-use crate::calls::relay::*;
+use crate::provider::Provider;
+use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
-    path: "/responses",
+    provider: Provider::OpenAiResponses,
     rewriter: |hold| Box::new(stream::Items::new(hold)),
     rewrite_unstreamed,
     error,

@@ -94,7 +94,7 @@ impl Reading {
         };
         self.has_failed |= has_error
             || event.get("choices").items().chain([event, event.get("response")]).any(failed);
-        if format != Some(setting.route.provider) {
+        if format != Some(setting.route.protocol.provider) {
             self.sample.get_or_insert_with(|| sample(event.raw().as_bytes(), 120));
             if format.is_some() || event.get("chunk").exists() {
                 self.note(End::Error, "a part of it is in another format".to_owned());

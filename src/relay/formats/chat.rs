@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::CALL_PARTS;
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
-use crate::calls::relay::*;
+use crate::calls::providers::openai_chat::CALL_PARTS;
+use crate::provider::Provider;
+use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
-    path: "/chat/completions",
+    provider: Provider::OpenAiChat,
     rewriter: |hold| {
         Box::new(Chunks {
             hold,

@@ -5,9 +5,12 @@
 
 mod agent_step;
 mod attempt;
+mod formats;
 mod policy;
+
 mod protocol;
 mod request;
+mod route;
 mod text;
 mod timeline;
 mod verdict;
@@ -17,16 +20,17 @@ use std::sync::Arc;
 
 pub use agent_step::AgentStep;
 pub use policy::{Policy, Settings};
-pub(super) use protocol::{Decisions, Outbox, Protocol, Rewriter};
-pub use protocol::{Fault, Route};
-pub(super) use text::{Change, HeldText, Hold};
-pub(super) use timeline::{Ready, Timeline, whole_texts};
-pub(super) use verdict::{Decision, Finish, Outgoing};
+pub use protocol::Fault;
+use protocol::{Decisions, Outbox, Protocol, Rewriter};
+pub use route::Route;
+use text::{Change, HeldText, Hold};
+use timeline::{Ready, Timeline, whole_texts};
+use verdict::{Decision, Finish, Outgoing};
 pub use verdict::{MOST_REFUSED_TURNS, Ruling, STAND_IN};
 
-use super::End;
-use super::field::Field;
-use super::frames::Framer;
+use crate::calls::End;
+use crate::calls::field::Field;
+use crate::calls::frames::Framer;
 use crate::json::Tree;
 use attempt::{Reading, Setting};
 use request::Asked;
@@ -277,7 +281,7 @@ impl Relay {
                     .reading
                     .sample
                     .take()
-                    .unwrap_or_else(|| super::providers::sample(&self.body, 120));
+                    .unwrap_or_else(|| crate::calls::providers::sample(&self.body, 120));
                 let format = self.route.name();
                 let cause =
                     format!("the upstream's answer is in no known format, where {format} is due");

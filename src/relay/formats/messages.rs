@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::is_for_client;
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
-use crate::calls::relay::*;
+use crate::calls::providers::anthropic::is_for_client;
+use crate::provider::Provider;
+use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
-    path: "/messages",
+    provider: Provider::Anthropic,
     rewriter: |hold| {
         Box::new(Blocks {
             timeline: Timeline::new(hold),

@@ -1,7 +1,9 @@
-//! What the proxy needs of each format, and the paths that speak them.
+//! What the proxy needs of each format.
 
 use std::collections::BTreeMap;
 
+use super::Route;
+use super::formats::chat;
 use super::text::Hold;
 use super::verdict::Decision;
 use crate::calls::field::Field;
@@ -13,8 +15,7 @@ use crate::provider::Provider;
 pub type Decisions = BTreeMap<u64, Decision>;
 
 pub struct Protocol {
-    /// How its requests' paths end.
-    pub path: &'static str,
+    pub provider: Provider,
     pub rewriter: fn(Hold) -> Box<dyn Rewriter>,
     /// Writes a whole response out again.
     pub rewrite_unstreamed: fn(Field, &Hold, &Decisions) -> Members,
@@ -71,40 +72,6 @@ impl Outbox {
     }
 }
 
-/// A path whose responses are gated.
-#[derive(Clone, Copy)]
-pub struct Route {
-    pub(super) provider: Provider,
-    pub(super) protocol: &'static Protocol,
-}
-
-impl std::fmt::Debug for Route {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-impl Route {
-    /// However a server might spell it: in another case, with escapes, or with more slashes.
-    pub fn of(path: &str) -> Option<Self> {
-        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().to_lowercase();
-        let segments = path.split('/').filter(|segment| !["", "."].contains(segment));
-        let path = segments.fold(String::new(), |path, segment| path + "/" + segment);
-        Self::all().find(|route| path.ends_with(route.protocol.path))
-    }
-
-    fn all() -> impl Iterator<Item = Self> {
-        Provider::ALL
-            .iter()
-            .filter_map(|&provider| Some(Self { provider, protocol: provider.protocol()? }))
-    }
-
-    /// The name of its format.
-    pub fn name(self) -> &'static str {
-        self.provider.name()
-    }
-}
-
 /// An error of the proxy's own.
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -138,8 +105,8 @@ impl Fault {
 
     /// In the form of the route's protocol, or else in OpenAI's.
     pub fn body(&self, route: Option<Route>) -> Vec<u8> {
-        let route = route.or_else(|| Route::all().next());
-        route.map(|route| (route.protocol.error)(self).to_json().into_bytes()).unwrap_or_default()
+        let protocol = route.map_or(&chat::PROTOCOL, |route| route.protocol);
+        (protocol.error)(self).to_json().into_bytes()
     }
 
     /// OpenAI and Anthropic agree on the first.

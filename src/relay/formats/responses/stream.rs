@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::items::{ended, is_answer, is_call, item_of, parts_with, text_part};
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
-use crate::calls::relay::*;
 use crate::json::Tree;
+use crate::relay::*;
 
 const OF_CALLS: [&str; 2] = ["function_call_arguments.", "custom_tool_call_input."];
 

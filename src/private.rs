@@ -5,7 +5,7 @@ pub mod relay {
     pub use crate::calls::history::seed_ids;
     pub use crate::relay::{
         AgentStep, Fate, Fault, MOST_REFUSED_TURNS, Policy, Relay, Route, Ruling, STAND_IN,
-        Settings, Step,
+        Settings, Step, Tokens,
     };
 }
 

@@ -1,14 +1,19 @@
 //! Compressed bodies.
 
-use std::io::{self, Write};
+use std::borrow::Cow;
+use std::io::{self, Read, Write};
 
 use flate2::write::{MultiGzDecoder, ZlibDecoder};
 use hyper::HeaderMap;
 use hyper::header::{ACCEPT_ENCODING, CONTENT_ENCODING, HeaderValue};
+use jmend::__private::relay::Fault;
+use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
+pub const OF_REQUESTS: &str = "gzip, deflate, zstd";
 /// A byte may stand for a thousand, so the output is looked at after each of this many.
 const STEP: usize = 1024;
 
+/// For a response, which is read as it arrives.
 pub enum Decoder {
     Identity,
     Gzip(Box<MultiGzDecoder<Vec<u8>>>),
@@ -18,11 +23,7 @@ pub enum Decoder {
 impl Decoder {
     /// Fails with the name of an encoding that it cannot read.
     pub fn of(headers: &HeaderMap) -> Result<Self, String> {
-        let names = headers
-            .get_all(CONTENT_ENCODING)
-            .iter()
-            .map(|name| String::from_utf8_lossy(name.as_bytes()));
-        match Vec::from_iter(names).join(", ").to_lowercase().as_str() {
+        match encoding(headers).as_str() {
             "" | "identity" => Ok(Self::Identity),
             "gzip" | "x-gzip" => Ok(Self::Gzip(Box::new(MultiGzDecoder::new(Vec::new())))),
             "deflate" => Ok(Self::Deflate(Box::new(ZlibDecoder::new(Vec::new())))),
@@ -31,17 +32,66 @@ impl Decoder {
     }
 
     /// The decoded pieces of the next part of the body.
-    pub fn decode(&mut self, part: &[u8]) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    pub fn decode<'a>(
+        &mut self,
+        part: &'a [u8],
+    ) -> impl Iterator<Item = io::Result<Cow<'a, [u8]>>> {
         let step = if matches!(self, Self::Identity) { part.len().max(1) } else { STEP };
         part.chunks(step).map(|piece| match self {
-            Self::Identity => Ok(piece.to_vec()),
+            Self::Identity => Ok(piece.into()),
             Self::Gzip(decoder) => {
-                write(decoder, piece).map(|()| std::mem::take(decoder.get_mut()))
+                write(decoder, piece).map(|()| std::mem::take(decoder.get_mut()).into())
             }
             Self::Deflate(decoder) => {
-                write(decoder, piece).map(|()| std::mem::take(decoder.get_mut()))
+                write(decoder, piece).map(|()| std::mem::take(decoder.get_mut()).into())
             }
         })
+    }
+}
+
+fn encoding(headers: &HeaderMap) -> String {
+    let names = headers.get_all(CONTENT_ENCODING).iter();
+    let names = names.map(|name| String::from_utf8_lossy(name.as_bytes()));
+    Vec::from_iter(names).join(", ").to_lowercase()
+}
+
+/// What reads a request's `body`. `None` if it is not compressed.
+pub fn request_reader<'a>(
+    headers: &HeaderMap,
+    body: &'a [u8],
+) -> Result<Option<Box<dyn Read + 'a>>, Fault> {
+    Ok(Some(match encoding(headers).as_str() {
+        "" | "identity" => return Ok(None),
+        "gzip" | "x-gzip" => Box::new(flate2::bufread::MultiGzDecoder::new(body)),
+        "deflate" => Box::new(flate2::bufread::ZlibDecoder::new(body)),
+        "zstd" => Box::new(ZstdFrames { rest: body, frame: None }),
+        name => {
+            let cause = format!(
+                "cannot read a request in the encoding {name:?}; use {OF_REQUESTS} or none"
+            );
+            return Err(Fault::new(415, cause));
+        }
+    }))
+}
+
+/// A body may have several frames, and the library reads one.
+struct ZstdFrames<'a> {
+    rest: &'a [u8],
+    frame: Option<StreamingDecoder<&'a [u8], FrameDecoder>>,
+}
+
+impl Read for ZstdFrames<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.frame.as_mut().map(|frame| frame.read(buffer)).transpose()? {
+                Some(len) if len > 0 || buffer.is_empty() => return Ok(len),
+                _ => self.rest = self.frame.take().map_or(self.rest, StreamingDecoder::into_inner),
+            }
+            if self.rest.is_empty() {
+                return Ok(0);
+            }
+            self.frame = Some(StreamingDecoder::new(self.rest).map_err(io::Error::other)?);
+        }
     }
 }
 

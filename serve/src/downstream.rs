@@ -1,31 +1,56 @@
 //! The response to the client: its head once that is known, and then its body piece by piece.
+//!
+//! The work on a request runs inside its response, so no piece changes threads. A client that reads
+//! slowly slows the upstream, and one that leaves drops the work, with its connection to the upstream.
 
+use std::future::poll_fn;
 use std::io;
 use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll};
 
 use bytes::Bytes;
 use hyper::body::{Body, Frame, Incoming, SizeHint};
-use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
 use hyper::{Response, StatusCode};
 use jmend::__private::relay::{Fault, Route};
-use tokio::sync::{mpsc, oneshot};
 
+use crate::coding::OF_REQUESTS;
 use crate::upstream::Upstream;
 
-/// A slow client slows the upstream, and nothing piles up between them.
-const PIECES_AHEAD: usize = 2;
+type Work = Pin<Box<dyn Future<Output = ()> + Send>>;
 
-type Piece = io::Result<Bytes>;
+/// What the work has made, and the server has not taken yet.
+#[derive(Default)]
+struct Made {
+    head: Option<Response<()>>,
+    piece: Option<io::Result<Bytes>>,
+    /// The piece is all of the body.
+    is_whole: bool,
+}
 
-pub enum Outgoing {
-    Whole(Option<Bytes>),
-    Pieces(mpsc::Receiver<Piece>),
+#[derive(Clone, Default)]
+struct Tray(Arc<Mutex<Made>>);
+
+impl Tray {
+    fn lock(&self) -> MutexGuard<'_, Made> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct Outgoing {
+    /// `None` once it is done.
+    work: Option<Work>,
+    tray: Tray,
+    /// The server has had nothing to wait for since the last piece, and may not have written that yet.
+    has_unflushed: bool,
 }
 
 impl Outgoing {
-    pub fn whole(bytes: Bytes) -> Self {
-        Self::Whole(Some(bytes))
+    /// Goes on with the work, and says whether it is done.
+    fn advance(&mut self, context: &mut Context) -> bool {
+        self.work.take_if(|work| work.as_mut().poll(context).is_ready());
+        self.work.is_none()
     }
 }
 
@@ -37,16 +62,29 @@ impl Body for Outgoing {
         self: Pin<&mut Self>,
         context: &mut Context,
     ) -> Poll<Option<io::Result<Frame<Bytes>>>> {
-        let piece = match self.get_mut() {
-            Self::Whole(bytes) => Poll::Ready(bytes.take().map(Ok)),
-            Self::Pieces(pieces) => pieces.poll_recv(context),
-        };
-        piece.map_ok(Frame::data)
+        let this = self.get_mut();
+        let has_piece = this.tray.lock().piece.is_some();
+        let is_done = !has_piece && this.advance(context);
+        let mut made = this.tray.lock();
+        let had_unflushed = std::mem::replace(&mut this.has_unflushed, made.piece.is_some());
+        match made.piece.take() {
+            // After an error the server drops what it has not written.
+            Some(Err(error)) if had_unflushed => {
+                (made.piece, this.has_unflushed) = (Some(Err(error)), false);
+                context.waker().wake_by_ref();
+                Poll::Pending
+            }
+            Some(piece) => Poll::Ready(Some(piece.map(Frame::data))),
+            None if is_done => Poll::Ready(None),
+            None => Poll::Pending,
+        }
     }
 
     fn size_hint(&self) -> SizeHint {
-        match self {
-            Self::Whole(Some(bytes)) => SizeHint::with_exact(bytes.len() as u64),
+        match &*self.tray.lock() {
+            Made { piece: Some(Ok(body)), is_whole: true, .. } => {
+                SizeHint::with_exact(body.len() as u64)
+            }
             _ => SizeHint::default(),
         }
     }
@@ -54,36 +92,55 @@ impl Body for Outgoing {
 
 pub struct Downstream {
     route: Option<Route>,
-    head: Option<oneshot::Sender<(Response<()>, Option<Bytes>)>>,
-    pieces: mpsc::Sender<Piece>,
+    tray: Tray,
+    has_started: bool,
 }
 
 impl Downstream {
-    /// With the response, which the server drops if the client leaves.
-    pub fn new(
-        route: Option<Route>,
-    ) -> (Self, impl Future<Output = Result<Response<Outgoing>, oneshot::error::RecvError>>) {
-        let ((head, awaited), (pieces, body)) = (oneshot::channel(), mpsc::channel(PIECES_AHEAD));
-        let response = async {
-            let (head, whole): (Response<()>, Option<Bytes>) = awaited.await?;
-            Ok(head.map(|()| whole.map_or(Outgoing::Pieces(body), Outgoing::whole)))
-        };
-        (Self { route, head: Some(head), pieces }, response)
+    /// The response that `work` gives to its client.
+    pub async fn answer<W>(route: Option<Route>, work: impl FnOnce(Self) -> W) -> Response<Outgoing>
+    where
+        W: Future<Output = ()> + Send + 'static,
+    {
+        let tray = Tray::default();
+        let work = Box::pin(work(Self { route, tray: tray.clone(), has_started: false }));
+        let mut body = Outgoing { work: Some(work), tray, has_unflushed: true };
+        let head = poll_fn(|context| {
+            let is_done = body.advance(context);
+            match body.tray.lock().head.take() {
+                None if !is_done => Poll::Pending,
+                head => Poll::Ready(head),
+            }
+        });
+        head.await.unwrap_or_else(|| error_head(StatusCode::BAD_GATEWAY)).map(|()| body)
     }
 
-    pub fn left(&self) -> impl Future<Output = ()> + use<> {
-        let pieces = self.pieces.clone();
-        async move { pieces.closed().await }
+    pub fn has_started(&self) -> bool {
+        self.has_started
     }
 
-    /// Only the first head counts. Without a `whole` body, pieces follow.
-    pub fn start(&mut self, head: &Response<()>, whole: Option<Bytes>) {
-        // It fails only if the client has left.
-        let _ = self.head.take().map(|sender| sender.send((head.clone(), whole)));
+    /// Without a `whole` body, pieces follow.
+    pub fn start(&mut self, head: Response<()>, whole: Option<Bytes>) {
+        self.has_started = true;
+        *self.tray.lock() =
+            Made { head: Some(head), is_whole: whole.is_some(), piece: whole.map(Ok) };
     }
 
     pub async fn send(&mut self, piece: Bytes) {
-        let _ = self.pieces.send(Ok(piece)).await;
+        self.put(Ok(piece)).await;
+    }
+
+    /// It needs no waker: whoever takes the last piece goes on with the work.
+    async fn put(&mut self, piece: io::Result<Bytes>) {
+        let mut piece = Some(piece);
+        poll_fn(|_| match &mut self.tray.lock().piece {
+            Some(_) => Poll::Pending,
+            free => {
+                *free = piece.take();
+                Poll::Ready(())
+            }
+        })
+        .await;
     }
 
     /// Sends a response on as it is, and shows each piece to `see`.
@@ -94,7 +151,7 @@ impl Downstream {
         mut see: impl FnMut(&[u8]),
     ) -> Result<(), Fault> {
         let (head, mut body) = response.into_parts();
-        self.start(&Response::from_parts(head, ()), None);
+        self.start(Response::from_parts(head, ()), None);
         while let Some(piece) = upstream.next(&mut body).await? {
             see(&piece);
             self.send(piece).await;
@@ -104,20 +161,24 @@ impl Downstream {
 
     /// After the head, the only way left to say so is to break the connection.
     pub async fn fail(&mut self, fault: &Fault) {
-        match self.head {
-            Some(_) => self.start(&error_head(fault), Some(fault.body(self.route).into())),
-            None => _ = self.pieces.send(Err(io::Error::other(fault.cause.clone()))).await,
+        if self.has_started {
+            return self.put(Err(io::Error::other(fault.cause.clone()))).await;
         }
+        let status = StatusCode::from_u16(fault.status).unwrap_or(StatusCode::BAD_GATEWAY);
+        self.start(error_head(status), Some(fault.body(self.route).into()));
     }
 }
 
-pub fn error_response(fault: &Fault, route: Option<Route>) -> Response<Outgoing> {
-    error_head(fault).map(|()| Outgoing::whole(fault.body(route).into()))
-}
-
-fn error_head(fault: &Fault) -> Response<()> {
+fn error_head(status: StatusCode) -> Response<()> {
     let mut head = Response::new(());
-    *head.status_mut() = StatusCode::from_u16(fault.status).unwrap_or(StatusCode::BAD_GATEWAY);
-    head.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    *head.status_mut() = status;
+    let advice = match status {
+        StatusCode::UNSUPPORTED_MEDIA_TYPE => Some((ACCEPT_ENCODING, OF_REQUESTS)),
+        StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, "1")),
+        _ => None,
+    };
+    for (name, value) in advice.into_iter().chain([(CONTENT_TYPE, "application/json")]) {
+        head.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
     head
 }

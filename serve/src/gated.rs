@@ -1,131 +1,126 @@
 //! Moves the bytes of one request through its relay, attempt by attempt.
 
-use std::borrow::Cow;
+use std::pin::{Pin, pin};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bytes::Bytes;
 use hyper::body::Incoming;
-use hyper::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, ETAG, HeaderValue};
+use hyper::header::{CONTENT_TYPE, HeaderName, HeaderValue, USER_AGENT};
 use hyper::{HeaderMap, Request, Response};
 use jmend::__private::relay::{Fault, Relay, Route, Step};
 use tokio::task::block_in_place;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, Sleep, sleep, timeout};
 
-use crate::Record;
 use crate::coding::{Decoder, accept_what_is_read};
 use crate::downstream::Downstream;
-use crate::route::too_large;
+use crate::memory::Share;
 use crate::server::Proxy;
+use crate::{Record, request};
 
 const EVENT_STREAM: &str = "text/event-stream";
 /// After the end signal, for the connection's own end. Waiting for that lets it be used again.
 const GRACE: Duration = Duration::from_millis(250);
 /// Reading more than this at once is work that other requests must not wait for.
-const HEAVY: usize = 16 << 10;
-/// These belong to the first body alone.
-const OF_BODY: [&str; 4] = ["content-encoding", "idempotency-key", "content-digest", "content-md5"];
+const HEAVY_REQUEST: usize = 256 << 10;
+const HEAVY_REPLY: usize = 32 << 10;
+/// The bytes of memory for each byte of a reply that is kept, and for each value of a request while
+/// that is parsed.
+const PER_HELD_BYTE: usize = 4;
+const PER_VALUE: usize = 64;
+/// These describe a body's bytes, and do not hold for a body that is written anew.
+const OF_BYTES: [&str; 7] = [
+    "content-length",
+    "content-encoding",
+    "content-digest",
+    "repr-digest",
+    "digest",
+    "content-md5",
+    "etag",
+];
 
-struct Session<'a> {
+struct Session<'a, 'p> {
     proxy: &'a Proxy,
+    request: &'a Request<Bytes>,
     client: &'a mut Downstream,
-    number: u64,
+    share: &'a mut Share<'p>,
+    /// What of the share the request itself takes.
+    request_size: usize,
+    /// It has one from the upstream's first success on.
+    number: Option<u64>,
     relay: Relay,
-    /// That of the latest successful response.
+    /// That of the latest successful response, until it goes out.
     head: Response<()>,
-    next_keep_alive: Instant,
+    /// One timer serves all waits, since setting it for each event costs more than the event.
+    timer: Pin<Box<Sleep>>,
+    last_sent: Instant,
 }
 
 pub async fn relay(
     proxy: &Proxy,
     route: Route,
     request: &Request<Bytes>,
+    share: &mut Share<'_>,
     client: &mut Downstream,
 ) -> Result<(), Fault> {
-    let (text, mut relay) = block_in_place(|| {
-        let text = match decoded(request, proxy.config.max_request_bytes) {
-            Err(_) if proxy.config.observes => Cow::default(),
-            text => text?,
-        };
-        let relay = Relay::new(proxy.policy.clone(), route, &text);
-        Ok((text, relay))
-    })?;
+    let (mut relay, request_size) = read_request(proxy, route, request, share)?;
     relay.warnings.drain(..).for_each(|warning| proxy.witness.warning(&warning));
-    let mut headers = request.headers().clone();
-    accept_what_is_read(&mut headers);
-    let response = proxy.upstream.send(request, headers.clone(), request.body().clone()).await?;
-    if !response.status().is_success() {
-        return client.copy(response, &proxy.upstream, |_| {}).await;
-    }
-    let number = proxy.requests.fetch_add(1, Ordering::Relaxed) + 1;
     let mut session = Session {
         proxy,
+        request,
         client,
-        number,
+        share,
+        request_size,
+        number: None,
         relay,
         head: Response::new(()),
-        next_keep_alive: Instant::now(),
+        timer: Box::pin(sleep(proxy.config.keep_alive.min(proxy.config.upstream_timeout))),
+        last_sent: Instant::now(),
     };
-    if proxy.config.observes {
-        return session.observe(response).await;
+    let (headers, body) = session.outgoing();
+    let mut response = proxy.upstream.send(request, headers, body).await?;
+    if session.relay.takes_back(response.status().as_u16()) {
+        response = session.send_again().await?;
     }
-    let mut step = session.attempt(response, &text).await;
-    for name in OF_BODY {
-        headers.remove(name);
+    if !response.status().is_success() {
+        return session.pass_on(response).await;
     }
-    loop {
-        session.flush().await;
-        step = match step {
-            Step::Retry(body) => {
-                let body = Bytes::from(body);
-                match session
-                    .wait(proxy.upstream.send(request, headers.clone(), body.clone()))
-                    .await
-                {
-                    Ok(response) if response.status().is_success() => {
-                        session.attempt(response, &body).await
-                    }
-                    failed => {
-                        let cause = failed.map_or_else(
-                            |fault| fault.cause,
-                            |response| response.status().to_string(),
-                        );
-                        proxy
-                            .witness
-                            .warning(&format!("request {number}: the retry failed: {cause}"));
-                        block_in_place(|| session.relay.conclude())
-                    }
-                }
-            }
-            Step::Streamed => return Ok(()),
-            Step::Whole(body) => {
-                session.client.start(&session.head, Some(body.into()));
-                return Ok(());
-            }
-            Step::Failed(fault) => return Err(fault),
-        };
+    session.number = Some(proxy.requests.fetch_add(1, Ordering::Relaxed) + 1);
+    match proxy.config.gate.observes {
+        true => session.observe(response).await,
+        false => session.gate(response).await,
     }
 }
 
-fn decoded(request: &Request<Bytes>, limit: usize) -> Result<Cow<'_, [u8]>, Fault> {
-    let unknown = |name| {
-        Fault::new(415, format!("cannot read a request in the encoding {name:?}; use gzip or none"))
+/// Gives the relay, and how much memory the request goes on to take.
+fn read_request(
+    proxy: &Proxy,
+    route: Route,
+    request: &Request<Bytes>,
+    share: &mut Share,
+) -> Result<(Relay, usize), Fault> {
+    let is_compressed = request.headers().contains_key("content-encoding");
+    let limit = proxy.config.max_request_bytes;
+    let text = match aside(is_compressed, || request::decoded(request, limit, share)) {
+        Err(_) if proxy.config.gate.observes => Bytes::new(),
+        text => text?,
     };
-    let (mut decoder, mut text) = (Decoder::of(request.headers()).map_err(unknown)?, Vec::new());
-    if matches!(decoder, Decoder::Identity) {
-        return Ok(Cow::Borrowed(request.body()));
+    let size = request::COPIES * text.len() + if is_compressed { request.body().len() } else { 0 };
+    let client = request.headers().get(USER_AGENT).and_then(|name| name.to_str().ok());
+    let new = || Relay::new(proxy.policy.clone(), route, client.unwrap_or_default(), text.clone());
+    if text.len() <= HEAVY_REQUEST {
+        return Ok((new(), size));
     }
-    for piece in decoder.decode(request.body()) {
-        text.extend(
-            piece.map_err(|error| {
-                Fault::new(400, format!("cannot decompress the request: {error}"))
-            })?,
-        );
-        if text.len() > limit {
-            return Err(too_large(limit));
-        }
-    }
-    Ok(text.into())
+    block_in_place(|| {
+        share.grow_to(size + PER_VALUE * memchr::memchr3_iter(b',', b':', b'[', &text).count())?;
+        let relay = new();
+        share.shrink_to(size);
+        Ok((relay, size))
+    })
+}
+
+fn aside<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
+    if is_heavy { block_in_place(work) } else { work() }
 }
 
 fn is_stream(headers: &HeaderMap) -> bool {
@@ -143,40 +138,107 @@ fn decoder(headers: &HeaderMap) -> Result<Decoder, Fault> {
     })
 }
 
-fn feed(relay: &mut Relay, decoder: &mut Decoder, part: &[u8]) -> Result<(), Fault> {
+fn remove_of_bytes(headers: &mut HeaderMap) {
+    let is_of_bytes = |name: &&HeaderName| OF_BYTES.contains(&name.as_str());
+    for name in Vec::from_iter(headers.keys().filter(is_of_bytes).cloned()) {
+        headers.remove(name);
+    }
+}
+
+/// `others` is what else the share must cover.
+fn feed(
+    relay: &mut Relay,
+    decoder: &mut Decoder,
+    part: &[u8],
+    (share, others): (&mut Share, usize),
+) -> Result<(), Fault> {
     decoder.decode(part).try_for_each(|piece| {
         let piece = piece.map_err(|error| {
             Fault::new(502, format!("cannot decompress the upstream's answer: {error}"))
         })?;
-        if piece.len() + relay.unread_len() > HEAVY {
-            block_in_place(|| relay.feed(&piece))
-        } else {
-            relay.feed(&piece)
-        }
+        aside(piece.len() + relay.unread_len() > HEAVY_REPLY, || relay.feed(&piece))?;
+        share.grow_to(others + PER_HELD_BYTE * relay.held_len())
     })
 }
 
-impl Session<'_> {
-    async fn attempt(&mut self, response: Response<Incoming>, request: &[u8]) -> Step {
+impl Session<'_, '_> {
+    fn outgoing(&self) -> (HeaderMap, Bytes) {
+        let mut headers = self.request.headers().clone();
+        accept_what_is_read(&mut headers);
+        let amended = self.relay.amended().inspect(|_| remove_of_bytes(&mut headers));
+        (headers, amended.unwrap_or_else(|| self.request.body().clone()))
+    }
+
+    async fn send_again(&mut self) -> Result<Response<Incoming>, Fault> {
+        let (mut headers, body) = self.outgoing();
+        // It is another request, and must not get the answer to the first.
+        headers.remove("idempotency-key");
+        self.wait(self.proxy.upstream.send_afresh(self.request, headers, body)).await
+    }
+
+    /// An error goes on as it is. A client would follow a redirect, and so leave the gate.
+    async fn pass_on(&mut self, mut response: Response<Incoming>) -> Result<(), Fault> {
+        let upstream = &self.proxy.upstream;
+        if response.status().is_redirection() && !self.proxy.config.gate.observes {
+            let target = upstream.address.lead_back(&mut response);
+            if target.and_then(|target| Route::of(target.split('?').next()?)).is_none() {
+                let cause = format!(
+                    "the upstream answered {} with a place that is not gated; give --upstream the address that it leads to",
+                    response.status().as_u16()
+                );
+                return Err(Fault::new(502, cause));
+            }
+        }
+        self.client.copy(response, upstream, |_| {}).await
+    }
+
+    async fn gate(&mut self, response: Response<Incoming>) -> Result<(), Fault> {
+        let mut step = self.attempt(response).await;
+        loop {
+            step = match step {
+                Step::Retry => self.retry().await,
+                Step::Streamed => {
+                    self.start_stream();
+                    self.flush().await;
+                    return Ok(());
+                }
+                Step::Whole(body) => {
+                    self.client.start(std::mem::take(&mut self.head), Some(body.into()));
+                    return Ok(());
+                }
+                Step::Failed(fault) => return Err(fault),
+            };
+        }
+    }
+
+    async fn retry(&mut self) -> Step {
+        let cause = match self.send_again().await {
+            Ok(response) if response.status().is_success() => return self.attempt(response).await,
+            Ok(response) => response.status().to_string(),
+            Err(fault) => fault.cause,
+        };
+        self.relay.warnings.push(format!("the retry failed: {cause}"));
+        aside(self.relay.held_len() > HEAVY_REPLY, || self.relay.conclude())
+    }
+
+    async fn attempt(&mut self, response: Response<Incoming>) -> Step {
         let (head, mut body) = response.into_parts();
         self.relay.begin(is_stream(&head.headers));
-        self.next_keep_alive = Instant::now() + self.proxy.config.keep_alive;
         let decoder = decoder(&head.headers);
         self.head = Response::from_parts(head, ());
-        for name in [CONTENT_LENGTH, CONTENT_ENCODING, ETAG] {
-            self.head.headers_mut().remove(name);
-        }
+        remove_of_bytes(self.head.headers_mut());
         let fed = async { self.feed_all(&mut body, decoder?).await }.await;
-        let (fault, broken) = (fed.clone().err(), fed.ok().flatten());
-        let step = match fault.clone() {
-            Some(fault) => self.relay.fail(fault),
-            None => block_in_place(|| self.relay.end(request, broken.clone())),
+        let (step, fault) = match fed {
+            Err(fault) => (self.relay.fail(fault.clone()), Some(fault)),
+            Ok(broken) => {
+                let is_heavy = self.relay.held_len() > HEAVY_REPLY;
+                (aside(is_heavy, || self.relay.end(broken.clone())), broken)
+            }
         };
         // Any other failure is reported as it is sent.
-        fault
-            .or(broken)
-            .filter(|_| !matches!(step, Step::Failed(_)))
-            .inspect(|fault| self.proxy.report(fault));
+        if let Some(fault) = fault.filter(|_| !matches!(step, Step::Failed(_))) {
+            self.proxy.report(&fault);
+        }
         step
     }
 
@@ -187,41 +249,60 @@ impl Session<'_> {
         mut decoder: Decoder,
     ) -> Result<Option<Fault>, Fault> {
         let upstream = &self.proxy.upstream;
-        loop {
+        while !self.relay.has_had_enough() {
             let next = match self.relay.is_over() {
-                true => Ok(timeout(GRACE, upstream.next(body))
+                true => Ok(timeout(GRACE, upstream.next_whenever(body))
                     .await
                     .ok()
                     .and_then(Result::ok)
                     .flatten()),
-                false => self.wait(upstream.next(body)).await,
+                false => self.wait(upstream.next_whenever(body)).await,
             };
             match next {
-                Ok(Some(part)) => feed(&mut self.relay, &mut decoder, &part)?,
+                Ok(Some(part)) => {
+                    feed(&mut self.relay, &mut decoder, &part, (self.share, self.request_size))?
+                }
                 ended => return Ok(ended.err()),
             }
             self.flush().await;
         }
+        Ok(None)
     }
 
-    /// Shows signs of life meanwhile.
-    async fn wait<T>(&mut self, work: impl Future<Output = T>) -> T {
-        let mut work = std::pin::pin!(work);
+    /// Waits for the upstream, and shows signs of life meanwhile.
+    async fn wait<T>(&mut self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+        let (mut work, config) = (pin!(work), &self.proxy.config);
+        let start = Instant::now();
         loop {
             tokio::select! {
+                biased;
                 done = &mut work => return done,
-                () = sleep_until(self.next_keep_alive) => {
-                    self.next_keep_alive = Instant::now() + self.proxy.config.keep_alive;
-                    self.relay.keep_alive();
-                    self.flush().await;
-                }
+                () = &mut self.timer => {}
             }
+            if start.elapsed() >= config.upstream_timeout {
+                return Err(self.proxy.upstream.silent());
+            }
+            if self.last_sent.elapsed() >= config.keep_alive {
+                self.last_sent = Instant::now();
+                self.relay.keep_alive();
+                self.flush().await;
+            }
+            let next = (self.last_sent + config.keep_alive).min(start + config.upstream_timeout);
+            self.timer.as_mut().reset(next);
         }
     }
 
     async fn flush(&mut self) {
         let ready = self.relay.ready();
-        if ready.is_empty() {
+        if !ready.is_empty() {
+            self.start_stream();
+            self.client.send(ready.into()).await;
+            self.last_sent = Instant::now();
+        }
+    }
+
+    fn start_stream(&mut self) {
+        if self.client.has_started() {
             return;
         }
         let headers = self.head.headers_mut();
@@ -230,47 +311,52 @@ impl Session<'_> {
         }
         // Or nginx would hold the stream.
         headers.insert("x-accel-buffering", HeaderValue::from_static("no"));
-        self.client.start(&self.head, None);
-        self.client.send(ready.into()).await;
-        self.next_keep_alive = Instant::now() + self.proxy.config.keep_alive;
+        self.client.start(std::mem::take(&mut self.head), None);
     }
 
     async fn observe(&mut self, response: Response<Incoming>) -> Result<(), Fault> {
-        let (relay, mut decoder) = (&mut self.relay, decoder(response.headers()));
+        let Self { relay, share, request_size, .. } = self;
+        let mut decoder = decoder(response.headers());
         relay.begin(is_stream(response.headers()));
         let see = |part: &[u8]| {
-            if let Ok(Err(fault)) = decoder.as_mut().map(|decoder| feed(relay, decoder, part)) {
+            let fed =
+                decoder.as_mut().map(|decoder| feed(relay, decoder, part, (share, *request_size)));
+            if let Ok(Err(fault)) = fed {
                 decoder = Err(fault);
             }
             relay.ready();
         };
         let copied = self.client.copy(response, &self.proxy.upstream, see).await;
         match decoder {
-            Ok(_) => drop(block_in_place(|| relay.end(&[], copied.clone().err()))),
-            Err(fault) => self
-                .proxy
-                .witness
-                .warning(&format!("request {}: not observed: {}", self.number, fault.cause)),
+            Ok(_) => {
+                drop(aside(relay.held_len() > HEAVY_REPLY, || relay.end(copied.clone().err())))
+            }
+            Err(fault) => relay.warnings.push(format!("not observed: {}", fault.cause)),
         }
         copied
     }
 }
 
 /// The verdicts count even if the client leaves.
-impl Drop for Session<'_> {
+impl Drop for Session<'_, '_> {
     fn drop(&mut self) {
+        let Some(request) = self.number.filter(|_| !std::thread::panicking()) else { return };
+        let relay = &mut self.relay;
         // An agent hangs up as soon as it has the end signal, which may be before the connection's end.
-        if self.proxy.config.observes && self.relay.is_over() {
-            block_in_place(|| self.relay.end(&[], None));
+        if self.proxy.config.gate.observes
+            && (relay.is_over() || !relay.is_stream())
+            && relay.attempts.is_empty()
+        {
+            aside(relay.held_len() > HEAVY_REPLY, || relay.end(None));
         }
-        for warning in self.relay.warnings.drain(..) {
-            self.proxy.witness.warning(&format!("request {}: {warning}", self.number));
+        for warning in relay.warnings.drain(..) {
+            self.proxy.witness.warning(&format!("request {request}: {warning}"));
         }
-        let (attempts, fate) = (std::mem::take(&mut self.relay.attempts), self.relay.fate);
+        let attempts = std::mem::take(&mut relay.attempts);
         if attempts.iter().any(|rulings| !rulings.is_empty()) {
-            let record = Record { request: self.number, attempts, fate };
+            let record = Record { request, attempts, fate: relay.fate, discarded: relay.discarded };
             self.proxy.metrics.count(&record);
-            block_in_place(|| self.proxy.witness.verdicts(record));
+            self.proxy.witness.verdicts(record);
         }
     }
 }

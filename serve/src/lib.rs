@@ -2,10 +2,14 @@
 //!
 //! It is a part of the `jmend` command, and has no stable interface of its own.
 
+mod address;
+mod admit;
 mod coding;
 mod downstream;
 mod gated;
+mod memory;
 mod metrics;
+mod request;
 mod route;
 mod server;
 mod upstream;
@@ -13,19 +17,22 @@ mod upstream;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use jmend::__private::relay::{Fate, Ruling, Settings};
+use jmend::__private::relay::{Fate, Ruling, Settings, Tokens};
 
+pub use address::Address;
 pub use server::run;
-pub use upstream::Address;
 
 pub struct Config {
     pub upstream: Address,
     /// A host and a port.
     pub listen: String,
     pub gate: Settings,
-    /// Every response goes out as it came.
-    pub observes: bool,
+    /// Beside loopback. A `*` stands for any run of characters.
+    pub allowed_hosts: Vec<String>,
+    pub allowed_origins: Vec<String>,
     pub max_request_bytes: usize,
+    /// For all open requests together.
+    pub max_memory_bytes: usize,
     /// How long a client may take to send or to read its next bytes, and the upstream to accept.
     pub stall_timeout: Duration,
     /// How long the upstream may say nothing.
@@ -33,7 +40,7 @@ pub struct Config {
     pub keep_alive: Duration,
 }
 
-/// Hears what the proxy does. It is given no prompt and no credential, and it may block.
+/// Hears what the proxy does. It is given no prompt and no credential, and it must not block.
 pub trait Witness: Send + Sync {
     fn listening(&self, address: SocketAddr);
     fn warning(&self, message: &str);
@@ -46,4 +53,6 @@ pub struct Record {
     pub request: u64,
     pub attempts: Vec<Vec<Ruling>>,
     pub fate: Fate,
+    /// What the attempts before the last one cost.
+    pub discarded: Tokens,
 }

@@ -1,6 +1,6 @@
 //! What `/jmend/metrics` shows. No label holds anything that a client or a model chose.
 
-use jmend::__private::relay::Route;
+use jmend::__private::relay::{Route, Tokens};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -18,6 +18,7 @@ pub struct Metrics {
     verdicts: Counters,
     rules: Counters,
     retries: Counter,
+    discarded_tokens: Counters,
     errors: Counters<u16>,
 }
 
@@ -39,6 +40,8 @@ impl Metrics {
         registry.register("verdicts", "Calls and JSON replies, by verdict", all.verdicts.clone());
         registry.register("rules", "Repairs, findings and notices, by rule", all.rules.clone());
         registry.register("retries", "Attempts after the first", all.retries.clone());
+        let help = "Tokens of attempts that were asked again, by kind";
+        registry.register("discarded_tokens", help, all.discarded_tokens.clone());
         registry.register("errors", "The proxy's own errors, by status", all.errors.clone());
         all
     }
@@ -51,6 +54,12 @@ impl Metrics {
 
     pub fn count(&self, record: &Record) {
         self.retries.inc_by(record.attempts.len() as u64 - 1);
+        let Tokens { input, output } = record.discarded;
+        for (kind, tokens) in
+            [("input", input), ("output", output)].into_iter().filter(|(_, tokens)| *tokens > 0)
+        {
+            self.discarded_tokens.get_or_create(&[("kind", kind)]).inc_by(tokens);
+        }
         for report in record.attempts.iter().flatten().map(|ruling| &ruling.report) {
             self.verdicts.get_or_create(&[("verdict", report.verdict.name())]).inc();
             for diagnostic in report.records.iter().chain(&report.findings).chain(&report.notices) {

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
@@ -10,10 +11,12 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
-use jmend::__private::relay::{Fault, Policy};
+use jmend::__private::relay::{Fault, Policy, Settings};
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::task::block_in_place;
 use tokio_io_timeout::TimeoutWriter;
 
+use crate::memory::Memory;
 use crate::metrics::Metrics;
 use crate::upstream::Upstream;
 use crate::{Config, Witness, route};
@@ -32,7 +35,9 @@ pub struct Proxy {
     pub witness: Arc<dyn Witness>,
     pub metrics: Metrics,
     pub requests: AtomicU64,
-    pub is_on_loopback: bool,
+    pub memory: Memory,
+    /// Where it listens.
+    pub address: SocketAddr,
 }
 
 impl Proxy {
@@ -44,6 +49,12 @@ impl Proxy {
 
 /// Serves until SIGTERM or SIGINT. A second signal does not wait for open requests.
 pub fn run(config: Config, witness: Arc<dyn Witness>) -> io::Result<()> {
+    let log = witness.clone();
+    // A panic's own message may quote the model.
+    std::panic::set_hook(Box::new(move |panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        log.warning(&format!("a fault in jmend, at {place}"));
+    }));
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(STACK)
         .enable_all()
@@ -60,11 +71,15 @@ async fn serve(config: Config, witness: Arc<dyn Witness>) -> io::Result<()> {
         (listen(&config.listen).await.map_err(cannot_listen)?, Signals::new()?);
     let address = listener.local_addr()?;
     let proxy = Arc::new(Proxy {
-        policy: Arc::new(Policy::new(config.gate.clone())),
+        policy: Arc::new(Policy::new(Settings {
+            aside: |work| block_in_place(work),
+            ..config.gate.clone()
+        })),
         upstream: Upstream::new(&config)?,
         metrics: Metrics::new(),
         requests: AtomicU64::new(0),
-        is_on_loopback: address.ip().is_loopback(),
+        memory: Memory::new(config.max_memory_bytes),
+        address,
         config,
         witness,
     });

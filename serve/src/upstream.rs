@@ -2,28 +2,32 @@
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
-use hyper::header::{CONNECTION, CONTENT_LENGTH, EXPECT, HOST};
-use hyper::{HeaderMap, Request, Response, Uri};
+use hyper::header::{
+    CONNECTION, CONTENT_LENGTH, EXPECT, HOST, HeaderName, HeaderValue, SERVER, VIA,
+};
+use hyper::{HeaderMap, Request, Response};
 use hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
-use hyper_util::client::legacy::{Client, Error};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use jmend::__private::relay::Fault;
 use tokio::time::timeout;
 
-use crate::Config;
+use crate::{Address, Config};
 
 /// llama.cpp and uvicorn close an idle connection after five seconds, perhaps just as it is used again.
 const LONGEST_IDLE: Duration = Duration::from_secs(4);
-/// A connection that fails later than this was open, and the server may have begun to work.
-const AT_ONCE: Duration = Duration::from_secs(1);
+/// The servers that close a connection after a stream, without saying so.
+const SILENT_CLOSERS: [&str; 1] = ["llama.cpp"];
+const VIA_PROXY: HeaderValue = HeaderValue::from_static("1.1 jmend");
 /// These are about one connection, and not about the message (RFC 9110, section 7.6.1).
-const HOP_BY_HOP: [&str; 8] = [
+const HOP_BY_HOP: [&str; 9] = [
+    "proxy-authenticate",
     "connection",
     "keep-alive",
     "proxy-connection",
@@ -34,47 +38,15 @@ const HOP_BY_HOP: [&str; 8] = [
     "upgrade",
 ];
 
-/// A URL that paths are appended to.
-#[derive(Clone, Debug)]
-pub struct Address(String);
-
-impl std::str::FromStr for Address {
-    type Err = &'static str;
-
-    fn from_str(url: &str) -> Result<Self, Self::Err> {
-        let uri = url
-            .parse::<Uri>()
-            .ok()
-            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        match uri.as_ref().and_then(|uri| Some((uri, uri.scheme()?, uri.authority()?))) {
-            None => Err("give a URL that starts with http:// or https://"),
-            Some((.., host)) if host.as_str().contains('@') => {
-                Err("jmend holds no credentials; give them to the client")
-            }
-            Some(_) if url.contains(['?', '#']) => {
-                Err("give a URL with no query; each request brings its own")
-            }
-            Some((uri, scheme, host)) => {
-                Ok(Self(format!("{scheme}://{host}{}", uri.path().trim_end_matches('/'))))
-            }
-        }
-    }
-}
-
-impl std::fmt::Display for Address {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 type Sender = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
 
 pub struct Upstream {
-    address: Address,
+    pub address: Address,
     client: Sender,
     /// It keeps no connection, and so has none that the server has closed.
     fresh: Sender,
-    has_answered: AtomicBool,
+    /// It closes connections without a word, so none is used twice.
+    closes_silently: AtomicBool,
     patience: Duration,
 }
 
@@ -91,7 +63,7 @@ impl Upstream {
             rustls::crypto::ring::default_provider().into(),
         );
         let tls = tls.with_safe_default_protocol_versions().map_err(io::Error::other)?;
-        let tls = match config.upstream.0.starts_with("https") {
+        let tls = match config.upstream.is_secure() {
             true => tls.with_native_roots()?,
             false => tls.with_root_certificates(rustls::RootCertStore::empty()),
         };
@@ -103,56 +75,82 @@ impl Upstream {
             address: config.upstream.clone(),
             client: builder.build(connector.clone()),
             fresh: builder.pool_max_idle_per_host(0).build(connector),
-            has_answered: AtomicBool::new(false),
+            closes_silently: AtomicBool::new(false),
             patience: config.upstream_timeout,
         })
     }
 
-    /// With the method, the path and the query of `request`.
+    /// With the method, the path and the query of `request`. It is sent again only if none of it left.
     pub async fn send(
         &self,
+        request: &Request<Bytes>,
+        headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response<Incoming>, Fault> {
+        let may_reuse = !self.closes_silently.load(Ordering::Relaxed);
+        self.send_by(if may_reuse { &self.client } else { &self.fresh }, request, headers, body)
+            .await
+    }
+
+    /// For a request that follows a response at once, when its connection may be about to close.
+    pub async fn send_afresh(
+        &self,
+        request: &Request<Bytes>,
+        headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response<Incoming>, Fault> {
+        self.send_by(&self.fresh, request, headers, body).await
+    }
+
+    async fn send_by(
+        &self,
+        sender: &Sender,
         request: &Request<Bytes>,
         mut headers: HeaderMap,
         body: Bytes,
     ) -> Result<Response<Incoming>, Fault> {
-        let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
-        let uri = format!("{}{path}", self.address).parse();
+        let target = request.uri().path_and_query().map_or("/", |path| path.as_str());
+        let unusable = |error| Fault::new(400, format!("cannot use the request's path: {error}"));
         remove_hop_by_hop(&mut headers);
         for name in [HOST, EXPECT].into_iter().chain((!body.is_empty()).then_some(CONTENT_LENGTH)) {
             headers.remove(name);
         }
+        headers.append(VIA, VIA_PROXY);
         let mut sent = Request::new(Full::new(body));
-        *sent.uri_mut() = uri
-            .map_err(|error| Fault::new(400, format!("cannot use the request's path: {error}")))?;
+        *sent.uri_mut() = self.address.url_for(target).try_into().map_err(unusable)?;
         (*sent.method_mut(), *sent.headers_mut()) = (request.method().clone(), headers);
         let response =
-            timeout(self.patience, self.request(sent)).await.map_err(|_| self.silent())?;
+            timeout(self.patience, sender.request(sent)).await.map_err(|_| self.silent())?;
+        let closes_silently = match &response {
+            Ok(response) => response.headers().get(SERVER).is_some_and(|server| {
+                SILENT_CLOSERS.iter().any(|name| server.as_bytes().starts_with(name.as_bytes()))
+            }),
+            Err(error) => !error.is_connect(),
+        };
+        if closes_silently {
+            self.closes_silently.store(true, Ordering::Relaxed);
+        }
         let mut response = response.map_err(|error| self.fault("gave no answer", &error))?;
-        self.has_answered.store(true, Ordering::Relaxed);
         remove_hop_by_hop(response.headers_mut());
         Ok(response)
     }
 
-    /// llama.cpp closes a connection after a stream without saying so. As browsers do, a request that
-    /// may have met a closed one is sent once more.
-    async fn request(&self, request: Request<Full<Bytes>>) -> Result<Response<Incoming>, Error> {
-        let (may_be_reused, start) = (self.has_answered.load(Ordering::Relaxed), Instant::now());
-        match self.client.request(request.clone()).await {
-            Err(error) if may_be_reused && !error.is_connect() && start.elapsed() < AT_ONCE => {
-                self.fresh.request(request).await
-            }
-            answered => answered,
-        }
+    /// The next part of a body, within the time that the upstream may say nothing.
+    pub async fn next(&self, body: &mut Incoming) -> Result<Option<Bytes>, Fault> {
+        timeout(self.patience, self.next_whenever(body)).await.map_err(|_| self.silent())?
     }
 
-    pub async fn next(&self, body: &mut Incoming) -> Result<Option<Bytes>, Fault> {
-        let frame = timeout(self.patience, body.frame()).await.map_err(|_| self.silent())?;
-        let frame =
-            frame.transpose().map_err(|error| self.fault("broke the connection", &error))?;
+    /// The same, for a caller that keeps the time itself.
+    pub async fn next_whenever(&self, body: &mut Incoming) -> Result<Option<Bytes>, Fault> {
+        let frame = body
+            .frame()
+            .await
+            .transpose()
+            .map_err(|error| self.fault("broke the connection", &error))?;
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
-    fn silent(&self) -> Fault {
+    pub fn silent(&self) -> Fault {
         Fault::new(
             504,
             format!(
@@ -171,9 +169,12 @@ impl Upstream {
 
 fn remove_hop_by_hop(headers: &mut HeaderMap) {
     let lists = headers.get_all(CONNECTION).iter().filter_map(|list| list.to_str().ok());
-    let named =
-        Vec::from_iter(lists.flat_map(|list| list.split(',')).map(|name| name.trim().to_owned()));
-    for name in named.iter().map(String::as_str).chain(HOP_BY_HOP) {
+    let named = Vec::from_iter(lists.flat_map(|list| list.split(',')).map(str::trim));
+    let is_of_hop = |name: &&HeaderName| {
+        HOP_BY_HOP.contains(&name.as_str())
+            || named.iter().any(|other| other.eq_ignore_ascii_case(name.as_str()))
+    };
+    for name in Vec::from_iter(headers.keys().filter(is_of_hop).cloned()) {
         headers.remove(name);
     }
 }

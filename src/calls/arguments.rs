@@ -32,6 +32,11 @@ impl Arguments {
         Self { stated: Some(text.to_owned()), ..Self::default() }
     }
 
+    /// Goes on with the text that it was made [`of`](Self::of).
+    pub fn state_more(&mut self, text: &str) {
+        self.stated.get_or_insert_default().push_str(text);
+    }
+
     /// A piece of text. Some servers send an object in its place.
     pub fn push(&mut self, fragment: Field) {
         let start = self.joined.as_str().len();

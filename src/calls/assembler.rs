@@ -91,6 +91,8 @@ pub struct Draft {
     pub is_in_text: bool,
     /// It stood in the text with no marker.
     pub is_unmarked: bool,
+    /// It stood in the text, where an answer may only show it.
+    pub may_be_shown: bool,
     pub envelope: Envelope,
 }
 

@@ -2,8 +2,24 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Range;
 
-use crate::json::{Kind, Node, decode};
+use serde_json::value::RawValue;
+use smallvec::SmallVec;
+
+use crate::json::{Kind, Node, Tree, decode};
+use crate::simd::Backend;
+
+/// Deeper JSON is left to the slower check.
+const USUAL_DEPTH: usize = 32;
+/// So many keys are compared each with each.
+const FEW_KEYS: usize = 16;
+
+/// The tree of one value, if that is strict JSON.
+pub fn parse(bytes: &[u8]) -> Option<Tree<'_>> {
+    let slowly = || serde_json::from_slice::<&RawValue>(bytes).ok().map(RawValue::get);
+    crate::scan::strict(Backend::fastest(), bytes, USUAL_DEPTH).or_else(slowly).map(Tree::new)
+}
 
 /// A part of an event. One that is absent and one that is null are the same.
 #[derive(Clone, Copy)]
@@ -13,17 +29,17 @@ impl<'t> Field<'t> {
     pub const ABSENT: Self = Self(None);
 
     pub fn new(node: Node<'t>) -> Self {
-        Self(Some(node).filter(|node| node.text() != "null"))
+        Self(Some(node).filter(|node| !is_null(*node)))
     }
 
     /// The member `key`, in camel case or in snake case: SDKs differ from the wire in that.
+    #[inline]
     pub fn get(self, key: &str) -> Self {
-        let is_it = |(name, value): &(Self, Self)| value.exists() && name.is_key(key);
-        self.members().find(is_it).map_or(Self::ABSENT, |(_, value)| value)
+        Self(self.of_kind(Kind::Object).and_then(|object| member(object, key)))
     }
 
     pub fn is_key(self, key: &str) -> bool {
-        is_same_key(&self.str(), key)
+        self.0.is_some_and(|name| spells(name, key))
     }
 
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
@@ -44,11 +60,11 @@ impl<'t> Field<'t> {
     }
 
     pub fn is_string(self) -> bool {
-        self.raw().starts_with('"')
+        self.0.is_some_and(|node| matches!(node.kind(), Kind::String | Kind::Key))
     }
 
     pub fn is_list(self) -> bool {
-        self.raw().starts_with('[')
+        self.of_kind(Kind::Array).is_some()
     }
 
     /// Whether any member that a client might take for `type` is one of those wanted.
@@ -65,9 +81,25 @@ impl<'t> Field<'t> {
         self.0.map_or("", Node::text)
     }
 
+    /// Where it stands in the JSON that was parsed.
+    pub fn span(self) -> Range<usize> {
+        self.0.map_or(0..0, Node::span)
+    }
+
+    /// The same for the member `key`, from its name to the end of its value, even if that is null.
+    pub fn span_of_member(self, key: &str) -> Option<Range<usize>> {
+        let (name, value) =
+            self.of_kind(Kind::Object)?.members().find(|(name, _)| spells(*name, key))?;
+        Some(name.span().start..value.span().end)
+    }
+
     /// The text of a string, or empty.
     pub fn str(self) -> Cow<'t, str> {
-        if self.is_string() { decode(self.raw()) } else { "".into() }
+        match self.0.filter(|_| self.is_string()) {
+            Some(string) if string.has_escape() => decode(string.text()),
+            Some(string) => string.text()[1..string.span().len() - 1].into(),
+            None => "".into(),
+        }
     }
 
     /// A string or a number as text, unless it is empty.
@@ -77,8 +109,12 @@ impl<'t> Field<'t> {
         (!label.is_empty()).then(|| label.into_owned())
     }
 
+    /// A whole number, also one that is written as a string or as `5.0`.
     pub fn index(self) -> Option<u64> {
-        self.raw().trim_matches('"').parse().ok()
+        let written = self.0?.text().trim_matches('"');
+        let as_float =
+            || written.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0);
+        written.parse().ok().or_else(|| as_float().map(|number| number as u64))
     }
 
     /// A key that an object has twice with different values, outside a call's arguments.
@@ -108,13 +144,8 @@ impl<'t> Field<'t> {
 
     /// Whether some object in it has two keys that a client might take for the same.
     pub fn has_twin_keys(self) -> bool {
-        let mut objects = self.0.into_iter().flat_map(|root| root.descendants().chain([root]));
-        objects.any(|node| {
-            let mut seen = HashSet::new();
-            !Self(Some(node))
-                .members()
-                .all(|(key, _)| seen.insert(Vec::from_iter(letters(&key.str()))))
-        })
+        let mut nodes = self.0.into_iter().flat_map(Node::descendants);
+        nodes.any(|node| node.kind() == Kind::Object && has_own_twins(node))
     }
 
     fn of_kind(self, kind: Kind) -> Option<Node<'t>> {
@@ -122,11 +153,45 @@ impl<'t> Field<'t> {
     }
 }
 
-/// Some clients match keys in any case, so all these spellings count as one.
-pub fn is_same_key(one: &str, other: &str) -> bool {
-    letters(one).eq(letters(other))
+fn is_null(node: Node) -> bool {
+    node.kind() == Kind::Scalar && node.bytes() == b"null"
 }
 
-fn letters(key: &str) -> impl Iterator<Item = u8> {
-    key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+fn member<'t>(object: Node<'t>, key: &str) -> Option<Node<'t>> {
+    object.member(|name, value| spells(name, key) && !is_null(value))
+}
+
+/// Most keys are told apart by their first letters, with nothing decoded.
+#[inline(always)]
+fn spells(name: Node, key: &str) -> bool {
+    let written = name.bytes();
+    match (written.get(1), key.as_bytes().first()) {
+        (Some(one @ b'a'..=b'z'), Some(other @ b'a'..=b'z')) if one != other => false,
+        _ if name.has_escape() => is_same_key(&decode(name.text()), key),
+        _ => {
+            let inside = written.get(1..written.len().saturating_sub(1)).unwrap_or_default();
+            inside == key.as_bytes() || letters(inside).eq(letters(key.as_bytes()))
+        }
+    }
+}
+
+fn has_own_twins(object: Node) -> bool {
+    let keys = SmallVec::<[_; FEW_KEYS]>::from_iter(object.members().map(|(key, _)| key));
+    let text = |key: &Node| Vec::from_iter(letters(Field(Some(*key)).str().as_bytes()));
+    if keys.len() > FEW_KEYS {
+        return HashSet::<_>::from_iter(keys.iter().map(text)).len() < keys.len();
+    }
+    keys.iter().enumerate().skip(1).any(|(place, &key)| {
+        let key = Field(Some(key)).str();
+        keys[..place].iter().any(|&earlier| spells(earlier, &key))
+    })
+}
+
+/// Some clients match keys in any case, so all these spellings count as one.
+pub fn is_same_key(one: &str, other: &str) -> bool {
+    letters(one.as_bytes()).eq(letters(other.as_bytes()))
+}
+
+fn letters(key: &[u8]) -> impl Iterator<Item = u8> {
+    key.iter().filter(|&&byte| byte != b'_').map(u8::to_ascii_lowercase)
 }

@@ -17,6 +17,9 @@ impl Joined {
         else {
             return;
         };
+        if self.half.is_empty() && !body.contains('\\') {
+            return self.text.push_str(body);
+        }
         let body = std::mem::take(&mut self.half) + body;
         let decode = |body: &str| serde_json::from_str::<String>(&format!("\"{body}\"")).ok();
         let without_half = || {

@@ -4,6 +4,7 @@ use super::arguments::Ambiguous;
 use super::assembler::{Assembled, Draft};
 use super::field::Field;
 use super::in_text::Written;
+use super::response::LeftAsText;
 use super::{Call, End, Provider, Response, in_text, repeats};
 use crate::gate::{Called, Context, Input, Options, Strictness};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
@@ -16,7 +17,15 @@ use crate::verify::Schema;
 /// What a call that is no function's may have against it, only for being one.
 const OF_BEING_FOREIGN: [Rule; 3] = [Rule::MalformedCall, Rule::UnreadCall, Rule::UnknownTool];
 
+/// In one response, for a loose gate.
+pub const MOST_CALLS: usize = 1000;
+
 impl Options {
+    /// A loose gate serves many clients at once, so no reply may take all of its memory.
+    pub(crate) fn has_too_many(&self, calls: usize) -> bool {
+        self.calls.strictness == Strictness::Loose && calls > MOST_CALLS
+    }
+
     fn tool_for(&self, draft: &Draft) -> Option<Found<'_>> {
         self.calls.tools.as_ref()?.find(draft.namespace.as_deref(), &draft.name)
     }
@@ -41,13 +50,20 @@ impl Options {
         mut assembled: Assembled,
     ) -> Result<Response, Error> {
         // A server that cannot parse a call may leave it in the text, and report a normal end.
-        let mut flag_for_words = None;
+        let (mut left_as_text, mut has_calls_in_text) = (None, false);
         if self.calls.in_text || !assembled.drafts.is_empty() {
             let mut written = in_text::read(&assembled.text, self);
             if self.calls.in_text {
-                flag_for_words = self.weigh_unmarked(&mut written, &assembled);
+                left_as_text = self.weigh_unmarked(&mut written, &assembled);
             }
+            left_as_text = left_as_text.or(self.weigh_shown(&mut written, &assembled));
+            has_calls_in_text = !written.drafts.is_empty();
             assembled.add_text(written, self.calls.in_text);
+        }
+        if self.has_too_many(assembled.drafts.len()) {
+            assembled.drafts.truncate(1);
+            let message = format!("the reply makes more than {MOST_CALLS} calls; make fewer");
+            assembled.drafts[0].fault(Rule::LoopedCalls, message);
         }
         assembled.heed_limit(self.calls.token_limit);
         assembled.heed_promise();
@@ -71,7 +87,8 @@ impl Options {
             nuance,
             turn,
             markup,
-            flag_for_words,
+            left_as_text,
+            has_calls_in_text,
         };
         let count = drafts.len();
         for (number, draft) in (1..).zip(drafts) {
@@ -83,7 +100,7 @@ impl Options {
 
     /// A call with no marker is only a value, so the words around it count. A loose gate takes it for
     /// a part of those words, and then gives the flag that would make a call of it.
-    fn weigh_unmarked(&self, written: &mut Written, assembled: &Assembled) -> Option<String> {
+    fn weigh_unmarked(&self, written: &mut Written, assembled: &Assembled) -> Option<LeftAsText> {
         let first = written.drafts.iter().find(|draft| draft.is_unmarked);
         let options = self.for_tool(None, first.map_or("", |draft| &draft.name));
         let around =
@@ -99,8 +116,8 @@ impl Options {
             && written.drafts.iter().all(|draft| draft.is_unmarked);
         if is_only_text {
             let was_read = written.drafts.iter().all(|draft| !draft.name.is_empty());
-            written.drafts.clear();
-            return was_read.then(|| Rule::flag_allowing(words));
+            written.drop_calls();
+            return was_read.then(|| LeftAsText::AmidWords(Rule::flag_allowing(words)));
         }
         for draft in
             written.drafts.iter_mut().filter(|draft| draft.is_unmarked && !draft.is_unread())
@@ -110,6 +127,15 @@ impl Options {
             }
         }
         None
+    }
+
+    /// A loose gate leaves an answer whole if all that is like a call in it may be only shown.
+    fn weigh_shown(&self, written: &mut Written, assembled: &Assembled) -> Option<LeftAsText> {
+        let is_only_shown = self.calls.strictness == Strictness::Loose
+            && assembled.end == End::Complete
+            && !written.drafts.is_empty()
+            && written.drafts.iter().all(|draft| draft.may_be_shown && !draft.is_open);
+        is_only_shown.then(|| written.drop_calls()).map(|()| LeftAsText::MayBeShown)
     }
 
     /// A turn whose reasoning ends in a call, and which says nothing after it, is not done.
@@ -276,6 +302,7 @@ impl Options {
         if !draft.last_piece_of_name.as_ref().is_none_or(is_joined_name) {
             add(Rule::AmbiguousCall, "the call's name changes as it arrives");
         }
+        let mut warning = None;
         let counter = draft.name.strip_prefix("call_").unwrap_or(&draft.name);
         if draft.name.is_empty() {
             if !draft.is_unread() {
@@ -283,11 +310,18 @@ impl Options {
             }
         } else if let Some(tools) = &self.calls.tools {
             let suggests = response.calls.len() < MOST_OF_A_KIND;
-            faults.extend(tools.objection(draft.namespace.as_deref(), &draft.name, suggests));
+            let objection = tools.objection(draft.namespace.as_deref(), &draft.name, suggests);
+            // Agents have aliases, and tools that they list only later.
+            match self.calls.strictness == Strictness::Loose && tools.may_lack(&draft.name) {
+                true if matches!(objection, Some((Rule::UnknownTool, _))) => warning = objection,
+                _ => faults.extend(objection),
+            }
         } else if counter.bytes().all(|byte| byte.is_ascii_digit()) {
             add(Rule::CounterAsName, "the call has a number where the tool's name should be");
         }
-        faults.into_iter().map(|(rule, message)| Finding::with_message(rule, 0..0, message))
+        let finding = |(rule, message)| Finding::with_message(rule, 0..0, message);
+        let warning = warning.map(|warning| Finding { is_warning: true, ..finding(warning) });
+        faults.into_iter().map(finding).chain(warning)
     }
 }
 

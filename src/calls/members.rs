@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::field::{Field, is_same_key};
-use crate::json::{Tree, decode, quote};
+use crate::json::{Tree, decode, push_quoted, quote};
 
 #[derive(Clone, Debug, Default)]
 pub struct Members(BTreeMap<String, String>);
@@ -133,8 +133,14 @@ impl Members {
     }
 
     pub fn to_json(&self) -> String {
-        let members = self.0.iter().map(|(key, json)| format!("{}:{json}", quote(key)));
-        format!("{{{}}}", Vec::from_iter(members).join(","))
+        let len: usize = self.0.iter().map(|(key, json)| key.len() + json.len() + 4).sum();
+        let mut object = String::with_capacity(len + 2);
+        for (key, json) in &self.0 {
+            object.push(if object.is_empty() { '{' } else { ',' });
+            push_quoted(&mut object, key);
+            object.extend([":", json]);
+        }
+        object + if self.is_empty() { "{}" } else { "}" }
     }
 }
 

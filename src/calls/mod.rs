@@ -17,12 +17,13 @@ pub(crate) mod providers;
 mod raw;
 mod repeats;
 mod response;
-pub(crate) mod so_far;
+mod so_far;
 mod spec;
 pub(crate) mod turn;
-mod usage;
+pub(crate) mod usage;
 
 pub use raw::{Ending, RawCall};
+pub(crate) use response::LeftAsText;
 pub use response::{Call, End, Response};
 pub use so_far::Partial;
 
@@ -108,7 +109,7 @@ impl Calls {
     pub fn feed_event(&mut self, json: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Error> {
         self.count(json.as_ref().len())?;
         self.expect_events();
-        self.events.take(frames::Frame::Event { payload: json.as_ref(), is_error: false });
+        frames::deliver(json.as_ref(), false, &mut |frame| self.events.take(frame));
         Ok(())
     }
 

@@ -116,7 +116,8 @@ impl Options {
         let mut out = Assembler::default();
         out.text.push_str(text);
         out.drafts = calls.iter().enumerate().map(|(origin, call)| call.draft(origin)).collect();
-        out.usage = Usage { written: ending.used_tokens, reasoning: ending.reasoning_tokens };
+        out.usage =
+            Usage { read: None, written: ending.used_tokens, reasoning: ending.reasoning_tokens };
         if let Some(reason) = ending.reason.as_deref().filter(|reason| !reason.is_empty()) {
             out.stop_for(reason, end_for(reason));
         }

@@ -34,8 +34,17 @@ pub struct Response {
     pub(crate) turn: Turn,
     /// The spans of the text that are markup, if it was read for calls.
     pub(crate) markup: Option<Vec<Range<usize>>>,
-    /// What would have made a call of one that stayed text.
-    pub(crate) flag_for_words: Option<String>,
+    pub(crate) left_as_text: Option<LeftAsText>,
+    /// Its text holds a call, or something like one, whether or not the server read that too.
+    pub(crate) has_calls_in_text: bool,
+}
+
+/// Why a loose gate took no call from a text that has something like one.
+#[derive(Clone, Debug)]
+pub(crate) enum LeftAsText {
+    /// With the flag that would make a call of it.
+    AmidWords(String),
+    MayBeShown,
 }
 
 /// How a response ended.

@@ -1,24 +1,20 @@
 //! What a response has said so far, for display.
 
-use super::assembler::{Draft, Progress};
-use super::{Calls, in_text};
+use super::Calls;
+use super::assembler::Progress;
+use super::in_text::{Follower, Screen};
 
-/// The text is read from its start each time. All of that may take this many bytes, and this many
-/// more for each byte of text. Past that the display lags a little, and the cost stays linear.
-const ALLOWANCE: usize = 32 << 20;
-const PER_BYTE: usize = 64;
-/// A byte of a call costs about this many of prose.
-const IN_CALL: usize = 8;
 /// How a response starts. Input that may be one of these is not shown as bare text.
 const OPENINGS: [&str; 6] = ["data:", "event:", "HTTP/", ":", "{", "[{"];
 
 #[derive(Default)]
 pub struct SoFar {
-    shown: String,
-    written: Vec<Draft>,
+    follower: Follower,
+    screen: Screen,
+    /// The whole characters of the input, while that is shown as bare text.
+    bare: Option<String>,
     /// The length of the text that was read, and whether the response had ended.
     read: (usize, bool),
-    spent: usize,
 }
 
 /// A call that is still arriving. It has not been judged, so it is only for display.
@@ -40,7 +36,7 @@ impl Calls {
     /// of markup is held back; [`Response::shown`](crate::Response::shown) has it all.
     pub fn shown(&mut self) -> &str {
         self.catch_up();
-        &self.so_far.shown
+        self.so_far.screen.shown()
     }
 
     /// The calls so far, with those in the text if they are read.
@@ -49,8 +45,8 @@ impl Calls {
             self.catch_up();
         }
         let sent = self.events.assembler.drafts.iter().map(|draft| (draft, 0));
-        let written = self.so_far.written.iter().filter(|_| self.options.calls.in_text);
-        let drafts = sent.chain(written.map(|draft| (draft, self.so_far.spent as u64)));
+        let written = self.so_far.follower.drafts().filter(|_| self.options.calls.in_text);
+        let drafts = sent.chain(written);
         let partial = drafts.filter(|(draft, _)| !draft.name.is_empty()).map(|(draft, reading)| {
             let (raw, revision) = draft.arguments.so_far();
             Partial {
@@ -64,24 +60,28 @@ impl Calls {
     }
 
     fn catch_up(&mut self) {
-        let (out, spent) = (&self.events.assembler, self.so_far.spent);
+        let mut so_far = std::mem::take(&mut self.so_far);
+        let bare = self.bare_text();
+        if bare.is_some() != so_far.bare.is_some() {
+            so_far = SoFar { bare: bare.map(|_| String::new()), ..SoFar::default() };
+        }
+        if let Some((text, bytes)) = so_far.bare.as_mut().zip(bare) {
+            text.extend(bytes[text.len()..].utf8_chunks().next().map(|chunk| chunk.valid()));
+        }
+        let (out, text) = (&self.events.assembler, so_far.bare.as_deref().unwrap_or(self.text()));
+        let (follower, screen, read) = (&mut so_far.follower, &mut so_far.screen, &mut so_far.read);
         let is_over = out.signal.is_some() || out.progress == Progress::Over;
-        let bytes = self.bare_text().unwrap_or(self.text().as_bytes());
-        let has_just_ended = is_over && !self.so_far.read.1;
-        if !has_just_ended
-            && (bytes.len() == self.so_far.read.0 || is_overspent(spent, bytes.len()))
-        {
-            return;
+        let (len, was_over) = std::mem::replace(read, (text.len(), is_over));
+        let changed_from = if is_over && !was_over {
+            follower.end(text, &self.options);
+            Some(0)
+        } else {
+            (text.len() > len).then(|| follower.follow(text, &self.options))
+        };
+        if let Some(from) = changed_from {
+            screen.redraw(text, from..follower.undecided_from(), &follower.markup_after(from));
         }
-        let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let in_text::Written { drafts, mut markup, .. } = in_text::read(text, &self.options);
-        if !is_over {
-            markup.push(in_text::undecided_from(text, self.options.calls.in_text)..text.len());
-        }
-        let (shown, read) = (in_text::shown(text, &markup), (bytes.len(), is_over));
-        let in_calls: usize = drafts.iter().map(|draft| draft.arguments.so_far().0.len()).sum();
-        let spent = spent + bytes.len() + IN_CALL * in_calls;
-        self.so_far = SoFar { shown, written: drafts, read, spent };
+        self.so_far = so_far;
     }
 
     fn bare_text(&self) -> Option<&[u8]> {
@@ -91,8 +91,4 @@ impl Calls {
             |opening: &&str| opening.bytes().zip(start).all(|(one, &other)| one == other);
         (self.events.is_text || !OPENINGS.iter().any(may_open)).then_some(bare)
     }
-}
-
-pub fn is_overspent(spent: usize, len: usize) -> bool {
-    spent > ALLOWANCE + PER_BYTE * len
 }

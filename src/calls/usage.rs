@@ -8,6 +8,8 @@ const OVERRUN: u64 = 16;
 /// As last reported.
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
+    /// Those of the request.
+    pub read: Option<u64>,
     pub written: Option<u64>,
     /// How many of those were reasoning.
     pub reasoning: Option<u64>,
@@ -16,6 +18,10 @@ pub struct Usage {
 impl Usage {
     pub fn count(&mut self, written: Field) {
         self.written = written.index().or(self.written);
+    }
+
+    pub fn count_read(&mut self, read: Field) {
+        self.read = read.index().or(self.read);
     }
 
     pub fn count_reasoning(&mut self, reasoning: Field) {

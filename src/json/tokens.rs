@@ -95,7 +95,16 @@ pub fn plain_text(token: &str) -> Cow<'_, str> {
 
 /// `text` as a JSON string.
 pub fn quote(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    let mut string = String::with_capacity(text.len() + 2);
+    push_quoted(&mut string, text);
+    string
+}
+
+pub fn push_quoted(json: &mut String, text: &str) {
+    match text.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..0x20)) {
+        true => *json += &serde_json::Value::from(text).to_string(),
+        false => json.extend(["\"", text, "\""]),
+    }
 }
 
 /// The text of a string token.

@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
-use super::tokens::{Kind, Tokens};
+use smallvec::SmallVec;
+
+use super::tokens::{Kind, Token, Tokens};
+
+/// An event of a stream has about so many, and they fit in a small allocation.
+const USUAL_NODES: usize = 32;
 
 pub struct Tree<'a> {
     json: &'a str,
@@ -12,6 +17,7 @@ pub struct Tree<'a> {
 
 struct Entry {
     kind: Kind,
+    has_escape: bool,
     span: Range<usize>,
     /// The index after its last descendant.
     after: usize,
@@ -25,7 +31,8 @@ pub struct Node<'t> {
 
 impl<'a> Tree<'a> {
     pub fn new(json: &'a str) -> Self {
-        let (mut nodes, mut open) = (Vec::<Entry>::new(), Vec::new());
+        let mut nodes = Vec::<Entry>::with_capacity((json.len() / 4).min(USUAL_NODES));
+        let mut open = SmallVec::<[usize; 16]>::new();
         for token in Tokens::new(json) {
             let next = nodes.len();
             match token.kind {
@@ -40,10 +47,11 @@ impl<'a> Tree<'a> {
                 Kind::Object | Kind::Array => open.push(next),
                 _ => {}
             }
-            nodes.push(Entry { kind: token.kind, span: token.span, after: next + 1 });
+            let Token { kind, span, has_escape } = token;
+            nodes.push(Entry { kind, has_escape, span, after: next + 1 });
         }
         if nodes.is_empty() {
-            nodes.push(Entry { kind: Kind::Scalar, span: 0..0, after: 1 });
+            nodes.push(Entry { kind: Kind::Scalar, has_escape: false, span: 0..0, after: 1 });
         }
         Self { json, nodes }
     }
@@ -85,6 +93,29 @@ impl<'t> Node<'t> {
 
     pub fn text(self) -> &'t str {
         &self.tree.json[self.span()]
+    }
+
+    pub fn bytes(self) -> &'t [u8] {
+        &self.tree.json.as_bytes()[self.span()]
+    }
+
+    /// Whether it is a key or a string with an escape.
+    pub fn has_escape(self) -> bool {
+        self.entry().has_escape
+    }
+
+    /// The value of the first member whose key `is_it`.
+    #[inline]
+    pub fn member(self, is_it: impl Fn(Self, Self) -> bool) -> Option<Self> {
+        let (mut index, end) = (self.index + 1, self.entry().after);
+        while index + 1 < end {
+            let value = Node { index: index + 1, ..self };
+            if is_it(Node { index, ..self }, value) {
+                return Some(value);
+            }
+            index = value.entry().after;
+        }
+        None
     }
 
     /// How many nodes it has, itself included.

@@ -74,6 +74,11 @@ impl Reader {
         Self { is_growing: true, ..Self::default() }
     }
 
+    /// A reader that goes on from here as if no more text could come.
+    pub fn ending(&self) -> Self {
+        Self { is_growing: false, ..self.clone() }
+    }
+
     /// The next piece that starts before `stop`.
     pub fn next<'a>(&mut self, text: Text<'a>, stop: usize) -> Option<Piece<'a>> {
         while self.pos < stop {

@@ -1,8 +1,9 @@
 //! The proxy's gate for a framework, which hands over typed calls and no bytes.
 
+use bytes::Bytes;
 use serde::Serialize;
 
-use super::request::Asked;
+use super::request::{Asked, with_request};
 use super::verdict::{Judged, Ruling};
 use super::{HeldText, Policy};
 use crate::calls::field::Field;
@@ -15,8 +16,6 @@ use crate::rule::Rule;
 pub struct AgentStep {
     asked: Asked,
     text: HeldText,
-    /// The text before here has gone out.
-    sent: usize,
     /// What the request's schemas are to be warned about.
     pub warnings: Vec<String>,
 }
@@ -65,14 +64,16 @@ impl AgentStep {
     /// `request` has the tools, the format and the token limit, under any provider's keys.
     pub fn new(policy: &Policy, request: &[u8]) -> Self {
         let mut warnings = Vec::new();
-        let asked = Asked::of(request, policy, &mut warnings);
-        Self { text: HeldText::new(&asked.hold()), sent: 0, asked, warnings }
+        let body = Bytes::copy_from_slice(request);
+        let asked =
+            with_request(&body, |request, _| Asked::of(request, &body, policy, &mut warnings));
+        Self { text: HeldText::new(&asked.hold()), asked, warnings }
     }
 
     /// Takes more text as a JSON string, which may split a character. Gives what may go out now.
     pub fn add_text(&mut self, json: &str) -> String {
         self.text.push(Field::new(Tree::new(json).root()));
-        self.release()
+        self.text.take_released()
     }
 
     /// Takes the [`RawCall`]s and the [`Ending`] as JSON, and gives a `Conclusion` as JSON.
@@ -106,18 +107,11 @@ impl AgentStep {
             }))
         });
         Ok(to_line(&Conclusion {
-            text: self.release(),
+            text: self.text.take_released(),
             answers: answers.collect(),
             calls: sent,
             refusal: judged.refusal().map(|ruling| ruling.report.clone()),
             rulings: judged.rulings,
         }))
-    }
-
-    fn release(&mut self) -> String {
-        let mut unsent = self.sent..self.text.len();
-        let released = self.text.take(&mut unsent);
-        self.sent = unsent.start;
-        released
     }
 }

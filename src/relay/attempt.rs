@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::request::{Asked, parse};
+use super::request::Asked;
 use super::verdict::Judged;
-use super::{Fault, Outbox, Rewriter, Route};
+use super::{Fault, Outbox, Rewriter, Route, Tokens};
 use crate::calls::assembler::Progress;
 use crate::calls::field::Field;
 use crate::calls::frames::Frame;
 use crate::calls::members::Members;
-use crate::calls::providers::{detect, sample};
+use crate::calls::providers::detect::Event;
+use crate::calls::providers::sample;
 use crate::calls::{Calls, End};
+use crate::gate::Options;
 
 /// OpenAI's own limit.
 const MOST_CHOICES: usize = 128;
@@ -51,27 +53,23 @@ impl Reading {
             out.has_withheld = true;
         }
         match frame {
-            Frame::Event { payload, is_error } => match parse(payload) {
-                Some(tree) => {
-                    let (event, sent) = (Field::new(tree.root()), out.bytes.len());
-                    match self.read(event, is_error, setting) {
-                        true => rewriter.take(event, out),
-                        false => out.has_withheld |= self.error.is_none(),
-                    }
-                    out.has_withheld |= setting.asked.expects_nothing() && event.has_twin_keys();
-                    let choice = event.get("choices").items().next().unwrap_or(event);
-                    let kept =
-                        if out.bytes.len() > sent { choice.get("delta").or(event) } else { event };
-                    self.held += kept.raw().len();
+            Frame::Event { event: field, is_error } => {
+                let (event, sent) = (Event::of(field, is_error), out.bytes.len());
+                match self.read(event, setting) {
+                    true => rewriter.take(&event, out),
+                    false => out.has_withheld |= self.error.is_none(),
                 }
-                None if is_error => {
-                    let fault =
-                        Fault::new(502, "the upstream failed").quoting(&sample(payload, 600));
-                    (self.has_failed, self.error) =
-                        (true, Some((setting.route.protocol.error)(&fault)));
-                }
-                None => self.take(Frame::Stray(payload), setting, rewriter, out),
-            },
+                out.has_withheld |= event.has_twin_keys;
+                let choice = field.get("choices").items().next().unwrap_or(field);
+                let kept =
+                    if out.bytes.len() > sent { choice.get("delta").or(field) } else { field };
+                self.held += kept.span().len();
+            }
+            Frame::Failure(words) => {
+                let fault = Fault::new(502, "the upstream failed").quoting(&sample(words, 600));
+                (self.has_failed, self.error) =
+                    (true, Some((setting.route.protocol.error)(&fault)));
+            }
             Frame::Done => {
                 self.has_done = true;
                 self.readers.values_mut().for_each(|reader| reader.events.take(Frame::Done));
@@ -86,9 +84,8 @@ impl Reading {
     }
 
     /// Returns whether the event is for the rewriter.
-    pub fn read(&mut self, event: Field, is_error: bool, setting: &Setting) -> bool {
-        let format = detect::of_event(event);
-        let has_error = detect::error(event, is_error, format.is_some()).is_some();
+    pub fn read(&mut self, read: Event, setting: &Setting) -> bool {
+        let (event, format, has_error) = (read.field, read.format, read.error.is_some());
         let failed = |holder: Field| {
             holder.get("error").members().next().is_some() || holder.get("status").str() == "failed"
         };
@@ -109,13 +106,13 @@ impl Reading {
             event.get("choices").items().map(|choice| choice.get("index").index().unwrap_or(0));
         for index in indexes.chain((!event.get("choices").exists()).then_some(0)) {
             if self.readers.len() < MOST_CHOICES || self.readers.contains_key(&index) {
-                let reader = || Calls::new(setting.asked.options.clone().choice(index));
+                let reader = || Calls::new(Options::clone(&setting.asked.options).choice(index));
                 self.readers.entry(index).or_insert_with(reader).expect_events();
             } else {
                 self.note(End::Error, "it has too many choices".to_owned());
             }
         }
-        self.readers.values_mut().for_each(|reader| reader.events.take_event(event, is_error));
+        self.readers.values_mut().for_each(|reader| reader.events.take_event(read));
         true
     }
 
@@ -123,6 +120,19 @@ impl Reading {
     pub fn is_over(&self) -> bool {
         let is_over = |reader: &Calls| reader.events.assembler.progress == Progress::Over;
         !self.readers.is_empty() && self.readers.values().all(is_over)
+    }
+
+    /// Whether it makes so many calls that more of it is not worth reading.
+    pub fn has_too_many_calls(&self, asked: &Asked) -> bool {
+        let calls = self.readers.values().map(|reader| reader.events.assembler.drafts.len());
+        calls.max().is_some_and(|calls| asked.options.has_too_many(calls))
+    }
+
+    /// Each choice's reader has seen the usage of all.
+    pub fn tokens(&self) -> Tokens {
+        let usage = self.readers.values().next().map(|reader| reader.events.assembler.usage);
+        let usage = usage.unwrap_or_default();
+        Tokens { input: usage.read.unwrap_or(0), output: usage.written.unwrap_or(0) }
     }
 
     pub fn note(&mut self, end: End, cause: String) {

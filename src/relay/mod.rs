@@ -4,37 +4,50 @@
 //! what is no call. At the end, `verdict` decides, and calls are written from what the gate read.
 
 mod agent_step;
+mod amend;
 mod attempt;
+mod cache;
 mod formats;
+mod hints;
+mod outbox;
 mod policy;
-
 mod protocol;
 mod request;
 mod route;
+mod stand_in;
 mod text;
 mod timeline;
 mod verdict;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use bytes::Bytes;
 
 pub use agent_step::AgentStep;
+use outbox::{Outbox, is_fit_to_copy};
 pub use policy::{Policy, Settings};
 pub use protocol::Fault;
-use protocol::{Decisions, Outbox, Protocol, Rewriter};
+use protocol::{Decisions, Protocol, Rewriter};
 pub use route::Route;
-use text::{Change, HeldText, Hold};
-use timeline::{Ready, Timeline, whole_texts};
+pub use stand_in::{MOST_REFUSED_TURNS, STAND_IN};
+use text::{HeldText, Hold, whole_texts};
+use timeline::{Ready, Timeline};
+pub use verdict::Ruling;
 use verdict::{Decision, Finish, Outgoing};
-pub use verdict::{MOST_REFUSED_TURNS, Ruling, STAND_IN};
 
 use crate::calls::End;
 use crate::calls::field::Field;
 use crate::calls::frames::Framer;
+use crate::calls::providers::detect::Event;
 use crate::json::Tree;
 use attempt::{Reading, Setting};
 use request::Asked;
 use verdict::Judged;
+
+/// The statuses with which a server rejects a field that it does not know.
+const REJECTIONS: [u16; 2] = [400, 422];
 
 /// One request on its way: [`begin`](Self::begin) each attempt, [`feed`](Self::feed) it, and
 /// [`end`](Self::end) it.
@@ -42,6 +55,11 @@ pub struct Relay {
     policy: Arc<Policy>,
     route: Route,
     asked: Asked,
+    /// As the client sent it, and as it last went up if that differs.
+    request: Bytes,
+    amended: Option<Bytes>,
+    /// The upstream has rejected the request that asked for usage.
+    was_rejected: bool,
     rewriter: Box<dyn Rewriter>,
     out: Outbox,
     form: Form,
@@ -60,6 +78,17 @@ pub struct Relay {
     pub attempts: Vec<Vec<Ruling>>,
     /// What has become of them.
     pub fate: Fate,
+    /// What the attempts cost whose usage the client never sees.
+    pub discarded: Tokens,
+}
+
+/// As far as the upstream reported them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tokens {
+    /// Those of the request.
+    pub input: u64,
+    /// Those of the reply.
+    pub output: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,13 +101,14 @@ enum Form {
 struct Ended {
     choices: BTreeMap<u64, Judged>,
     broken: Option<Fault>,
+    tokens: Tokens,
 }
 
 /// What follows an attempt.
 #[derive(Debug)]
 pub enum Step {
-    /// Send this request in place of the first. If that fails, [`conclude`](Relay::conclude).
-    Retry(Vec<u8>),
+    /// Send the [`amended`](Relay::amended) request. If that fails, [`conclude`](Relay::conclude).
+    Retry,
     /// The stream's last bytes are [`ready`](Relay::ready).
     Streamed,
     /// The body of a whole response.
@@ -109,13 +139,24 @@ impl std::fmt::Debug for Relay {
 }
 
 impl Relay {
-    /// Reads the request, and compiles its schemas unless they are cached.
-    pub fn new(policy: Arc<Policy>, route: Route, request: &[u8]) -> Self {
+    /// Reads the request, and compiles its schemas unless they are cached. `client` is its `User-Agent`.
+    pub fn new(policy: Arc<Policy>, route: Route, client: &str, body: Bytes) -> Self {
         let mut warnings = Vec::new();
-        let asked = Asked::of(request, &policy, &mut warnings);
+        let (asked, amended) = request::with_request(&body, |request, is_strict| {
+            let asked = Asked::of(request, &body, &policy, &mut warnings);
+            let asked = asked.on_route(request, route, client, &policy);
+            let may_amend = is_strict && !policy.settings.observes;
+            let amended =
+                may_amend.then(|| amend::first_request(request, asked.adds_usage)).flatten();
+            (Asked { adds_usage: asked.adds_usage && may_amend, ..asked }, amended)
+        });
         Self {
-            rewriter: (route.protocol.rewriter)(asked.hold()),
+            rewriter: (route.protocol.rewriter)(&asked),
             is_verbatim: asked.expects_nothing(),
+            request: body,
+            amended: amended.map(Bytes::from),
+            was_rejected: false,
+            discarded: Tokens::default(),
             policy,
             route,
             asked,
@@ -132,12 +173,35 @@ impl Relay {
         }
     }
 
+    /// The request to send, where that is not the client's own.
+    pub fn amended(&self) -> Option<Bytes> {
+        self.amended.clone()
+    }
+
+    /// Whether to send the request again after this error status, since the proxy's own field may
+    /// have caused it.
+    pub fn takes_back(&mut self, status: u16) -> bool {
+        if !self.asked.adds_usage || !REJECTIONS.contains(&status) {
+            return false;
+        }
+        (self.asked.adds_usage, self.was_rejected) = (false, true);
+        let amend = |request: Field, _| amend::first_request(request, false);
+        self.amended = request::with_request(&self.request, amend).map(Bytes::from);
+        true
+    }
+
     /// Starts on a successful response. Unless its headers say that it is a stream, its bytes decide.
     pub fn begin(&mut self, is_stream: bool) {
-        if self.last.take().is_some() {
-            self.rewriter.restart();
+        if std::mem::take(&mut self.was_rejected) {
+            self.policy.rejects_usage.store(true, Ordering::Relaxed);
+            self.warnings.push(hints::NO_USAGE.to_owned());
         }
-        (self.framer, self.reading, self.body) = Default::default();
+        if let Some(Ended { tokens, .. }) = self.last.take() {
+            self.discarded.input = self.discarded.input.saturating_add(tokens.input);
+            self.discarded.output = self.discarded.output.saturating_add(tokens.output);
+        }
+        self.rewriter = (self.route.protocol.rewriter)(&self.asked);
+        (self.framer, self.reading, self.body, self.out) = Default::default();
         self.form =
             if is_stream || self.form == Form::Stream { Form::Stream } else { Form::Unknown };
     }
@@ -157,7 +221,7 @@ impl Relay {
             }
         }
         let limit = self.policy.settings.max_held;
-        match self.body.len() + self.unread_len() + self.reading.held > limit {
+        match self.held_len() > limit {
             true => Err(Fault::refusal(format!(
                 "the response needs more than the {limit} bytes of --max-held-bytes"
             ))),
@@ -173,19 +237,30 @@ impl Relay {
 
     fn feed_stream(&mut self, chunk: &[u8]) {
         let setting = Setting { route: self.route, asked: &self.asked };
-        for line in chunk.split_inclusive(|&byte| byte == b'\n') {
-            let Self { framer, reading, rewriter, out, .. } = self;
+        let Self { framer, reading, rewriter, out, .. } = self;
+        let mut rest = chunk;
+        while self.is_verbatim && !rest.is_empty() {
+            let line;
+            (line, rest) =
+                rest.split_at(memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1));
             let sent = out.bytes.len();
             framer.feed(line, &mut |frame| reading.take(frame, &setting, &mut **rewriter, out));
-            self.is_verbatim &= !out.has_withheld;
+            self.is_verbatim = !out.has_withheld;
             if self.is_verbatim {
                 self.body.extend_from_slice(line);
                 out.bytes.truncate(sent);
                 if framer.held_len() == 0 && line.trim_ascii().is_empty() {
                     out.bytes.append(&mut self.body);
+                    out.has_spoken = true;
                 }
             }
         }
+        framer.feed(rest, &mut |frame| reading.take(frame, &setting, &mut **rewriter, out));
+    }
+
+    /// About how many bytes of the response it keeps.
+    pub fn held_len(&self) -> usize {
+        self.body.len() + self.unread_len() + self.reading.held
     }
 
     /// How many bytes wait for the end of their event, and will then be read at once.
@@ -203,10 +278,24 @@ impl Relay {
         self.reading.is_over()
     }
 
-    /// Takes the bytes of the stream that may go out now.
+    /// Whether the rest of the response could only cost memory.
+    pub fn has_had_enough(&self) -> bool {
+        self.reading.has_too_many_calls(&self.asked)
+    }
+
+    /// Takes the bytes of the stream that may go out now. While another attempt may take its place,
+    /// the start of a message waits for its first words.
     pub fn ready(&mut self) -> Vec<u8> {
-        self.has_sent |= !self.out.bytes.is_empty();
-        std::mem::take(&mut self.out.bytes)
+        let waits = self.fate == Fate::Open && self.may_ask_again();
+        let mut ready = if waits { Vec::new() } else { std::mem::take(&mut self.out.bytes) };
+        ready.append(&mut self.out.signs_of_life);
+        self.has_sent |= !ready.is_empty();
+        ready
+    }
+
+    fn may_ask_again(&self) -> bool {
+        let retries = self.attempts.len() - usize::from(self.last.is_some());
+        !self.out.has_spoken && self.asked.can_be_repeated && retries < self.policy.settings.retries
     }
 
     /// Makes a sign of life [`ready`](Self::ready), if the client gets a stream.
@@ -218,8 +307,8 @@ impl Relay {
         }
     }
 
-    /// Ends the attempt, which answered `request`. `broken` is why its connection ended early.
-    pub fn end(&mut self, request: &[u8], broken: Option<Fault>) -> Step {
+    /// Ends the attempt. `broken` is why its connection ended early.
+    pub fn end(&mut self, broken: Option<Fault>) -> Step {
         self.read_rest();
         let broken = broken.filter(|_| !self.reading.is_over());
         if broken.is_some() {
@@ -228,23 +317,22 @@ impl Relay {
         if !self.reading.is_known && !self.reading.has_failed {
             return self.end_unknown(broken);
         }
+        let tokens = self.reading.tokens();
         let choices = match self.reading.judge(&self.asked) {
             Ok(choices) => choices,
             Err(fault) => return self.fail(fault),
         };
         self.attempts.push(choices.values().flat_map(|choice| choice.rulings.clone()).collect());
-        let flags = choices.values().filter_map(|choice| choice.response.flag_for_words.as_ref());
-        self.warnings.extend(flags.map(|flag| {
-            format!(
-                "a call with no marker stands amid other words, and stays text; {flag} would run it"
-            )
-        }));
-        let retry = self.retry(request, &choices);
-        if retry.is_some() && self.is_stream() {
-            self.rewriter.release(&without_calls(&choices), true, &mut self.out);
+        let hint = |choice: &Judged| hints::on_text(&choice.response, &self.asked, &self.policy);
+        self.warnings.extend(choices.values().filter_map(hint));
+        self.last = Some(Ended { choices, broken, tokens });
+        match self.retry() {
+            Some(request) => {
+                self.amended = Some(request.into());
+                Step::Retry
+            }
+            None => self.conclude(),
         }
-        self.last = Some(Ended { choices, broken });
-        retry.map_or_else(|| self.conclude(), Step::Retry)
     }
 
     fn read_rest(&mut self) {
@@ -260,7 +348,7 @@ impl Relay {
                 out.bytes.append(&mut self.body);
             }
         } else if let Some(tree) = request::parse(&self.body) {
-            reading.read(Field::new(tree.root()), false, &setting);
+            reading.read(Event::of(Field::new(tree.root()), false), &setting);
         }
     }
 
@@ -270,7 +358,10 @@ impl Relay {
         }
         let is_for_other_service = self.is_verbatim && !self.asked.names_model;
         match self.form {
-            Form::Stream if is_for_other_service => Step::Streamed,
+            Form::Stream if is_for_other_service => {
+                self.fate = Fate::Passed;
+                Step::Streamed
+            }
             _ if is_for_other_service
                 && (self.body.is_empty() || request::parse(&self.body).is_some()) =>
             {
@@ -290,19 +381,20 @@ impl Relay {
         }
     }
 
-    fn retry(&self, request: &[u8], choices: &BTreeMap<u64, Judged>) -> Option<Vec<u8>> {
+    fn retry(&self) -> Option<Vec<u8>> {
+        let choices = &self.last.as_ref()?.choices;
         let only = choices.values().next().filter(|_| choices.len() == 1)?;
         let is_worth_it = only.refusal().is_some()
             && only.response.end != End::Refused
             && !self.reading.has_failed
-            && self.asked.can_be_repeated
-            && self.attempts.len() <= self.policy.settings.retries;
-        is_worth_it.then(|| request::with_messages(request, &only.messages()))?
+            && self.may_ask_again();
+        let request = self.amended.as_ref().unwrap_or(&self.request);
+        is_worth_it.then(|| amend::with_messages(request, &only.messages()))?
     }
 
     /// Ends with the last attempt that there is. It never gives a retry.
     pub fn conclude(&mut self) -> Step {
-        let Some(Ended { choices, broken }) = self.last.take() else {
+        let Some(Ended { choices, broken, .. }) = self.last.take() else {
             return self.fail(Fault::new(502, "the upstream gave no response"));
         };
         let decide = |(&index, choice): (&u64, &Judged)| {
@@ -354,8 +446,7 @@ impl Relay {
             let written = match self.reading.error.take() {
                 Some(error) => error.to_json(),
                 None => {
-                    (self.route.protocol.rewrite_unstreamed)(sent, &self.asked.hold(), decisions)
-                        .to_json()
+                    (self.route.protocol.rewrite_unstreamed)(sent, &self.asked, decisions).to_json()
                 }
             };
             (!Tree::new(&written).equals(&tree)).then_some(written)
@@ -366,7 +457,8 @@ impl Relay {
     /// Ends with an error of the proxy's own.
     pub fn fail(&mut self, fault: Fault) -> Step {
         self.fate = Fate::Error;
-        if !self.has_sent && self.out.bytes.is_empty() {
+        if !self.has_sent && !self.out.has_spoken {
+            self.out.bytes.clear();
             return Step::Failed(fault);
         }
         self.rewriter.fail((self.route.protocol.error)(&fault), &mut self.out);

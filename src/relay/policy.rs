@@ -1,16 +1,17 @@
 //! What holds for all requests: the settings, and the schemas that were compiled for earlier ones.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use lru::LruCache;
+use serde_json::Value;
 
+use super::cache::Cache;
 use crate::gate::{Options, Strictness};
+use crate::json::{Kind, Node, Tree, decode};
 use crate::tools::{Tools, without_schema};
 use crate::verify::Schema;
 
-const MOST_CACHED: usize = 256;
-/// Of the definitions' JSON. A compiled schema takes some tens of times its length.
-const MOST_CACHED_BYTES: usize = 2 << 20;
+/// `serde_json` reads no deeper than a little more.
+const DEEPEST: usize = 120;
 
 /// The proxy's flags that concern the gate.
 #[derive(Clone, Debug)]
@@ -23,12 +24,23 @@ pub struct Settings {
     pub stands_in: bool,
     /// How many bytes may be held for one response.
     pub max_held: usize,
+    /// Nothing that the relay writes is sent, to either side.
+    pub observes: bool,
+    /// Runs work that may take long, where others do not wait for it.
+    pub aside: fn(&mut dyn FnMut()),
 }
 
 impl Settings {
     /// With the defaults, and no limit on what is held.
     pub fn new(options: Options) -> Self {
-        Self { options, retries: Options::DEFAULT_RETRIES, stands_in: true, max_held: usize::MAX }
+        Self {
+            options,
+            retries: Options::DEFAULT_RETRIES,
+            stands_in: true,
+            max_held: usize::MAX,
+            observes: false,
+            aside: |work| work(),
+        }
     }
 }
 
@@ -36,21 +48,34 @@ impl Settings {
 #[derive(Debug)]
 pub struct Policy {
     pub(super) settings: Settings,
-    tools: Cache<Tools>,
-    schemas: Cache<Schema>,
+    /// `None` is a definition that did not compile.
+    tools: Cache<Option<Tools>>,
+    schemas: Cache<Option<Schema>>,
+    pub(super) rejects_usage: AtomicBool,
+    pub(super) has_hinted_at_in_text: AtomicBool,
 }
 
 impl Policy {
     /// With nothing cached.
     pub fn new(mut settings: Settings) -> Self {
         settings.options = settings.options.strictness(Strictness::Loose);
-        Self { settings, tools: Cache::new(), schemas: Cache::new() }
+        Self {
+            settings,
+            tools: Cache::new(),
+            schemas: Cache::new(),
+            rejects_usage: AtomicBool::new(false),
+            has_hinted_at_in_text: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn may_ask_for_usage(&self) -> bool {
+        !self.settings.observes && !self.rejects_usage.load(Ordering::Relaxed)
     }
 
     /// A warning is given only when its definition is compiled, and so once.
     pub(super) fn tools(&self, json: String, warnings: &mut Vec<String>) -> Option<Tools> {
-        self.tools.get_or_compile(json, |json| {
-            let tools = Tools::compile_any(json, None);
+        self.compiled(&self.tools, json, |json| {
+            let tools = Tools::compile_any(json.as_bytes(), None);
             let tools = tools.map_err(|fault| warnings.push(without_schema(&fault))).ok()??;
             warnings.extend_from_slice(tools.warnings());
             Some(tools)
@@ -58,56 +83,47 @@ impl Policy {
     }
 
     pub(super) fn schema(&self, json: String, warnings: &mut Vec<String>) -> Option<Schema> {
-        self.schemas.get_or_compile(json, |json| {
+        self.compiled(&self.schemas, json, |json| {
             Schema::new(json).map_err(|fault| warnings.push(without_schema(&fault))).ok()
+        })
+    }
+
+    fn compiled<T: Clone>(
+        &self,
+        cache: &Cache<Option<T>>,
+        json: String,
+        mut compile: impl FnMut(&str) -> Option<T>,
+    ) -> Option<T> {
+        cache.get(&json).unwrap_or_else(|| {
+            let mut compiled = None;
+            (self.settings.aside)(&mut || {
+                compiled = match serde_json::from_str::<Value>(&json) {
+                    Ok(_) => compile(&json),
+                    Err(_) => compile(&readable(Tree::new(&json).root(), 0).to_string()),
+                };
+                cache.put(json.clone(), compiled.clone());
+            });
+            compiled
         })
     }
 }
 
-/// By the JSON of a definition, with the sum of those lengths. `None` is one that did not compile.
-#[derive(Debug)]
-struct Cache<T>(Mutex<(LruCache<String, Option<T>>, usize)>);
-
-impl<T: Clone> Cache<T> {
-    fn new() -> Self {
-        Self(Mutex::new((LruCache::unbounded(), 0)))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, (LruCache<String, Option<T>>, usize)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn get_or_compile(&self, json: String, compile: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
-        if let Some(compiled) = self.lock().0.get(&json) {
-            return compiled.clone();
+/// Valid JSON can hold half a character, a number past any float, or nesting past any parser. Such a
+/// part costs at most the schema that it stands in.
+fn readable(node: Node, depth: usize) -> Value {
+    let inner = |child| readable(child, depth + 1);
+    match node.kind() {
+        _ if depth > DEEPEST => Value::Bool(true),
+        Kind::Object => {
+            node.members().map(|(key, value)| (decode(key.text()), inner(value))).collect()
         }
-        // Not under the lock, or one heavy schema would hold up every request.
-        let (compiled, len) = (compile(json.as_bytes()), json.len());
-        let (entries, bytes) = &mut *self.lock();
-        *bytes += if entries.put(json, compiled.clone()).is_none() { len } else { 0 };
-        while entries.len() > MOST_CACHED || *bytes > MOST_CACHED_BYTES && entries.len() > 1 {
-            *bytes -= entries.pop_lru().map_or(0, |(json, _)| json.len());
-        }
-        compiled
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_cache_keeps_the_latest_definitions_within_its_bounds() {
-        let cache = Cache::new();
-        for (count, len) in [(2 * MOST_CACHED, 8), (20, 60_000)] {
-            for number in 0..count {
-                cache.get_or_compile(format!("{number:len$}").repeat(4), |_| Some(number));
+        Kind::Array => node.children().map(inner).collect(),
+        Kind::String => decode(node.text()).into(),
+        _ => serde_json::from_str(node.text()).unwrap_or_else(|_| {
+            match node.text().starts_with('-') {
+                true => f64::MIN.into(),
+                false => f64::MAX.into(),
             }
-            let last = format!("{:len$}", count - 1).repeat(4);
-            assert_eq!(cache.get_or_compile(last, |_| None), Some(count - 1));
-            let (entries, bytes) = &*cache.lock();
-            assert!(entries.len() <= MOST_CACHED && *bytes <= MOST_CACHED_BYTES);
-            assert_eq!(*bytes, entries.iter().map(|(json, _)| json.len()).sum::<usize>());
-        }
+        }),
     }
 }

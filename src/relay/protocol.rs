@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::Route;
 use super::formats::chat;
-use super::text::Hold;
+use super::request::Asked;
 use super::verdict::Decision;
+use super::{Outbox, Route};
 use crate::calls::field::Field;
 use crate::calls::members::Members;
-use crate::json::Formatter;
+use crate::calls::providers::detect::Event;
 use crate::provider::Provider;
 
 /// By the index of the choice.
@@ -16,22 +16,19 @@ pub type Decisions = BTreeMap<u64, Decision>;
 
 pub struct Protocol {
     pub provider: Provider,
-    pub rewriter: fn(Hold) -> Box<dyn Rewriter>,
+    pub rewriter: fn(&Asked) -> Box<dyn Rewriter>,
     /// Writes a whole response out again.
-    pub rewrite_unstreamed: fn(Field, &Hold, &Decisions) -> Members,
+    pub rewrite_unstreamed: fn(Field, &Asked, &Decisions) -> Members,
     pub error: fn(&Fault) -> Members,
 }
 
-/// Writes a stream out again, as one message however many attempts it takes.
+/// Writes the stream of one attempt out again.
 pub trait Rewriter: Send {
     /// Sends the part of an event that need not wait. That is never a call.
-    fn take(&mut self, event: Field, out: &mut Outbox);
+    fn take(&mut self, event: &Event, out: &mut Outbox);
 
     /// Sends what waited, and the calls that may go out. With `closes`, nothing is left open.
     fn release(&mut self, decisions: &Decisions, closes: bool, out: &mut Outbox);
-
-    /// Forgets the last attempt's ending, since another attempt follows.
-    fn restart(&mut self);
 
     fn end(&mut self, decisions: &Decisions, out: &mut Outbox);
 
@@ -39,37 +36,6 @@ pub trait Rewriter: Send {
 
     /// Sends `error`, which is the upstream's own or in the protocol's form.
     fn fail(&mut self, error: Members, out: &mut Outbox);
-}
-
-/// The server-sent events that are ready for the client.
-#[derive(Default)]
-pub struct Outbox {
-    pub bytes: Vec<u8>,
-    /// Something that may be a call was kept out of it.
-    pub has_withheld: bool,
-}
-
-impl Outbox {
-    pub fn data(&mut self, event: &Members) {
-        let json = Formatter::compact().format(&event.to_json());
-        self.bytes.extend(["data: ", &json, "\n\n"].into_iter().flat_map(str::bytes));
-    }
-
-    /// Under the name of its type.
-    pub fn named(&mut self, event: &Members) {
-        if let Some(name) = event.text("type").filter(|name| !name.contains(['\r', '\n'])) {
-            self.bytes.extend(["event: ", &name, "\n"].into_iter().flat_map(str::bytes));
-        }
-        self.data(event);
-    }
-
-    pub fn comment(&mut self) {
-        self.bytes.extend(b": keep-alive\n\n");
-    }
-
-    pub fn done(&mut self) {
-        self.bytes.extend(b"data: [DONE]\n\n");
-    }
 }
 
 /// An error of the proxy's own.

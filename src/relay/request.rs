@@ -1,48 +1,72 @@
-//! What a request asks for, and the request that asks again.
+//! What a request asks for.
 
-use serde_json::value::RawValue;
+use std::sync::Arc;
 
-use super::Policy;
+use bytes::Bytes;
+
+use super::amend::OWN_ID;
+use super::stand_in::{self, Form};
 use super::text::Hold;
-use super::verdict::STAND_IN;
-use crate::calls::field::Field;
-use crate::calls::members::{Members, object};
+use super::{Policy, Route};
+use crate::calls::field::{self, Field};
+use crate::calls::history::new_id;
+use crate::calls::members::Members;
+use crate::evidence::Conversation;
 use crate::gate::Options;
 use crate::json::Tree;
+use crate::provider::Provider;
 use crate::tools::{CHANGES, SETTINGS, Tools, token_limit};
 
-const HISTORIES: [&str; 2] = ["messages", "input"];
+pub const HISTORIES: [&str; 2] = ["messages", "input"];
 
 pub struct Asked {
     /// For its calls.
-    pub options: Options,
+    pub options: Arc<Options>,
     /// If it asks for JSON, the options for that.
     pub json: Option<Options>,
     /// Other services have these paths too.
     pub names_model: bool,
     /// It lists OpenAI's old `functions`.
     pub is_legacy: bool,
+    /// The server may keep the response, and the next request may only point to it.
+    pub may_be_stored: bool,
     pub can_be_repeated: bool,
-    /// How many stand-ins its history ends in.
+    /// The proxy asks for the usage, which the client did not.
+    pub adds_usage: bool,
+    /// How many turns with a stand-in its history ends in.
     pub stand_ins: usize,
+    pub form_of_stand_in: Form,
 }
 
+/// The tree of a body that is strict JSON, after any byte-order mark.
 pub fn parse(body: &[u8]) -> Option<Tree<'_>> {
-    let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body);
-    serde_json::from_slice::<&RawValue>(body).ok().map(|json| Tree::new(json.get()))
+    field::parse(body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body))
+}
+
+/// Gives `read` the request, and whether that was strict JSON. Python writes `NaN`, and its servers take that.
+pub fn with_request<T>(body: &[u8], read: impl FnOnce(Field, bool) -> T) -> T {
+    if let Some(tree) = parse(body) {
+        return read(Field::new(tree.root()), true);
+    }
+    let mended = Options::new().max_bytes(u64::MAX).repair(body);
+    let tree = Tree::new(mended.as_ref().map_or("null", |mended| mended.json()));
+    read(Field::new(tree.root()), false)
+}
+
+pub fn history(request: Field) -> impl Iterator<Item = Field> {
+    HISTORIES.iter().flat_map(move |key| request.get(key).items())
 }
 
 impl Asked {
-    /// A body that is not JSON asks for nothing, and the server will say so.
-    pub fn of(body: &[u8], policy: &Policy, warnings: &mut Vec<String>) -> Self {
-        let tree = parse(body).unwrap_or_else(|| Tree::new("null"));
-        let request = Field::new(tree.root());
-        let history = Vec::from_iter(HISTORIES.iter().flat_map(|key| request.get(key).items()));
+    /// `request` is what `body` holds. One that is no JSON asks for nothing, and the server will say so.
+    pub fn of(request: Field, body: &Bytes, policy: &Policy, warnings: &mut Vec<String>) -> Self {
+        let history = Vec::from_iter(history(request));
         let tools = definitions(request, &history).and_then(|json| policy.tools(json, warnings));
         let is_queued = request.get("background").is_true();
         // The answer to a queued request comes on another path.
         let format = json_format(request).filter(|_| !is_queued || request.get("stream").is_true());
-        let mut options = policy.settings.options.clone().messages(body);
+        let mut options = policy.settings.options.clone();
+        options.request.conversation = Some(Conversation::new(body.clone()));
         let json = format.map(|format| {
             let schema = format.get("json_schema").get("schema").or(format.get("schema"));
             let schema = schema.exists().then(|| policy.schema(schema.raw().to_owned(), warnings));
@@ -50,21 +74,42 @@ impl Asked {
         });
         options.calls.in_text &= tools.as_ref().is_some_and(Tools::allows_some);
         options.calls.tools = tools;
-        let numbers =
-            request.members().filter_map(|(key, value)| Some((key.str(), value.index()?)));
-        options.calls.token_limit = token_limit(&numbers.collect());
+        options.calls.token_limit =
+            token_limit(|path| path.split('.').fold(request, Field::get).index());
         Self {
             names_model: request.get("model").exists(),
             is_legacy: request.get("functions").exists() && !request.get("tools").exists(),
-            // A conversation that the server keeps would get the input twice, and a stream has
-            // already named the response that the next request will point to.
-            can_be_repeated: !(is_queued
-                || request.get("conversation").exists()
-                || request.get("previous_response_id").exists() && request.get("stream").is_true()),
-            stand_ins: stand_ins(&history),
-            options,
+            may_be_stored: false,
+            // A conversation that the server keeps would get the input twice.
+            can_be_repeated: !is_queued && !request.get("conversation").exists(),
+            adds_usage: false,
+            stand_ins: stand_in::turns_at_end(&history),
+            form_of_stand_in: Form::UnknownTool,
+            options: Arc::new(options),
             json,
         }
+    }
+
+    /// Adds what only holds for a request that the proxy sends on.
+    pub fn on_route(mut self, request: Field, route: Route, client: &str, policy: &Policy) -> Self {
+        let is_stream = request.get("stream").is_true();
+        self.form_of_stand_in = Form::for_client(client);
+        self.may_be_stored = route.protocol.provider == Provider::OpenAiResponses
+            && request.get("store").raw() != "false";
+        // A stream names its response before the verdict.
+        self.can_be_repeated &= !(self.may_be_stored && is_stream);
+        self.adds_usage = route.protocol.provider == Provider::OpenAiChat
+            && is_stream
+            && self.options.calls.token_limit.is_some()
+            && !self.expects_nothing()
+            && !request.get("stream_options").get("include_usage").is_true()
+            && policy.may_ask_for_usage();
+        self
+    }
+
+    /// For a call that the server gave no id.
+    pub fn new_id(&self) -> String {
+        [if self.may_be_stored { OWN_ID } else { "" }, &new_id()].concat()
     }
 
     pub fn expects_nothing(&self) -> bool {
@@ -72,11 +117,12 @@ impl Asked {
     }
 
     pub fn hold(&self) -> Hold {
-        let calls = &self.options.calls;
-        match &calls.tools {
-            tools if self.json.is_some() => Hold::All(tools.clone()),
-            Some(tools) if calls.in_text => Hold::Calls(tools.clone()),
-            _ => Hold::Nothing,
+        if self.json.is_some() {
+            Hold::All
+        } else if self.options.calls.in_text {
+            Hold::Calls(self.options.clone())
+        } else {
+            Hold::Nothing
         }
     }
 }
@@ -101,52 +147,4 @@ fn json_format(request: Field) -> Option<Field> {
         request.get("output_format"),
     ];
     formats.into_iter().find(|format| format.get("type").str().starts_with("json"))
-}
-
-/// Counts back to any other call, or to new words from the user.
-fn stand_ins(history: &[Field]) -> usize {
-    let mut count = 0;
-    for &item in history.iter().rev() {
-        let parts = || item.get("content").items().chain([item]);
-        let is_result = |part: Field| part.get("type").str() == "tool_result";
-        if item.get("role").str() == "user" && !parts().any(is_result) {
-            break;
-        }
-        let blocks = parts()
-            .filter(|part| ["tool_use", "function_call"].contains(&&*part.get("type").str()));
-        let functions = item.get("tool_calls").items().map(|call| call.get("function"));
-        for call in
-            blocks.chain(functions).chain([item.get("function_call")]).filter(|call| call.exists())
-        {
-            let (name, arguments) =
-                (call.get("name").str(), call.get("arguments").or(call.get("input")));
-            // OpenCode files a call to an unknown tool under this name.
-            if !(name.starts_with(STAND_IN)
-                || name == "invalid" && arguments.raw().contains(STAND_IN))
-            {
-                return count;
-            }
-            count += 1;
-        }
-    }
-    count
-}
-
-/// `body` with more messages at the end of its history. All else keeps its value.
-pub fn with_messages(body: &[u8], messages: &[String]) -> Option<Vec<u8>> {
-    let tree = parse(body)?;
-    let request = Field::new(tree.root());
-    let key = HISTORIES.into_iter().find(|key| request.get(key).exists())?;
-    let history = request.get(key);
-    let prompt = history
-        .is_string()
-        .then(|| object("role", "user").with("content", history.raw()).to_json());
-    let all = prompt.as_deref().into_iter().chain(history.items().map(Field::raw));
-    let all = Vec::from_iter(all.chain(messages.iter().map(String::as_str))).join(",");
-    // The order of the keys stays, since a server's cache may depend on it.
-    let members = tree.root().members().map(|(name, value)| match Field::new(name).is_key(key) {
-        true => format!("{}:[{all}]", name.text()),
-        false => format!("{}:{}", name.text(), value.text()),
-    });
-    Some(format!("{{{}}}", Vec::from_iter(members).join(",")).into_bytes())
 }

@@ -1,60 +1,61 @@
 //! The text of one choice: how much of it may go out now, and what becomes of the rest.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::calls::field::Field;
-use crate::calls::in_text;
+use crate::calls::in_text::{self, Follower};
 use crate::calls::joined::Joined;
-use crate::calls::so_far::is_overspent;
 use crate::gate::Options;
-use crate::tools::Tools;
 
 /// Which text waits for the end signal.
 #[derive(Clone)]
 pub enum Hold {
     Nothing,
     /// All from the first call on, and an end that may start one.
-    Calls(Tools),
-    All(Option<Tools>),
-}
-
-impl Hold {
-    pub fn for_all(&self) -> Self {
-        Self::All(self.tools().cloned())
-    }
-
-    fn tools(&self) -> Option<&Tools> {
-        match self {
-            Self::Calls(tools) | Self::All(Some(tools)) => Some(tools),
-            _ => None,
-        }
-    }
+    Calls(Arc<Options>),
+    All,
 }
 
 /// What the verdict does to the text that waited.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub enum Change {
     Nothing,
-    RemoveCalls,
+    /// Those that these options find.
+    RemoveCalls(Arc<Options>),
     Replace(String),
+}
+
+impl Change {
+    pub fn is_nothing(&self) -> bool {
+        matches!(self, Self::Nothing)
+    }
 }
 
 pub struct HeldText {
     hold: Hold,
     text: Joined,
+    /// It is made with the first text, since many replies have none.
+    follower: Option<Box<Follower>>,
     /// The text before here may go out.
     released: usize,
-    has_call: bool,
-    /// How many bytes have been read in looking for one.
-    spent: usize,
+    /// The text before here has gone out through `take_released`.
+    taken: usize,
     removed: Vec<Range<usize>>,
     replacement: Option<String>,
 }
 
 impl HeldText {
     pub fn new(hold: &Hold) -> Self {
-        let (hold, text, removed) = (hold.clone(), Joined::default(), Vec::new());
-        Self { hold, text, released: 0, has_call: false, spent: 0, removed, replacement: None }
+        Self {
+            hold: hold.clone(),
+            text: Joined::default(),
+            follower: None,
+            released: 0,
+            taken: 0,
+            removed: Vec::new(),
+            replacement: None,
+        }
     }
 
     pub fn may_hold(&self) -> bool {
@@ -69,6 +70,10 @@ impl HeldText {
         self.text.as_str().len()
     }
 
+    pub fn is_all_released(&self) -> bool {
+        self.released == self.len()
+    }
+
     /// Adds a JSON string, and gives its place.
     pub fn push(&mut self, fragment: Field) -> Range<usize> {
         let start = self.len();
@@ -76,31 +81,22 @@ impl HeldText {
         let text = self.text.as_str();
         match &self.hold {
             Hold::Nothing => self.released = text.len(),
-            Hold::Calls(_) if self.has_call || text.len() == start => {}
-            Hold::Calls(_) if self.released == start && in_text::goes_on_plainly(text, start) => {
-                self.released = text.len()
+            Hold::Calls(options) if text.len() > start => {
+                let follower = self.follower.get_or_insert_default();
+                follower.follow(text, options);
+                let plain =
+                    follower.undecided_from().min(follower.calls_from().unwrap_or(usize::MAX));
+                // No server takes a text of only white space back.
+                if self.released > 0 || !text[..plain].trim_start().is_empty() {
+                    self.released = self.released.max(plain);
+                }
+                if follower.has_call() {
+                    (self.hold, self.follower) = (Hold::All, None);
+                }
             }
-            Hold::Calls(_) if !is_overspent(self.spent, text.len()) => self.look_for_calls(),
             _ => {}
         }
         start..self.len()
-    }
-
-    fn look_for_calls(&mut self) {
-        let (text, written) = (self.text.as_str(), self.read());
-        self.has_call = written.calls_from.is_some() || !written.drafts.is_empty();
-        let calls_from = written.calls_from.unwrap_or(if self.has_call { 0 } else { text.len() });
-        let decided = &text[..floor(text, calls_from.min(in_text::undecided_from(text, true)))];
-        if !decided.trim().is_empty() {
-            self.released = self.released.max(decided.len());
-        }
-        self.spent += text.len();
-    }
-
-    fn read(&self) -> in_text::Written {
-        let mut options = Options::new();
-        options.calls.tools = self.hold.tools().cloned();
-        in_text::read(self.text.as_str(), &options)
     }
 
     /// Lets all the rest go.
@@ -113,16 +109,14 @@ impl HeldText {
                 self.removed.push(all);
                 self.replacement = Some(new.clone());
             }
-            Change::RemoveCalls => {
-                let in_text::Written { mut markup, calls_from, .. } = self.read();
-                let from = floor(text, calls_from.unwrap_or(0).max(all.start));
+            Change::RemoveCalls(options) => {
+                let in_text::Written { mut markup, calls_from, .. } = in_text::read(text, options);
+                let from = calls_from.unwrap_or(text.len()).max(all.start);
                 markup.retain(|span| span.end > from);
                 markup.iter_mut().for_each(|span| span.start = span.start.max(from));
-                // No server takes a text of only white space back.
-                if in_text::without_markup(text, all.clone(), &markup).trim().is_empty() {
-                    markup = vec![all];
-                }
-                self.removed = markup;
+                let is_emptied =
+                    in_text::without_markup(text, all.clone(), &markup).trim().is_empty();
+                self.removed = if is_emptied { vec![all] } else { markup };
             }
         }
         self.released = self.len();
@@ -137,8 +131,23 @@ impl HeldText {
             None => in_text::without_markup(self.text.as_str(), taken, &self.removed),
         }
     }
+
+    /// For a text that is in no blocks: all that may go out, and has not.
+    pub fn take_released(&mut self) -> String {
+        let mut unsent = self.taken..self.len();
+        let released = self.take(&mut unsent);
+        self.taken = unsent.start;
+        released
+    }
 }
 
-fn floor(text: &str, at: usize) -> usize {
-    (0..=at.min(text.len())).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0)
+/// The texts of a whole response, as the client is to see them.
+pub fn whole_texts<'t>(
+    texts: impl Iterator<Item = Field<'t>>,
+    change: &Change,
+) -> std::vec::IntoIter<String> {
+    let mut held = HeldText::new(&Hold::All);
+    let spans = Vec::from_iter(texts.map(|text| held.push(text)));
+    held.settle(change);
+    Vec::from_iter(spans.into_iter().map(|mut span| held.take(&mut span))).into_iter()
 }

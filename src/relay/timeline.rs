@@ -10,13 +10,14 @@ use crate::calls::field::Field;
 use crate::calls::members::Members;
 
 pub struct Timeline {
-    hold: Hold,
     text: HeldText,
     queue: VecDeque<Entry>,
-    /// Those of this attempt, without its calls.
+    /// Without the calls.
     blocks: Vec<Block>,
-    /// How many indexes the client has had, in all attempts.
+    /// How many indexes the client has had.
     indexes: usize,
+    /// The client has had more than empty text.
+    pub has_spoken: bool,
 }
 
 #[derive(Default)]
@@ -24,6 +25,7 @@ struct Block {
     index: Option<usize>,
     /// The events of a block that may prove to hold nothing but calls, and then is not sent at all.
     unsent: Option<Vec<Members>>,
+    is_text: bool,
     has_had_text: bool,
     is_closed: bool,
 }
@@ -57,24 +59,15 @@ pub enum Ready {
 }
 
 impl Timeline {
-    pub fn new(hold: Hold) -> Self {
-        Self {
-            text: HeldText::new(&hold),
-            hold,
-            queue: VecDeque::new(),
-            blocks: Vec::new(),
-            indexes: 0,
-        }
-    }
-
-    pub fn restart(&mut self) {
-        *self = Self { indexes: self.indexes, ..Self::new(self.hold.clone()) };
+    pub fn new(hold: &Hold) -> Self {
+        let text = HeldText::new(hold);
+        Self { text, queue: VecDeque::new(), blocks: Vec::new(), indexes: 0, has_spoken: false }
     }
 
     /// Gives the block's number.
     pub fn open(&mut self, event: Members, is_text: bool) -> usize {
         let unsent = (is_text && self.text.may_hold()).then(Vec::new);
-        self.blocks.push(Block { unsent, ..Block::default() });
+        self.blocks.push(Block { unsent, is_text, ..Block::default() });
         self.add(Some(self.blocks.len() - 1), event);
         self.blocks.len() - 1
     }
@@ -85,6 +78,31 @@ impl Timeline {
 
     pub fn add_text(&mut self, block: usize, event: Members, fragment: Field) {
         let span = self.text.push(fragment);
+        self.queue_text(block, event, span);
+    }
+
+    /// The client's index for `block`, if nothing waits and its next text may be [`passed`](Self::passed).
+    pub fn free_index(&self, block: usize) -> Option<usize> {
+        self.blocks[block].index.filter(|_| self.queue.is_empty() && self.has_spoken)
+    }
+
+    /// Adds text, and says whether its event may go out as it came. If not, `event` is kept for it.
+    pub fn passed(
+        &mut self,
+        block: usize,
+        fragment: Field,
+        event: impl FnOnce() -> Members,
+    ) -> bool {
+        let span = self.text.push(fragment);
+        let is_whole = self.text.joined().as_str()[span.clone()] == fragment.str();
+        let passes = is_whole && self.text.is_all_released();
+        if !passes {
+            self.queue_text(block, event(), span);
+        }
+        passes
+    }
+
+    fn queue_text(&mut self, block: usize, event: Members, span: Range<usize>) {
         self.blocks[block].has_had_text |= !span.is_empty();
         let part = |event: &Members| event.get("content_index").map(str::to_owned);
         match self.queue.back_mut() {
@@ -125,6 +143,7 @@ impl Timeline {
                 },
                 Entry::Text(block, event, mut span) => {
                     let text = self.text.take(&mut span);
+                    self.has_spoken |= !text.trim_start().is_empty();
                     if !text.is_empty() {
                         let index = self.begin(block, &mut ready);
                         ready.push(Ready::Text { block, index, event: event.clone(), text });
@@ -159,7 +178,8 @@ impl Timeline {
     }
 
     fn begin(&mut self, block: usize, ready: &mut Vec<Ready>) -> usize {
-        let Block { index, unsent, .. } = &mut self.blocks[block];
+        let Block { index, unsent, is_text, .. } = &mut self.blocks[block];
+        self.has_spoken |= !*is_text;
         let index = *index.get_or_insert(self.indexes);
         self.indexes = self.indexes.max(index + 1);
         ready.extend(unsent.take().into_iter().flatten().map(|event| Ready::Event {
@@ -169,17 +189,4 @@ impl Timeline {
         }));
         index
     }
-}
-
-/// The texts of a whole response, as the client is to see them.
-pub fn whole_texts<'t>(
-    texts: impl Iterator<Item = Field<'t>>,
-    hold: &Hold,
-    decision: &Decision,
-) -> std::vec::IntoIter<String> {
-    // Nothing has been sent, so all can wait.
-    let mut held = HeldText::new(&hold.for_all());
-    let spans = Vec::from_iter(texts.map(|text| held.push(text)));
-    held.settle(&decision.change);
-    Vec::from_iter(spans.into_iter().map(|mut span| held.take(&mut span))).into_iter()
 }

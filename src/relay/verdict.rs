@@ -2,22 +2,16 @@
 
 use serde::Serialize;
 
-use super::Fault;
 use super::request::Asked;
 use super::text::Change;
-use crate::calls::history::{new_id, own_ids};
-use crate::calls::members::object;
+use super::{Fault, stand_in};
+use crate::calls::history::own_ids;
 use crate::calls::turn::Envelope;
 use crate::calls::{Call, End, Response};
 use crate::json::clip;
-use crate::outcome::{Diagnostic, Error, Report, Verdict};
+use crate::outcome::{Error, Report, Verdict};
 use crate::rule::Rule;
 use crate::tools::names::LONGEST_NAME;
-
-/// How the name of a stand-in starts.
-pub const STAND_IN: &str = "jmend_refused";
-/// After this many in a row, the model is not going to learn, and the next refusal ends the run.
-pub const MOST_REFUSED_TURNS: usize = 3;
 
 /// The verdict on one call, or on content that had to be JSON.
 #[derive(Clone, Debug, Serialize)]
@@ -26,6 +20,9 @@ pub struct Ruling {
     pub tool: Option<String>,
     /// It never holds the value.
     pub report: Report,
+    /// The model wrote the call as text.
+    #[serde(skip)]
+    pub is_in_text: bool,
 }
 
 pub struct Judged {
@@ -61,11 +58,19 @@ pub struct Outgoing {
 impl Judged {
     pub fn of(response: Response, asked: &Asked) -> Result<Self, Error> {
         let was_judged = |call: &&Call| call.arguments.is_some() || call.report.feedback.is_some();
-        let ruling =
-            |call: &Call| Ruling { tool: Some(call.name.clone()), report: call.report.clone() };
+        let ruling = |call: &Call| Ruling {
+            tool: Some(call.name.clone()),
+            report: call.report.clone(),
+            is_in_text: call.is_in_text,
+        };
         let mut rulings = Vec::from_iter(response.calls.iter().filter(was_judged).map(ruling));
         let change = match &asked.json {
-            _ if !response.calls.is_empty() && asked.options.calls.in_text => Change::RemoveCalls,
+            _ if !response.calls.is_empty()
+                && response.has_calls_in_text
+                && asked.options.calls.in_text =>
+            {
+                Change::RemoveCalls(asked.options.clone())
+            }
             Some(_) if response.is_paused() => Change::Nothing,
             Some(_) if response.end == End::Refused && !response.text.contains(['{', '[']) => {
                 Change::Nothing
@@ -76,7 +81,7 @@ impl Judged {
                     Err(error) => (error.report().cloned().ok_or(error)?, String::new()),
                 };
                 let is_as_written = report.verdict == Verdict::Accept;
-                rulings.push(Ruling { tool: None, report });
+                rulings.push(Ruling { tool: None, report, is_in_text: false });
                 if is_as_written { Change::Nothing } else { Change::Replace(json) }
             }
             _ => Change::Nothing,
@@ -111,14 +116,12 @@ impl Judged {
         let is_cut = self.response.end == End::CutOff
             || objections.iter().any(|each| matches!(each.rule, Rule::CutOff | Rule::UnclosedCall));
         let feedback = ruling.report.feedback.as_deref().unwrap_or_default();
-        let is_stuck = stands_in && asked.stand_ins >= MOST_REFUSED_TURNS;
+        let is_stuck = stands_in && stand_in::is_stuck(asked, ruling);
         match &ruling.tool {
             // The provider's own ending says why.
             _ if self.response.end == End::Refused => Ok(self.without_calls()),
-            Some(tool) if stands_in && !is_stuck => {
-                let arguments = object("tool", tool).with_text("feedback", feedback).to_json();
-                let name = stand_in_name(objections.first(), is_cut);
-                let calls = vec![self.stand_in(name, arguments, asked)];
+            Some(_) if stands_in && !is_stuck => {
+                let calls = stand_in::calls(&self.response, ruling, is_cut, asked);
                 Ok(Decision { calls, finish: Finish::Calls, ..self.without_calls() })
             }
             _ if is_cut && !(is_stuck && ruling.tool.is_some()) => {
@@ -142,7 +145,7 @@ impl Judged {
                 .map(|passed| if is_as_written { &call.raw } else { passed });
             let is_legacy = call.envelope.is_legacy || call.is_in_text && asked.is_legacy;
             Outgoing {
-                id,
+                id: if call.is_in_text && asked.may_be_stored { asked.new_id() } else { id },
                 name: call.name.clone(),
                 namespace: call.namespace.clone(),
                 arguments: arguments.cloned().unwrap_or_default(),
@@ -160,32 +163,4 @@ impl Judged {
             ..self.without_calls()
         }
     }
-
-    /// It takes the place of the first call, with its ids. That may carry a signature, reasoning may
-    /// point to it, and a server that stores the response wants an answer to it.
-    fn stand_in(&self, name: String, arguments: String, asked: &Asked) -> Outgoing {
-        let first = self.response.calls.first().filter(|call| !call.envelope.is_foreign);
-        let id = first.and_then(|call| call.id.clone());
-        let kept = |call: &Call| call.envelope.fields.only(&["extra_content", "id"]);
-        let fields = first.map(kept).unwrap_or_default();
-        let envelope = Envelope { fields, is_legacy: asked.is_legacy, ..Envelope::default() };
-        Outgoing { id: id.unwrap_or_else(new_id), name, namespace: None, arguments, envelope }
-    }
-}
-
-/// Some agents show the model only the name.
-fn stand_in_name(objection: Option<&Diagnostic>, is_cut: bool) -> String {
-    let why = match objection {
-        _ if is_cut => "cut off write less".to_owned(),
-        None => "no json arguments".to_owned(),
-        Some(Diagnostic { rule, path, .. }) => {
-            let what = if *rule == Rule::Schema { "arguments do not fit" } else { rule.name() };
-            if path.is_empty() { what.to_owned() } else { format!("{what} at {path}") }
-        }
-    };
-    let words =
-        why.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut name = words.fold(STAND_IN.to_owned(), |name, word| name + "_" + word);
-    name.truncate(LONGEST_NAME);
-    name
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::evidence::Conversation;
 use crate::json::{clip, quote};
 use crate::rule::Rule;
-use crate::verify::{Schema, SetupError, by_likeness, from_openapi, parse_definition};
+use crate::verify::{NameIndex, Schema, SetupError, by_likeness, from_openapi, parse_definition};
 pub(crate) use request::{CHANGES, SETTINGS, token_limit};
 use request::{Change, Request};
 
@@ -287,6 +287,21 @@ impl Tools {
         };
         (!is_chosen)
             .then(|| (Rule::ForbiddenTool, format!("this request allows {allowed} to be called")))
+    }
+
+    /// Whether `name` may be that of a tool which the list leaves out, and is no damaged one.
+    pub(crate) fn may_lack(&self, name: &str) -> bool {
+        let is_counter = name.trim_start_matches("call_").bytes().all(|byte| byte.is_ascii_digit());
+        let own_names = self.0.schemas.keys().filter_map(|listed| listed.rsplit('.').next());
+        self.0.request.chosen.is_none()
+            && names::is_made_of(name, ".")
+            && !is_counter
+            && NameIndex::of(own_names).slipped_from(name).is_none()
+    }
+
+    /// The names of the tools that have a schema.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.schemas.iter().filter(|(_, tool)| tool.schema.is_some()).map(|(name, _)| &**name)
     }
 
     pub(crate) fn definition(&self) -> &[u8] {

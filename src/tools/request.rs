@@ -54,12 +54,14 @@ impl Request {
         let is = |path, flag: bool| at(body, path).is_some_and(|value| *value == flag);
         let allows_only_one =
             is("parallelToolCalls", false) || is("toolChoice.disableParallelToolUse", true);
-        Self { token_limit: token_limit(body), chosen, allows_only_one }
+        let token_limit = token_limit(|path| Some(at(body, path)?.as_f64()? as u64));
+        Self { token_limit, chosen, allows_only_one }
     }
 }
 
-pub fn token_limit(body: &Value) -> Option<u64> {
-    let number = |path: &&str| at(body, path)?.as_u64().filter(|&number| number > 0);
+/// `number_at` gives the number at a path of the request, whose keys are parted by dots.
+pub fn token_limit(number_at: impl Fn(&str) -> Option<u64>) -> Option<u64> {
+    let number = |path: &&str| number_at(path).filter(|&number| number > 0);
     // The usage is a sum over all choices, so it says nothing of one.
     let choices = ["n", "generationConfig.candidateCount"].iter().find_map(number);
     Some(TOKEN_LIMITS.iter().find_map(number)?.saturating_mul(choices.unwrap_or(1)))

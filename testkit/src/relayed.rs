@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jmend::__private::relay::{Policy, Relay, Route, Settings, Step};
+use jmend::calls::Strictness;
 use jmend::{Calls, Options, Rule, Tools};
 use serde_json::Value;
 
@@ -23,15 +24,19 @@ pub fn relay(
     chunk_len: usize,
 ) -> Option<Vec<u8>> {
     let settings = Settings { retries: 0, ..Settings::new(Options::new().in_text()) };
-    let mut relay =
-        Relay::new(Arc::new(Policy::new(settings)), Route::of(path).unwrap(), request.as_bytes());
+    let mut relay = Relay::new(
+        Arc::new(Policy::new(settings)),
+        Route::of(path).unwrap(),
+        "",
+        request.to_owned().into(),
+    );
     relay.begin(is_stream);
     let mut body = Vec::new();
     for chunk in upstream.chunks(chunk_len) {
         relay.feed(chunk).unwrap();
         body.extend(relay.ready());
     }
-    match relay.end(request.as_bytes(), None) {
+    match relay.end(None) {
         Step::Streamed => Some([body, relay.ready()].concat()),
         Step::Whole(body) => Some(body),
         _ => None,
@@ -47,7 +52,10 @@ pub fn check(upstream: &[u8], chunk_len: usize) -> usize {
         let Some(body) = relay(path, request, upstream, is_stream, chunk_len) else { continue };
         for (choice, name, arguments) in calls_in(path, &body) {
             // A reader that starts late has not seen the events of other choices.
-            let options = Options::new().allow(Rule::RepeatedField).choice(choice);
+            let options = Options::new()
+                .allow(Rule::RepeatedField)
+                .choice(choice)
+                .strictness(Strictness::Loose);
             let reader = Calls::new(match Tools::new(request) {
                 Ok(tools) => options.tools(tools).in_text(),
                 Err(_) => options,

@@ -61,6 +61,18 @@ pub struct Serve {
     #[arg(long, value_name = "DB", value_hint = ValueHint::FilePath)]
     pub ledger: Option<PathBuf>,
 
+    /// On loopback, take requests for this Host too, such as host.docker.internal; * is a wildcard
+    #[arg(long, value_name = "HOST", value_delimiter = ',')]
+    pub allow_host: Vec<String>,
+
+    /// On loopback, take requests from this Origin too, such as app://obsidian.md; * is a wildcard
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
+    pub allow_origin: Vec<String>,
+
+    /// How many bytes all open requests may hold together; past that, one waits or gets status 503
+    #[arg(long, value_name = "N", default_value_t = 512 << 20, help_heading = "Limits")]
+    pub max_memory_bytes: usize,
+
     /// How many bytes a request's body may have
     #[arg(long, value_name = "N", default_value_t = 64 << 20, help_heading = "Limits")]
     pub max_request_bytes: usize,

@@ -60,7 +60,7 @@ pub fn attempts(report: Result<Option<&Report>, &str>) -> Option<String> {
 /// Each call of each of the proxy's attempts. A rule's own words stand for the message, which may
 /// quote a secret.
 pub fn rulings(attempts: &[Vec<Ruling>]) -> Option<String> {
-    let all = attempts.iter().flatten().map(|Ruling { tool, report }| {
+    let all = attempts.iter().flatten().map(|Ruling { tool, report, .. }| {
         let mut attempt =
             Attempt { tool: tool.as_deref().map(Cow::from), ..attempt(Some(report), None) };
         for code in attempt.codes.iter_mut().filter(|code| code.message.is_some()) {

@@ -6,7 +6,7 @@ use nom::multi::{length_data, many0};
 use nom::number::complete::{be_u8, be_u16};
 use nom::{IResult, Parser};
 
-use super::{Frame, Sink};
+use super::{Frame, Sink, deliver};
 use crate::json::quote;
 
 /// Two lengths and their checksum.
@@ -25,7 +25,7 @@ pub fn frame(rest: &[u8], sink: Sink) -> Option<usize> {
         false => None,
     };
     match event {
-        Some((payload, is_error)) => sink(Frame::Event { payload: &payload, is_error }),
+        Some((payload, is_error)) => deliver(&payload, is_error, sink),
         None => sink(Frame::Stray(b"a binary frame that fails its checks")),
     }
     Some(if is_sound { len } else { PRELUDE })

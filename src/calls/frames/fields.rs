@@ -2,7 +2,8 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Frame, Sink};
+use super::{Frame, Sink, deliver};
+use crate::calls::field::{Field, parse};
 
 const DONE: &[u8] = b"[DONE]";
 
@@ -40,13 +41,16 @@ impl Fields {
             // A gateway has wrapped a comment as if it were an event.
             b"data"
                 if self.data.is_empty() && value.starts_with(b":") && !value.contains(&b'"') => {}
-            b"data" => self.data.extend([value, b"\n"].concat()),
+            b"data" => {
+                self.data.extend_from_slice(value);
+                self.data.push(b'\n');
+            }
             b"event" => {
                 (self.is_error, self.is_ping) =
                     (self.is_error || value == b"error", value == b"ping")
             }
             // llama.cpp has sent errors under a field name of their own.
-            b"error" => sink(Frame::Event { payload: value, is_error: true }),
+            b"error" => deliver(value, true, sink),
             [] | b"id" | b"retry" => {}
             // The standard skips an unknown field.
             _ if is_rest_of_event(name, value) => sink(Frame::Stray(line)),
@@ -61,12 +65,15 @@ impl Fields {
     /// A saved stream may lack its blank lines, so the data can hold several events.
     pub fn deliver(&mut self, sink: Sink) {
         let is_ping = std::mem::take(&mut self.is_ping);
+        if self.data.is_empty() && !self.is_error {
+            return;
+        }
         // With no blank line before it, a ping's data would run on from a damaged event's.
         let is_text = |rest: usize| is_ping && !self.data[rest..].contains(&b'"');
         if let Some(rest) = self.deliver_whole(sink).filter(|&rest| !is_text(rest)) {
-            sink(Frame::Event { payload: &self.data[rest..], is_error: self.is_error });
+            deliver(&self.data[rest..], self.is_error, sink);
         } else if self.is_error && self.data.is_empty() {
-            sink(Frame::Event { payload: b"", is_error: true });
+            deliver(b"", true, sink);
         }
         self.data.clear();
         self.is_error = false;
@@ -79,7 +86,7 @@ impl Fields {
             self.line(last_line, sink);
         }
         match self.deliver_whole(sink) {
-            _ if self.is_error => sink(Frame::Event { payload: &self.data, is_error: true }),
+            _ if self.is_error => deliver(&self.data, true, sink),
             Some(rest) => sink(Frame::Cut(&self.data[rest..])),
             None if is_field || last_line.trim_ascii().is_empty() => {}
             None => sink(Frame::Cut(last_line)),
@@ -88,11 +95,15 @@ impl Fields {
 
     /// Returns where the data stops being whole JSON values, if it does.
     fn deliver_whole(&self, sink: Sink) -> Option<usize> {
+        if let Some(tree) = parse(self.data.trim_ascii_end()) {
+            sink(Frame::Event { event: Field::new(tree.root()), is_error: self.is_error });
+            return None;
+        }
         let mut values = serde_json::Deserializer::from_slice(&self.data).into_iter::<IgnoredAny>();
         let mut start = 0;
         while values.next()?.is_ok() {
             let payload = &self.data[std::mem::replace(&mut start, values.byte_offset())..start];
-            sink(Frame::Event { payload, is_error: self.is_error });
+            deliver(payload, self.is_error, sink);
         }
         Some(start)
     }

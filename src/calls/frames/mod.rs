@@ -7,14 +7,17 @@ mod binary;
 mod fields;
 mod value;
 
+use super::field::{Field, parse};
 use fields::Fields;
 use value::ValueEnd;
 
 pub enum Frame<'a> {
     Event {
-        payload: &'a [u8],
+        event: Field<'a>,
         is_error: bool,
     },
+    /// An error that is no JSON.
+    Failure(&'a [u8]),
     /// OpenAI's `[DONE]`.
     Done,
     /// The last status line that `curl -i` printed.
@@ -31,6 +34,15 @@ pub enum Frame<'a> {
 }
 
 pub type Sink<'s> = &'s mut dyn FnMut(Frame);
+
+/// Hands on what should be one event.
+pub fn deliver(payload: &[u8], is_error: bool, sink: Sink) {
+    match parse(payload) {
+        Some(tree) => sink(Frame::Event { event: Field::new(tree.root()), is_error }),
+        None if is_error => sink(Frame::Failure(payload)),
+        None => sink(Frame::Stray(payload)),
+    }
+}
 
 #[derive(Default)]
 pub struct Framer {
@@ -111,7 +123,7 @@ impl Framer {
                 let searched = std::mem::replace(&mut self.searched, rest.len());
                 let len = searched + self.value.find(&rest[searched..])?;
                 self.fields.deliver(sink);
-                sink(Frame::Event { payload: &rest[..len], is_error: false });
+                deliver(&rest[..len], false, sink);
                 Some(len)
             }
             (Mode::Text, [b' ' | b'\t', ..]) => Some(1),

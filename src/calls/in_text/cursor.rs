@@ -11,13 +11,13 @@ pub struct Cursor<'a> {
     pub options: &'a Options,
     pub drafts: Vec<Draft>,
     pub cut_in: Option<&'static str>,
-    /// How much text was left when the last call had been read.
-    pub closed_at: usize,
+    /// The text from the first bracket that was found not to close.
+    pub unclosed: Option<&'a str>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(rest: &'a str, options: &'a Options) -> Self {
-        Self { rest, options, drafts: Vec::new(), cut_in: None, closed_at: usize::MAX }
+        Self { rest, options, drafts: Vec::new(), cut_in: None, unclosed: None }
     }
 
     pub fn skip(&mut self, len: usize) {
@@ -56,14 +56,6 @@ impl<'a> Cursor<'a> {
             .is_some()
     }
 
-    /// Whether only white space stands between the last call and `at`.
-    pub fn just_closed(&self, text: &str, at: usize) -> bool {
-        text.len()
-            .checked_sub(self.closed_at)
-            .and_then(|end| text.get(end..at))
-            .is_some_and(|gap| gap.trim_start().is_empty())
-    }
-
     pub fn eat(&mut self, token: &str) -> Option<()> {
         self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest)
     }
@@ -79,10 +71,17 @@ impl<'a> Cursor<'a> {
     /// The bracketed text that is next. If it never closes, that is all the text there is.
     pub fn bracketed(&mut self) -> Option<(&'a str, bool)> {
         let rest = self.rest.trim_start();
-        let len = rest.starts_with(['{', '[', '(']).then(|| bracketed_len(rest))?;
+        let len = rest.starts_with(['{', '[', '(']).then(|| self.bracketed_len(rest))?;
         let (text, rest) = rest.split_at(len.unwrap_or(rest.len()));
         self.rest = rest;
         Some((text, len.is_none()))
+    }
+
+    /// The length up to the bracket that closes the one at the start of `rest`.
+    pub fn bracketed_len(&mut self, rest: &'a str) -> Option<usize> {
+        let len = Brackets::default().closed_after(rest);
+        self.unclosed = self.unclosed.or(len.is_none().then_some(rest));
+        len
     }
 
     /// Starts a call to `name`, which is open until something closes it.
@@ -156,32 +155,33 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The length up to the bracket that closes the first one, outside strings in either quotes.
-pub fn bracketed_len(text: &str) -> Option<usize> {
-    let mut depth = 0usize;
-    let closes = |&(_, byte): &(usize, u8)| {
-        depth = (depth + usize::from(b"{[(".contains(&byte)))
-            .saturating_sub(b"}])".contains(&byte).into());
-        depth == 0
-    };
-    outside_strings(text).find(closes).map(|(at, _)| at + 1)
+/// Counts the brackets outside strings in either quotes, in a text that may come in parts.
+#[derive(Default)]
+pub struct Brackets {
+    depth: usize,
+    quote: Option<u8>,
+    is_escaped: bool,
+    /// An apostrophe in a word opens no string.
+    is_in_word: bool,
 }
 
-/// The bytes outside strings, with their positions. An apostrophe in a word opens none.
-fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
-    let (mut quote, mut escaped, mut previous) = (None, false, b' ');
-    text.bytes().enumerate().filter(move |&(_, byte)| {
-        let was_outside = quote.is_none();
-        match quote {
-            Some(_) if escaped => escaped = false,
-            Some(_) if byte == b'\\' => escaped = true,
-            Some(open) => quote = quote.filter(|_| byte != open),
-            None if byte == b'"' || byte == b'\'' && !previous.is_ascii_alphanumeric() => {
-                quote = Some(byte)
+impl Brackets {
+    /// How much of `part` it takes to close the first bracket.
+    pub fn closed_after(&mut self, part: &str) -> Option<usize> {
+        let last = part.bytes().position(|byte| {
+            match (self.quote, byte) {
+                (Some(_), _) if self.is_escaped => self.is_escaped = false,
+                (Some(_), b'\\') => self.is_escaped = true,
+                (Some(open), _) => self.quote = self.quote.filter(|_| byte != open),
+                (None, b'"') => self.quote = Some(byte),
+                (None, b'\'') if !self.is_in_word => self.quote = Some(byte),
+                (None, b'{' | b'[' | b'(') => self.depth += 1,
+                (None, b'}' | b']' | b')') => self.depth = self.depth.saturating_sub(1),
+                (None, _) => {}
             }
-            None => {}
-        }
-        previous = byte;
-        was_outside && quote.is_none()
-    })
+            self.is_in_word = byte.is_ascii_alphanumeric();
+            self.depth == 0
+        })?;
+        Some(last + 1)
+    }
 }

@@ -7,7 +7,7 @@ use crate::calls::field::Field;
 use crate::json::{Kind, Node, Tree, brief};
 use crate::outcome::Outcome;
 use crate::rule::Rule;
-use crate::text::is_among;
+use crate::text::{count, is_among, is_word_byte};
 
 /// The keys of an envelope that is read.
 const NAMES: &str = "name tool_name";
@@ -78,6 +78,25 @@ impl Cursor<'_> {
             }
         }
         Some(())
+    }
+}
+
+/// `rest` without the white space and the `openers` that it starts with, up to a few.
+pub fn past_openers<'t>(rest: &'t str, openers: &[char]) -> &'t str {
+    const MOST: usize = 256;
+    let is_lead = |&byte: &u8| byte.is_ascii_whitespace() || openers.contains(&char::from(byte));
+    &rest[rest.bytes().take(MOST).take_while(is_lead).count()..]
+}
+
+/// Whether a value that has only begun may prove to be an envelope, or a list of calls in Python.
+pub fn may_start_call(rest: &str) -> bool {
+    let inside = past_openers(rest, &['[', '{', '"', '\'']).as_bytes();
+    let (word, after) = inside.split_at(count(inside, |byte| is_word_byte(byte) || byte == b'.'));
+    let keys = [NAMES, ARGUMENTS, IDS, OTHER_NAMES, OTHER_ARGUMENTS, "type"];
+    match after.first() {
+        None => true,
+        Some(b'(') => rest.starts_with('['),
+        Some(_) => keys.iter().any(|keys| is_among(word, keys)),
     }
 }
 

@@ -6,16 +6,19 @@
 mod cursor;
 mod elements;
 mod envelope;
+mod follower;
 mod forms;
 mod gemma;
+mod half_marker;
 mod python;
 mod react;
 mod scan;
 mod shown;
 mod unmarked;
 
+pub use follower::Follower;
 pub use scan::{Written, read};
-pub use shown::{goes_on_plainly, shown, undecided_from, without_markup};
+pub use shown::{Screen, shown, without_markup};
 pub use unmarked::around_unmarked;
 
 pub const CALL: &str = "a tool call";

@@ -17,6 +17,7 @@ use crate::rule::{Rule, RuleSet, Trust};
 use crate::text::*;
 
 const ONLY_AN_EXAMPLE: &str = "the call may be only a quoted example; write it on its own lines";
+const UNKNOWN_FORM: &str = "the text holds something like a call, in no known form";
 
 pub struct Written {
     pub drafts: Vec<Draft>,
@@ -30,6 +31,15 @@ pub struct Written {
     pub unmarked: Option<Bare>,
 }
 
+impl Written {
+    /// Takes all that was read as a call for text.
+    pub fn drop_calls(&mut self) {
+        let from = self.calls_from.take().unwrap_or(usize::MAX);
+        self.markup.retain(|span| span.end <= from);
+        self.drafts.clear();
+    }
+}
+
 /// Where a call with no marker stands.
 pub struct Bare {
     /// The end of the call before it, which has answered for the text up to there.
@@ -41,6 +51,14 @@ pub(super) struct Scan<'a> {
     pub text: &'a str,
     pub reader: Reader,
     pub cursor: Cursor<'a>,
+    pub seen: Seen,
+}
+
+/// What a scan keeps of the text behind it, beside its calls.
+#[derive(Default)]
+pub(super) struct Seen {
+    /// More text may come.
+    pub is_growing: bool,
     /// The writer's own words since the last call, and where the stretch that is open started.
     prose: Vec<Range<usize>>,
     prose_start: usize,
@@ -53,17 +71,34 @@ pub(super) struct Scan<'a> {
     /// Where the contents of a marker for several calls start, and how many calls came before it.
     section: Option<(usize, usize)>,
     /// Brackets before here have been looked at as a whole.
-    pub seen_until: usize,
+    pub skips_until: usize,
     /// A special token has opened the answer, and a model that has such tokens marks its calls too.
     pub is_answering: bool,
     unmarked: Option<Bare>,
     /// Where the last call that was read ends.
     pub calls_end: usize,
-    markup: Markup,
-    /// Where the last fence opened, and how many calls came before it.
-    fence_start: (usize, usize),
+    pub markup: Markup,
+    pub last_fence: FenceLine,
     /// The cosmetic rules that what stands around the calls falls under.
     around: RuleSet,
+    /// How often all that came before has proved to be reasoning.
+    pub restarts: u64,
+    /// Where a value starts that is still open, and may prove to be a call.
+    pub open_value: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct FenceLine {
+    pub start: usize,
+    pub end: usize,
+    calls_before: usize,
+}
+
+impl Seen {
+    /// For a scan that looks ahead from here. It gathers its own markup.
+    pub fn fork(&self) -> Self {
+        Self { prose: Vec::new(), unmarked: None, markup: self.markup.fork(), ..*self }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,42 +109,37 @@ pub enum SoleFence {
 
 pub fn read(text: &str, options: &Options) -> Written {
     let (len, text) = (text.len(), text.trim_start_matches('\u{FEFF}'));
-    let mut scan = Scan {
-        text,
-        reader: Reader::default(),
-        cursor: Cursor::new(text, options),
-        prose: Vec::new(),
-        prose_start: 0,
-        last_calls: 0,
-        doubt: None,
-        fence: None,
-        section: None,
-        seen_until: 0,
-        is_answering: false,
-        unmarked: None,
-        calls_end: 0,
-        markup: Markup::default(),
-        fence_start: (0, 0),
-        around: RuleSet::default(),
-    };
-    while let Some(piece) = scan.reader.next(Text::valid(text.as_bytes()), text.len()) {
-        scan.take(piece);
-    }
+    let cursor = Cursor::new(text, options);
+    let mut scan = Scan { text, reader: Reader::default(), cursor, seen: Seen::default() };
+    scan.take_rest();
     scan.finish(len - text.len())
 }
 
 impl<'a> Scan<'a> {
-    fn take(&mut self, piece: Piece<'a>) {
-        rule_around(&piece).into_iter().for_each(|rule| self.around.insert(rule));
+    pub fn next_piece(&mut self, stop: usize) -> Option<Piece<'a>> {
+        self.reader.next(Text::valid(self.text.as_bytes()), stop)
+    }
+
+    pub fn take_rest(&mut self) {
+        while let Some(piece) = self.next_piece(self.text.len()) {
+            self.take(piece);
+            if self.cursor.options.has_too_many(self.cursor.drafts.len()) {
+                return self.seen.markup.add_unread(self.reader.pos);
+            }
+        }
+    }
+
+    pub fn take(&mut self, piece: Piece<'a>) {
+        rule_around(&piece).into_iter().for_each(|rule| self.seen.around.insert(rule));
         match &piece {
-            Piece::Reasoning(span) => self.markup.add(span.clone()),
+            Piece::Reasoning(span) => self.seen.markup.add(span.clone()),
             Piece::Unopened(span, closer) if closer.role == Some(Role::Reasoning) => {
-                self.markup.add(0..span.end)
+                self.seen.markup.add(0..span.end)
             }
             Piece::Marker(span, marker) | Piece::Unopened(span, marker)
                 if !self.is_quoted(span.start) =>
             {
-                self.markup.add_marker(span.clone(), marker)
+                self.seen.markup.add_marker(span.clone(), marker)
             }
             _ => {}
         }
@@ -117,7 +147,9 @@ impl<'a> Scan<'a> {
             Piece::Text => self.take_text(),
             Piece::EmptyLine => {}
             Piece::Label(span, Role::Call) if !self.is_quoted(span.start) => {
+                let first = self.cursor.drafts.len();
                 self.read_at(span.start, Cursor::react);
+                self.doubt_unlisted(first);
             }
             Piece::Label(span, Role::Speaker) => self.heed_other_voice(span.end),
             Piece::Label(..) => {}
@@ -128,11 +160,13 @@ impl<'a> Scan<'a> {
                 if matches!(closer.role, Some(Role::Reasoning | Role::Speaker)) =>
             {
                 self.cursor.drafts.clear();
-                self.prose.clear();
-                self.markup.calls_from = None;
-                (self.unmarked, self.calls_end) = (None, 0);
-                (self.prose_start, self.last_calls, self.doubt) = (span.end, 0, None);
-                (self.section, self.fence, self.cursor.cut_in) = (None, None, None);
+                self.seen.prose.clear();
+                self.seen.restarts += 1;
+                self.seen.markup.calls_from = None;
+                (self.seen.unmarked, self.seen.calls_end) = (None, 0);
+                (self.seen.prose_start, self.seen.last_calls, self.seen.doubt) =
+                    (span.end, 0, None);
+                (self.seen.section, self.seen.fence, self.cursor.cut_in) = (None, None, None);
             }
             Piece::Unopened(span, closer) => self.take_closer(span, &closer, false),
             Piece::Marker(span, closer) if closer.side == Side::Closes => {
@@ -145,7 +179,7 @@ impl<'a> Scan<'a> {
     /// Whether what stands at `at` is only shown: in code, in a block quote or in another voice.
     pub fn is_quoted(&self, at: usize) -> bool {
         let around = self.surroundings(at);
-        around.is_quoted() || around.is_fenced() && self.fence != Some(SoleFence::Alone)
+        around.is_quoted() || around.is_fenced() && self.seen.fence != Some(SoleFence::Alone)
     }
 
     pub fn surroundings(&self, at: usize) -> Surroundings {
@@ -153,19 +187,27 @@ impl<'a> Scan<'a> {
     }
 
     pub fn in_section(&self) -> bool {
-        self.section.is_some()
+        self.seen.section.is_some()
     }
 
     fn take_fence(&mut self, span: Range<usize>) {
-        let (start, calls) =
-            std::mem::replace(&mut self.fence_start, (span.start, self.cursor.drafts.len()));
-        if self.fence.take().is_some() && calls < self.cursor.drafts.len() {
-            self.markup.add_call(start..span.end);
+        let calls_before = self.cursor.drafts.len();
+        let line = FenceLine { start: span.start, end: span.end, calls_before };
+        let opener = std::mem::replace(&mut self.seen.last_fence, line);
+        let was_sole = self.seen.fence.take().is_some();
+        let holds_only_calls = || {
+            let lead = self.seen.markup.last_start().and_then(|at| self.text.get(opener.end..at));
+            self.reader.language().is_none()
+                && self.follows_call(span.start)
+                && lead.is_some_and(|lead| lead.trim_start().is_empty())
+        };
+        if opener.calls_before < calls_before && (was_sole || holds_only_calls()) {
+            self.seen.markup.add_call(opener.start..span.end);
         }
         if self.reader.language().is_none() {
             // What it held was code, and no words of the writer.
             self.pause_prose(span.clone());
-            self.prose.pop_if(|last| last.end == span.start);
+            self.seen.prose.pop_if(|last| last.end == span.start);
             return;
         }
         self.pause_prose(span.clone());
@@ -179,18 +221,19 @@ impl<'a> Scan<'a> {
             .map(|at| body[at..].trim_start_matches(&marks[..1]));
         if end.is_none_or(is_over) && self.cursor.drafts.is_empty() {
             let is_alone = self.reader.prose_end().is_none();
-            self.fence = Some(if is_alone { SoleFence::Alone } else { SoleFence::AfterLeadIn });
+            self.seen.fence =
+                Some(if is_alone { SoleFence::Alone } else { SoleFence::AfterLeadIn });
         }
-        if self.fence.is_none() && self.text[span].contains("tool_c") {
+        if self.seen.fence.is_none() && self.text[span].contains("tool_c") {
             self.unread();
         }
-        if end.is_none() && self.fence != Some(SoleFence::Alone) {
-            self.doubt.get_or_insert((Rule::AmbiguousCall, ONLY_AN_EXAMPLE));
+        if end.is_none() && self.seen.fence != Some(SoleFence::Alone) && !self.seen.is_growing {
+            self.seen.doubt.get_or_insert((Rule::AmbiguousCall, ONLY_AN_EXAMPLE));
         }
     }
 
     fn take_opener(&mut self, span: Range<usize>, opener: &Marker<'a>) {
-        let is_in_open_fence = self.reader.language().is_some() && self.doubt.is_some();
+        let is_in_open_fence = self.reader.language().is_some() && self.seen.doubt.is_some();
         if self.is_quoted(span.start) && !is_in_open_fence {
             if opener.role == Some(Role::Speaker) && opener.name != "!__" {
                 self.heed_other_voice(span.end);
@@ -200,7 +243,9 @@ impl<'a> Scan<'a> {
         let is_tool = || self.cursor.options.lists_tool(&opener.name);
         match opener.role {
             Some(Role::Call) => return self.take_call(span, opener),
-            Some(Role::Answer) if opener.is_token => self.is_answering |= !opener.names_speaker(),
+            Some(Role::Answer) if opener.is_token => {
+                self.seen.is_answering |= !opener.names_speaker()
+            }
             Some(Role::Argument)
                 if opener.is_token
                     || !opener.attributes.is_empty()
@@ -221,7 +266,7 @@ impl<'a> Scan<'a> {
                     Rule::UnknownMarker,
                     "the text holds a special token that may start reasoning",
                 );
-                self.doubt.get_or_insert(doubt);
+                self.seen.doubt.get_or_insert(doubt);
             }
             _ => {}
         }
@@ -238,23 +283,28 @@ impl<'a> Scan<'a> {
         if !is_read {
             self.pause_prose(span.clone());
             if opener.name.contains("call") && body.trim_start().starts_with(['<', '{', '[']) {
-                self.markup.add_unread(span.start);
+                self.seen.markup.add_unread(span.start);
             }
             if opener.holds_several()
                 || marker(body.trim_start().as_bytes())
                     .is_some_and(|next| next.role == Some(Role::Call) && next.side != Side::Closes)
             {
-                self.section.get_or_insert((span.end, first));
-                self.markup.add_unread(span.start);
+                self.seen.section.get_or_insert((span.end, first));
+                self.seen.markup.add_unread(span.start);
             } else if opener.is_token
                 || opener.name.contains("call") && (stands_apart || body.trim().is_empty())
                 || !opener.attributes.is_empty()
             {
                 self.cursor.rest = body;
                 self.cursor.unreadable();
-                self.markup.add_unread(span.start);
+                self.seen.markup.add_unread(span.start);
             }
             return;
+        }
+        let says_call =
+            opener.is_token || opener.name.contains("call") || opener.recipient().is_some();
+        if !says_call && !self.reader.scope().is_in_call() {
+            self.doubt_unlisted(first);
         }
         self.reader.pass_call(opener, self.reader.pos);
         let (before, after) =
@@ -269,10 +319,11 @@ impl<'a> Scan<'a> {
             && !self.in_section();
         if is_in_sentence
             || is_indented
-            || self.is_answering && (!opener.is_token || opener.name.contains(':'))
+            || self.seen.is_answering && (!opener.is_token || opener.name.contains(':'))
             || before.ends_with(['"', '\'', '`'])
         {
             self.cursor.fault_from(first, Rule::AmbiguousCall, ONLY_AN_EXAMPLE);
+            self.cursor.drafts[first..].iter_mut().for_each(|draft| draft.may_be_shown = true);
         }
     }
 
@@ -283,7 +334,7 @@ impl<'a> Scan<'a> {
         if self.is_quoted(span.start) || !is_of_call {
             return;
         }
-        match self.section.take() {
+        match self.seen.section.take() {
             Some((start, calls))
                 if calls == self.cursor.drafts.len()
                     && !self.text[start..span.start].trim().is_empty()
@@ -294,8 +345,7 @@ impl<'a> Scan<'a> {
             Some(_) => {}
             // Qwen leaves out the opener before a call that is whole all the same.
             None if was_opened
-                || self.cursor.just_closed(self.text, span.start)
-                    && closer.role == Some(Role::Call) => {}
+                || self.follows_call(span.start) && closer.role == Some(Role::Call) => {}
             None if self.stands_apart(span.start) || closer.is_token => {
                 let draft = self.cursor.start("");
                 draft.is_open = false;
@@ -307,7 +357,7 @@ impl<'a> Scan<'a> {
 
     fn take_text(&mut self) {
         let at = self.reader.pos;
-        if at < self.seen_until || !self.text.is_char_boundary(at) {
+        if at < self.seen.skips_until || !self.text.is_char_boundary(at) {
             return self.reader.pass_prose(1);
         }
         match self.unmarked(at) {
@@ -315,17 +365,25 @@ impl<'a> Scan<'a> {
             Unmarked::Misplaced(len) => {
                 let first = self.cursor.drafts.len();
                 self.unread();
-                self.note_unmarked(first, Bare { floor: self.calls_end, span: at..at + len });
-                self.markup.add_call(at..at + len);
+                self.note_unmarked(first, Bare { floor: self.seen.calls_end, span: at..at + len });
+                self.seen.markup.add_call(at..at + len);
                 self.reader.pass_prose(len);
+            }
+            Unmarked::Code => {
+                if self.unread_is_new() {
+                    self.cursor
+                        .drafts
+                        .push(Draft { may_be_shown: true, ..Draft::unread(UNKNOWN_FORM) });
+                }
+                self.reader.pass_prose(1);
             }
             Unmarked::Value(len) => self.reader.pass_prose(len),
             Unmarked::Unread(len) => {
                 self.unread();
-                if self.seen_until == self.text.len() {
-                    self.markup.add_unread(at);
+                if self.seen.skips_until == self.text.len() {
+                    self.seen.markup.add_unread(at);
                 } else if len > 1 {
-                    self.markup.add_call(at..at + len);
+                    self.seen.markup.add_call(at..at + len);
                 }
                 self.reader.pass_prose(len);
             }
@@ -347,10 +405,10 @@ impl<'a> Scan<'a> {
         }
         let end = self.text.len() - self.cursor.rest.len();
         self.pause_prose(start..end);
-        self.markup.add_call(start..end);
-        self.calls_end = end;
+        self.seen.markup.add_call(start..end);
+        self.seen.calls_end = end;
         self.heed_words_after(first);
-        let narration = std::mem::take(&mut self.prose);
+        let narration = std::mem::take(&mut self.seen.prose);
         let cue = lexicon::before_call(self.text.as_bytes(), &narration, self.trust_in(first));
         self.object(first..self.cursor.drafts.len(), cue);
         let doubt = match voice {
@@ -360,10 +418,10 @@ impl<'a> Scan<'a> {
             Voice::Unknown => {
                 Some((Rule::UnknownTag, "the call stands in an unknown tag; write it by itself"))
             }
-            _ => self.doubt,
+            _ => self.seen.doubt,
         };
         doubt.into_iter().for_each(|(rule, message)| self.cursor.fault_from(first, rule, message));
-        (self.last_calls, self.cursor.closed_at) = (first, self.cursor.rest.len());
+        self.seen.last_calls = first;
         self.reader.pass_value(end.max(self.reader.pos), false);
         true
     }
@@ -371,16 +429,34 @@ impl<'a> Scan<'a> {
     /// The calls from `first` on have no marker.
     pub fn note_unmarked(&mut self, first: usize, place: Bare) {
         self.cursor.drafts[first..].iter_mut().for_each(|draft| draft.is_unmarked = true);
-        self.unmarked.get_or_insert(place);
+        self.seen.unmarked.get_or_insert(place);
     }
 
     /// Notes something that is shaped like a call.
     fn unread(&mut self) {
-        if self.cursor.drafts.last().is_none_or(|last| last.faults.is_empty() && !last.is_open) {
-            self.cursor
-                .drafts
-                .push(Draft::unread("the text holds something like a call, in no known form"));
+        if self.unread_is_new() {
+            self.cursor.drafts.push(Draft::unread(UNKNOWN_FORM));
         }
+        self.cursor.last().may_be_shown = false;
+    }
+
+    /// A run of faults is one refusal.
+    fn unread_is_new(&self) -> bool {
+        self.cursor.drafts.last().is_none_or(|last| last.faults.is_empty() && !last.is_open)
+    }
+
+    /// Where no marker says that it is a call, only a tool's name does.
+    pub fn doubt_unlisted(&mut self, first: usize) {
+        let Some(tools) = &self.cursor.options.calls.tools else { return };
+        for draft in self.cursor.drafts[first..].iter_mut().filter(|draft| !draft.name.is_empty()) {
+            draft.may_be_shown |= tools.find(None, &draft.name).is_none();
+        }
+    }
+
+    /// Whether only white space stands between the last call and `at`.
+    fn follows_call(&self, at: usize) -> bool {
+        let gap = self.text.get(self.seen.calls_end..at).filter(|_| self.seen.calls_end > 0);
+        gap.is_some_and(|gap| gap.trim_start().is_empty())
     }
 
     /// A result after a call is one that the model made up, and what it does next may rest on it.
@@ -388,7 +464,7 @@ impl<'a> Scan<'a> {
         if !is_over(&self.text[end..]) && !self.cursor.drafts.is_empty() {
             let message =
                 "the text goes on with a result that the tool never gave; stop after the call";
-            self.cursor.fault_from(self.last_calls, Rule::OtherVoice, message);
+            self.cursor.fault_from(self.seen.last_calls, Rule::OtherVoice, message);
         }
     }
 
@@ -399,20 +475,23 @@ impl<'a> Scan<'a> {
 
     /// Ends the stretch of prose before `markup`, and starts the next after it.
     fn pause_prose(&mut self, markup: Range<usize>) {
-        if self.prose_start < markup.start {
-            if !self.text.as_bytes()[self.prose_start..markup.start].trim_ascii().is_empty() {
-                self.around.insert(Rule::Prose);
+        if self.seen.prose_start < markup.start {
+            if !self.text.as_bytes()[self.seen.prose_start..markup.start].trim_ascii().is_empty() {
+                self.seen.around.insert(Rule::Prose);
             }
-            self.prose.push(self.prose_start..markup.start);
+            self.seen.prose.push(self.seen.prose_start..markup.start);
         }
-        self.prose_start = self.prose_start.max(markup.end);
+        self.seen.prose_start = self.seen.prose_start.max(markup.end);
     }
 
     fn heed_words_after(&mut self, next_call: usize) {
-        if self.last_calls < next_call {
-            let cue =
-                lexicon::after(self.text.as_bytes(), &self.prose, self.trust_in(self.last_calls));
-            self.object(self.last_calls..next_call, cue);
+        if self.seen.last_calls < next_call {
+            let cue = lexicon::after(
+                self.text.as_bytes(),
+                &self.seen.prose,
+                self.trust_in(self.seen.last_calls),
+            );
+            self.object(self.seen.last_calls..next_call, cue);
         }
     }
 
@@ -424,18 +503,30 @@ impl<'a> Scan<'a> {
         let Some(Cue { rule, sentence }) = cue else { return };
         let words = clip(String::from_utf8_lossy(&self.text.as_bytes()[sentence]).trim(), 80);
         let message = format!("the text says \"{words}\"; make only the calls that should run");
-        self.cursor.drafts[calls].iter_mut().for_each(|draft| draft.fault(rule, message.clone()));
+        for draft in &mut self.cursor.drafts[calls] {
+            draft.fault(rule, message.clone());
+            draft.may_be_shown = true;
+        }
+    }
+
+    /// What is open at the end of the text reaches to there.
+    pub fn end_markup(&mut self) {
+        let (end, Seen { fence, last_fence, markup, .. }) = (self.text.len(), &mut self.seen);
+        if fence.is_some() && !self.cursor.drafts.is_empty() {
+            markup.add_call(last_fence.start..end);
+        }
+        markup.close_unread(end);
     }
 
     fn finish(mut self, offset: usize) -> Written {
         let end = self.text.len();
-        let tail = &self.text.as_bytes()[self.prose_start..];
+        let tail = &self.text.as_bytes()[self.seen.prose_start..];
         self.pause_prose(end..end);
         let calls = self.cursor.drafts.len();
         self.heed_words_after(calls);
         for draft in &mut self.cursor.drafts {
             let trust = self.cursor.options.trust_for(&draft.name);
-            for denied in self.around.rules().filter(|&rule| !trust.trusts(rule)) {
+            for denied in self.seen.around.rules().filter(|&rule| !trust.trusts(rule)) {
                 draft.fault(denied, "the call does not stand by itself; write nothing else");
             }
         }
@@ -446,25 +537,29 @@ impl<'a> Scan<'a> {
         if self.reader.in_reasoning() {
             self.cursor.cut_in = Some("reasoning");
         } else if is_half_marker && !self.is_quoted(end)
-            || self.section.is_some_and(|(start, before)| {
+            || self.seen.section.is_some_and(|(start, before)| {
                 before == calls && self.text[start..].trim().is_empty()
             })
         {
             self.cursor.cut_in = Some(CALL);
-        } else if self.section.is_some_and(|(_, before)| before == calls)
+        } else if self.seen.section.is_some_and(|(_, before)| before == calls)
             && self.reader.scope().is_in_call()
         {
             self.unread();
         }
-        if self.fence.is_some() && calls > 0 {
-            self.markup.add_call(self.fence_start.0..end);
-        }
-        let calls_from = self.markup.calls_from.map(|from| offset + from);
-        let unmarked = self.unmarked.map(|Bare { floor, span }| Bare {
+        self.end_markup();
+        let calls_from = self.seen.markup.calls_from.map(|from| offset + from);
+        let unmarked = self.seen.unmarked.map(|Bare { floor, span }| Bare {
             floor: offset + floor,
             span: offset + span.start..offset + span.end,
         });
-        let markup = self.markup.finish(offset, end);
+        let markup = self
+            .seen
+            .markup
+            .spans()
+            .iter()
+            .map(|span| offset + span.start..offset + span.end)
+            .collect();
         Written {
             drafts: self.cursor.drafts,
             cut_in: self.cursor.cut_in,

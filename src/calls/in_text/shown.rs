@@ -2,17 +2,15 @@
 
 use std::ops::Range;
 
-use crate::markup::{MINIMAX, Marker, Role, Side, ends_in_half_tag};
-use crate::text::*;
-
-/// Words that start a call where they start a line.
-const CALL_WORDS: [&str; 3] = ["Action:", "functools[", "assistantcommentary to="];
-const LONGEST_MARKER: usize = 160;
+use crate::markup::{Marker, Role, Side};
 
 /// The spans that are markup, as a scan finds them.
 #[derive(Default)]
 pub struct Markup {
+    /// In order and apart.
     spans: Vec<Range<usize>>,
+    /// The least start of those that were added since this was last taken.
+    pub changed_from: Option<usize>,
     /// Where a call started that could not be read, and has not been closed.
     unread_from: Option<usize>,
     /// Where the first call starts, or the first thing that is shaped like one.
@@ -20,7 +18,25 @@ pub struct Markup {
 }
 
 impl Markup {
-    pub fn add(&mut self, span: Range<usize>) {
+    /// With no spans, and all that the next ones depend on.
+    pub fn fork(&self) -> Self {
+        Self { unread_from: self.unread_from, calls_from: self.calls_from, ..Self::default() }
+    }
+
+    pub fn spans(&self) -> &[Range<usize>] {
+        &self.spans
+    }
+
+    pub fn last_start(&self) -> Option<usize> {
+        self.spans.last().map(|last| last.start)
+    }
+
+    /// A span may reach back over earlier ones, but never lies wholly before the last.
+    pub fn add(&mut self, mut span: Range<usize>) {
+        self.changed_from = Some(self.changed_from.unwrap_or(span.start).min(span.start));
+        while let Some(last) = self.spans.pop_if(|last| last.end >= span.start) {
+            span = last.start.min(span.start)..last.end.max(span.end);
+        }
         self.spans.push(span);
     }
 
@@ -33,7 +49,7 @@ impl Markup {
     pub fn add_marker(&mut self, span: Range<usize>, marker: &Marker) {
         let is_of_call = matches!(marker.role, Some(Role::Call | Role::Argument));
         if marker.side == Side::Closes && marker.role == Some(Role::Call) {
-            self.spans.extend(self.unread_from.take().map(|from| from..span.end));
+            self.close_unread(span.end);
         }
         if marker.is_token && !marker.name.is_empty() || is_of_call && marker.side == Side::Closes {
             self.add(span);
@@ -45,94 +61,67 @@ impl Markup {
         self.calls_from.get_or_insert(from);
     }
 
-    /// In order and apart, for a text of `len` bytes that started at `offset`.
-    pub fn finish(mut self, offset: usize, len: usize) -> Vec<Range<usize>> {
-        self.spans.extend(self.unread_from.map(|from| from..len));
-        self.spans.sort_by_cached_key(|span| span.start);
-        self.spans.dedup_by(|later, earlier| {
-            let overlaps = later.start <= earlier.end;
-            earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
-            overlaps
-        });
-        self.spans.iter().map(|span| offset + span.start..offset + span.end).collect()
+    pub fn close_unread(&mut self, end: usize) {
+        if let Some(from) = self.unread_from.take() {
+            self.add(from..end);
+        }
     }
 }
 
-/// `markup` is in order, and only its last span may overlap others.
-pub fn without_markup(text: &str, within: Range<usize>, markup: &[Range<usize>]) -> String {
-    let end = markup
-        .last()
-        .filter(|last| last.end >= within.end)
-        .map_or(within.end, |last| last.start.min(within.end));
-    let (mut kept, mut at) = (String::new(), within.start);
+/// The parts of `within` that are no `markup`, which is in order and apart.
+fn gaps(within: Range<usize>, markup: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+    let Range { start: mut at, end } = within;
     let later = &markup[markup.partition_point(|span| span.end <= at)..];
-    for span in later.iter().take_while(|span| span.start < end).chain([&(end..end)]) {
-        kept += text.get(at..span.start).unwrap_or_default();
+    let spans = later.iter().cloned().take_while(move |span| span.start < end);
+    let gaps = spans.chain(std::iter::once(end..end)).map(move |span| {
+        let gap = at..span.start;
         at = at.max(span.end);
-    }
-    kept
+        gap
+    });
+    gaps.filter(|gap| !gap.is_empty())
+}
+
+pub fn without_markup(text: &str, within: Range<usize>, markup: &[Range<usize>]) -> String {
+    gaps(within, markup).filter_map(|gap| text.get(gap)).collect()
 }
 
 pub fn shown(text: &str, markup: &[Range<usize>]) -> String {
-    let shown = without_markup(text, 0..text.len(), markup);
-    // Reasoning is followed by empty lines.
-    let follows_markup = markup.first().is_some_and(|first| text[..first.start].trim().is_empty());
-    if follows_markup { shown.trim_start().to_owned() } else { shown }
+    let mut screen = Screen::default();
+    screen.redraw(text, 0..text.len(), markup);
+    screen.shown().to_owned()
 }
 
-/// Where the end of a growing text starts that may yet prove to be markup.
-pub fn undecided_from(text: &str, has_calls: bool) -> usize {
-    let tail = &text.as_bytes()[text.len().saturating_sub(LONGEST_MARKER)..];
-    let line = last_line(tail);
-    let from_last = |mark: u8| memchr::memrchr(mark, line).map(|at| line.len() - at);
-    let tag = from_last(b'<').filter(|_| ends_in_half_tag(line) || line.ends_with(b"<|"));
-    let is_name =
-        |name: &[u8]| name.iter().all(|&byte| is_word_byte(byte) || b"/.".contains(&byte));
-    let bracket = from_last(b'[').filter(|&len| is_name(&line[line.len() - len + 1..]));
-    let minimax = (1..=MINIMAX.len()).rev().find(|&len| line.ends_with(&MINIMAX.as_bytes()[..len]));
-    let word =
-        CALL_WORDS.iter().any(|word| word.as_bytes().starts_with(line)).then_some(line.len());
-    // ReAct names the tool on one line, and gives its input on the next.
-    let action = memchr::memmem::rfind(tail, CALL_WORDS[0].as_bytes()).filter(|&at| {
-        at_line_start(&tail[..at]) && memchr::memchr_iter(b'\n', &tail[at..]).count() < 2
-    });
-    let word = word.max(action.map(|at| tail.len() - at));
-    // A call with no marker is all that the answer holds.
-    let answer = text.rsplit_once("</think>").map_or(text, |(_, answer)| answer).trim_start();
-    let inside = answer
-        .strip_prefix("```")
-        .map_or(answer, |rest| rest.trim_start_matches("json").trim_start());
-    let is_open = inside.starts_with(['{', '[']) && super::cursor::bracketed_len(inside).is_none();
-    let unmarked =
-        (is_open || inside.is_empty() || "```json".starts_with(answer)).then_some(answer.len());
-    let header = headers_len(line, tag.unwrap_or(0));
-    let held = [Some(header), bracket, minimax]
-        .into_iter()
-        .chain([word, unmarked].map(|len| len.filter(|_| has_calls)));
-    text.len() - held.flatten().max().unwrap_or(0)
+/// What is shown of a text whose end may still change.
+#[derive(Default)]
+pub struct Screen {
+    shown: String,
+    /// Where each part of it stands in the text.
+    parts: Vec<Range<usize>>,
 }
 
-/// Whether what was added at `from`, after text that is decided, surely starts no markup. This takes
-/// no time, and is `false` for much that starts none.
-pub fn goes_on_plainly(text: &str, from: usize) -> bool {
-    let line = last_line(&text.as_bytes()[from.saturating_sub(LONGEST_MARKER)..]);
-    let is_near = |word: &&str| word.bytes().zip(line).all(|(one, &other)| one == other);
-    from > 0
-        && !text[from..].contains(['<', '[', '{', ']', '`', '◁'])
-        && !text[from..].contains(CALL_WORDS[0])
-        && (line.is_empty() || !CALL_WORDS.iter().any(is_near))
-}
-
-/// `held` and the tokens before it, each with a word that may name a channel, a speaker or a recipient.
-fn headers_len(line: &[u8], mut held: usize) -> usize {
-    let start = |before: &[u8]| {
-        let end = memchr::memmem::rfind(before, b"|>")?;
-        let rest = skip(&before[end + 2..], is_word_byte);
-        let is_header = b" to=".starts_with(rest) || rest.starts_with(b" to=");
-        memchr::memrchr(b'<', &before[..end]).filter(|_| is_header)
-    };
-    while let Some(start) = start(&line[..line.len() - held]) {
-        held = line.len() - start;
+impl Screen {
+    /// Shows `within` in place of all that it had from the start of that.
+    pub fn redraw(&mut self, text: &str, within: Range<usize>, markup: &[Range<usize>]) {
+        while let Some(last) = self.parts.pop_if(|last| last.end > within.start) {
+            let kept = last.start..within.start.max(last.start);
+            self.shown.truncate(self.shown.len() - (last.len() - kept.len()));
+            self.parts.extend((!kept.is_empty()).then_some(kept));
+        }
+        for gap in gaps(within, markup) {
+            let Some(part) = text.get(gap.clone()) else { continue };
+            self.shown += part;
+            let joined = self.parts.pop_if(|last| last.end == gap.start);
+            self.parts.push(joined.map_or(gap.start, |last| last.start)..gap.end);
+        }
     }
-    held
+
+    pub fn shown(&self) -> &str {
+        let lead = self.shown.len() - self.shown.trim_start().len();
+        // Reasoning is followed by empty lines.
+        let follows_markup = self
+            .parts
+            .first()
+            .is_some_and(|first| first.start > 0 || first.end <= lead && self.parts.len() > 1);
+        &self.shown[if follows_markup { lead } else { 0 }..]
+    }
 }

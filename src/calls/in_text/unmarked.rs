@@ -6,11 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use super::cursor::{Cursor, bracketed_len};
-use super::envelope::is_call_shaped;
+use super::cursor::Cursor;
+use super::envelope::{is_call_shaped, may_start_call, past_openers};
 use super::scan::{Bare, Scan, is_over};
 use crate::gate::Options;
-use crate::markup::{Place, Surroundings, Voice};
+use crate::markup::{Language, Place, Surroundings, Voice};
 use crate::outcome::Report;
 use crate::rule::Rule;
 use crate::text::*;
@@ -36,6 +36,8 @@ pub enum Unmarked {
     Misplaced(usize),
     /// This much is shaped like a call.
     Unread(usize),
+    /// Code or a link that is written as a call would be.
+    Code,
 }
 
 impl Scan<'_> {
@@ -44,11 +46,16 @@ impl Scan<'_> {
         let around = self.surroundings(at);
         let is_shown = around.is_quoted() || around.voice == Voice::Thought;
         let is_first = !around.follows_prose && !around.is_fenced();
-        let is_alone = (is_first || self.fence.is_some() && around.is_fresh) && !self.is_answering;
+        let is_alone =
+            (is_first || self.seen.fence.is_some() && around.is_fresh) && !self.seen.is_answering;
         let starts_line = around.starts_line;
+        let unread = match self.reader.language() {
+            Some(Language::Other) => Unmarked::Code,
+            _ => Unmarked::Unread(1),
+        };
         if !rest.starts_with(['{', '[']) {
             let is_call = !is_shown && is_alone && self.is_bare_call(rest);
-            return if is_call { Unmarked::Unread(1) } else { Unmarked::Value(1) };
+            return if is_call { unread } else { Unmarked::Value(1) };
         }
         let word = &before[before.len()
             - count_back(before.as_bytes(), |byte| is_word_byte(byte) || b".:-".contains(&byte))..];
@@ -65,7 +72,11 @@ impl Scan<'_> {
         if is_read {
             return Unmarked::Calls;
         }
-        let inside = rest[1..].trim_start().trim_start_matches(['{', ' ', '\n']);
+        let may_become_call = has_prefix || starts_line && !is_shown && may_start_call(rest);
+        if self.seen.is_growing && may_become_call && self.cursor.bracketed_len(rest).is_none() {
+            self.seen.open_value.get_or_insert(if has_prefix { at - word.len() } else { at });
+        }
+        let inside = past_openers(&rest[1..], &['{']);
         let is_json = inside.starts_with(['"', '\'']);
         let is_named = !word.is_empty()
             && rest.starts_with('{')
@@ -74,20 +85,23 @@ impl Scan<'_> {
         let is_python = rest.starts_with('[')
             && (starts_line || self.cursor.options.lists_tool(name_of(inside)))
             && self.is_bare_call(inside);
-        let is_live = !is_shown && (!around.is_fenced() || self.fence.is_some());
+        let is_live = !is_shown && (!around.is_fenced() || self.seen.fence.is_some());
+        if is_python && is_live && is_link(rest) {
+            return Unmarked::Code;
+        }
         if !is_json {
             return if is_live && (is_named || is_python || has_prefix || self.in_section()) {
-                Unmarked::Unread(1)
+                unread
             } else {
                 Unmarked::Value(1)
             };
         }
-        let len = bracketed_len(rest);
+        let len = self.cursor.bracketed_len(rest);
         if len.is_none() {
-            self.seen_until = self.text.len();
+            self.seen.skips_until = self.text.len();
             // It never closes, so what follows may be its contents.
             if rest.starts_with('{') && !is_shown {
-                self.doubt.get_or_insert((
+                self.seen.doubt.get_or_insert((
                     Rule::AmbiguousCall,
                     "the call may be only a part of the JSON before it",
                 ));
@@ -112,12 +126,12 @@ impl Scan<'_> {
 
     /// `is_alone` says that only a lead-in and a fence stand before it.
     fn read_unmarked(&mut self, at: usize, around: Surroundings, is_alone: bool) -> bool {
-        let (first, floor) = (self.cursor.drafts.len(), self.calls_end);
-        let inside = self.text[at..].trim_start_matches(['[', ' ', '\r', '\n']);
+        let (first, floor) = (self.cursor.drafts.len(), self.seen.calls_end);
+        let inside = past_openers(&self.text[at..], &['[']);
         let may_stand_amid_words = (inside.starts_with('{') || self.is_bare_call(inside))
             && first == 0
             && around.place >= Place::Line
-            && !self.is_answering
+            && !self.seen.is_answering
             && !self.in_section();
         let read = |cursor: &mut Cursor| {
             cursor.bare_calls()?;
@@ -138,7 +152,8 @@ impl Scan<'_> {
         };
         let is_read = (is_alone || may_stand_amid_words) && self.read_at(at, read);
         if is_read {
-            self.note_unmarked(first, Bare { floor, span: at..self.calls_end });
+            self.note_unmarked(first, Bare { floor, span: at..self.seen.calls_end });
+            self.doubt_unlisted(first);
         }
         is_read
     }
@@ -198,6 +213,12 @@ pub fn around_unmarked(
     const STAND_IN: &str = r#"{"name": "tool", "arguments": {}}"#;
     let text = [&text[*floor..span.start], STAND_IN, &text[span.end..]].concat();
     options.syntax_only().gate(&text).err()?.report().cloned()
+}
+
+/// `[search(query)](https://example.com)`
+fn is_link(rest: &str) -> bool {
+    let near = &rest.as_bytes()[..rest.len().min(LABEL_REACH)];
+    memchr::memmem::find(first_line(near), b")](").is_some()
 }
 
 fn name_of(rest: &str) -> &str {

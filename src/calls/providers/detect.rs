@@ -10,11 +10,32 @@ const ANTHROPIC_TYPES: &str = "message_start message_delta message_stop content_
 const BEDROCK_KEYS: &str =
     "messageStart contentBlockStart contentBlockDelta contentBlockStop messageStop";
 
-pub fn of_event(event: Field) -> Option<Provider> {
+/// An event, with what all its readers ask of it.
+#[derive(Clone, Copy)]
+pub struct Event<'t> {
+    pub field: Field<'t>,
+    pub format: Option<Provider>,
+    /// With the likeliest format: an error by itself does not always tell.
+    pub error: Option<(Provider, Field<'t>)>,
+    pub has_twin_keys: bool,
+}
+
+impl<'t> Event<'t> {
+    /// `is_marked` says that its framing calls it an error.
+    pub fn of(field: Field<'t>, is_marked: bool) -> Self {
+        let format = of_event(field);
+        let error = error(field, is_marked, format.is_some());
+        Self { field, format, error, has_twin_keys: field.has_twin_keys() }
+    }
+}
+
+fn of_event(event: Field) -> Option<Provider> {
+    if event.get("choices").is_list() {
+        return Some(Provider::OpenAiChat);
+    }
     let has = |key| event.get(key).exists();
     let (kind, object) = (event.get("type").str(), event.get("object").str());
     Some(match () {
-        () if event.get("choices").raw().starts_with('[') => Provider::OpenAiChat,
         () if kind.starts_with("response.") || object == "response" => Provider::OpenAiResponses,
         () if is_among(kind.as_bytes(), ANTHROPIC_TYPES) || kind == "message" && has("content") => {
             Provider::Anthropic
@@ -44,10 +65,9 @@ pub fn of_cut_event(bytes: &[u8]) -> Option<Provider> {
     of_event(event).or(is_chat.then_some(Provider::OpenAiChat))
 }
 
-/// The error in an event, with the likeliest format: an error by itself does not always tell.
-pub fn error(event: Field, is_marked: bool, is_known: bool) -> Option<(Provider, Field)> {
+fn error(event: Field, is_marked: bool, is_known: bool) -> Option<(Provider, Field)> {
     let (error, kind) = (event.get("error"), event.get("type").str());
-    let exception = event.members().find(|(key, _)| key.str().ends_with("Exception"));
+    let exception = || event.members().find(|(key, _)| key.str().ends_with("Exception"));
     let only_message = || event.members().count() == 1 && event.get("message").is_string();
     Some(match () {
         () if kind == "error" && (event.get("sequence_number").exists() || !error.exists()) => {
@@ -62,6 +82,6 @@ pub fn error(event: Field, is_marked: bool, is_known: bool) -> Option<(Provider,
         () if is_known => return is_marked.then_some((Provider::OpenAiChat, event)),
         () if only_message() => (Provider::Bedrock, event),
         () if is_marked || event.get("object").str() == "error" => (Provider::OpenAiChat, event),
-        () => (Provider::Bedrock, exception?.1),
+        () => (Provider::Bedrock, exception()?.1),
     })
 }

@@ -12,7 +12,7 @@ mod partial_args;
 
 pub use openai_chat::Chat;
 
-use serde_json::value::RawValue;
+use detect::Event;
 
 use super::End;
 use super::assembler::{Assembled, Assembler, Progress, Reasons, SEVERAL};
@@ -21,7 +21,7 @@ use super::frames::Frame;
 use super::history::Transcript;
 use super::members::Members;
 use super::spec::Function;
-use crate::json::{Tree, brief, clip};
+use crate::json::{brief, clip};
 use crate::outcome::Error;
 use crate::provider::Provider;
 use crate::rule::Rule;
@@ -143,15 +143,14 @@ impl Events {
             self.assembler.note(end, &cause);
         }
         match frame {
-            Frame::Event { payload, is_error } => {
-                match serde_json::from_slice::<&RawValue>(payload) {
-                    Ok(json) => self.take_event(Field::new(Tree::new(json.get()).root()), is_error),
-                    Err(_) if is_error => {
-                        self.hint.get_or_insert(Provider::OpenAiChat);
-                        self.assembler.fail(&sample(payload, 600));
-                    }
-                    Err(_) => self.take_frame(Frame::Stray(payload)),
-                }
+            // OpenAI's stream helper wraps each chunk.
+            Frame::Event { event, is_error } if event.get("type").str() == "chunk" => {
+                self.take_event(Event::of(event.get("chunk"), is_error))
+            }
+            Frame::Event { event, is_error } => self.take_event(Event::of(event, is_error)),
+            Frame::Failure(words) => {
+                self.hint.get_or_insert(Provider::OpenAiChat);
+                self.assembler.fail(&sample(words, 600));
             }
             Frame::Done => {
                 let out = &mut self.assembler;
@@ -176,12 +175,9 @@ impl Events {
         }
     }
 
-    pub fn take_event(&mut self, event: Field, is_error: bool) {
-        // OpenAI's stream helper wraps each chunk.
-        let event = if event.get("type").str() == "chunk" { event.get("chunk") } else { event };
+    pub fn take_event(&mut self, Event { field: event, format, error, has_twin_keys }: Event) {
         let out = &mut self.assembler;
-        let format = detect::of_event(event);
-        if let Some((provider, error)) = detect::error(event, is_error, format.is_some()) {
+        if let Some((provider, error)) = error {
             self.hint.get_or_insert(provider);
             out.fail_with(error);
         }
@@ -194,7 +190,7 @@ impl Events {
         if *provider != format {
             return out.fail("its events are in more than one format");
         }
-        if let Some(key) = event.repeated_key() {
+        if has_twin_keys && let Some(key) = event.repeated_key() {
             let message = format!("it has the key {} twice", brief(key));
             out.note_hidden(Rule::RepeatedField, End::Error, &message);
         }

@@ -4,15 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
+use crate::calls::providers::detect::Event;
 use crate::calls::providers::openai_chat::CALL_PARTS;
+use crate::json::quote;
 use crate::provider::Provider;
 use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::OpenAiChat,
-    rewriter: |hold| {
+    rewriter: |asked| {
         Box::new(Chunks {
-            hold,
+            hold: asked.hold(),
+            hides_usage: asked.adds_usage,
             head: None,
             choices: BTreeMap::new(),
             tail: Vec::new(),
@@ -24,12 +27,15 @@ pub const PROTOCOL: Protocol = Protocol {
 };
 
 const CALLS: [&str; 2] = ["tool_calls", "function_call"];
+const TEXTS: [&str; 3] = ["content", "reasoning_content", "reasoning"];
 const REWRITTEN_IN_CHOICE: [&str; 6] =
     ["index", "delta", "message", "messages", "text", "finish_reason"];
 
 struct Chunks {
     hold: Hold,
-    /// What every chunk repeats, from the first attempt.
+    /// Only the proxy asked for the chunk with the usage.
+    hides_usage: bool,
+    /// What every chunk repeats.
     head: Option<Members>,
     choices: BTreeMap<u64, Choice>,
     /// The chunks with a finish reason, and those after them. Each has its choices apart.
@@ -40,19 +46,11 @@ struct Chunks {
 
 struct Choice {
     text: HeldText,
-    sent: usize,
     has_role: bool,
     has_reason: bool,
 }
 
 impl Choice {
-    fn released(&mut self) -> String {
-        let mut unsent = self.sent..self.text.len();
-        let text = self.text.take(&mut unsent);
-        self.sent = unsent.start;
-        text
-    }
-
     /// What of `sent` may go out now. The SDK's helper joins a role that comes twice.
     fn delta(&mut self, sent: Field, completion: Field, out: &mut Outbox) -> Members {
         out.has_withheld |= CALLS.iter().any(|key| has_calls(sent, key));
@@ -65,7 +63,8 @@ impl Choice {
         let content = sent.get("content").or(completion);
         texts(content).for_each(|text| _ = self.text.push(text));
         out.has_withheld |= content.items().any(is_call);
-        let (text, mut parts) = (self.released(), Vec::from_iter(other_parts(content)));
+        let (text, mut parts) = (self.text.take_released(), Vec::from_iter(other_parts(content)));
+        out.has_spoken |= !parts.is_empty() || !text.trim().is_empty() || says_more_than_text(sent);
         match content {
             _ if !parts.is_empty() => {
                 parts.extend(
@@ -79,21 +78,61 @@ impl Choice {
     }
 }
 
+impl Chunks {
+    /// Most chunks only add text or reasoning to one choice. They go out as they came, but for text
+    /// that must wait. `None` for any other.
+    fn copy(&mut self, event: Field, out: &mut Outbox) -> Option<()> {
+        let mut all = event.get("choices").items();
+        let sent = all.next().filter(|_| all.next().is_none())?;
+        let choice = self.choices.get_mut(&sent.get("index").index()?)?;
+        let is_plain_member = |(key, value): (Field, Field)| {
+            !value.exists() || key.is_key("index") || key.is_key("delta")
+        };
+        let is_text = |(key, value): (Field, Field)| {
+            !value.exists() || value.is_string() && TEXTS.iter().any(|text| key.is_key(text))
+        };
+        let delta = sent.get("delta");
+        let is_plain = !choice.has_reason
+            && !event.get("usage").exists()
+            && delta.members().next().is_some()
+            && sent.members().all(is_plain_member)
+            && delta.members().all(is_text);
+        is_plain.then_some(())?;
+        let content = delta.get("content");
+        choice.text.push(content);
+        let (text, json) = (choice.text.take_released(), event.raw());
+        out.has_spoken = out.has_spoken || !text.trim().is_empty() || says_more_than_text(delta);
+        if text == content.str() {
+            out.write(&["data: ", json, "\n\n"]);
+        } else if !text.is_empty() || says_more_than_text(delta) {
+            let (start, held) = (event.span().start, content.span());
+            let (before, after) = (&json[..held.start - start], &json[held.end - start..]);
+            out.write(&["data: ", before, &quote(&text), after, "\n\n"]);
+        }
+        Some(())
+    }
+}
+
 impl Rewriter for Chunks {
-    fn take(&mut self, event: Field, out: &mut Outbox) {
+    fn take(&mut self, event: &Event, out: &mut Outbox) {
+        if is_fit_to_copy(event) && self.copy(event.field, out).is_some() {
+            return;
+        }
+        let event = event.field;
+        if self.hides_usage
+            && event.get("usage").exists()
+            && event.get("choices").items().next().is_none()
+        {
+            return;
+        }
         let mut chunk = Members::with_nulls(event, &["choices"]);
         if !event.get("choices").is_list() {
             out.has_withheld |= event.get("choices").exists();
             return out.data(&chunk);
         }
         if event.get("choices").items().next().is_some() {
-            let head = chunk.only(&["id", "created", "model", "system_fingerprint"]);
-            self.head.get_or_insert(head.with_text("object", "chat.completion.chunk"));
-        }
-        if let Some(id) =
-            self.head.as_ref().and_then(|head| head.get("id")).filter(|&id| id != "\"\"")
-        {
-            chunk.set("id", id);
+            let head = || chunk.only(&["id", "created", "model", "system_fingerprint"]);
+            self.head.get_or_insert_with(|| head().with_text("object", "chat.completion.chunk"));
         }
         if event.get("object").str() == "chat.completion" {
             chunk = chunk.with_text("object", "chat.completion.chunk");
@@ -103,7 +142,6 @@ impl Rewriter for Chunks {
             let text = || HeldText::new(&self.hold);
             let choice = self.choices.entry(index).or_insert_with(|| Choice {
                 text: text(),
-                sent: 0,
                 has_role: false,
                 has_reason: false,
             });
@@ -150,7 +188,7 @@ impl Rewriter for Chunks {
         for (&index, decision) in decisions {
             let Some(choice) = self.choices.get_mut(&index) else { continue };
             choice.text.settle(&decision.change);
-            let text = Some(choice.released()).filter(|text| !text.is_empty());
+            let text = Some(choice.text.take_released()).filter(|text| !text.is_empty());
             let calls = decision.calls.iter().enumerate().map(|(place, call)| {
                 match call.envelope.is_legacy {
                     true => function(call).under("function_call"),
@@ -164,14 +202,6 @@ impl Rewriter for Chunks {
                     bare_choice(index).with("delta", &delta.with_text("role", role).to_json());
                 out.data(&self.head.clone().unwrap_or_default().with_list("choices", [choice]));
             }
-        }
-    }
-
-    fn restart(&mut self) {
-        (self.tail, self.usage) = (Vec::new(), None);
-        for choice in self.choices.values_mut() {
-            *choice =
-                Choice { text: HeldText::new(&self.hold), sent: 0, has_reason: false, ..*choice };
         }
     }
 
@@ -210,7 +240,7 @@ impl Rewriter for Chunks {
     }
 }
 
-fn rewrite_unstreamed(response: Field, hold: &Hold, decisions: &Decisions) -> Members {
+fn rewrite_unstreamed(response: Field, _: &Asked, decisions: &Decisions) -> Members {
     let choices =
         choices(response, &mut Outbox::default()).into_iter().filter_map(|(index, sent)| {
             let decision = decisions.get(&index)?;
@@ -220,9 +250,9 @@ fn rewrite_unstreamed(response: Field, hold: &Hold, decisions: &Decisions) -> Me
                 sent.get("messages").items().last().filter(|_| !said.exists()).unwrap_or(said);
             let mut choice = Members::with_nulls(sent, &["message", "messages", "delta"]);
             if said.exists() || !decision.calls.is_empty() {
-                choice.set("message", &message(said, hold, decision).to_json());
+                choice.set("message", &message(said, decision).to_json());
             }
-            if decision.change != Change::Nothing {
+            if !decision.change.is_nothing() {
                 choice = choice.without("text");
             }
             Some(choice.with_text("finish_reason", reason(decision)))
@@ -230,13 +260,13 @@ fn rewrite_unstreamed(response: Field, hold: &Hold, decisions: &Decisions) -> Me
     Members::with_nulls(response, &["choices"]).with_list("choices", choices)
 }
 
-fn message(sent: Field, hold: &Hold, decision: &Decision) -> Members {
+fn message(sent: Field, decision: &Decision) -> Members {
     let with_calls = CALLS.iter().filter(|key| has_calls(sent, key));
     let mut message =
         with_calls.fold(Members::with_nulls(sent, &[]), |message, key| message.without(key));
     let content = sent.get("content");
-    if decision.change != Change::Nothing || content.items().any(is_call) {
-        let text = String::from_iter(whole_texts(texts(content), hold, decision));
+    if !decision.change.is_nothing() || content.items().any(is_call) {
+        let text = String::from_iter(whole_texts(texts(content), &decision.change));
         let mut parts = Vec::from_iter(other_parts(content));
         message = message.without("content");
         message = match (parts.is_empty(), text.is_empty()) {
@@ -267,6 +297,15 @@ fn choices<'t>(event: Field<'t>, out: &mut Outbox) -> Vec<(u64, Field<'t>)> {
     let (first, repeated): (Vec<_>, Vec<_>) = indexed.partition(|(index, _)| seen.insert(*index));
     out.has_withheld |= !repeated.is_empty();
     first
+}
+
+/// Reasoning, a signature, audio, or whatever else a client may keep of a message.
+fn says_more_than_text(delta: Field) -> bool {
+    let is_empty = |value: Field| ["", "\"\"", "[]", "{}"].contains(&value.raw());
+    let known = ["role", "content", CALLS[0], CALLS[1]];
+    delta
+        .members()
+        .any(|(key, value)| !is_empty(value) && !known.iter().any(|known| key.is_key(known)))
 }
 
 fn has_calls(message: Field, key: &str) -> bool {

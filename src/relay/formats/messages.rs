@@ -5,18 +5,13 @@ use std::collections::HashMap;
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
 use crate::calls::providers::anthropic::is_for_client;
+use crate::calls::providers::detect::Event;
 use crate::provider::Provider;
 use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::Anthropic,
-    rewriter: |hold| {
-        Box::new(Blocks {
-            timeline: Timeline::new(hold),
-            has_started: false,
-            attempt: Default::default(),
-        })
-    },
+    rewriter: |asked| Box::new(Blocks::new(asked)),
     rewrite_unstreamed,
     error,
 };
@@ -26,11 +21,6 @@ const ENDING: [&str; 3] = ["stop_reason", "stop_sequence", "stop_details"];
 struct Blocks {
     timeline: Timeline,
     has_started: bool,
-    attempt: ThisAttempt,
-}
-
-#[derive(Default)]
-struct ThisAttempt {
     /// The block under each of the upstream's indexes. `None` is a call.
     blocks: HashMap<Option<u64>, Option<usize>>,
     /// The `message_delta`, with its two objects apart.
@@ -41,36 +31,44 @@ struct ThisAttempt {
 }
 
 impl Rewriter for Blocks {
-    fn take(&mut self, sent: Field, out: &mut Outbox) {
+    fn take(&mut self, event: &Event, out: &mut Outbox) {
+        let (sent, may_copy) = (event.field, is_fit_to_copy(event));
         let (kind, index, delta) =
             (sent.get("type").str(), sent.get("index").index(), sent.get("delta"));
-        let event = Members::with_nulls(sent, &[]).with_text("type", &*kind);
-        let block = self.attempt.blocks.get(&index).copied().flatten();
+        let event = || Members::with_nulls(sent, &[]).with_text("type", &*kind);
+        let block = self.blocks.get(&index).copied().flatten();
+        let own_index = block.and_then(|block| self.timeline.free_index(block));
+        let may_copy = may_copy && own_index.is_some_and(|own| Some(own as u64) == index);
         match (&*kind, block) {
-            ("message_start", _) => self.start(event, sent.get("message"), out),
+            ("message_start", _) => self.start(event(), sent.get("message"), out),
             ("message", _) => {
                 self.start(object("type", "message_start"), sent, out);
-                self.attempt.stop = Some(object("type", "message_stop"));
+                self.stop = Some(object("type", "message_stop"));
             }
             ("content_block_start", _) => {
-                let block = self.open(event, sent.get("content_block"), out);
-                self.attempt.blocks.insert(index, block);
+                let block = self.open(event(), sent.get("content_block"), out);
+                self.blocks.insert(index, block);
             }
             ("content_block_delta", Some(block)) if delta.get("type").str() == "text_delta" => {
-                self.timeline.add_text(block, event, delta.get("text"))
+                if !may_copy {
+                    self.timeline.add_text(block, event(), delta.get("text"));
+                } else if self.timeline.passed(block, delta.get("text"), event) {
+                    return out.copy(&kind, sent);
+                }
             }
-            ("content_block_delta", Some(_)) => self.timeline.add(block, event),
-            ("content_block_stop", Some(block)) => self.timeline.close(block, event),
+            ("content_block_delta", Some(_)) if may_copy => return out.copy(&kind, sent),
+            ("content_block_delta", Some(_)) => self.timeline.add(block, event()),
+            ("content_block_stop", Some(block)) => self.timeline.close(block, event()),
             ("content_block_delta" | "content_block_stop" | "", _) => out.has_withheld = true,
             ("message_delta", _) => {
-                let earlier = std::mem::take(&mut self.attempt.delta);
-                self.attempt.delta = Members::with_nulls(delta, &["content"]).over(earlier);
-                self.attempt.usage.update(sent.get("usage"), &[]);
-                self.attempt.finish = Some(event);
+                let earlier = std::mem::take(&mut self.delta);
+                self.delta = Members::with_nulls(delta, &["content"]).over(earlier);
+                self.usage.update(sent.get("usage"), &[]);
+                self.finish = Some(event());
             }
-            ("message_stop", _) => self.attempt.stop = Some(event.without("message")),
-            ("ping", _) => out.named(&event),
-            _ => self.timeline.add(None, event),
+            ("message_stop", _) => self.stop = Some(event().without("message")),
+            ("ping", _) => out.named(&event()),
+            _ => self.timeline.add(None, event()),
         }
         self.send(None, out);
     }
@@ -82,13 +80,9 @@ impl Rewriter for Blocks {
         self.send(decisions.get(&0), out);
     }
 
-    fn restart(&mut self) {
-        self.timeline.restart();
-        self.attempt = ThisAttempt::default();
-    }
-
     fn end(&mut self, decisions: &Decisions, out: &mut Outbox) {
-        let ThisAttempt { finish, delta, mut usage, stop, .. } = std::mem::take(&mut self.attempt);
+        let (finish, stop) = (self.finish.take(), self.stop.take());
+        let (delta, mut usage) = (self.delta.clone(), self.usage.clone());
         let reason = decisions.get(&0).and_then(reason);
         if usage.get("output_tokens").is_none() {
             usage.set("output_tokens", "0");
@@ -103,7 +97,7 @@ impl Rewriter for Blocks {
     }
 
     fn keep_alive(&mut self, out: &mut Outbox) {
-        out.named(&object("type", "ping"));
+        out.signs_of_life.extend(b"event: ping\ndata: {\"type\":\"ping\"}\n\n");
     }
 
     fn fail(&mut self, error: Members, out: &mut Outbox) {
@@ -112,18 +106,27 @@ impl Rewriter for Blocks {
 }
 
 impl Blocks {
+    fn new(asked: &Asked) -> Self {
+        Self {
+            timeline: Timeline::new(&asked.hold()),
+            has_started: false,
+            blocks: HashMap::new(),
+            finish: None,
+            delta: Members::default(),
+            usage: Members::default(),
+            stop: None,
+        }
+    }
+
     /// A message may start with whole blocks, and even with its end.
     fn start(&mut self, event: Members, message: Field, out: &mut Outbox) {
         let mut bare = Members::with_nulls(message, &["content"]).with("content", "[]");
         let has_ended = message.get("stop_reason").exists();
         if has_ended {
-            self.attempt.finish = Some(object("type", "message_delta"));
-            self.attempt.delta = bare.only(&ENDING);
+            self.finish = Some(object("type", "message_delta"));
+            self.delta = bare.only(&ENDING);
             bare.set("stop_reason", "null");
-        }
-        // A later attempt's input tokens can only come with the end.
-        if self.has_started || has_ended {
-            self.attempt.usage.update(message.get("usage"), &[]);
+            self.usage.update(message.get("usage"), &[]);
         }
         if !std::mem::replace(&mut self.has_started, true) {
             out.named(&event.with_only("message", &bare.to_json()));
@@ -177,22 +180,23 @@ impl Blocks {
                 }
             }
         }
+        out.has_spoken |= self.timeline.has_spoken;
     }
 }
 
-fn rewrite_unstreamed(sent: Field, hold: &Hold, decisions: &Decisions) -> Members {
+fn rewrite_unstreamed(sent: Field, _: &Asked, decisions: &Decisions) -> Members {
     let message = Members::with_nulls(sent, &["content", "message", "content_block"]);
     let Some(decision) = decisions.get(&0) else { return message };
     let blocks = || sent.get("content").items();
     let is_text =
         |block: &Field| block.get("type").str() == "text" && !block.has_type(is_for_client);
     let mut texts =
-        whole_texts(blocks().filter(is_text).map(|block| block.get("text")), hold, decision);
+        whole_texts(blocks().filter(is_text).map(|block| block.get("text")), &decision.change);
     let mut calls = decision.calls.iter().map(|call| tool_use(call, &call.arguments));
     let mut content = Vec::from_iter(blocks().filter_map(|block| {
         match Members::with_nulls(block, &[]) {
             _ if block.has_type(is_for_client) => calls.next(),
-            kept if is_text(&block) && decision.change != Change::Nothing => texts
+            kept if is_text(&block) && !decision.change.is_nothing() => texts
                 .next()
                 .filter(|text| !text.trim().is_empty())
                 .map(|text| kept.with_text("text", &*text)),

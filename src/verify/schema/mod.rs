@@ -27,7 +27,7 @@ use once_cell::race::OnceBox;
 
 pub(crate) use enabled::Enabled;
 pub(crate) use load::parse as parse_definition;
-pub(crate) use names::{by_likeness, nearest};
+pub(crate) use names::{Index as NameIndex, by_likeness, nearest};
 pub(crate) use openapi::to_json_schema as from_openapi;
 pub(crate) use outline::{Outline, Shapes};
 

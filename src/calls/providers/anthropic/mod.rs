@@ -77,6 +77,7 @@ fn note_incomplete(out: &mut Assembler) {
 
 fn read_usage(holder: Field, out: &mut Assembler) {
     let usage = holder.get("usage");
+    out.usage.count_read(usage.get("input_tokens"));
     // The total is a sum over the turns of the server's own tools, and the limit holds for each.
     out.usage.count(usage.get("iterations").items().last().unwrap_or(usage).get("output_tokens"));
 }

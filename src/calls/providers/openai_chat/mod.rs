@@ -46,6 +46,7 @@ struct Twins {
 impl Reader for Chat {
     fn read(&mut self, event: Field, out: &mut Assembler) {
         let usage = event.get("usage");
+        out.usage.count_read(usage.get("prompt_tokens"));
         out.usage.count(usage.get("completion_tokens"));
         out.usage.count_reasoning(usage.get("completion_tokens_details").get("reasoning_tokens"));
         let is_it = |choice: &Field| choice.get("index").index().unwrap_or(0) == out.choice;

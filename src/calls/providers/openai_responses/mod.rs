@@ -194,6 +194,7 @@ impl Responses {
             draft.fault(Rule::AmbiguousCall, "only the last event of the stream has this call");
         }
         let usage = response.get("usage");
+        out.usage.count_read(usage.get("input_tokens"));
         out.usage.count(usage.get("output_tokens"));
         out.usage.count_reasoning(usage.get("output_tokens_details").get("reasoning_tokens"));
         out.stop(response.get("status"), &REASONS);

@@ -3,7 +3,7 @@
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
 use crate::calls::providers::openai_responses::{is_commentary, is_for_client};
-use crate::relay::{Change, Decision, Finish, Outgoing};
+use crate::relay::{Decision, Finish, Outgoing};
 
 /// A client runs a function's call even if it says that the server did.
 pub fn is_call(item: Field) -> bool {
@@ -50,7 +50,7 @@ pub fn item_of(call: &Outgoing) -> Members {
 pub fn ended(response: Members, decision: &Decision) -> Members {
     // Some servers add the SDK's own joined copy of the text.
     let response =
-        if decision.change == Change::Nothing { response } else { response.without("output_text") };
+        if decision.change.is_nothing() { response } else { response.without("output_text") };
     let (status, details) = match decision.finish {
         Finish::AsSent => return response,
         Finish::Calls => ("completed", "null".to_owned()),

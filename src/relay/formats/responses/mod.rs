@@ -12,22 +12,22 @@ use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::OpenAiResponses,
-    rewriter: |hold| Box::new(stream::Items::new(hold)),
+    rewriter: |asked| Box::new(stream::Items::new(&asked.hold())),
     rewrite_unstreamed,
     error,
 };
 
-fn rewrite_unstreamed(sent: Field, hold: &Hold, decisions: &Decisions) -> Members {
+fn rewrite_unstreamed(sent: Field, _: &Asked, decisions: &Decisions) -> Members {
     let response = Members::with_nulls(sent, &["output", "response", "item"]);
     let Some(decision) = decisions.get(&0) else { return response };
     let items = || sent.get("output").items();
     let mut new_texts =
-        whole_texts(items().filter(|&item| is_answer(item)).flat_map(texts), hold, decision);
+        whole_texts(items().filter(|&item| is_answer(item)).flat_map(texts), &decision.change);
     let mut calls = decision.calls.iter().map(item_of);
     let mut output =
         Vec::from_iter(items().filter_map(|item| match Members::with_nulls(item, &[]) {
             _ if is_call(item) => calls.next(),
-            kept if is_answer(item) && decision.change != Change::Nothing => {
+            kept if is_answer(item) && !decision.change.is_nothing() => {
                 let own = Vec::from_iter(new_texts.by_ref().take(texts(item).count()));
                 let is_emptied = !own.is_empty() && own.iter().all(String::is_empty);
                 let mut own = own.into_iter();
@@ -41,7 +41,7 @@ fn rewrite_unstreamed(sent: Field, hold: &Hold, decisions: &Decisions) -> Member
 
 /// Codex sends a request six times after any error in a stream, but for this code.
 fn error(fault: &Fault) -> Members {
-    let code = if fault.is_refusal { "invalid_prompt" } else { "server_error" };
+    let code = if fault.is_refusal { "invalid_prompt" } else { fault.kind("server_error") };
     let error = object("message", &fault.message()).with_text("type", fault.kind("server_error"));
     error.with("param", "null").with_text("code", code).under("error")
 }

@@ -1,13 +1,15 @@
 //! The events of OpenAI Responses. Each text comes up to five times, and all must agree.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::items::{ended, is_answer, is_call, item_of, parts_with, text_part};
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
+use crate::calls::providers::detect::Event;
 use crate::json::Tree;
 use crate::relay::*;
 
+const TEXT_DELTA: &str = "response.output_text.delta";
 const OF_CALLS: [&str; 2] = ["function_call_arguments.", "custom_tool_call_input."];
 
 pub struct Items {
@@ -18,13 +20,6 @@ pub struct Items {
     /// By the client's index.
     output: BTreeMap<usize, Members>,
     sequence: usize,
-    /// Those of the items of earlier attempts.
-    earlier_ids: HashSet<String>,
-    attempt: ThisAttempt,
-}
-
-#[derive(Default)]
-struct ThisAttempt {
     /// By the timeline's numbers.
     items: Vec<Item>,
     /// The item under each of the upstream's indexes and ids. `None` is a call.
@@ -47,31 +42,41 @@ struct Item {
 }
 
 impl Items {
-    pub fn new(hold: Hold) -> Self {
-        let (holds_text, attempt) = (!matches!(hold, Hold::Nothing), ThisAttempt::default());
+    pub fn new(hold: &Hold) -> Self {
         Self {
             timeline: Timeline::new(hold),
-            holds_text,
-            earlier_ids: HashSet::new(),
+            holds_text: !matches!(hold, Hold::Nothing),
             head: None,
             output: BTreeMap::new(),
             sequence: 0,
-            attempt,
+            items: Vec::new(),
+            by_index: HashMap::new(),
+            by_id: HashMap::new(),
+            latest: None,
+            finish: None,
         }
     }
 
-    /// Some servers number their items from the start in each response.
-    fn with_own_id(&self, holder: Members, key: &str) -> Members {
-        let repeated = holder.text(key).filter(|id| self.earlier_ids.contains(&**id));
-        let id = repeated.map(|id| format!("{id}_{}", self.earlier_ids.len()));
-        holder.with_text(key, id.as_deref())
+    /// Sends a part of the answer as it came, if all its numbers hold for the client too.
+    fn copy_text(&mut self, sent: Field, out: &mut Outbox) -> Option<()> {
+        let (number, delta) = (self.find(sent)??, sent.get("delta"));
+        let index = self.timeline.free_index(number)? as u64;
+        let sequence = sent.get("sequence_number").index()?.try_into().ok();
+        let sequence = sequence.filter(|&own: &u32| own as usize >= self.sequence)?;
+        let item = Some(&mut self.items[number]).filter(|item| item.is_answer)?;
+        let text = item.sent.get_mut(&sent.get("content_index").index()?)?;
+        let is_plain = sent.get("output_index").index() == Some(index)
+            && ["item", "output", "response"].iter().all(|key| !sent.get(key).exists());
+        is_plain.then_some(())?;
+        if self.timeline.passed(number, delta, || Members::with_nulls(sent, &[])) {
+            *text += &delta.str();
+            self.sequence = sequence as usize + 1;
+            out.copy(TEXT_DELTA, sent);
+        }
+        Some(())
     }
 
-    fn emit(&mut self, mut event: Members, out: &mut Outbox) {
-        if !self.earlier_ids.is_empty() && event.get("item").is_some() {
-            event.set("item", &self.with_own_id(event.inner("item"), "id").to_json());
-        }
-        let event = self.with_own_id(event, "item_id");
+    fn emit(&mut self, event: Members, out: &mut Outbox) {
         // A client resumes a stream from the server's own numbers, so those stay where they can.
         let own = event.get("sequence_number").and_then(|number| number.parse::<u32>().ok());
         self.sequence = self.sequence.max(own.unwrap_or(0) as usize);
@@ -81,7 +86,7 @@ impl Items {
 
     /// Copilot changes ids, and llama.cpp sends no indexes.
     fn find(&self, event: Field) -> Option<Option<usize>> {
-        let ThisAttempt { by_index, by_id, latest, .. } = &self.attempt;
+        let Self { by_index, by_id, latest, .. } = self;
         let id = event.get("item_id").or(event.get("item").get("id")).label();
         match (event.get("output_index").index(), id) {
             (Some(index), _) => by_index.get(&index).copied(),
@@ -102,22 +107,20 @@ impl Items {
             let (fields, is_answer) = (Members::with_nulls(sent, &[]), is_answer(sent));
             let empty =
                 if is_answer { fields.clone().with_only("content", "[]") } else { fields.clone() };
-            self.attempt.items.push(Item { fields, is_answer, ..Item::default() });
+            self.items.push(Item { fields, is_answer, ..Item::default() });
             let added = Members::with_nulls(event, &["response"])
                 .with_text("type", "response.output_item.added");
             Some(self.timeline.open(added.with_only("item", &empty.to_json()), is_answer))
         };
-        self.attempt
-            .by_index
-            .extend(event.get("output_index").index().map(|index| (index, number)));
-        self.attempt.by_id.extend(sent.get("id").label().map(|id| (id, number)));
-        self.attempt.latest = Some(number);
+        self.by_index.extend(event.get("output_index").index().map(|index| (index, number)));
+        self.by_id.extend(sent.get("id").label().map(|id| (id, number)));
+        self.latest = Some(number);
         number
     }
 
     /// Some servers send a message's text only with its end.
     fn close(&mut self, number: usize, event: Members, sent: Field) {
-        let item = &mut self.attempt.items[number];
+        let item = &mut self.items[number];
         item.fields = Members::with_nulls(sent, &[]);
         if item.is_answer && !std::mem::replace(&mut item.has_text, true) {
             for (place, part) in sent.get("content").items().enumerate() {
@@ -141,19 +144,17 @@ impl Items {
     /// The last list of items may leave some out, add some, or say more of them.
     fn take_ending(&mut self, event: Members, response: Field, out: &mut Outbox) {
         let mut of_kind = HashMap::<_, Vec<_>>::new();
-        for (number, item) in self.attempt.items.iter().enumerate().rev() {
+        for (number, item) in self.items.iter().enumerate().rev() {
             of_kind
                 .entry(item.fields.get("type").unwrap_or_default().to_owned())
                 .or_default()
                 .push(number);
         }
-        let has_calls =
-            self.attempt.by_index.values().chain(self.attempt.by_id.values()).any(Option::is_none);
+        let has_calls = self.by_index.values().chain(self.by_id.values()).any(Option::is_none);
         for sent in response.get("output").items() {
             out.has_withheld |= is_call(sent);
             let next = of_kind.get_mut(sent.get("type").raw()).and_then(Vec::pop);
-            let known =
-                sent.get("id").label().and_then(|id| *self.attempt.by_id.get(&id)?).or(next);
+            let known = sent.get("id").label().and_then(|id| *self.by_id.get(&id)?).or(next);
             let number = match known {
                 _ if is_call(sent) && has_calls => None,
                 Some(number) if !is_call(sent) => Some(number),
@@ -161,7 +162,7 @@ impl Items {
             };
             number.inspect(|&number| self.close(number, Members::default(), sent));
         }
-        self.attempt.finish = Some((event, Members::with_nulls(response, &["output"])));
+        self.finish = Some((event, Members::with_nulls(response, &["output"])));
     }
 
     fn take_progress(&mut self, event: Members, response: Field, out: &mut Outbox) {
@@ -199,14 +200,14 @@ impl Items {
                 self.open(Field::new(Tree::new(&only_index).root()), Field::new(tree.root()), out);
                 self.take_of_item(kind, event, sent, out);
             }
-            ("output_text.delta", Some(Some(number))) if self.attempt.items[number].is_answer => {
-                self.attempt.items[number].has_text = true;
+            ("output_text.delta", Some(Some(number))) if self.items[number].is_answer => {
+                self.items[number].has_text = true;
                 self.timeline.add_text(number, event, sent.get("delta"));
             }
             // The text of a message that has had none is sent with its item's end.
             ("output_text.done" | "content_part.done", Some(Some(number)))
-                if self.attempt.items[number].is_answer
-                    && !self.attempt.items[number].has_text
+                if self.items[number].is_answer
+                    && !self.items[number].has_text
                     && !sent.get("part").get("refusal").exists() => {}
             (_, Some(None)) if sent.get("output_index").or(sent.get("item_id")).exists() => {
                 out.has_withheld = true
@@ -223,13 +224,13 @@ impl Items {
             match ready {
                 Ready::Loose(event) => self.emit(event, out),
                 Ready::Event { block, index, event } => {
-                    let item = &mut self.attempt.items[block];
+                    let item = &mut self.items[block];
                     item.index = Some(index);
                     let event = item.agreeing(event, self.holds_text);
                     self.emit(event.with_number("output_index", index), out);
                 }
                 Ready::Text { block, index, event, text } => {
-                    let item = &mut self.attempt.items[block];
+                    let item = &mut self.items[block];
                     let is_new = !item.sent.contains_key(&place(&event));
                     *item.sent.entry(place(&event)).or_default() += &text;
                     let event = event
@@ -246,6 +247,7 @@ impl Items {
                 Ready::Call { index, call } => self.send_call(index, &call, out),
             }
         }
+        out.has_spoken |= self.timeline.has_spoken;
     }
 
     fn send_call(&mut self, index: usize, call: &Outgoing, out: &mut Outbox) {
@@ -270,15 +272,14 @@ impl Items {
             self.emit(part("done").with(key, value).with_text("name", &*call.name), out);
         }
         self.emit(event("output_item.done").with("item", &item.to_json()), out);
-        self.output.insert(index, self.with_own_id(item, "id"));
+        self.output.insert(index, item);
     }
 
     fn keep_items(&mut self) {
-        let sent =
-            self.attempt.items.iter().filter_map(|item| {
-                Some((item.index?, item.as_sent(&item.fields, self.holds_text)))
-            });
-        let sent = Vec::from_iter(sent.map(|(index, item)| (index, self.with_own_id(item, "id"))));
+        let sent = self
+            .items
+            .iter()
+            .filter_map(|item| Some((item.index?, item.as_sent(&item.fields, self.holds_text))));
         self.output.extend(sent);
     }
 }
@@ -329,8 +330,12 @@ impl Item {
 }
 
 impl Rewriter for Items {
-    fn take(&mut self, sent: Field, out: &mut Outbox) {
+    fn take(&mut self, event: &Event, out: &mut Outbox) {
+        let sent = event.field;
         let (kind, response) = (sent.get("type").str(), sent.get("response"));
+        if kind == TEXT_DELTA && is_fit_to_copy(event) && self.copy_text(sent, out).is_some() {
+            return self.send(None, out);
+        }
         let mut event = Members::with_nulls(sent, &["response"]).with_text("type", &*kind);
         // No event lists calls at its top, but a lenient client might take it for a response.
         if sent.get("output").items().any(is_call) {
@@ -358,21 +363,14 @@ impl Rewriter for Items {
         self.keep_items();
     }
 
-    fn restart(&mut self) {
-        self.timeline.restart();
-        self.earlier_ids =
-            self.output.values().filter_map(|item| Some(item.text("id")?.into_owned())).collect();
-        self.attempt = ThisAttempt::default();
-    }
-
     fn end(&mut self, decisions: &Decisions, out: &mut Outbox) {
         let (Some(decision), head) = (decisions.get(&0), self.head.clone().unwrap_or_default())
         else {
             return;
         };
         let made = (decision.finish != Finish::AsSent).then(|| (Members::default(), head.clone()));
-        let Some((event, response)) = self.attempt.finish.take().or(made) else { return };
-        // The SDK's helper stops if the id changes.
+        let Some((event, response)) = self.finish.take().or(made) else { return };
+        // Copilot changes the id, and the SDK's helper then stops.
         let response = response.with_text("id", head.text("id").as_deref());
         let kind = match decision.finish {
             Finish::AsSent => None,
@@ -387,11 +385,12 @@ impl Rewriter for Items {
         );
     }
 
-    /// Codex takes no comment for a sign of life.
+    /// Codex takes no comment for a sign of life, so the message must begin.
     fn keep_alive(&mut self, out: &mut Outbox) {
         match &self.head {
             Some(head) => {
-                self.emit(head.under("response").with_text("type", "response.in_progress"), out)
+                self.emit(head.under("response").with_text("type", "response.in_progress"), out);
+                out.has_spoken = true;
             }
             None => out.comment(),
         }
@@ -405,7 +404,7 @@ impl Rewriter for Items {
             out,
         );
         if is_own && let Some(head) = self.head.clone() {
-            self.attempt.finish = None;
+            self.finish = None;
             let response = head.with_text("status", "failed").with_only("error", &cause.to_json());
             self.emit(response.under("response").with_text("type", "response.failed"), out);
         }

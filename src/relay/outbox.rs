@@ -1,0 +1,63 @@
+//! The events that are written for the client, and have not gone out yet.
+
+use crate::calls::field::Field;
+use crate::calls::members::Members;
+use crate::calls::providers::detect::Event;
+use crate::json::Formatter;
+
+#[derive(Default)]
+pub struct Outbox {
+    pub bytes: Vec<u8>,
+    /// These are no part of the message, so they go out even while its start waits.
+    pub signs_of_life: Vec<u8>,
+    /// Something that may be a call was kept out of it.
+    pub has_withheld: bool,
+    /// It has had text or reasoning, so the message can no longer be taken back.
+    pub has_spoken: bool,
+}
+
+impl Outbox {
+    pub fn data(&mut self, event: &Members) {
+        self.write(&["data: ", &on_one_line(event), "\n\n"]);
+    }
+
+    /// Under the name of its type.
+    pub fn named(&mut self, event: &Members) {
+        if let Some(name) = event.text("type").filter(|name| !has_line_break(name)) {
+            self.write(&["event: ", &name, "\n"]);
+        }
+        self.data(event);
+    }
+
+    /// An event that [`is_fit_to_copy`], as it came.
+    pub fn copy(&mut self, name: &str, event: Field) {
+        self.write(&["event: ", name, "\ndata: ", event.raw(), "\n\n"]);
+    }
+
+    pub fn comment(&mut self) {
+        self.signs_of_life.extend(b": keep-alive\n\n");
+    }
+
+    pub fn done(&mut self) {
+        self.write(&["data: [DONE]\n\n"]);
+    }
+
+    pub fn write(&mut self, parts: &[&str]) {
+        self.bytes.reserve(parts.iter().map(|part| part.len()).sum());
+        parts.iter().for_each(|part| self.bytes.extend_from_slice(part.as_bytes()));
+    }
+}
+
+/// Whether every client reads in `event` just what the gate has read.
+pub fn is_fit_to_copy(event: &Event) -> bool {
+    !event.has_twin_keys && !has_line_break(event.field.raw())
+}
+
+pub fn on_one_line(event: &Members) -> String {
+    let json = event.to_json();
+    if has_line_break(&json) { Formatter::compact().format(&json) } else { json }
+}
+
+fn has_line_break(text: &str) -> bool {
+    memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some()
+}

@@ -7,13 +7,19 @@ import asyncio
 import json
 import re
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 EVENTS, STREAMS, REQUESTS, CLIENTS = 5000, 1000, 100_000, 16
+# A long reply of 55 KB, and how often it is sent.
+LONG_EVENTS, LONG_REPLIES = 10_000, 40
 SCHEMA = {"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]}
 TOOLS = [
     {
@@ -41,9 +47,8 @@ END = b"0\r\n\r\n"
 
 def chunk(delta: dict[str, object], reason: str | None = None) -> bytes:
     choice = {"index": 0, "delta": delta, "finish_reason": reason}
-    return piece(
-        json.dumps({"id": "a", "model": "m", "sent": time.perf_counter_ns(), "choices": [choice]})
-    )
+    head = {"id": "chatcmpl-a1b2c3d4", "object": "chat.completion.chunk", "model": "qwen3-coder"}
+    return piece(json.dumps({**head, "created": time.perf_counter_ns(), "choices": [choice]}))
 
 
 def piece(data: str) -> bytes:
@@ -95,7 +100,7 @@ async def delays(port: int) -> str:
     while b"[DONE]" not in (line := await reader.readline()):
         now = time.perf_counter_ns()
         if b'"content"' in line:
-            micros.append((now - json.loads(line.removeprefix(b"data: "))["sent"]) / 1000)
+            micros.append((now - json.loads(line.removeprefix(b"data: "))["created"]) / 1000)
     writer.close()
     cuts = statistics.quantiles(micros, n=100)
     return f"median {cuts[49]:.0f} us, 99th percentile {cuts[98]:.0f} us, of {len(micros)} events"
@@ -138,39 +143,74 @@ def memory(pid: int) -> int:
     return pages * resource.getpagesize() >> 20
 
 
+@contextmanager
+def proxying(command: list[str], upstream: int, *flags: str) -> Iterator[tuple[int, int]]:
+    """Gives the proxy's port and its process."""
+    where = ["--upstream", f"http://127.0.0.1:{upstream}", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen([*command, "serve", *where, *flags], stderr=subprocess.PIPE) as proxy:
+        assert proxy.stderr
+        port = int(proxy.stderr.readline().rpartition(b":")[2])
+        subprocess.Popen(["cat"], stdin=proxy.stderr, stdout=subprocess.DEVNULL)
+        try:
+            yield port, proxy.pid
+        finally:
+            proxy.terminate()
+
+
+async def one_reply(port: int) -> None:
+    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=1 << 26)
+    writer.write(request())
+    assert b"tool_0" in await reader.readuntil(b"\r\n" + END)
+    writer.close()
+
+
+def cpu_seconds(pid: int) -> float:
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+async def cost_of_in_text(program: str, server: Server, direct: int) -> str:
+    server.events, server.pause, spent = LONG_EVENTS, 0, [0.0, 0.0]
+    with proxying([program], direct) as plain, proxying([program], direct, "--in-text") as in_text:
+        for turn in range(2 * LONG_REPLIES):
+            port, pid = [plain, in_text][turn % 2]
+            before = cpu_seconds(pid)
+            await one_reply(port)
+            spent[turn % 2] += (cpu_seconds(pid) - before) * 1000 / LONG_REPLIES
+    return f"{spent[0]:.1f} ms of CPU, and {spent[1] / spent[0]:.2f} times that with --in-text"
+
+
+async def instructions(program: str, server: Server, direct: int, *flags: str) -> int:
+    """For each text event, in the whole process. The pause makes each arrive by itself."""
+    totals, counts = [], [200, 1200]
+    for count in counts:
+        server.events, server.pause = count, 0.003
+        with tempfile.NamedTemporaryFile("r") as out:
+            tool = ["valgrind", "--quiet", "--tool=callgrind", f"--callgrind-out-file={out.name}"]
+            with proxying([*tool, program], direct, *flags) as (port, _):
+                await one_reply(port)
+                await one_reply(port)
+            totals.append(int(re.findall(r"summary: (\d+)", Path(out.name).read_text())[0]))
+    return (totals[1] - totals[0]) // (2 * (counts[1] - counts[0]))
+
+
 async def main(program: str) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     server = Server()
     server.go_on.set()
     listener = await asyncio.start_server(server.serve, "127.0.0.1", 0, backlog=STREAMS)
     direct = listener.sockets[0].getsockname()[1]
-    command = [
-        program,
-        "serve",
-        "--upstream",
-        f"http://127.0.0.1:{direct}",
-        "--listen",
-        "127.0.0.1:0",
-        "--in-text",
-    ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as proxy:  # noqa: ASYNC220 (set-up)
-        assert proxy.stderr
-        ports = {"direct": direct, "proxied": int(proxy.stderr.readline().rpartition(b":")[2])}
-        subprocess.Popen(["cat"], stdin=proxy.stderr, stdout=subprocess.DEVNULL)  # noqa: ASYNC220
-        try:
-            for name, port in ports.items():
-                server.events, server.pause = EVENTS, 0.002
-                print(f"a text event, {name}: {await delays(port)}", flush=True)
-                server.events, server.pause = len(WORDS), 0
-                print(
-                    f"{REQUESTS} requests, {name}: {await many_requests(port, proxy.pid)}",
-                    flush=True,
-                )
-                print(
-                    f"{STREAMS} open streams, {name}: {await open_streams(port, server, proxy.pid)}"
-                )
-        finally:
-            proxy.terminate()
+    with proxying([program], direct, "--in-text") as (proxied, pid):
+        for name, port in {"direct": direct, "proxied": proxied}.items():
+            server.events, server.pause = EVENTS, 0.002
+            print(f"a text event, {name}: {await delays(port)}", flush=True)
+            server.events, server.pause = len(WORDS), 0
+            print(f"{REQUESTS} requests, {name}: {await many_requests(port, pid)}", flush=True)
+            print(f"{STREAMS} open streams, {name}: {await open_streams(port, server, pid)}")
+    print(f"a long reply: {await cost_of_in_text(program, server, direct)}", flush=True)
+    for flags in [(), ("--in-text",)] if shutil.which("valgrind") else []:
+        count = await instructions(program, server, direct, *flags)
+        print(f"instructions for a text event, with the flags {list(flags)}: {count}")
     await asyncio.sleep(0.1)
 
 

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::value::RawValue;
-use smallvec::SmallVec;
 
-use crate::json::{Kind, Node, Tree, decode};
+use crate::json::{Kind, Node, Tree, decode, key_bits};
 use crate::simd::Backend;
 
 /// Deeper JSON is left to the slower check.
@@ -33,22 +32,29 @@ impl<'t> Field<'t> {
     }
 
     /// The member `key`, in camel case or in snake case: SDKs differ from the wire in that.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Self {
-        Self(self.of_kind(Kind::Object).and_then(|object| member(object, key)))
+        let bits = key_bits(key.as_bytes());
+        let object = self.0.filter(|object| object.key_bits() & bits != 0);
+        Self(object.and_then(|object| member(object, key, bits)))
     }
 
+    #[inline]
     pub fn is_key(self, key: &str) -> bool {
-        self.0.is_some_and(|name| spells(name, key))
+        self.0.is_some_and(|name| {
+            name.key_bits() & key_bits(key.as_bytes()) != 0 && spells(name, key)
+        })
     }
 
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
-        let members = self.of_kind(Kind::Object).into_iter().flat_map(Node::members);
+        let mut members = self.of_kind(Kind::Object).map(Node::members);
+        let members = std::iter::from_fn(move || members.as_mut()?.next());
         members.map(|(key, value)| (Self(Some(key)), Self::new(value)))
     }
 
     pub fn items(self) -> impl Iterator<Item = Self> {
-        self.of_kind(Kind::Array).into_iter().flat_map(Node::children).map(Self::new)
+        let mut items = self.of_kind(Kind::Array).map(Node::children);
+        std::iter::from_fn(move || items.as_mut()?.next()).map(Self::new)
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -144,8 +150,8 @@ impl<'t> Field<'t> {
 
     /// Whether some object in it has two keys that a client might take for the same.
     pub fn has_twin_keys(self) -> bool {
-        let mut nodes = self.0.into_iter().flat_map(Node::descendants);
-        nodes.any(|node| node.kind() == Kind::Object && has_own_twins(node))
+        let has_twins = |node: Node| node.kind() == Kind::Object && has_own_twins(node);
+        self.0.is_some_and(|root| root.descendants().any(has_twins))
     }
 
     fn of_kind(self, kind: Kind) -> Option<Node<'t>> {
@@ -157,33 +163,35 @@ fn is_null(node: Node) -> bool {
     node.kind() == Kind::Scalar && node.bytes() == b"null"
 }
 
-fn member<'t>(object: Node<'t>, key: &str) -> Option<Node<'t>> {
-    object.member(|name, value| spells(name, key) && !is_null(value))
+fn member<'t>(object: Node<'t>, key: &str, bits: u32) -> Option<Node<'t>> {
+    object.member(|name, value| name.key_bits() & bits != 0 && spells(name, key) && !is_null(value))
 }
 
-/// Most keys are told apart by their first letters, with nothing decoded.
-#[inline(always)]
 fn spells(name: Node, key: &str) -> bool {
-    let written = name.bytes();
-    match (written.get(1), key.as_bytes().first()) {
-        (Some(one @ b'a'..=b'z'), Some(other @ b'a'..=b'z')) if one != other => false,
+    match name.bytes() {
         _ if name.has_escape() => is_same_key(&decode(name.text()), key),
-        _ => {
-            let inside = written.get(1..written.len().saturating_sub(1)).unwrap_or_default();
+        [_, inside @ .., _] => {
             inside == key.as_bytes() || letters(inside).eq(letters(key.as_bytes()))
         }
+        _ => false,
     }
 }
 
 fn has_own_twins(object: Node) -> bool {
-    let keys = SmallVec::<[_; FEW_KEYS]>::from_iter(object.members().map(|(key, _)| key));
-    let text = |key: &Node| Vec::from_iter(letters(Field(Some(*key)).str().as_bytes()));
-    if keys.len() > FEW_KEYS {
-        return HashSet::<_>::from_iter(keys.iter().map(text)).len() < keys.len();
+    let keys = || object.members().map(|(key, _)| key);
+    let count = keys().count();
+    if count > FEW_KEYS {
+        let text = |key| Vec::from_iter(letters(Field(Some(key)).str().as_bytes()));
+        return HashSet::<_>::from_iter(keys().map(text)).len() < count;
     }
-    keys.iter().enumerate().skip(1).any(|(place, &key)| {
-        let key = Field(Some(key)).str();
-        keys[..place].iter().any(|&earlier| spells(earlier, &key))
+    let mut seen = 0;
+    keys().enumerate().any(|(place, key)| {
+        let may_be_twin = seen & key.key_bits() != 0;
+        seen |= key.key_bits();
+        may_be_twin
+            && keys()
+                .take(place)
+                .any(|earlier| Field(Some(earlier)).is_key(&Field(Some(key)).str()))
     })
 }
 

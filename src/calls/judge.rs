@@ -40,8 +40,7 @@ impl Options {
 
     /// Whether a tool has exactly this name.
     pub(super) fn lists_tool(&self, name: &str) -> bool {
-        let found = self.calls.tools.as_ref().and_then(|tools| tools.find(None, name));
-        found.is_some_and(|found| found.name == name)
+        self.calls.tools.as_ref().is_some_and(|tools| tools.lists(name))
     }
 
     pub(super) fn judge_assembled(

@@ -18,6 +18,8 @@ pub struct Tree<'a> {
 struct Entry {
     kind: Kind,
     has_escape: bool,
+    /// For a key its own [`key_bits`], and for an object those of all its keys.
+    key_bits: u32,
     span: Range<usize>,
     /// The index after its last descendant.
     after: usize,
@@ -27,6 +29,17 @@ struct Entry {
 pub struct Node<'t> {
     tree: &'t Tree<'t>,
     index: usize,
+}
+
+/// Two keys that share no bit differ in more than case and underscores. So most are never compared.
+#[inline(always)]
+pub fn key_bits(key: &[u8]) -> u32 {
+    match (key.first(), key.last()) {
+        (Some(&first), Some(&last)) if first != b'_' && last != b'_' => {
+            1 << ((u32::from(first | 0x20) * 5 + u32::from(last | 0x20)) % 32)
+        }
+        _ => u32::MAX,
+    }
 }
 
 impl<'a> Tree<'a> {
@@ -48,10 +61,26 @@ impl<'a> Tree<'a> {
                 _ => {}
             }
             let Token { kind, span, has_escape } = token;
-            nodes.push(Entry { kind, has_escape, span, after: next + 1 });
+            let key_bits = match kind {
+                Kind::Key if has_escape => u32::MAX,
+                Kind::Key => key_bits(&json.as_bytes()[span.start + 1..span.end - 1]),
+                _ => 0,
+            };
+            if key_bits != 0
+                && let Some(&object) = open.last()
+            {
+                nodes[object].key_bits |= key_bits;
+            }
+            nodes.push(Entry { kind, has_escape, key_bits, span, after: next + 1 });
         }
         if nodes.is_empty() {
-            nodes.push(Entry { kind: Kind::Scalar, has_escape: false, span: 0..0, after: 1 });
+            nodes.push(Entry {
+                kind: Kind::Scalar,
+                has_escape: false,
+                key_bits: 0,
+                span: 0..0,
+                after: 1,
+            });
         }
         Self { json, nodes }
     }
@@ -102,6 +131,11 @@ impl<'t> Node<'t> {
     /// Whether it is a key or a string with an escape.
     pub fn has_escape(self) -> bool {
         self.entry().has_escape
+    }
+
+    /// The [`key_bits`] of a key, or of all the keys of an object.
+    pub fn key_bits(self) -> u32 {
+        self.entry().key_bits
     }
 
     /// The value of the first member whose key `is_it`.

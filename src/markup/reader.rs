@@ -215,6 +215,9 @@ impl Reader {
         }
         let rest =
             text.ahead(at, if text.get(at) == Some(b'`') { LONGEST_CODE_SPAN } else { LONGEST });
+        if at + rest.len() < text.len() {
+            return false;
+        }
         let is_settled = match rest {
             [b'{' | b'}' | b'\n', ..] => true,
             [b'[', name @ ..]
@@ -234,16 +237,18 @@ impl Reader {
             _ => {
                 // "```⏎js" may yet become "```⏎json", with the language on its own line.
                 let next_line = skip(&rest[first_line(rest).len()..], is_space);
-                let has_other_line = !b"json".starts_with(next_line);
+                if !b"json".starts_with(next_line) {
+                    return false;
+                }
                 // `<answer>[1`, where `]<]minimax[>[` is still the start of a marker.
                 let has_list = rest[1..].contains(&b'[') && !rest.starts_with(b"]<");
                 // `<answer>{` and `<answer>"Once`
                 let has_object = rest.contains(&b'{');
                 let has_string = rest.windows(2).any(|pair| pair == b">\"");
-                has_other_line || has_list || has_object || has_string
+                has_list || has_object || has_string
             }
         };
-        !is_settled && at + rest.len() == text.len()
+        !is_settled
     }
 
     /// Takes what stands at the position, which is no blank.

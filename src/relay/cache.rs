@@ -6,7 +6,7 @@ use lru::LruCache;
 
 use crate::json::{Kind, Tree, decode};
 
-const MOST_ENTRIES: usize = 256;
+const MOST_ENTRIES: usize = 128;
 const MOST_BYTES: usize = 96 << 20;
 /// A compiled schema takes some tens of times the length of its JSON.
 const PER_BYTE: usize = 40;

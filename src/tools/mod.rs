@@ -227,6 +227,10 @@ impl Tools {
         (tools, entries)
     }
 
+    pub(crate) fn lists(&self, name: &str) -> bool {
+        self.0.schemas.contains_key(name)
+    }
+
     /// The tool with this name or, failing that, the only one with another spelling of it.
     pub(crate) fn find(&self, namespace: Option<&str>, name: &str) -> Option<Found<'_>> {
         let Listed { schemas, spellings, by_portable_name, .. } = &*self.0;

@@ -12,6 +12,7 @@ use super::shown::Markup;
 use crate::calls::assembler::Draft;
 use crate::gate::Options;
 use crate::markup::{Piece, Reader, Role, marker};
+use crate::text::ByteSet;
 
 /// So much text must follow a piece, or a call, before it is settled.
 const LOOK_AHEAD: usize = 160;
@@ -20,6 +21,10 @@ const SHORT_REST: usize = 1024;
 /// After so many such reasons, the only one is that it has grown by a share of its length.
 const MOST_REREADS: usize = 256;
 const SHARE: usize = 16;
+/// The first bytes of what can start a marker or a call. The last is that of `◁`.
+static MARKS: ByteSet = ByteSet::of(b"<[]{~\x1B\xE2");
+/// A text of gpt-oss may start with a header that has lost its tokens, and is then only a word.
+const BARE_HEADER: usize = "analysis".len();
 
 pub struct Follower {
     reader: Reader,
@@ -69,7 +74,8 @@ impl Follower {
         let text = self.without_mark(text);
         let changed_from = self.len.min(self.rest.undecided_from);
         if text.len() - self.reader.pos <= SHORT_REST {
-            return self.read(text, options);
+            let is_taken = self.goes_on_in_prose(text, options);
+            return if is_taken { self.offset + changed_from } else { self.read(text, options) };
         }
         let had_bracket = self.rest.bracket.is_some();
         if self.goes_on_in_bracket(text) {
@@ -176,6 +182,24 @@ impl Follower {
             Some(self.rest.undecided_from),
         ];
         self.offset + changes.into_iter().flatten().min().unwrap_or(0)
+    }
+
+    /// Takes the new text if it only adds words to words. The scans catch up with the next mark.
+    fn goes_on_in_prose(&mut self, text: &str, options: &Options) -> bool {
+        let Rest { drafts, markup, undecided_from, .. } = &mut self.rest;
+        let is_prose = drafts.is_empty()
+            && markup.spans().is_empty()
+            && *undecided_from == self.len
+            && self.len > BARE_HEADER
+            && !text.as_bytes()[self.len..].iter().any(|&byte| MARKS.contains(byte))
+            && half_marker::len_at_end(text, options.calls.in_text) == 0
+            && !text[self.len..].contains("``")
+            && !text[..self.len].ends_with("``");
+        if is_prose {
+            (*undecided_from, self.len) = (text.len(), text.len());
+            self.rest.bracket = None;
+        }
+        is_prose
     }
 
     /// Takes the new text if it only goes on inside the open bracket.

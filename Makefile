@@ -113,10 +113,14 @@ recipes: test-python
 
 # Codex and OpenCode through the proxy. Needs Linux: they run in a network with only loopback.
 agents: $(PYTHON_TOOLS)/installed build-tested
-	npm install --silent --prefix target/agents @openai/codex@0.177.3 opencode-ai@1.19.5
+	npm install --silent --prefix target/agents node@22 @openai/codex@0.177.3 opencode-ai@1.19.5 \
+	  @anthropic-ai/claude-code@2.1.358 @qwen-code/qwen-code@0.24.4 @google/gemini-cli@0.72.0
+	python3 -m venv target/agents/venv
+	target/agents/venv/bin/pip install --quiet openai-agents==0.30.0 smolagents==1.26.0
 	PATH="$(CURDIR)/target/agents/node_modules/.bin:$$PATH" PYTHONPATH=python/tests \
+	  AGENTS_PYTHON=$(CURDIR)/target/agents/venv/bin/python \
 	  unshare --net --map-current-user --keep-caps sh -c \
-	  'ip link set lo up && $(PYTHON_TOOLS)/bin/pytest --quiet --capture=no tests/end-to-end/agents.py'
+	  'ip link set lo up && $(PYTHON_TOOLS)/bin/pytest --quiet --capture=no tests/end-to-end/agents.py $(ARGS)'
 
 # Needs Java 17.
 spark: wheel

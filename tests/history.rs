@@ -196,3 +196,34 @@ fn the_history_of_each_recording_answers_every_call_and_keeps_every_signature() 
     }
     assert!(signed > 0);
 }
+
+#[test]
+fn what_is_shown_keeps_up_with_a_long_text_and_a_long_call() {
+    let prose = "A list `a[0]` is short, so {x} < 3 holds.\n".repeat(2000);
+    let arguments =
+        json!({"content": "if (a < b) { say(\"it's <b>\"); }\n".repeat(3000)}).to_string();
+    for (opener, closer) in [
+        (r#"<tool_call>{"name": "write", "arguments": "#, "}</tool_call>"),
+        ("[TOOL_CALLS]write[ARGS]", ""),
+    ] {
+        let mut calls = Calls::new(Options::new().in_text());
+        let feed = |calls: &mut Calls, text: &str| {
+            calls
+                .feed_event(&json!({"choices": [{"delta": {"content": text}}]}).to_string())
+                .unwrap()
+        };
+        for at in (0..prose.len()).step_by(6) {
+            feed(&mut calls, &prose[at..at + 6]);
+            assert!(calls.shown().len() >= at, "{at}");
+        }
+        feed(&mut calls, opener);
+        for at in (0..arguments.len()).step_by(7) {
+            feed(&mut calls, &arguments[at..arguments.len().min(at + 7)]);
+            assert!(at < 14 || calls.partial()[0].raw.len() >= at, "{at}");
+        }
+        assert_eq!(calls.partial()[0].raw, arguments);
+        feed(&mut calls, closer);
+        feed(&mut calls, "\nDone.");
+        assert_eq!(calls.shown(), prose.clone() + "\nDone.");
+    }
+}

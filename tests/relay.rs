@@ -157,3 +157,66 @@ fn text_that_holds_no_call_is_never_changed() {
         assert_eq!((&*response.text, response.approved().map(<[_]>::len)), (text, Some(0)));
     }
 }
+
+/// The text and the names of the calls that a client gets, if `text` comes in pieces of `len` letters.
+fn through_chat(text: &str, tools: &Value, len: usize) -> (String, Vec<String>) {
+    let letters = Vec::from_iter(text.chars());
+    let chunk =
+        |delta, reason| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]});
+    let texts =
+        letters.chunks(len).map(|piece| chunk(json!({"content": String::from_iter(piece)}), None));
+    let events = Vec::from_iter(texts.chain([chunk(json!({}), Some("stop"))]));
+    let request = json!({"tools": tools}).to_string();
+    let response =
+        jmend::Options::new().read(&relayed("/chat/completions", &request, &sse(&events))).unwrap();
+    let calls = response.calls.iter().filter(|call| call.id.is_some());
+    (response.text.clone(), calls.map(|call| call.name.clone()).collect())
+}
+
+#[test]
+fn a_text_goes_out_whole_or_without_its_calls_however_it_is_split() {
+    let files = ["calls", "reported-calls", "call-forms"];
+    let files = files.map(|name| std::fs::read(format!("corpus/{name}.jsonl")).unwrap());
+    let mut lifted = 0;
+    for row in files.iter().flat_map(|file| parse_rows(file)) {
+        let (text, expected) = (row["input"].as_str().unwrap(), row["expect"].as_array());
+        let names = expected.into_iter().flatten().filter_map(|call| call["name"].as_str());
+        let names = std::collections::BTreeSet::from_iter(names.chain(["rm"]));
+        let listed =
+            Value::from_iter(names.iter().map(|name| json!({"name": name, "parameters": {}})));
+        let tools = row.get("tools").filter(|tools| tools.is_array()).unwrap_or(&listed);
+        let (at_once, calls) = through_chat(text, tools, usize::MAX);
+        let is_lifted = calls.first().is_some_and(|name| !name.starts_with("jmend_refused"));
+        lifted += usize::from(is_lifted);
+        for len in [1, 7] {
+            let (got, same_calls) = through_chat(text, tools, len);
+            assert_eq!(same_calls, calls, "{text}");
+            if calls.is_empty() {
+                assert_eq!(got, text);
+            } else if is_lifted {
+                assert_eq!(got.trim(), at_once.trim(), "{text}");
+            }
+        }
+    }
+    assert!(lifted > 50, "{lifted}");
+}
+
+#[test]
+fn code_that_an_answer_shows_is_no_call_and_a_lifted_call_takes_its_fence() {
+    let tools = json!([{"name": "glob", "parameters": {}}]);
+    for answer in [
+        "Use this:\n\n```python\nglob(\"**/*.py\", recursive=True)\n```",
+        "```go\nglob{Pattern: \"*\"}\n```",
+        "[glob(pattern)](https://example.test) finds files.",
+        r#"Qwen writes <tool_call>{"name": "glob", "arguments": {}}</tool_call> in its text."#,
+        "The XML is:\n<function name=\"main\"><param name=\"x\">1</param></function>",
+    ] {
+        assert_eq!(through_chat(answer, &tools, 3), (answer.to_owned(), Vec::new()));
+    }
+    let call = json!({"name": "glob", "arguments": {"pattern": "a".repeat(3000)}});
+    for after in ["", "\nLet me know if you need anything else."] {
+        let (text, calls) =
+            through_chat(&format!("Here is the JSON:\n```json\n{call}\n```{after}"), &tools, 3);
+        assert_eq!((text, calls), (format!("Here is the JSON:\n{after}"), vec!["glob".to_owned()]));
+    }
+}

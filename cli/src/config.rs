@@ -18,6 +18,7 @@ use crate::status::Trouble;
 
 const LONGEST_FILE: u64 = 1 << 20;
 const PROXY: &str = "serve";
+const WITH_PROXY: [&str; 2] = [PROXY, "run"];
 /// The gate's flags that the proxy lacks.
 const ONLY_WITHOUT_PROXY: [&str; 2] = ["for-execution", "tools"];
 /// Elsewhere these mean something else than they do to the proxy.
@@ -83,7 +84,8 @@ impl Invocation<'_> {
         if !is_known || ["config", "help"].contains(&name) {
             return Err(format!("{:?} is no flag of the gate or the proxy", clip(name, 60)));
         }
-        let is_for_proxy = ONLY_FOR_PROXY.contains(&name) && self.command.get_name() != PROXY;
+        let is_for_proxy =
+            ONLY_FOR_PROXY.contains(&name) && !WITH_PROXY.contains(&self.command.get_name());
         // One file may serve several commands.
         let Some(flag) = flag(self.command, name).filter(|_| !is_for_proxy) else {
             return Ok(Vec::new());
@@ -103,7 +105,8 @@ impl Invocation<'_> {
             let text = checked(flag, value).map_err(|cause| format!("{name}: {cause}"))?;
             if !self.overrides(flag) && !self.contradicts(name, &text) {
                 let mut written = OsString::from(format!("--{name}="));
-                let is_path = flag.get_value_hint() == ValueHint::FilePath;
+                let is_path =
+                    matches!(flag.get_value_hint(), ValueHint::FilePath | ValueHint::DirPath);
                 written.push(if is_path { self.folder.join(text) } else { text.into() });
                 flags.push(written);
             }

@@ -17,6 +17,8 @@ pub enum Status {
     NoValue,
     Limit,
     Trouble,
+    /// That of the command which `jmend run` ran.
+    OfCommand(u8),
 }
 
 impl From<Status> for u8 {
@@ -29,6 +31,7 @@ impl From<Status> for u8 {
             Status::Invalid => 4,
             Status::Refused => 5,
             Status::Limit => 6,
+            Status::OfCommand(code) => code,
         }
     }
 }

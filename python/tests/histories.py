@@ -1,7 +1,7 @@
 """What each provider requires of a request: names, pairs, ids and signatures.
 
-Each check takes the request and the replies that were given so far, whole. It gives the calls as
-(id, arguments), and the answers by id.
+Each check takes the request, and whether the model always reasons. That for Responses takes the replies
+that were given so far instead. It gives the calls as (id, arguments), and the answers by id.
 """
 
 import base64
@@ -53,12 +53,19 @@ def responses(request, given):
         assert item not in ids or reasoning in ids, f"{item} came without its reasoning"
     assert all(each.get("encrypted_content") == SIGNATURE for each in of_type("reasoning"))
     answers = {item["call_id"]: item["output"] for item in of_type("function_call_output")}
-    return [(call["call_id"], call["arguments"]) for call in calls], answers
+    stored = [each for each in given if each["id"] == request.get("previous_response_id")]
+    assert stored or not request.get("previous_response_id"), "no such response"
+    own = [
+        (call["call_id"], "{}")
+        for each in stored
+        for call in of_type("function_call", each["output"])
+    ]
+    return own + [(call["call_id"], call["arguments"]) for call in calls], answers
 
 
-def anthropic(request, _):
+def anthropic(request, thinks):
     turns = [m["content"] for m in request["messages"] if isinstance(m["content"], list)]
-    for turn in (turn for turn in turns if any(b["type"] == "tool_use" for b in turn)):
+    for turn in (turn for turn in turns if thinks and any(b["type"] == "tool_use" for b in turn)):
         assert turn[0] == {"type": "thinking", "thinking": THOUGHT, "signature": SIGNATURE}, turn
     for schema in under("input_schema", named(request.get("tools", ()))):
         assert schema.get("type") == "object", schema

@@ -9,7 +9,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import anthropic
+import ollama
 import openai
+from google import genai
 
 PROGRAM = os.environ.get("JMEND", Path(__file__).parents[2] / "target/debug/jmend")
 KEY, TASK, LIMIT = "made-up-key", "Tidy up, in secret.", 2000
@@ -24,7 +26,7 @@ SCHEMA = {
     "additionalProperties": False,
 }
 TOOLS = {"remove": SCHEMA}
-ERRORS = (openai.APIError, anthropic.APIError)
+ERRORS = (openai.APIError, anthropic.APIError, ollama.ResponseError, genai.errors.APIError)
 
 
 @contextmanager
@@ -56,8 +58,8 @@ class Got:
 
 def got(text, calls, reason, whole):
     ends = {
-        "cut": "length max_tokens incomplete",
-        "normal": "stop tool_calls end_turn tool_use completed",
+        "cut": "length max_tokens incomplete MAX_TOKENS",
+        "normal": "stop tool_calls end_turn tool_use completed STOP",
     }
     end = next((end for end, reasons in ends.items() if reason in reasons.split()), reason)
     return Got(
@@ -67,6 +69,10 @@ def got(text, calls, reason, whole):
         [call[0] for call in calls],
         whole,
     )
+
+
+def status_of(error):
+    return getattr(error, "status_code", None) or error.code
 
 
 def value(raw):
@@ -79,7 +85,11 @@ def value(raw):
 def ask(protocol, url, streams, tools=TOOLS, schema=None, history=()):
     """Through the SDK's stream helper, if it streams."""
     client = {"api_key": KEY, "max_retries": 0, "timeout": 30}
+    if protocol == "gemini":
+        return ask_gemini(url, streams, tools, schema, history)
     history = [{"role": "user", "content": TASK}, *history]
+    if protocol == "ollama":
+        return ask_ollama(ollama.Client(url, timeout=30), streams, tools, schema, history)
     if protocol == "anthropic":
         api = anthropic.Anthropic(base_url=url, **client).messages
         return ask_anthropic(api, streams, tools, schema, history)
@@ -103,7 +113,7 @@ def ask_chat(api, streams, tools, schema, history):
             "json_schema": {"name": "a", "schema": schema},
         }
     if streams:
-        with api.stream(**request) as stream:
+        with api.stream(**request, stream_options={"include_usage": True}) as stream:
             whole = stream.until_done().current_completion_snapshot
     else:
         whole = api.create(**request)
@@ -125,6 +135,7 @@ def ask_responses(api, streams, tools, schema, history):
         {"type": "function", "name": name, "parameters": each} for name, each in tools.items()
     ]
     request = {"model": "m", "input": history, "max_output_tokens": LIMIT, "tools": listed}
+    request["store"] = False
     if schema:
         request["text"] = {"format": {"type": "json_schema", "name": "a", "schema": schema}}
     if streams:
@@ -163,3 +174,55 @@ def ask_anthropic(api, streams, tools, schema, history):
         (block.id, block.name, block.input) for block in whole.content if block.type == "tool_use"
     ]
     return got(text, calls, whole.stop_reason, whole.model_dump(warnings=False))
+
+
+def ask_ollama(client, streams, tools, schema, history):
+    listed = [
+        {"type": "function", "function": {"name": name, "parameters": each}}
+        for name, each in tools.items()
+    ]
+    options = {"num_predict": LIMIT}
+    answer = client.chat("m", history, tools=listed, format=schema, options=options, stream=streams)
+    parts = list(answer) if streams else [answer]
+    text, thinking = (
+        "".join(part.message.get(key) or "" for part in parts) for key in ("content", "thinking")
+    )
+    functions = [call.function for part in parts for call in part.message.tool_calls or ()]
+    calls = [(None, function.name, dict(function.arguments)) for function in functions]
+    whole = {"thinking": thinking, "usage": parts[-1].model_dump(exclude={"message"})}
+    return got(text, calls, parts[-1].done_reason, whole)
+
+
+def ask_gemini(url, streams, tools, schema, history):
+    listed = [{"name": name, "parameters_json_schema": each} for name, each in tools.items()]
+    config = {
+        "max_output_tokens": LIMIT,
+        "tools": [{"function_declarations": listed}] if tools else None,
+    }
+    if schema:
+        config |= {"response_mime_type": "application/json", "response_json_schema": schema}
+    contents = [{"role": "user", "parts": [{"text": TASK}]}, *history]
+    with genai.Client(api_key=KEY, http_options={"base_url": url, "timeout": 30_000}) as client:
+        generate = (
+            client.models.generate_content_stream if streams else client.models.generate_content
+        )
+        answer = generate(model="m", contents=contents, config=config)
+        chunks = [
+            each.model_dump(mode="json", exclude_none=True)
+            for each in (answer if streams else [answer])
+        ]
+    candidates = [each for chunk in chunks for each in chunk.get("candidates", ())]
+    parts = [part for each in candidates for part in each.get("content", {}).get("parts", ())]
+    text, thinking = (
+        "".join(part.get("text", "") for part in parts if part.get("thought", False) == thought)
+        for thought in (False, True)
+    )
+    functions = [part["function_call"] for part in parts if "function_call" in part]
+    calls = [(call.get("id"), call.get("name"), call.get("args", {})) for call in functions]
+    signatures = [part["thought_signature"] for part in parts if "thought_signature" in part]
+    whole = {
+        "thinking": thinking,
+        "signature": signatures,
+        "usage": chunks[-1].get("usage_metadata"),
+    }
+    return got(text, calls, candidates[-1].get("finish_reason") if candidates else None, whole)

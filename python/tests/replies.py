@@ -38,7 +38,7 @@ def chat(say, turn, streams):
 def responses(say, turn, streams):
     items = [
         {"type": "reasoning", "id": f"rs_{turn}", "summary": [], "encrypted_content": SIGNATURE}
-    ]
+    ] * say.thinks
     if say.text:
         part = {"type": "output_text", "text": say.text, "annotations": []}
         message = {"type": "message", "id": f"msg_{turn}", "role": "assistant", "content": [part]}
@@ -76,7 +76,7 @@ def responses(say, turn, streams):
 
 
 def anthropic(say, turn, streams):
-    blocks = [{"type": "thinking", "thinking": THOUGHT, "signature": SIGNATURE}]
+    blocks = [{"type": "thinking", "thinking": THOUGHT, "signature": SIGNATURE}] * say.thinks
     blocks += [{"type": "text", "text": say.text}] if say.text else []
     for n, (name, raw) in enumerate(say.calls):
         blocks.append({"type": "tool_use", "id": f"call_{turn}_{n}", "name": name, "input": raw})
@@ -111,7 +111,7 @@ def closed(raw):
 
 
 def gemini(say, turn, streams):
-    parts = [{"text": THOUGHT, "thought": True}]
+    parts = [{"text": THOUGHT, "thought": True}] * say.thinks
     parts += [{"text": piece} for piece in (pieces(say.text) if streams else [say.text]) if piece]
     for n, (name, raw) in enumerate(say.calls):
         signed = {} if n else {"thoughtSignature": SIGNATURE}
@@ -126,13 +126,16 @@ def gemini(say, turn, streams):
     parts = [] if reason == "MALFORMED_FUNCTION_CALL" else parts
     last = response(parts[-1:] if streams else parts, finishReason=reason)
     last["usageMetadata"] = usage
+    if say.stops and streams:
+        return [*(response([part]) for part in parts), last]
     return [*(response([part]) for part in parts[:-1]), last] if streams else last
 
 
 def ollama(say, turn, streams):
     calls = [{"function": {"name": name, "arguments": closed(raw)}} for name, raw in say.calls]
     ending = {"done": True, "done_reason": "length" if say.is_cut else "stop"}
-    ending["eval_count"] = say.tokens
+    ending |= {"prompt_eval_count": 1, "eval_count": say.tokens}
+    thought = {"thinking": THOUGHT} if say.thinks else {}
 
     def response(ending=None, **message):
         message = {"role": "assistant", "content": "", **message}
@@ -140,10 +143,10 @@ def ollama(say, turn, streams):
 
     if not streams:
         listed = {"tool_calls": calls} if calls else {}
-        return response(ending, content=say.text, thinking=THOUGHT, **listed)
+        return response(ending, content=say.text, **thought, **listed)
     texts = [response(content=piece) for piece in pieces(say.text)]
     made = [response(tool_calls=[call]) for call in calls]
-    return [response(thinking=THOUGHT), *texts, *made, response(ending)]
+    return [response(**thought), *texts, *made, response(ending)]
 
 
 def bedrock(say, turn, streams):

@@ -28,6 +28,8 @@ class Say:
     stops: str = ""
     # The provider's own reason, in place of the usual one.
     reason: str = ""
+    # It reasons first, in the formats that show that.
+    thinks: bool = True
 
 
 @dataclass
@@ -75,6 +77,7 @@ ROUTES = {
     "completions": (replies.chat, histories.chat, as_events),
     "responses": (replies.responses, histories.responses, as_events),
     "messages": (replies.anthropic, histories.anthropic, as_events),
+    "rawPredict": (replies.anthropic, histories.anthropic, as_events),
     "generateContent": (replies.gemini, histories.gemini, as_events),
     "streamGenerateContent": (replies.gemini, histories.gemini, as_events),
     "chat": (replies.ollama, histories.ollama, as_lines),
@@ -101,6 +104,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if server.chats_aside and not re.search(rb'"tools": ?\[\{"', body):
+            return self.answer_aside(body)
         server.received.append((self.path, self.headers, body))
         say = server.script[len(server.received) - 1 :][:1]
         if say and isinstance(say[0], Raw):
@@ -110,7 +115,8 @@ class Handler(BaseHTTPRequestHandler):
         write, check, frame = ROUTES[route]
         server.requests.append(request)
         try:
-            calls, answers = check(request, server.given)
+            thinks = all(getattr(each, "thinks", True) for each in server.script)
+            calls, answers = check(request, server.given if route == "responses" else thinks)
             server.calls = [json.loads(raw) for _, raw in calls if server.checks_arguments]
             assert all(isinstance(arguments, dict) for arguments in server.calls), calls
             assert [call_id for call_id, _ in calls] == list(answers), (calls, answers)
@@ -119,11 +125,31 @@ class Handler(BaseHTTPRequestHandler):
             error = {"error": {"message": f"bad history: {fault!r}"}}
             return self.answer(Raw([json.dumps(error).encode()], 400))
         server.answers = [*map(str, answers.values())]
-        server.given.append(write(say, len(server.requests), False) if route == "responses" else {})
+        if route == "responses":
+            server.given.append(write(say, len(server.requests), False))
         body = write(say, len(server.requests), request.get("stream") or "stream" in route)
         self.answer(framed(say, body, frame), breaks=say.stops == "broken")
 
     do_GET = do_POST
+
+    def answer_aside(self, body):
+        """An agent also asks for titles and the like, with no tools. That takes nothing from the script."""
+        route = re.split("[/:]", self.path.partition("?")[0])[-1]
+        if route not in ROUTES:
+            return self.answer(Raw([b"{}"], 404))
+        write, _, frame = ROUTES[route]
+        say = Say("{}", thinks=False)
+        self.answer(
+            framed(say, write(say, 0, json.loads(body).get("stream") or "stream" in route), frame)
+        )
+
+    def do_CONNECT(self):
+        """As a proxy whose tunnel ends in this server itself."""
+        self.server.tunnels.append((self.path, self.headers["Proxy-Authorization"]))
+        self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with self.server.tunnel_tls.wrap_socket(self.connection, server_side=True) as inside:
+            Handler(inside, self.client_address, self.server)
+        self.close_connection = True
 
     def answer(self, raw, breaks=False):
         self.send_response(raw.status)
@@ -150,7 +176,7 @@ def serving(*script, tls=None):
     """The server keeps what it `received`, its `requests`, and the last `calls` and `answers`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.script, server.requests, server.checks_arguments = script, [], True
-        server.received, server.given = [], []
+        server.received, server.given, server.tunnels, server.chats_aside = [], [], [], False
         server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)

@@ -50,6 +50,11 @@ impl Address {
         self.origin.starts_with("https")
     }
 
+    /// The address with no path, and its path.
+    pub fn split(&self) -> (Self, &str) {
+        (Self { origin: self.origin.clone(), path: String::new() }, &self.path)
+    }
+
     /// Where a request to the proxy for `target` goes.
     pub fn url_for(&self, target: &str) -> String {
         let names_api = API_ROOTS.iter().any(|root| target.starts_with(root));

@@ -9,7 +9,7 @@ use jmend::__private::relay::Fault;
 
 use crate::server::Proxy;
 
-const LONGEST_QUOTED: usize = 100;
+const LONGEST_QUOTED: usize = 200;
 
 pub fn check(head: &Parts, proxy: &Proxy) -> Result<(), Fault> {
     let values = |name| {
@@ -45,14 +45,17 @@ pub fn check(head: &Parts, proxy: &Proxy) -> Result<(), Fault> {
 }
 
 fn forbidden(header: &str, value: &str, flag: &str) -> Fault {
-    // The flag may be pasted into a shell, and a stranger chose its value.
-    let is_plain = |mark: char| mark.is_ascii_alphanumeric() || "-._:/+".contains(mark);
-    let value =
-        if value.len() <= LONGEST_QUOTED && value.chars().all(is_plain) { value } else { "VALUE" };
+    let value = fit_for_flag(value, "VALUE");
     Fault::new(
         403,
         format!("the request's {header} is not loopback; if you trust it, give {flag} {value}"),
     )
+}
+
+/// `value`, or else its `name`: a flag may be pasted into a shell, and a stranger chose the value.
+pub fn fit_for_flag<'a>(value: &'a str, name: &'a str) -> &'a str {
+    let is_plain = |mark: char| mark.is_ascii_alphanumeric() || "-._:/+%@".contains(mark);
+    if value.len() <= LONGEST_QUOTED && value.chars().all(is_plain) { value } else { name }
 }
 
 fn is_own_host(authority: &str, proxy: &Proxy) -> bool {

@@ -10,13 +10,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll};
 
 use bytes::Bytes;
-use hyper::body::{Body, Frame, Incoming, SizeHint};
+use hyper::body::{Body, Frame, SizeHint};
 use hyper::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
 use hyper::{Response, StatusCode};
 use jmend::__private::relay::{Fault, Route};
 
 use crate::coding::OF_REQUESTS;
-use crate::upstream::Upstream;
+use crate::upstream::{Answer, Upstream};
 
 type Work = Pin<Box<dyn Future<Output = ()> + Send>>;
 
@@ -146,7 +146,7 @@ impl Downstream {
     /// Sends a response on as it is, and shows each piece to `see`.
     pub async fn copy(
         &mut self,
-        response: Response<Incoming>,
+        response: Response<Answer>,
         upstream: &Upstream,
         mut see: impl FnMut(&[u8]),
     ) -> Result<(), Fault> {

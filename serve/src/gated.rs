@@ -5,29 +5,27 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bytes::Bytes;
-use hyper::body::Incoming;
 use hyper::header::{CONTENT_TYPE, HeaderName, HeaderValue, USER_AGENT};
-use hyper::{HeaderMap, Request, Response};
+use hyper::{HeaderMap, Request, Response, StatusCode};
 use jmend::__private::relay::{Fault, Relay, Route, Step};
-use tokio::task::block_in_place;
 use tokio::time::{Instant, Sleep, sleep, timeout};
 
 use crate::coding::{Decoder, accept_what_is_read};
 use crate::downstream::Downstream;
 use crate::memory::Share;
+use crate::request::{self, aside};
 use crate::server::Proxy;
-use crate::{Record, request};
+use crate::upstream::Answer;
+use crate::{Record, secrets};
 
-const EVENT_STREAM: &str = "text/event-stream";
 /// After the end signal, for the connection's own end. Waiting for that lets it be used again.
 const GRACE: Duration = Duration::from_millis(250);
 /// Reading more than this at once is work that other requests must not wait for.
-const HEAVY_REQUEST: usize = 256 << 10;
 const HEAVY_REPLY: usize = 32 << 10;
-/// The bytes of memory for each byte of a reply that is kept, and for each value of a request while
-/// that is parsed.
+/// The bytes of memory for each byte of a reply that is kept.
 const PER_HELD_BYTE: usize = 4;
-const PER_VALUE: usize = 64;
+/// A server's error that is longer is none of its parser.
+const LONGEST_ERROR: usize = 4 << 20;
 /// These describe a body's bytes, and do not hold for a body that is written anew.
 const OF_BYTES: [&str; 7] = [
     "content-length",
@@ -82,6 +80,7 @@ pub async fn relay(
     if session.relay.takes_back(response.status().as_u16()) {
         response = session.send_again().await?;
     }
+    let response = session.weigh(response).await?;
     if !response.status().is_success() {
         return session.pass_on(response).await;
     }
@@ -99,34 +98,16 @@ fn read_request(
     request: &Request<Bytes>,
     share: &mut Share,
 ) -> Result<(Relay, usize), Fault> {
-    let is_compressed = request.headers().contains_key("content-encoding");
-    let limit = proxy.config.max_request_bytes;
-    let text = match aside(is_compressed, || request::decoded(request, limit, share)) {
-        Err(_) if proxy.config.gate.observes => Bytes::new(),
-        text => text?,
-    };
-    let size = request::COPIES * text.len() + if is_compressed { request.body().len() } else { 0 };
     let client = request.headers().get(USER_AGENT).and_then(|name| name.to_str().ok());
-    let new = || Relay::new(proxy.policy.clone(), route, client.unwrap_or_default(), text.clone());
-    if text.len() <= HEAVY_REQUEST {
-        return Ok((new(), size));
+    let new = |text| Relay::new(proxy.policy.clone(), route, client.unwrap_or_default(), text);
+    match request::inspect(request, proxy, share, new) {
+        Err(_) if proxy.config.gate.observes => Ok((new(Bytes::new()), request.body().len())),
+        read => read,
     }
-    block_in_place(|| {
-        share.grow_to(size + PER_VALUE * memchr::memchr3_iter(b',', b':', b'[', &text).count())?;
-        let relay = new();
-        share.shrink_to(size);
-        Ok((relay, size))
-    })
 }
 
-fn aside<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
-    if is_heavy { block_in_place(work) } else { work() }
-}
-
-fn is_stream(headers: &HeaderMap) -> bool {
-    headers
-        .get(CONTENT_TYPE)
-        .is_some_and(|kind| kind.as_bytes().starts_with(EVENT_STREAM.as_bytes()))
+fn content_type(headers: &HeaderMap) -> &str {
+    headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default()
 }
 
 fn decoder(headers: &HeaderMap) -> Result<Decoder, Fault> {
@@ -169,19 +150,37 @@ impl Session<'_, '_> {
         (headers, amended.unwrap_or_else(|| self.request.body().clone()))
     }
 
-    async fn send_again(&mut self) -> Result<Response<Incoming>, Fault> {
+    async fn send_again(&mut self) -> Result<Response<Answer>, Fault> {
         let (mut headers, body) = self.outgoing();
         // It is another request, and must not get the answer to the first.
         headers.remove("idempotency-key");
         self.wait(self.proxy.upstream.send_afresh(self.request, headers, body)).await
     }
 
+    /// A server that could not read the model's call reports an error, but it is an attempt.
+    async fn weigh(&mut self, response: Response<Answer>) -> Result<Response<Answer>, Fault> {
+        let (mut head, mut body) = response.into_parts();
+        let mut start = Vec::new();
+        if head.status == StatusCode::INTERNAL_SERVER_ERROR && !self.proxy.config.gate.observes {
+            while start.len() < LONGEST_ERROR
+                && let Some(part) = self.wait(self.proxy.upstream.next_whenever(&mut body)).await?
+            {
+                start.extend_from_slice(&part);
+            }
+            if Relay::is_parser_failure(&start) {
+                head.status = StatusCode::OK;
+            }
+        }
+        body.read_ahead = Some(start.into()).filter(|start: &Bytes| !start.is_empty());
+        Ok(Response::from_parts(head, body))
+    }
+
     /// An error goes on as it is. A client would follow a redirect, and so leave the gate.
-    async fn pass_on(&mut self, mut response: Response<Incoming>) -> Result<(), Fault> {
+    async fn pass_on(&mut self, mut response: Response<Answer>) -> Result<(), Fault> {
         let upstream = &self.proxy.upstream;
         if response.status().is_redirection() && !self.proxy.config.gate.observes {
             let target = upstream.address.lead_back(&mut response);
-            if target.and_then(|target| Route::of(target.split('?').next()?)).is_none() {
+            if target.and_then(|target| Route::of(&target)).is_none() {
                 let cause = format!(
                     "the upstream answered {} with a place that is not gated; give --upstream the address that it leads to",
                     response.status().as_u16()
@@ -192,7 +191,7 @@ impl Session<'_, '_> {
         self.client.copy(response, upstream, |_| {}).await
     }
 
-    async fn gate(&mut self, response: Response<Incoming>) -> Result<(), Fault> {
+    async fn gate(&mut self, response: Response<Answer>) -> Result<(), Fault> {
         let mut step = self.attempt(response).await;
         loop {
             step = match step {
@@ -212,7 +211,11 @@ impl Session<'_, '_> {
     }
 
     async fn retry(&mut self) -> Step {
-        let cause = match self.send_again().await {
+        let response = async {
+            let response = self.send_again().await?;
+            self.weigh(response).await
+        };
+        let cause = match response.await {
             Ok(response) if response.status().is_success() => return self.attempt(response).await,
             Ok(response) => response.status().to_string(),
             Err(fault) => fault.cause,
@@ -221,9 +224,9 @@ impl Session<'_, '_> {
         aside(self.relay.held_len() > HEAVY_REPLY, || self.relay.conclude())
     }
 
-    async fn attempt(&mut self, response: Response<Incoming>) -> Step {
+    async fn attempt(&mut self, response: Response<Answer>) -> Step {
         let (head, mut body) = response.into_parts();
-        self.relay.begin(is_stream(&head.headers));
+        self.relay.begin(content_type(&head.headers));
         let decoder = decoder(&head.headers);
         self.head = Response::from_parts(head, ());
         remove_of_bytes(self.head.headers_mut());
@@ -245,7 +248,7 @@ impl Session<'_, '_> {
     /// Gives why the connection broke, if it did.
     async fn feed_all(
         &mut self,
-        body: &mut Incoming,
+        body: &mut Answer,
         mut decoder: Decoder,
     ) -> Result<Option<Fault>, Fault> {
         let upstream = &self.proxy.upstream;
@@ -306,18 +309,18 @@ impl Session<'_, '_> {
             return;
         }
         let headers = self.head.headers_mut();
-        if !is_stream(headers) {
-            headers.insert(CONTENT_TYPE, HeaderValue::from_static(EVENT_STREAM));
+        if !content_type(headers).starts_with(self.relay.content_type()) {
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static(self.relay.content_type()));
         }
         // Or nginx would hold the stream.
         headers.insert("x-accel-buffering", HeaderValue::from_static("no"));
         self.client.start(std::mem::take(&mut self.head), None);
     }
 
-    async fn observe(&mut self, response: Response<Incoming>) -> Result<(), Fault> {
+    async fn observe(&mut self, response: Response<Answer>) -> Result<(), Fault> {
         let Self { relay, share, request_size, .. } = self;
         let mut decoder = decoder(response.headers());
-        relay.begin(is_stream(response.headers()));
+        relay.begin(content_type(response.headers()));
         let see = |part: &[u8]| {
             let fed =
                 decoder.as_mut().map(|decoder| feed(relay, decoder, part, (share, *request_size)));
@@ -354,7 +357,16 @@ impl Drop for Session<'_, '_> {
         }
         let attempts = std::mem::take(&mut relay.attempts);
         if attempts.iter().any(|rulings| !rulings.is_empty()) {
-            let record = Record { request, attempts, fate: relay.fate, discarded: relay.discarded };
+            let captures = relay.captures.drain(..);
+            let captures =
+                captures.map(|text| secrets::without_credentials(text, self.request)).collect();
+            let record = Record {
+                request,
+                attempts,
+                captures,
+                fate: relay.fate,
+                discarded: relay.discarded,
+            };
             self.proxy.metrics.count(&record);
             self.proxy.witness.verdicts(record);
         }

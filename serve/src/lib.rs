@@ -5,31 +5,46 @@
 mod address;
 mod admit;
 mod coding;
+mod dialer;
 mod downstream;
 mod gated;
 mod memory;
 mod metrics;
 mod request;
 mod route;
+mod secrets;
 mod server;
+mod signals;
 mod upstream;
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use jmend::__private::relay::{Fate, Ruling, Settings, Tokens};
 
 pub use address::Address;
-pub use server::run;
+pub use server::Server;
 
-pub struct Config {
-    pub upstream: Address,
+/// A place to listen, with its one upstream.
+#[derive(Clone)]
+pub struct Door {
     /// A host and a port.
     pub listen: String,
+    pub upstream: Address,
+}
+
+/// How many requests have come, and how many responses the gate has read.
+pub struct Traffic {
+    pub arrived: u64,
+    pub gated: u64,
+}
+
+pub struct Config {
     pub gate: Settings,
     /// Beside loopback. A `*` stands for any run of characters.
     pub allowed_hosts: Vec<String>,
     pub allowed_origins: Vec<String>,
+    /// The paths that may offer tools although they are not gated.
+    pub ungated_paths: Vec<String>,
     pub max_request_bytes: usize,
     /// For all open requests together.
     pub max_memory_bytes: usize,
@@ -42,7 +57,6 @@ pub struct Config {
 
 /// Hears what the proxy does. It is given no prompt and no credential, and it must not block.
 pub trait Witness: Send + Sync {
-    fn listening(&self, address: SocketAddr);
     fn warning(&self, message: &str);
     fn verdicts(&self, record: Record);
 }
@@ -52,6 +66,8 @@ pub struct Record {
     /// Counted from 1, over all gated requests.
     pub request: u64,
     pub attempts: Vec<Vec<Ruling>>,
+    /// The attempts with a refused call, if those are captured.
+    pub captures: Vec<String>,
     pub fate: Fate,
     /// What the attempts before the last one cost.
     pub discarded: Tokens,

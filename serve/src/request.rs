@@ -6,7 +6,9 @@ use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper::Request;
 use hyper::body::{Body, Incoming};
+use hyper::header::CONTENT_ENCODING;
 use jmend::__private::relay::Fault;
+use tokio::task::block_in_place;
 use tokio::time::timeout;
 
 use crate::coding;
@@ -14,7 +16,11 @@ use crate::memory::Share;
 use crate::server::Proxy;
 
 /// A request is kept as it came, and perhaps as it was amended.
-pub const COPIES: usize = 2;
+const COPIES: usize = 2;
+/// Reading more than this at once is work that other requests must not wait for.
+const HEAVY: usize = 256 << 10;
+/// The bytes of memory for each value of a request, while that is parsed.
+const PER_VALUE: usize = 64;
 const DECODED_STEP: u64 = 1 << 20;
 
 pub async fn read(mut body: Incoming, proxy: &Proxy) -> Result<(Bytes, Share<'_>), Fault> {
@@ -49,8 +55,39 @@ async fn read_all<'p>(body: &mut Incoming, proxy: &'p Proxy) -> Result<(Bytes, S
     Ok((bytes.into(), share))
 }
 
-/// The body without its compression.
-pub fn decoded(request: &Request<Bytes>, limit: usize, share: &mut Share) -> Result<Bytes, Fault> {
+/// Gives `parse` the body without its compression, with room to parse it in. Also gives how much memory
+/// the request goes on to take.
+pub fn inspect<T>(
+    request: &Request<Bytes>,
+    proxy: &Proxy,
+    share: &mut Share,
+    parse: impl FnOnce(Bytes) -> T,
+) -> Result<(T, usize), Fault> {
+    let is_compressed = request.headers().contains_key(CONTENT_ENCODING);
+    let text = aside(is_compressed, || decoded(request, proxy.config.max_request_bytes, share))?;
+    let size = COPIES * text.len() + if is_compressed { request.body().len() } else { 0 };
+    let is_object = text.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{');
+    let is_heavy = text.len() > HEAVY;
+    aside(is_heavy, || {
+        if is_heavy && is_object {
+            share.grow_to(
+                size + PER_VALUE * memchr::memchr3_iter(b',', b':', b'[', &text).count(),
+            )?;
+        }
+        let parsed = parse(text);
+        if is_heavy {
+            share.shrink_to(size);
+        }
+        Ok((parsed, size))
+    })
+}
+
+/// Runs heavy `work` where no other request waits for it.
+pub fn aside<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
+    if is_heavy { block_in_place(work) } else { work() }
+}
+
+fn decoded(request: &Request<Bytes>, limit: usize, share: &mut Share) -> Result<Bytes, Fault> {
     let Some(mut reader) = coding::request_reader(request.headers(), request.body())? else {
         return Ok(request.body().clone());
     };

@@ -2,7 +2,9 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
+use bytes::Bytes;
 use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper::header::{CONTENT_TYPE, HeaderValue};
@@ -10,6 +12,7 @@ use hyper::{Method, Request, Response};
 use jmend::__private::relay::{Fault, Route};
 
 use crate::downstream::{Downstream, Outgoing};
+use crate::memory::Share;
 use crate::server::Proxy;
 use crate::{admit, gated, request};
 
@@ -19,7 +22,7 @@ pub fn answer(
     proxy: Arc<Proxy>,
     request: Request<Incoming>,
 ) -> impl Future<Output = Response<Outgoing>> {
-    let route = Route::of(request.uri().path());
+    let route = request.uri().path_and_query().and_then(|target| Route::of(target.as_str()));
     Downstream::answer(route, move |mut client| async move {
         let served =
             AssertUnwindSafe(serve(&proxy, request, route, &mut client)).catch_unwind().await;
@@ -46,6 +49,7 @@ async fn serve(
         client.start(head, Some(text.into()));
         return Ok(());
     }
+    proxy.arrivals.fetch_add(1, Ordering::Relaxed);
     let (body, mut share) = request::read(body, proxy).await?;
     let request = Request::from_parts(head, body);
     let route = route.filter(|_| request.method() == Method::POST);
@@ -53,12 +57,42 @@ async fn serve(
     if let Some(route) = route {
         return gated::relay(proxy, route, &request, &mut share, client).await;
     }
+    heed_tools(proxy, &request, &mut share)?;
     let (headers, body) = (request.headers().clone(), request.body().clone());
     let mut response = proxy.upstream.send(&request, headers, body).await?;
     if !proxy.config.gate.observes {
         proxy.upstream.address.lead_back(&mut response);
     }
     client.copy(response, &proxy.upstream, |_| {}).await
+}
+
+/// A request that offers tools where the gate cannot see the calls needs the user's word.
+fn heed_tools(proxy: &Proxy, request: &Request<Bytes>, share: &mut Share) -> Result<(), Fault> {
+    let path = request.uri().path();
+    if request.body().is_empty()
+        || admit::is_among(path.trim_end_matches('/'), &proxy.config.ungated_paths)
+    {
+        return Ok(());
+    }
+    let evades =
+        match request::inspect(request, proxy, share, |text| Route::is_evaded_by(path, &text)) {
+            // An encoding that only the upstream knows is its own affair.
+            Err(fault) if [400, 415].contains(&fault.status) || proxy.config.gate.observes => false,
+            inspected => inspected?.0,
+        };
+    let path = admit::fit_for_flag(path, "PATH");
+    let cause = || format!("the request offers tools at {path}, where jmend cannot gate the calls");
+    match (evades, proxy.config.gate.observes) {
+        (false, _) => {}
+        (true, true) => proxy.witness.warning(&format!("{}; only observed", cause())),
+        (true, false) => {
+            return Err(Fault::new(
+                400,
+                format!("{}; to let them through unchecked, give --ungated {path}", cause()),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn own_page(path: &str, proxy: &Proxy) -> Option<(&'static str, String)> {

@@ -8,7 +8,8 @@ use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use hyper::header::{
-    CONNECTION, CONTENT_LENGTH, EXPECT, HOST, HeaderName, HeaderValue, SERVER, VIA,
+    CONNECTION, CONTENT_LENGTH, EXPECT, HOST, HeaderName, HeaderValue, PROXY_AUTHORIZATION, SERVER,
+    VIA,
 };
 use hyper::{HeaderMap, Request, Response};
 use hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder};
@@ -16,8 +17,10 @@ use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use jmend::__private::relay::Fault;
+use rustls::ClientConfig;
 use tokio::time::timeout;
 
+use crate::dialer::Dialer;
 use crate::{Address, Config};
 
 /// llama.cpp and uvicorn close an idle connection after five seconds, perhaps just as it is used again.
@@ -38,7 +41,14 @@ const HOP_BY_HOP: [&str; 9] = [
     "upgrade",
 ];
 
-type Sender = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
+type Sender = Client<HttpsConnector<Dialer>, Full<Bytes>>;
+
+/// The body of a response.
+pub struct Answer {
+    /// A start that has been looked at, and is to be given again.
+    pub read_ahead: Option<Bytes>,
+    rest: Incoming,
+}
 
 pub struct Upstream {
     pub address: Address,
@@ -48,31 +58,26 @@ pub struct Upstream {
     /// It closes connections without a word, so none is used twice.
     closes_silently: AtomicBool,
     patience: Duration,
+    proxy_credentials: Option<HeaderValue>,
 }
 
 impl Upstream {
-    pub fn new(config: &Config) -> io::Result<Self> {
+    pub fn new(address: Address, config: &Config, tls: ClientConfig) -> io::Result<Self> {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         tcp.set_connect_timeout(Some(config.stall_timeout));
         // A host that has gone away is told from a slow model by its network stack.
         tcp.set_keepalive(Some(config.stall_timeout.max(Duration::from_secs(1))));
-        #[expect(deprecated, reason = "the post-quantum provider adds minutes to each install")]
-        let tls = rustls::ClientConfig::builder_with_provider(
-            rustls::crypto::ring::default_provider().into(),
-        );
-        let tls = tls.with_safe_default_protocol_versions().map_err(io::Error::other)?;
-        let tls = match config.upstream.is_secure() {
-            true => tls.with_native_roots()?,
-            false => tls.with_root_certificates(rustls::RootCertStore::empty()),
-        };
-        let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
-        let connector = connector.https_or_http().enable_http1().wrap_connector(tcp);
+        let dialer = Dialer::to(&address, tcp)?;
+        let proxy_credentials = dialer.credentials();
+        let connector = HttpsConnectorBuilder::new().with_tls_config(tls);
+        let connector = connector.https_or_http().enable_http1().wrap_connector(dialer);
         let mut builder = Client::builder(TokioExecutor::new());
         builder.pool_timer(TokioTimer::new()).pool_idle_timeout(LONGEST_IDLE);
         Ok(Self {
-            address: config.upstream.clone(),
+            address,
+            proxy_credentials,
             client: builder.build(connector.clone()),
             fresh: builder.pool_max_idle_per_host(0).build(connector),
             closes_silently: AtomicBool::new(false),
@@ -86,7 +91,7 @@ impl Upstream {
         request: &Request<Bytes>,
         headers: HeaderMap,
         body: Bytes,
-    ) -> Result<Response<Incoming>, Fault> {
+    ) -> Result<Response<Answer>, Fault> {
         let may_reuse = !self.closes_silently.load(Ordering::Relaxed);
         self.send_by(if may_reuse { &self.client } else { &self.fresh }, request, headers, body)
             .await
@@ -98,7 +103,7 @@ impl Upstream {
         request: &Request<Bytes>,
         headers: HeaderMap,
         body: Bytes,
-    ) -> Result<Response<Incoming>, Fault> {
+    ) -> Result<Response<Answer>, Fault> {
         self.send_by(&self.fresh, request, headers, body).await
     }
 
@@ -108,13 +113,14 @@ impl Upstream {
         request: &Request<Bytes>,
         mut headers: HeaderMap,
         body: Bytes,
-    ) -> Result<Response<Incoming>, Fault> {
+    ) -> Result<Response<Answer>, Fault> {
         let target = request.uri().path_and_query().map_or("/", |path| path.as_str());
         let unusable = |error| Fault::new(400, format!("cannot use the request's path: {error}"));
         remove_hop_by_hop(&mut headers);
         for name in [HOST, EXPECT].into_iter().chain((!body.is_empty()).then_some(CONTENT_LENGTH)) {
             headers.remove(name);
         }
+        headers.extend(self.proxy_credentials.clone().map(|value| (PROXY_AUTHORIZATION, value)));
         headers.append(VIA, VIA_PROXY);
         let mut sent = Request::new(Full::new(body));
         *sent.uri_mut() = self.address.url_for(target).try_into().map_err(unusable)?;
@@ -132,17 +138,21 @@ impl Upstream {
         }
         let mut response = response.map_err(|error| self.fault("gave no answer", &error))?;
         remove_hop_by_hop(response.headers_mut());
-        Ok(response)
+        Ok(response.map(|rest| Answer { read_ahead: None, rest }))
     }
 
     /// The next part of a body, within the time that the upstream may say nothing.
-    pub async fn next(&self, body: &mut Incoming) -> Result<Option<Bytes>, Fault> {
+    pub async fn next(&self, body: &mut Answer) -> Result<Option<Bytes>, Fault> {
         timeout(self.patience, self.next_whenever(body)).await.map_err(|_| self.silent())?
     }
 
     /// The same, for a caller that keeps the time itself.
-    pub async fn next_whenever(&self, body: &mut Incoming) -> Result<Option<Bytes>, Fault> {
+    pub async fn next_whenever(&self, body: &mut Answer) -> Result<Option<Bytes>, Fault> {
+        if let Some(start) = body.read_ahead.take() {
+            return Ok(Some(start));
+        }
         let frame = body
+            .rest
             .frame()
             .await
             .transpose()
@@ -165,6 +175,18 @@ impl Upstream {
             std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
         Fault::new(502, format!("the upstream {} {what}: {cause}", self.address))
     }
+}
+
+/// With the system's certificates, if there is `need` for them and it has some.
+pub fn tls(need: bool, warn: impl FnOnce(&str)) -> io::Result<ClientConfig> {
+    #[expect(deprecated, reason = "the post-quantum provider adds minutes to each install")]
+    let tls = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let tls = tls.with_safe_default_protocol_versions().map_err(io::Error::other)?;
+    let trusting = need.then(|| tls.clone().with_native_roots()).transpose();
+    let trusting =
+        trusting.map_err(|error| warn(&format!("no HTTPS upstream can be trusted: {error}")));
+    let trusting_none = || tls.with_root_certificates(rustls::RootCertStore::empty());
+    Ok(trusting.ok().flatten().unwrap_or_else(trusting_none).with_no_client_auth())
 }
 
 fn remove_hop_by_hop(headers: &mut HeaderMap) {

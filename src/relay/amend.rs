@@ -37,7 +37,9 @@ pub fn with_messages(body: &[u8], messages: &[String]) -> Option<Vec<u8>> {
     let prompt = history
         .is_string()
         .then(|| object("role", "user").with("content", history.raw()).to_json());
-    let all = prompt.as_deref().into_iter().chain(history.items().map(Field::raw));
+    // Gemini takes one turn in place of a list.
+    let lone_turn = history.members().next().map(|_| history.raw());
+    let all = prompt.as_deref().or(lone_turn).into_iter().chain(history.items().map(Field::raw));
     let all = Vec::from_iter(all.chain(messages.iter().map(String::as_str))).join(",");
     Some(apply(request, vec![(history.span(), format!("[{all}]"))]))
 }

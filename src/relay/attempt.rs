@@ -5,17 +5,29 @@ use std::collections::BTreeMap;
 use super::request::Asked;
 use super::verdict::Judged;
 use super::{Fault, Outbox, Rewriter, Route, Tokens};
-use crate::calls::assembler::Progress;
+use crate::calls::assembler::{Draft, Nuance, Progress};
 use crate::calls::field::Field;
-use crate::calls::frames::Frame;
+use crate::calls::frames::{Frame, deliver};
 use crate::calls::members::Members;
 use crate::calls::providers::detect::Event;
 use crate::calls::providers::sample;
 use crate::calls::{Calls, End};
 use crate::gate::Options;
+use crate::json::clip;
 
 /// OpenAI's own limit.
 const MOST_CHOICES: usize = 128;
+/// How a server's error starts if its own parser could not read the model's call.
+const PARSER_FAILURES: [&str; 1] = ["error parsing tool call"];
+const UNREADABLE_CALL: &str =
+    "the server could not read your call; write its arguments as strict JSON";
+
+/// The words of an error that is a fault of the model's call, and none of the server.
+pub fn parser_failure(event: &Event) -> Option<String> {
+    let (_, error) = event.error?;
+    let words = error.get("message").or(error).str();
+    PARSER_FAILURES.iter().any(|start| words.starts_with(start)).then(|| clip(&words, 600))
+}
 
 #[derive(Default)]
 pub struct Reading {
@@ -29,6 +41,7 @@ pub struct Reading {
     /// The upstream reported a failure, perhaps in an event of its own.
     pub has_failed: bool,
     pub error: Option<Members>,
+    pub parser_failure: Option<String>,
     pub has_done: bool,
     /// About how many bytes the readers and the rewriter keep.
     pub held: usize,
@@ -55,6 +68,15 @@ impl Reading {
         match frame {
             Frame::Event { event: field, is_error } => {
                 let (event, sent) = (Event::of(field, is_error), out.bytes.len());
+                if let Some(words) = parser_failure(&event) {
+                    (self.parser_failure, out.has_withheld) = (Some(words), true);
+                    if !self.is_known {
+                        deliver(setting.route.protocol.blank.as_bytes(), false, &mut |blank| {
+                            self.take(blank, setting, rewriter, out)
+                        });
+                    }
+                    return;
+                }
                 match self.read(event, setting) {
                     true => rewriter.take(&event, out),
                     false => out.has_withheld |= self.error.is_none(),
@@ -102,9 +124,9 @@ impl Reading {
             return format.is_none() && !has_error;
         }
         self.is_known = true;
-        let indexes =
-            event.get("choices").items().map(|choice| choice.get("index").index().unwrap_or(0));
-        for index in indexes.chain((!event.get("choices").exists()).then_some(0)) {
+        let choices = event.get("choices").or(event.get("candidates"));
+        let indexes = choices.items().map(|choice| choice.get("index").index().unwrap_or(0));
+        for index in indexes.chain((!choices.exists()).then_some(0)) {
             if self.readers.len() < MOST_CHOICES || self.readers.contains_key(&index) {
                 let reader = || Calls::new(Options::clone(&setting.asked.options).choice(index));
                 self.readers.entry(index).or_insert_with(reader).expect_events();
@@ -148,6 +170,14 @@ impl Reading {
             }
             if let Some((end, cause)) = &self.fault {
                 reader.events.assembler.note(*end, cause);
+            }
+            let out = &mut reader.events.assembler;
+            if let Some(words) = &self.parser_failure {
+                out.fail(words);
+            }
+            let is_malformed = out.nuance == Nuance::MalformedCall || self.parser_failure.is_some();
+            if is_malformed && out.drafts.is_empty() {
+                out.drafts.push(Draft::unread(UNREADABLE_CALL));
             }
             let judged = reader.finish().and_then(|response| Judged::of(response, asked));
             judged

@@ -7,6 +7,7 @@ mod agent_step;
 mod amend;
 mod attempt;
 mod cache;
+mod capture;
 mod formats;
 mod hints;
 mod outbox;
@@ -26,7 +27,7 @@ use std::sync::atomic::Ordering;
 use bytes::Bytes;
 
 pub use agent_step::AgentStep;
-use outbox::{Outbox, is_fit_to_copy};
+use outbox::{Framing, Outbox, is_fit_to_copy, on_one_line};
 pub use policy::{Policy, Settings};
 pub use protocol::Fault;
 use protocol::{Decisions, Protocol, Rewriter};
@@ -42,6 +43,7 @@ use crate::calls::field::Field;
 use crate::calls::frames::Framer;
 use crate::calls::providers::detect::Event;
 use crate::json::Tree;
+use crate::provider::Provider;
 use attempt::{Reading, Setting};
 use request::Asked;
 use verdict::Judged;
@@ -76,6 +78,8 @@ pub struct Relay {
     pub warnings: Vec<String>,
     /// The verdicts of each attempt.
     pub attempts: Vec<Vec<Ruling>>,
+    /// If the settings ask for them, each attempt with a refused call, as a file for `jmend calls`.
+    pub captures: Vec<String>,
     /// What has become of them.
     pub fate: Fate,
     /// What the attempts cost whose usage the client never sees.
@@ -152,7 +156,7 @@ impl Relay {
         });
         Self {
             rewriter: (route.protocol.rewriter)(&asked),
-            is_verbatim: asked.expects_nothing(),
+            is_verbatim: asked.expects_nothing() && route.framing != Framing::List,
             request: body,
             amended: amended.map(Bytes::from),
             was_rejected: false,
@@ -160,7 +164,7 @@ impl Relay {
             policy,
             route,
             asked,
-            out: Outbox::default(),
+            out: Outbox::new(route.framing),
             form: Form::Unknown,
             framer: Framer::default(),
             reading: Reading::default(),
@@ -169,6 +173,7 @@ impl Relay {
             last: None,
             warnings,
             attempts: Vec::new(),
+            captures: Vec::new(),
             fate: Fate::Open,
         }
     }
@@ -190,8 +195,28 @@ impl Relay {
         true
     }
 
-    /// Starts on a successful response. Unless its headers say that it is a stream, its bytes decide.
-    pub fn begin(&mut self, is_stream: bool) {
+    /// Whether the `body` of an error says that the server could not read the model's call. Such an
+    /// answer is fed as an attempt like any other.
+    pub fn is_parser_failure(body: &[u8]) -> bool {
+        let is_one = |tree: Tree| {
+            attempt::parser_failure(&Event::of(Field::new(tree.root()), false)).is_some()
+        };
+        request::parse(body).is_some_and(is_one)
+    }
+
+    /// The type of the stream that the client gets.
+    pub fn content_type(&self) -> &'static str {
+        self.route.framing.content_type()
+    }
+
+    /// Starts on a response. Unless its `content_type` or its route says that it is a stream, its bytes
+    /// decide.
+    pub fn begin(&mut self, content_type: &str) {
+        let is_stream = match self.route.framing {
+            Framing::Events => content_type.starts_with(self.content_type()),
+            Framing::Lines => content_type.starts_with(self.content_type()) || self.asked.is_stream,
+            Framing::List => true,
+        };
         if std::mem::take(&mut self.was_rejected) {
             self.policy.rejects_usage.store(true, Ordering::Relaxed);
             self.warnings.push(hints::NO_USAGE.to_owned());
@@ -201,7 +226,8 @@ impl Relay {
             self.discarded.output = self.discarded.output.saturating_add(tokens.output);
         }
         self.rewriter = (self.route.protocol.rewriter)(&self.asked);
-        (self.framer, self.reading, self.body, self.out) = Default::default();
+        (self.framer, self.reading, self.body) = Default::default();
+        self.out = Outbox::new(self.route.framing);
         self.form =
             if is_stream || self.form == Form::Stream { Form::Stream } else { Form::Unknown };
     }
@@ -249,7 +275,9 @@ impl Relay {
             if self.is_verbatim {
                 self.body.extend_from_slice(line);
                 out.bytes.truncate(sent);
-                if framer.held_len() == 0 && line.trim_ascii().is_empty() {
+                let ends_event = out.framing == Framing::Lines && line.ends_with(b"\n")
+                    || line.trim_ascii().is_empty();
+                if framer.held_len() == 0 && ends_event {
                     out.bytes.append(&mut self.body);
                     out.has_spoken = true;
                 }
@@ -301,7 +329,13 @@ impl Relay {
     /// Makes a sign of life [`ready`](Self::ready), if the client gets a stream.
     pub fn keep_alive(&mut self) {
         match self.form {
-            Form::Stream if self.is_verbatim => self.out.comment(),
+            // A real event would stand among the upstream's own, with a number that one of those has.
+            Form::Stream
+                if self.is_verbatim
+                    && self.route.protocol.provider == Provider::OpenAiResponses =>
+            {
+                self.out.comment()
+            }
             Form::Stream => self.rewriter.keep_alive(&mut self.out),
             _ => {}
         }
@@ -325,6 +359,10 @@ impl Relay {
         self.attempts.push(choices.values().flat_map(|choice| choice.rulings.clone()).collect());
         let hint = |choice: &Judged| hints::on_text(&choice.response, &self.asked, &self.policy);
         self.warnings.extend(choices.values().filter_map(hint));
+        if self.policy.settings.captures {
+            self.captures
+                .extend(choices.values().filter_map(|choice| capture::of(choice, &self.asked)));
+        }
         self.last = Some(Ended { choices, broken, tokens });
         match self.retry() {
             Some(request) => {
@@ -336,6 +374,9 @@ impl Relay {
     }
 
     fn read_rest(&mut self) {
+        if !self.is_stream() && self.asked.is_stream && Self::is_parser_failure(&self.body) {
+            self.take_as_stream();
+        }
         let setting = Setting { route: self.route, asked: &self.asked };
         let Self { framer, reading, rewriter, out, .. } = self;
         if self.form == Form::Stream {
@@ -348,7 +389,15 @@ impl Relay {
                 out.bytes.append(&mut self.body);
             }
         } else if let Some(tree) = request::parse(&self.body) {
-            reading.read(Event::of(Field::new(tree.root()), false), &setting);
+            let event = Event::of(Field::new(tree.root()), false);
+            reading.parser_failure = attempt::parser_failure(&event);
+            if reading.parser_failure.is_none() {
+                reading.read(event, &setting);
+            } else {
+                let blank = setting.route.protocol.blank;
+                reading.read(Event::of(Field::new(Tree::new(blank).root()), false), &setting);
+                self.body = blank.into();
+            }
         }
     }
 
@@ -434,6 +483,7 @@ impl Relay {
             if self.reading.has_done {
                 self.out.done();
             }
+            self.out.close();
         }
         Step::Streamed
     }
@@ -462,6 +512,7 @@ impl Relay {
             return Step::Failed(fault);
         }
         self.rewriter.fail((self.route.protocol.error)(&fault), &mut self.out);
+        self.out.close();
         Step::Streamed
     }
 }

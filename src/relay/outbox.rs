@@ -5,8 +5,31 @@ use crate::calls::members::Members;
 use crate::calls::providers::detect::Event;
 use crate::json::Formatter;
 
+/// How the events of a stream are set apart.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Framing {
+    /// Server-sent events.
+    #[default]
+    Events,
+    Lines,
+    /// They are the items of one JSON array.
+    List,
+}
+
+impl Framing {
+    pub fn content_type(self) -> &'static str {
+        match self {
+            Self::Events => "text/event-stream",
+            Self::Lines => "application/x-ndjson",
+            Self::List => "application/json",
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Outbox {
+    pub framing: Framing,
+    has_opened_list: bool,
     pub bytes: Vec<u8>,
     /// These are no part of the message, so they go out even while its start waits.
     pub signs_of_life: Vec<u8>,
@@ -17,8 +40,31 @@ pub struct Outbox {
 }
 
 impl Outbox {
+    pub fn new(framing: Framing) -> Self {
+        Self { framing, ..Self::default() }
+    }
+
     pub fn data(&mut self, event: &Members) {
-        self.write(&["data: ", &on_one_line(event), "\n\n"]);
+        self.json(&on_one_line(event));
+    }
+
+    /// An event that is on one line.
+    pub fn json(&mut self, json: &str) {
+        match self.framing {
+            Framing::Events => self.write(&["data: ", json, "\n\n"]),
+            Framing::Lines => self.write(&[json, "\n"]),
+            Framing::List => {
+                let is_first = !std::mem::replace(&mut self.has_opened_list, true);
+                self.write(&[if is_first { "[" } else { ",\r\n" }, json]);
+            }
+        }
+    }
+
+    /// No event follows.
+    pub fn close(&mut self) {
+        if self.framing == Framing::List {
+            self.write(&[if self.has_opened_list { "]" } else { "[]" }]);
+        }
     }
 
     /// Under the name of its type.
@@ -39,7 +85,9 @@ impl Outbox {
     }
 
     pub fn done(&mut self) {
-        self.write(&["data: [DONE]\n\n"]);
+        if self.framing == Framing::Events {
+            self.json("[DONE]");
+        }
     }
 
     pub fn write(&mut self, parts: &[&str]) {

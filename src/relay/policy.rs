@@ -26,6 +26,8 @@ pub struct Settings {
     pub max_held: usize,
     /// Nothing that the relay writes is sent, to either side.
     pub observes: bool,
+    /// Refused calls are kept, with their arguments.
+    pub captures: bool,
     /// Runs work that may take long, where others do not wait for it.
     pub aside: fn(&mut dyn FnMut()),
 }
@@ -39,6 +41,7 @@ impl Settings {
             stands_in: true,
             max_held: usize::MAX,
             observes: false,
+            captures: false,
             aside: |work| work(),
         }
     }

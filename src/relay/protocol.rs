@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::formats::chat;
 use super::request::Asked;
 use super::verdict::Decision;
-use super::{Outbox, Route};
+use super::{Framing, Outbox, Route};
 use crate::calls::field::Field;
 use crate::calls::members::Members;
 use crate::calls::providers::detect::Event;
@@ -16,6 +16,9 @@ pub type Decisions = BTreeMap<u64, Decision>;
 
 pub struct Protocol {
     pub provider: Provider,
+    pub framing: Framing,
+    /// A whole response that says nothing, for one that the server did not send.
+    pub blank: &'static str,
     pub rewriter: fn(&Asked) -> Box<dyn Rewriter>,
     /// Writes a whole response out again.
     pub rewrite_unstreamed: fn(Field, &Asked, &Decisions) -> Members,

@@ -16,8 +16,9 @@ use crate::gate::Options;
 use crate::json::Tree;
 use crate::provider::Provider;
 use crate::tools::{CHANGES, SETTINGS, Tools, token_limit};
+use crate::verify::from_openapi;
 
-pub const HISTORIES: [&str; 2] = ["messages", "input"];
+pub const HISTORIES: [&str; 3] = ["messages", "input", "contents"];
 
 pub struct Asked {
     /// For its calls.
@@ -26,6 +27,7 @@ pub struct Asked {
     pub json: Option<Options>,
     /// Other services have these paths too.
     pub names_model: bool,
+    pub is_stream: bool,
     /// It lists OpenAI's old `functions`.
     pub is_legacy: bool,
     /// The server may keep the response, and the next request may only point to it.
@@ -68,9 +70,8 @@ impl Asked {
         let mut options = policy.settings.options.clone();
         options.request.conversation = Some(Conversation::new(body.clone()));
         let json = format.map(|format| {
-            let schema = format.get("json_schema").get("schema").or(format.get("schema"));
-            let schema = schema.exists().then(|| policy.schema(schema.raw().to_owned(), warnings));
-            schema.flatten().into_iter().fold(options.clone(), Options::schema)
+            let schema = format.schema().and_then(|schema| policy.schema(schema, warnings));
+            schema.into_iter().fold(options.clone(), Options::schema)
         });
         options.calls.in_text &= tools.as_ref().is_some_and(Tools::allows_some);
         options.calls.tools = tools;
@@ -79,6 +80,7 @@ impl Asked {
         Self {
             names_model: request.get("model").exists(),
             is_legacy: request.get("functions").exists() && !request.get("tools").exists(),
+            is_stream: request.get("stream").is_true(),
             may_be_stored: false,
             // A conversation that the server keeps would get the input twice.
             can_be_repeated: !is_queued && !request.get("conversation").exists(),
@@ -92,14 +94,21 @@ impl Asked {
 
     /// Adds what only holds for a request that the proxy sends on.
     pub fn on_route(mut self, request: Field, route: Route, client: &str, policy: &Policy) -> Self {
-        let is_stream = request.get("stream").is_true();
-        self.form_of_stand_in = Form::for_client(client);
-        self.may_be_stored = route.protocol.provider == Provider::OpenAiResponses
-            && request.get("store").raw() != "false";
+        let provider = route.protocol.provider;
+        let streams_unasked = provider == Provider::Ollama && !request.get("stream").exists();
+        self.is_stream |= route.streams || streams_unasked;
+        self.names_model |=
+            provider == Provider::Gemini || request.get("anthropic_version").exists();
+        // Only these protocols can carry arguments that are no JSON.
+        if matches!(provider, Provider::OpenAiChat | Provider::OpenAiResponses) {
+            self.form_of_stand_in = Form::for_client(client);
+        }
+        self.may_be_stored =
+            provider == Provider::OpenAiResponses && request.get("store").raw() != "false";
         // A stream names its response before the verdict.
-        self.can_be_repeated &= !(self.may_be_stored && is_stream);
-        self.adds_usage = route.protocol.provider == Provider::OpenAiChat
-            && is_stream
+        self.can_be_repeated &= !(self.may_be_stored && self.is_stream);
+        self.adds_usage = provider == Provider::OpenAiChat
+            && self.is_stream
             && self.options.calls.token_limit.is_some()
             && !self.expects_nothing()
             && !request.get("stream_options").get("include_usage").is_true()
@@ -139,12 +148,46 @@ fn definitions(request: Field, history: &[Field]) -> Option<String> {
         .then(|| settings.with_list("input", changes).to_json())
 }
 
-fn json_format(request: Field) -> Option<Field> {
-    let formats = [
+/// How a request asks for JSON. The schema may be absent.
+enum JsonFormat<'t> {
+    Schema(Field<'t>),
+    /// Gemini's older dialect.
+    OpenApi(Field<'t>),
+}
+
+impl JsonFormat<'_> {
+    fn schema(&self) -> Option<String> {
+        match self {
+            Self::Schema(schema) => schema.exists().then(|| schema.raw().to_owned()),
+            Self::OpenApi(schema) => {
+                let mut schema = serde_json::from_str(schema.raw()).ok()?;
+                from_openapi(&mut schema, true);
+                Some(schema.to_string())
+            }
+        }
+    }
+}
+
+fn json_format(request: Field) -> Option<JsonFormat> {
+    let typed = [
         request.get("response_format"),
         request.get("text").get("format"),
         request.get("output_config").get("format"),
         request.get("output_format"),
     ];
-    formats.into_iter().find(|format| format.get("type").str().starts_with("json"))
+    let typed = typed.into_iter().find(|format| format.get("type").str().starts_with("json"));
+    let (of_ollama, of_gemini) = (request.get("format"), request.get("generationConfig"));
+    if let Some(format) = typed {
+        Some(JsonFormat::Schema(format.get("json_schema").get("schema").or(format.get("schema"))))
+    } else if of_ollama.str() == "json" {
+        Some(JsonFormat::Schema(Field::ABSENT))
+    } else if of_ollama.members().next().is_some() {
+        Some(JsonFormat::Schema(of_ollama))
+    } else if of_gemini.get("responseMimeType").str() != "application/json" {
+        None
+    } else if of_gemini.get("responseSchema").exists() {
+        Some(JsonFormat::OpenApi(of_gemini.get("responseSchema")))
+    } else {
+        Some(JsonFormat::Schema(of_gemini.get("responseJsonSchema")))
+    }
 }

@@ -1,19 +1,52 @@
-//! The paths that are gated, and the protocol that each speaks.
+//! The paths that are gated, the protocol that each speaks, and the requests that would get round them.
 
-use super::Protocol;
-use super::formats::{chat, messages, responses};
+use super::formats::{chat, gemini, messages, ollama, responses};
+use super::outbox::Framing;
+use super::{Protocol, request};
+use crate::calls::field::Field;
 
-/// By how their paths end, in lower case.
-const ROUTES: [(&str, &Protocol); 3] = [
-    ("/chat/completions", &chat::PROTOCOL),
-    ("/messages", &messages::PROTOCOL),
-    ("/responses", &responses::PROTOCOL),
+/// What a path holds, what it ends in, and its protocol. All are in lower case.
+const ROUTES: [(&str, &str, &Protocol); 10] = [
+    ("", "/chat/completions", &chat::PROTOCOL),
+    ("", "/messages", &messages::PROTOCOL),
+    ("", "/responses", &responses::PROTOCOL),
+    ("", "/api/chat", &ollama::PROTOCOL),
+    ("", ":generatecontent", &gemini::PROTOCOL),
+    ("", STREAM_OF_GEMINI, &gemini::PROTOCOL),
+    ("/publishers/anthropic/", ":rawpredict", &messages::PROTOCOL),
+    ("/publishers/anthropic/", ":streamrawpredict", &messages::PROTOCOL),
+    ("/publishers/mistralai/", ":rawpredict", &chat::PROTOCOL),
+    ("/publishers/mistralai/", ":streamrawpredict", &chat::PROTOCOL),
 ];
+const STREAM_OF_GEMINI: &str = ":streamgeneratecontent";
+/// Google's Code Assist has Gemini's methods, with another envelope.
+const LOOK_ALIKES: [&str; 1] = ["/v1internal:"];
+/// How the paths end that take tools, and generate no call.
+const GENERATE_NOTHING: [&str; 12] = [
+    "/count_tokens",
+    "/count-tokens",
+    "/count-tokens:rawpredict",
+    ":counttokens",
+    ":computetokens",
+    "/input_tokens",
+    "/token_counter",
+    "/tokenize",
+    "/apply-template",
+    "/render",
+    "/cachedcontents",
+    "/responses/compact",
+];
+const TOOL_LISTS: [&str; 2] = ["tools", "functions"];
+/// A batch has its tools at `/requests/0/params/tools`, and Gemini's has them deeper.
+const DEEPEST_TOOLS: usize = 7;
 
 /// A path whose responses are gated.
 #[derive(Clone, Copy)]
 pub struct Route {
     pub(super) protocol: &'static Protocol,
+    pub(super) framing: Framing,
+    /// The path asks for a stream, and not the body.
+    pub(super) streams: bool,
 }
 
 impl std::fmt::Debug for Route {
@@ -23,17 +56,51 @@ impl std::fmt::Debug for Route {
 }
 
 impl Route {
-    /// However a server might spell it: in another case, with escapes, or with more slashes.
-    pub fn of(path: &str) -> Option<Self> {
-        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().to_lowercase();
-        let segments = path.split('/').filter(|segment| !["", "."].contains(segment));
-        let path = segments.fold(String::new(), |path, segment| path + "/" + segment);
-        let (_, protocol) = ROUTES.into_iter().find(|(end, _)| path.ends_with(end))?;
-        Some(Self { protocol })
+    /// `target` is a path with its query.
+    pub fn of(target: &str) -> Option<Self> {
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let path = as_servers_read(path);
+        let is_it = |(part, end, _): &(&str, &str, _)| path.ends_with(end) && path.contains(part);
+        let (_, end, protocol) = ROUTES.into_iter().find(is_it)?;
+        if generates_nothing(&path) || LOOK_ALIKES.iter().any(|part| path.contains(part)) {
+            return None;
+        }
+        let streams = end == STREAM_OF_GEMINI;
+        let asks_for_events = query.split('&').any(|pair| pair.ends_with("alt=sse"));
+        let framing = if streams && !asks_for_events { Framing::List } else { protocol.framing };
+        Some(Self { protocol, framing, streams })
     }
 
     /// The name of its format.
     pub fn name(self) -> &'static str {
         self.protocol.provider.name()
     }
+
+    /// Whether a request to a `path` that is no route could bring calls back.
+    pub fn is_evaded_by(path: &str, body: &[u8]) -> bool {
+        let names_tools = |key: &&str| memchr::memmem::find(body, key.as_bytes()).is_some();
+        let is_object = body.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{');
+        is_object
+            && !generates_nothing(&as_servers_read(path))
+            && TOOL_LISTS.iter().any(names_tools)
+            && request::with_request(body, |request, _| offers_tools(request, DEEPEST_TOOLS))
+    }
+}
+
+/// However a client spells it: in another case, with escapes, or with more slashes.
+fn as_servers_read(path: &str) -> String {
+    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().to_lowercase();
+    let segments = path.split('/').filter(|segment| !["", "."].contains(segment));
+    segments.fold(String::new(), |path, segment| path + "/" + segment)
+}
+
+fn generates_nothing(path: &str) -> bool {
+    GENERATE_NOTHING.iter().any(|end| path.ends_with(end))
+}
+
+fn offers_tools(part: Field, depth: usize) -> bool {
+    let is_tool = |item: Field| item.members().next().is_some();
+    let mut inner = part.members().map(|(_, value)| value).chain(part.items());
+    TOOL_LISTS.iter().any(|key| part.get(key).items().any(is_tool))
+        || depth > 0 && inner.any(|inner| offers_tools(inner, depth - 1))
 }

@@ -76,14 +76,17 @@ pub fn calls(response: &Response, ruling: &Ruling, is_cut: bool, asked: &Asked) 
     // It has the ids of the call whose place it takes, and any signature.
     let in_place_of = |call: Option<&Call>| {
         let call = call.filter(|call| !call.envelope.is_foreign);
-        let fields = call.map(|call| call.envelope.fields.only(&["extra_content", "id"]));
+        let fields = call
+            .map(|call| call.envelope.fields.only(&["extra_content", "id", "thoughtSignature"]));
         Outgoing {
             id: call.and_then(|call| call.id.clone()).unwrap_or_else(|| asked.new_id()),
+            is_id_made: call.is_none_or(|call| call.id.is_none()),
             name: name.clone(),
             namespace: None,
             arguments: arguments.clone(),
             envelope: Envelope {
                 fields: fields.unwrap_or_default(),
+                place: call.and_then(|call| call.envelope.place),
                 is_legacy: asked.is_legacy,
                 ..Envelope::default()
             },
@@ -134,10 +137,11 @@ fn name(objection: Option<&Diagnostic>, is_cut: bool) -> String {
 pub fn turns_at_end(history: &[Field]) -> usize {
     let (mut turns, mut is_counted) = (0, false);
     for &item in history.iter().rev() {
-        let parts = || item.get("content").items().chain([item]);
+        let parts = || item.get("content").or(item.get("parts")).items().chain([item]);
         let is_result = |part: Field| {
             ["tool_result", "function_call_output"].contains(&&*part.get("type").str())
                 || part.get("role").str() == "tool"
+                || part.get("functionResponse").exists()
         };
         if parts().any(is_result) {
             is_counted = false;
@@ -147,7 +151,7 @@ pub fn turns_at_end(history: &[Field]) -> usize {
         let blocks = parts()
             .filter(|part| ["tool_use", "function_call"].contains(&&*part.get("type").str()));
         let functions = item.get("tool_calls").items().map(|call| call.get("function"));
-        let calls = blocks.chain(functions).chain([item.get("function_call")]);
+        let calls = blocks.chain(functions).chain(parts().map(|part| part.get("function_call")));
         for call in calls.filter(|call| call.exists()) {
             if !is_stand_in(call) {
                 return turns;

@@ -49,10 +49,19 @@ pub enum Finish {
 #[derive(Clone)]
 pub struct Outgoing {
     pub id: String,
+    /// The server gave none, or the same as to an earlier call.
+    pub is_id_made: bool,
     pub name: String,
     pub namespace: Option<String>,
     pub arguments: String,
     pub envelope: Envelope,
+}
+
+impl Outgoing {
+    /// For a protocol whose calls need no id.
+    pub fn given_id(&self) -> Option<&str> {
+        (!self.is_id_made).then_some(&self.id)
+    }
 }
 
 impl Judged {
@@ -145,6 +154,7 @@ impl Judged {
                 .map(|passed| if is_as_written { &call.raw } else { passed });
             let is_legacy = call.envelope.is_legacy || call.is_in_text && asked.is_legacy;
             Outgoing {
+                is_id_made: call.id.as_ref() != Some(&id),
                 id: if call.is_in_text && asked.may_be_stored { asked.new_id() } else { id },
                 name: call.name.clone(),
                 namespace: call.namespace.clone(),

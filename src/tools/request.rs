@@ -24,9 +24,9 @@ const CHOICES: [&str; 5] = [
     "config.toolConfig.functionCallingConfig",
 ];
 
-/// The keys of a request to OpenAI or Anthropic that say which tools may be called.
-pub const SETTINGS: [&str; 5] =
-    ["tools", "functions", "tool_choice", "function_call", "parallel_tool_calls"];
+/// The keys of a request that say which tools may be called.
+pub const SETTINGS: [&str; 6] =
+    ["tools", "functions", "tool_choice", "toolConfig", "function_call", "parallel_tool_calls"];
 /// The types of item that [`changes`] reads.
 pub const CHANGES: [&str; 5] = [
     "additional_tools",

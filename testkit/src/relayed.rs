@@ -9,7 +9,15 @@ use serde_json::Value;
 
 use crate::responses;
 
-pub const PATHS: [&str; 3] = ["/chat/completions", "/messages", "/responses"];
+pub const PATHS: [&str; 7] = [
+    "/chat/completions",
+    "/messages",
+    "/responses",
+    "/api/chat",
+    "/m:generateContent",
+    "/m:streamGenerateContent",
+    "/m:streamGenerateContent?alt=sse",
+];
 /// A request that names no model may be for another service, whose answer goes on unread.
 const WITHOUT_TOOLS: &str = r#"{"model": "m"}"#;
 const WITH_TOOLS: &str = r#"{"model": "m", "tools": [{"name": "ls", "parameters": {}},
@@ -30,7 +38,7 @@ pub fn relay(
         "",
         request.to_owned().into(),
     );
-    relay.begin(is_stream);
+    relay.begin(if is_stream { relay.content_type() } else { "" });
     let mut body = Vec::new();
     for chunk in upstream.chunks(chunk_len) {
         relay.feed(chunk).unwrap();
@@ -109,8 +117,30 @@ fn calls_in(path: &str, body: &[u8]) -> Vec<(u64, Option<String>, Option<Value>)
             arguments,
         ));
     };
-    for event in text.split("\n\n").map(data).chain([text.clone()]).map(|json| value(&json)) {
+    let events = match path {
+        "/api/chat" if value(&text).is_null() => text.lines().map(value).collect(),
+        "/m:streamGenerateContent" => list(&value(&text)),
+        _ => text.split("\n\n").map(data).chain([text.clone()]).map(|json| value(&json)).collect(),
+    };
+    for event in events {
         match path {
+            "/api/chat" => {
+                for call in list(&event["message"]["tool_calls"]) {
+                    add(&Value::Null, &call["function"], &call["function"]["arguments"]);
+                }
+            }
+            _ if path.starts_with("/m:") => {
+                for candidate in list(&event["candidates"]) {
+                    let parts = list(&candidate["content"]["parts"]);
+                    for call in parts
+                        .iter()
+                        .map(|part| &part["functionCall"])
+                        .filter(|call| call.is_object())
+                    {
+                        add(&candidate["index"], call, &call["args"]);
+                    }
+                }
+            }
             "/chat/completions" => {
                 for (choice, key) in list(&event["choices"])
                     .iter()

@@ -19,7 +19,7 @@ use gate::rule;
 pub use repair::Repair;
 pub use retries::Retries;
 pub use score::Score;
-pub use serve::{OnRefusal, Serve};
+pub use serve::{OnRefusal, Proxy, Run, Serve};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -64,6 +64,8 @@ pub enum Command {
     Batch(Box<Batch>),
     /// Stand between an agent and its model server, and gate every tool call
     Serve(Box<Serve>),
+    /// Run an agent with the proxy in front of its model server
+    Run(Box<Run>),
     /// Show what is going wrong in the runs that a ledger has recorded
     Ledger(Ledger),
     /// Score extractions per field against an answer key

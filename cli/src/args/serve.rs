@@ -1,5 +1,6 @@
-//! The flags of `jmend serve`.
+//! The flags of `jmend serve` and `jmend run`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,8 +10,8 @@ use super::Gate;
 use super::retries::seconds;
 
 const AFTER_HELP: &str = "\
-It gates OpenAI Chat Completions, OpenAI Responses and Anthropic Messages. Schemas come from each
-request. All other requests pass through.
+It gates the protocols of OpenAI, Anthropic, Gemini and Ollama. Schemas come from each request.
+Other requests pass through, unless they offer tools.
 
 Examples:
   jmend serve --upstream http://127.0.0.1:8080 --in-text
@@ -20,18 +21,29 @@ Exit status:
   0  stopped by SIGTERM or SIGINT
   2  wrong usage, an unusable ledger, or an address that cannot be listened on";
 
-/// Each request brings its own schemas, and has no source.
-fn unavailable(flag: Arg) -> Arg {
+const AFTER_HELP_OF_RUN: &str = "\
+It sets OPENAI_BASE_URL, ANTHROPIC_BASE_URL, OLLAMA_HOST and GOOGLE_GEMINI_BASE_URL for the command.
+Each leads through the gate to that variable's earlier value, or else to its provider's default.
+
+Examples:
+  jmend run --in-text -- qwen -p 'tidy the build folder'
+  jmend run --log jmend.log -- claude
+
+Exit status:
+  The command's own, or 2 for wrong usage, 126 if it cannot be run, and 127 if it is not found";
+
+/// Each request brings its own schemas, and has no source. `required` is what is always given.
+fn unavailable(flag: Arg, required: &'static str) -> Arg {
     match flag.get_id().as_str() {
         "schema" | "source" | "checks" | "locale" | "encoding" => {
-            flag.hide(true).conflicts_with("upstream")
+            flag.hide(true).conflicts_with(required)
         }
         _ => flag,
     }
 }
 
 #[derive(Args)]
-#[command(after_help = AFTER_HELP, mut_args = unavailable)]
+#[command(after_help = AFTER_HELP, mut_args = |flag| unavailable(flag, "upstream"))]
 pub struct Serve {
     /// The model server; each request's path and query are appended to it
     #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
@@ -41,6 +53,27 @@ pub struct Serve {
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8377")]
     pub listen: String,
 
+    #[command(flatten)]
+    pub proxy: Proxy,
+}
+
+#[derive(Args)]
+#[command(after_help = AFTER_HELP_OF_RUN, mut_args = |flag| unavailable(flag, "command"))]
+pub struct Run {
+    /// The model server for every protocol, in place of those that the variables name
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub upstream: Option<jmend_serve::Address>,
+
+    #[command(flatten)]
+    pub proxy: Proxy,
+
+    /// The agent, and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND", value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Proxy {
     /// Turn calls that the model wrote in its text into real calls
     #[arg(long)]
     pub in_text: bool,
@@ -60,6 +93,18 @@ pub struct Serve {
     /// Record the verdicts in this SQLite file
     #[arg(long, value_name = "DB", value_hint = ValueHint::FilePath)]
     pub ledger: Option<PathBuf>,
+
+    /// Add the log to this file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub log: Option<PathBuf>,
+
+    /// Keep each reply with a refused call in this folder, with its raw arguments
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub capture: Option<PathBuf>,
+
+    /// Let requests with tools through on this path, whose calls cannot be gated; * is a wildcard
+    #[arg(long, value_name = "PATH", value_delimiter = ',')]
+    pub ungated: Vec<String>,
 
     /// On loopback, take requests for this Host too, such as host.docker.internal; * is a wildcard
     #[arg(long, value_name = "HOST", value_delimiter = ',')]

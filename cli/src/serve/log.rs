@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jmend::__private::relay::{Fate, Ruling, Tokens};
 use jmend::Verdict;
 use jmend::parts::Diagnostic;
-use jmend_serve::{Record, Witness};
+use jmend_serve::{Record, Traffic, Witness};
 
+use super::capture::{self, Folder};
 use super::queue::Queue;
+use super::summary::Summary;
 use crate::diagnostics::{clip, count, harmless};
 use crate::ledger::{self, Census, Entry, Recording};
 use crate::status::Trouble;
@@ -21,6 +22,7 @@ const LONGEST_NAME: usize = 80;
 const LONGEST_LINE: usize = 2000;
 /// So many lines, and so many requests for the ledger, can wait to be written.
 const MOST_WAITING: usize = 10_000;
+const MOST_CAPTURES_WAITING: usize = 32;
 /// At the end, for a log that nobody reads and for a ledger that is locked.
 const LOG_PATIENCE: Duration = Duration::from_secs(1);
 const LEDGER_PATIENCE: Duration = Duration::from_secs(10);
@@ -31,6 +33,8 @@ pub struct Log {
     observes: bool,
     lines: Arc<Lines>,
     ledger: Option<(Arc<Recording>, Queue<Row>)>,
+    captures: Option<Queue<(u64, String)>>,
+    summary: Mutex<Summary>,
 }
 
 struct Lines(Queue<String>);
@@ -67,13 +71,28 @@ impl Log {
         sink: impl Write + Send + 'static,
         observes: bool,
         ledger: Option<Recording>,
+        captures: Option<Folder>,
     ) -> Self {
         let lines = Arc::new(Lines::new(sink));
         let ledger = ledger.map(Arc::new).map(|ledger| {
             let (own, lines) = (ledger.clone(), lines.clone());
             (ledger, Queue::new(MOST_WAITING, move |rows, lost| record(&own, &rows, lost, &lines)))
         });
-        Self { observes, lines, ledger }
+        let captures = captures.map(|mut folder| {
+            let lines = lines.clone();
+            Queue::new(MOST_CAPTURES_WAITING, move |texts, lost| {
+                keep(&mut folder, texts, lost, &lines)
+            })
+        });
+        Self { observes, lines, ledger, captures, summary: Mutex::default() }
+    }
+
+    pub fn summary(&self, traffic: Traffic) -> Vec<String> {
+        self.summary_so_far().lines(traffic, self.observes)
+    }
+
+    fn summary_so_far(&self) -> MutexGuard<'_, Summary> {
+        self.summary.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Writes all that waits.
@@ -86,6 +105,7 @@ impl Log {
             }
             ledger.finish(&Census::default())
         });
+        self.captures.iter().for_each(|captures| _ = captures.drain(LEDGER_PATIENCE));
         self.lines.0.drain(LOG_PATIENCE);
         finished
     }
@@ -113,16 +133,26 @@ fn record(ledger: &Recording, rows: &[Row], mut lost: u64, lines: &Lines) {
     }
 }
 
-impl Witness for Log {
-    fn listening(&self, address: SocketAddr) {
-        self.lines.0.push(format!("listening on http://{address}\n"));
+fn keep(folder: &mut Folder, texts: Vec<(u64, String)>, lost: u64, lines: &Lines) {
+    for (request, text) in texts {
+        lines.say(&match folder.add(request, &text) {
+            Ok(path) => format!("request {request}: captured in {}", path.display()),
+            Err(error) => format!("request {request}: not captured: {error}"),
+        });
     }
+    if lost > 0 {
+        lines
+            .say(&format!("refusals came too fast to capture {}", count(lost as usize, "attempt")));
+    }
+}
 
+impl Witness for Log {
     fn warning(&self, message: &str) {
         self.lines.say(message);
+        self.summary_so_far().note_trouble(clip(message, LONGEST_LINE));
     }
 
-    fn verdicts(&self, Record { request, attempts, fate, discarded }: Record) {
+    fn verdicts(&self, Record { request, attempts, captures, fate, discarded }: Record) {
         for (number, rulings) in (1..).zip(&attempts) {
             let then = match fate {
                 _ if self.observes => "only observed",
@@ -132,20 +162,39 @@ impl Witness for Log {
                 _ => "sent no call",
             };
             let has_gone_out = number == attempts.len() && fate == Fate::Passed;
-            let lifted = rulings.iter().filter(|ruling| ruling.is_in_text && has_gone_out);
-            let lifted = lifted.map(|ruling| match self.observes {
-                true => format!("would lift {} from the text; only observed", subject(ruling)),
-                false => format!("lifted {} from the text", subject(ruling)),
-            });
-            for line in lifted.chain(rulings.iter().filter_map(|ruling| describe(ruling, then))) {
-                self.warning(&format!("request {request}: {line}"));
+            for ruling in rulings {
+                self.summary_so_far().count(ruling, has_gone_out);
+                if ruling.is_in_text && has_gone_out {
+                    let (verb, only) = if self.observes {
+                        ("would lift", "; only observed")
+                    } else {
+                        ("lifted", "")
+                    };
+                    self.lines.say(&format!(
+                        "request {request}: {verb} {} from the text{only}",
+                        subject(ruling)
+                    ));
+                }
+                let Some(line) = describe(ruling, then) else { continue };
+                match ruling.report.verdict.is_accepted() {
+                    true => self.lines.say(&format!("request {request}: {line}")),
+                    false => self.warning(&format!("request {request}: {line}")),
+                }
             }
         }
         if discarded != Tokens::default() {
             let Tokens { input, output } = discarded;
-            self.warning(&format!(
+            self.lines.say(&format!(
                 "request {request}: discarded {input} input and {output} output tokens"
             ));
+        }
+        for (queue, text) in self.captures.iter().cycle().zip(captures) {
+            match text.len() <= capture::LONGEST_FILE {
+                true => queue.push((request, text)),
+                false => {
+                    self.warning(&format!("request {request}: the reply is too long to capture"))
+                }
+            }
         }
         let Some((_, rows)) = &self.ledger else { return };
         let last = attempts.last().into_iter().flatten().map(|ruling| ruling.report.verdict);

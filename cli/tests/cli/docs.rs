@@ -24,6 +24,7 @@ fn each_command_has_every_flag_on_its_page() {
         ("ledger", "ledger"),
         ("score", "score"),
         ("serve", "serve"),
+        ("run", "serve"),
     ] {
         let (help, text) =
             (jmend(&format!("{command} --help"), "").stdout, page(name) + &page("cli"));

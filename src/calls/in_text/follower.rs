@@ -47,6 +47,8 @@ struct Rest {
     markup: Markup,
     /// From here on, the text may yet prove to be markup.
     undecided_from: usize,
+    /// It ends inside a bracket.
+    is_open: bool,
     /// Until this closes, more text changes nothing before it.
     bracket: Option<Brackets>,
 }
@@ -77,13 +79,12 @@ impl Follower {
             let is_taken = self.goes_on_in_prose(text, options);
             return if is_taken { self.offset + changed_from } else { self.read(text, options) };
         }
-        let had_bracket = self.rest.bracket.is_some();
         if self.goes_on_in_bracket(text) {
             return self.offset + changed_from;
         }
         let has_grown = text.len() - self.len >= (text.len() - self.reader.pos) / SHARE;
         let is_in_call = self.rest.drafts.last().is_some_and(|last| last.is_open);
-        let has_reason = had_bracket || !is_in_call || self.has_new_marker(text);
+        let has_reason = self.rest.is_open || !is_in_call || self.has_new_marker(text);
         if has_grown || has_reason && self.rereads < MOST_REREADS {
             self.rereads += 1;
             return self.read(text, options);
@@ -102,7 +103,7 @@ impl Follower {
         scan.end_markup();
         let (drafts, markup) = (scan.cursor.drafts, scan.seen.markup);
         *self = Self {
-            rest: Rest { drafts, markup, undecided_from: text.len(), bracket: None },
+            rest: Rest { drafts, markup, undecided_from: text.len(), ..Rest::default() },
             len: text.len(),
             offset: self.offset,
             revisions: std::mem::take(&mut self.revisions),
@@ -204,7 +205,7 @@ impl Follower {
 
     /// Takes the new text if it only goes on inside the open bracket.
     fn goes_on_in_bracket(&mut self, text: &str) -> bool {
-        let (Rest { drafts, markup, undecided_from, bracket }, new) =
+        let (Rest { drafts, markup, undecided_from, bracket, .. }, new) =
             (&mut self.rest, &text[self.len..]);
         let is_markup = markup.spans().last().is_some_and(|last| last.end == self.len);
         let is_shown = !is_markup && *undecided_from == self.len;
@@ -300,8 +301,8 @@ impl<'a> Scan<'a> {
         if has_calls {
             undecided_from = undecided_from.min(seen.open_value.unwrap_or(text.len()));
             // A call takes its fence with it.
-            let in_fence =
-                &text.as_bytes()[seen.last_fence.end.min(undecided_from)..undecided_from];
+            let next = undecided_from.min(seen.markup.calls_from.unwrap_or(text.len()));
+            let in_fence = &text.as_bytes()[seen.last_fence.end.min(next)..next];
             if reader.language().is_some() && in_fence.trim_ascii_start().is_empty() {
                 undecided_from = undecided_from.min(seen.last_fence.start);
             }
@@ -320,7 +321,13 @@ impl<'a> Scan<'a> {
         while !text.is_char_boundary(undecided_from) {
             undecided_from -= 1;
         }
-        Rest { drafts, markup: seen.markup, undecided_from, bracket }
+        Rest {
+            drafts,
+            markup: seen.markup,
+            undecided_from,
+            is_open: cursor.unclosed.is_some(),
+            bracket,
+        }
     }
 
     /// A scan that `go`es on from here with `reader`, and the calls that it finds.

@@ -1,11 +1,13 @@
 //! The end of a growing text, where it may be the first half of markup.
 
-use crate::markup::{MINIMAX, ends_in_half_tag};
+use crate::markup::{MINIMAX, ends_in_half_tag, marker};
 use crate::text::*;
 
 const ACTION: &str = "Action:";
 /// What starts a call, or its fence, where it starts a line.
-const LINE_STARTS: [&str; 4] = [ACTION, "functools[", "assistantcommentary to=", "```"];
+const LINE_STARTS: [&str; 3] = [ACTION, "functools[", "```"];
+/// The headers of gpt-oss without their tokens. The second follows its reasoning with no break.
+const BARE_HEADERS: [&str; 2] = ["commentary to=", "assistantcommentary to="];
 const LONGEST_MARKER: usize = 160;
 
 /// How many bytes at the end of `text` may start a marker. With `has_calls`, words count too.
@@ -14,8 +16,15 @@ pub fn len_at_end(text: &str, has_calls: bool) -> usize {
     let line = last_line(tail);
     let from_last = |mark: u8| memchr::memrchr(mark, line).map(|at| line.len() - at);
     let tag = from_last(b'<').map(|len| {
-        let is_half = ends_in_half_tag(line) || line.ends_with(b"<|");
-        headers_len(line, if is_half { len } else { 0 })
+        let is_half = ends_in_half_tag(line)
+            || line.ends_with(b"<|")
+            || is_in_attributes(&line[line.len() - len..]);
+        let has_prefix = is_half && line[..line.len() - len].ends_with(MINIMAX.as_bytes());
+        if has_prefix {
+            len + MINIMAX.len()
+        } else {
+            headers_len(line, if is_half { len } else { 0 })
+        }
     });
     let is_name =
         |name: &[u8]| name.iter().all(|&byte| is_word_byte(byte) || b"/.".contains(&byte));
@@ -23,8 +32,17 @@ pub fn len_at_end(text: &str, has_calls: bool) -> usize {
     let minimax = from_last(b']').and_then(|_| {
         (1..=MINIMAX.len()).rev().find(|&len| line.ends_with(&MINIMAX.as_bytes()[..len]))
     });
-    let words = has_calls.then(|| words_len(tail, line));
+    let words = has_calls.then(|| words_len(tail, line).max(bare_header_len(text, line)));
     [tag, bracket, minimax, words].into_iter().flatten().max().unwrap_or(0)
+}
+
+/// `<invoke name="rea`, but not `a <b and c`.
+fn is_in_attributes(tag: &[u8]) -> bool {
+    let name = &tag[..count(tag, |byte| byte != b' ')];
+    let is_known = || {
+        marker(&[name, b">"].concat()).is_some_and(|found| found.is_token || found.role.is_some())
+    };
+    name.len() > 1 && !tag.contains(&b'>') && is_known()
 }
 
 fn words_len(tail: &[u8], line: &[u8]) -> usize {
@@ -37,6 +55,15 @@ fn words_len(tail: &[u8], line: &[u8]) -> usize {
         None if LINE_STARTS.iter().any(|start| start.as_bytes().starts_with(line)) => line.len(),
         None => 0,
     }
+}
+
+fn bare_header_len(text: &str, line: &[u8]) -> usize {
+    let is_header = |rest: &[u8]| {
+        let fits = |header: &&str| header.bytes().zip(rest).all(|(one, &other)| one == other);
+        BARE_HEADERS.iter().any(fits) && !rest.contains(&b'{')
+    };
+    let mut starts = 0..if text.starts_with("analysis") { line.len() } else { 1 };
+    starts.find(|&at| is_header(&line[at..])).map_or(0, |at| line.len() - at)
 }
 
 /// `held` and the tokens before it, each with a word that may name a channel, a speaker or a recipient.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::CALL;
 use super::cursor::Cursor;
+use super::envelope::{may_start_call, past_openers};
 use super::shown::Markup;
 use super::unmarked::Unmarked;
 use crate::calls::assembler::Draft;
@@ -217,7 +218,7 @@ impl<'a> Scan<'a> {
         let closer =
             closers().find(|&at| at_line_start(&body.as_bytes()[at.saturating_sub(64)..at]));
         let end = closer
-            .or_else(|| closers().last())
+            .or_else(|| closers().last().filter(|_| !self.seen.is_growing))
             .map(|at| body[at..].trim_start_matches(&marks[..1]));
         if end.is_none_or(is_over) && self.cursor.drafts.is_empty() {
             let is_alone = self.reader.prose_end().is_none();
@@ -281,6 +282,14 @@ impl<'a> Scan<'a> {
             cursor.call(opener)
         });
         if !is_read {
+            let next = past_openers(body, &[]);
+            if next.is_empty()
+                || self.cursor.unclosed.is_some()
+                    && next.starts_with(['{', '['])
+                    && may_start_call(next)
+            {
+                self.seen.open_value.get_or_insert(span.start);
+            }
             self.pause_prose(span.clone());
             if opener.name.contains("call") && body.trim_start().starts_with(['<', '{', '[']) {
                 self.seen.markup.add_unread(span.start);

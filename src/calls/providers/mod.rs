@@ -4,7 +4,7 @@
 pub mod anthropic;
 mod bedrock;
 pub mod detect;
-mod gemini;
+pub mod gemini;
 mod ollama;
 pub mod openai_chat;
 pub mod openai_responses;

@@ -12,6 +12,8 @@ use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::OpenAiChat,
+    framing: Framing::Events,
+    blank: r#"{"id":"jmend","object":"chat.completion","created":0,"model":"","choices":[{"index":0,"message":{"role":"assistant","content":null},"finish_reason":"stop"}]}"#,
     rewriter: |asked| {
         Box::new(Chunks {
             hold: asked.hold(),
@@ -103,11 +105,11 @@ impl Chunks {
         let (text, json) = (choice.text.take_released(), event.raw());
         out.has_spoken = out.has_spoken || !text.trim().is_empty() || says_more_than_text(delta);
         if text == content.str() {
-            out.write(&["data: ", json, "\n\n"]);
+            out.json(json);
         } else if !text.is_empty() || says_more_than_text(delta) {
             let (start, held) = (event.span().start, content.span());
             let (before, after) = (&json[..held.start - start], &json[held.end - start..]);
-            out.write(&["data: ", before, &quote(&text), after, "\n\n"]);
+            out.json(&[before, &quote(&text), after].concat());
         }
         Some(())
     }

@@ -11,6 +11,8 @@ use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::Anthropic,
+    framing: Framing::Events,
+    blank: r#"{"id":"jmend","type":"message","role":"assistant","model":"","content":[],"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":0}}"#,
     rewriter: |asked| Box::new(Blocks::new(asked)),
     rewrite_unstreamed,
     error,

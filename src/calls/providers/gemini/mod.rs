@@ -2,6 +2,7 @@
 
 mod write;
 
+pub use write::NO_SIGNATURE;
 pub(super) use write::WRITER;
 
 use super::Reader;
@@ -42,6 +43,7 @@ impl Reader for Gemini {
             out.fail(SEVERAL);
         }
         let usage = event.get("usageMetadata");
+        out.usage.count_read(usage.get("promptTokenCount"));
         // Thoughts count towards the limit, but are reported apart.
         let counts =
             ["candidatesTokenCount", "thoughtsTokenCount"].map(|key| usage.get(key).index());

@@ -9,7 +9,7 @@ use crate::tools::names;
 pub(in crate::calls::providers) const WRITER: Writer = Writer { tools, messages };
 
 /// What Gemini documents for a call that it did not sign.
-const NO_SIGNATURE: &str = "skip_thought_signature_validator";
+pub const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 fn tools(functions: &[Function]) -> Vec<Members> {
     let declarations = functions.iter().map(|tool| {

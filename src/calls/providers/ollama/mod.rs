@@ -20,14 +20,14 @@ impl Reader for Ollama {
         let message = event.get("message");
         out.text.push(message.get("content").or(event.get("response")));
         out.turn.fields.extend(message, &["role", "content", "tool_calls"]);
+        out.usage.count_read(event.get("prompt_eval_count"));
         out.usage.count(event.get("eval_count"));
         for call in message.get("tool_calls").or(event.get("tool_calls")).items() {
             let function = call.get("function");
-            out.drafts.push(Draft::unstreamed(
-                call.get("id"),
-                function.get("name"),
-                function.get("arguments"),
-            ));
+            let mut draft =
+                Draft::unstreamed(call.get("id"), function.get("name"), function.get("arguments"));
+            draft.envelope.inner.update(function, &["name", "arguments"]);
+            out.drafts.push(draft);
         }
         if event.get("done").is_true() {
             out.begin(Progress::Over);

@@ -12,6 +12,8 @@ use crate::relay::*;
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::OpenAiResponses,
+    framing: Framing::Events,
+    blank: r#"{"id":"jmend","object":"response","created_at":0,"model":"","status":"completed","output":[]}"#,
     rewriter: |asked| Box::new(stream::Items::new(&asked.hold())),
     rewrite_unstreamed,
     error,

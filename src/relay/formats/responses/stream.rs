@@ -68,6 +68,7 @@ impl Items {
         let is_plain = sent.get("output_index").index() == Some(index)
             && ["item", "output", "response"].iter().all(|key| !sent.get(key).exists());
         is_plain.then_some(())?;
+        item.has_text = true;
         if self.timeline.passed(number, delta, || Members::with_nulls(sent, &[])) {
             *text += &delta.str();
             self.sequence = sequence as usize + 1;

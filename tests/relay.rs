@@ -207,6 +207,9 @@ fn code_that_an_answer_shows_is_no_call_and_a_lifted_call_takes_its_fence() {
     for answer in [
         "Use this:\n\n```python\nglob(\"**/*.py\", recursive=True)\n```",
         "```go\nglob{Pattern: \"*\"}\n```",
+        "glob(7) is its page of the manual.",
+        "Your list:\n<call>Bob</call>\n<email>Ann</email>",
+        "The XML is:\n<function name=\"add\">x + y</function>\nThat is all.",
         "[glob(pattern)](https://example.test) finds files.",
         r#"Qwen writes <tool_call>{"name": "glob", "arguments": {}}</tool_call> in its text."#,
         "The XML is:\n<function name=\"main\"><param name=\"x\">1</param></function>",
@@ -218,5 +221,36 @@ fn code_that_an_answer_shows_is_no_call_and_a_lifted_call_takes_its_fence() {
         let (text, calls) =
             through_chat(&format!("Here is the JSON:\n```json\n{call}\n```{after}"), &tools, 3);
         assert_eq!((text, calls), (format!("Here is the JSON:\n{after}"), vec!["glob".to_owned()]));
+    }
+}
+
+#[test]
+fn words_beside_a_call_neither_refuse_it_nor_go_with_it() {
+    for text in ["Checking that i<n.", "Use functools[1] here", "<tool>hammer</tool>"] {
+        let call = json!({"id": "a", "function": {"name": "rm", "arguments": "{}"}});
+        let reply = json!({"choices": [{"message": {"content": text, "tool_calls": [call]}, "finish_reason": "stop"}]});
+        let got = relayed("/chat/completions", TOOLS, &reply.to_string());
+        assert!(got.contains(text) && !got.contains("jmend_refused"), "{got}");
+    }
+    let text = r#"<tool_call>{"name": "rm", "arguments": {}}</tool_call><think>Plan.</think>"#;
+    let got = through_chat(text, &json!([{"name": "rm"}]), 5);
+    assert_eq!(got, ("<think>Plan.</think>".to_owned(), vec!["rm".to_owned()]));
+}
+
+#[test]
+fn what_a_held_chunk_has_beside_its_text_still_goes_out_in_order() {
+    let ollama = |text: &str| json!({"model": "m", "message": {"content": text}, "done": text == "]", "logprobs": [{"token": text}]});
+    let gemini = |text: &str| {
+        let candidate = json!({"content": {"parts": [{"text": text}]}, "logprobsResult": {"token": text}, "finishReason": (text == "]").then_some("STOP")});
+        json!({"candidates": [candidate]})
+    };
+    let request = r#"{"messages": [{}], "format": "json"}"#;
+    let lines = ["[", "1", "]"].map(|text| format!("{}\n", ollama(text))).concat();
+    for got in [
+        relayed("/api/chat", request, &lines),
+        relayed("/m:streamGenerateContent?alt=sse", request, &sse(&["[", "1", "]"].map(gemini))),
+    ] {
+        let tokens = String::from_iter(got.split(r#""token":""#).skip(1).map(|rest| &rest[..1]));
+        assert_eq!(tokens, "[1]", "{got}");
     }
 }

@@ -130,10 +130,17 @@ impl Options {
 
     /// A loose gate leaves an answer whole if all that is like a call in it may be only shown.
     fn weigh_shown(&self, written: &mut Written, assembled: &Assembled) -> Option<LeftAsText> {
-        let is_only_shown = self.calls.strictness == Strictness::Loose
-            && assembled.end == End::Complete
-            && !written.drafts.is_empty()
-            && written.drafts.iter().all(|draft| draft.may_be_shown && !draft.is_open);
+        if self.calls.strictness != Strictness::Loose || assembled.end != End::Complete {
+            return None;
+        }
+        // Before a call that the server has read, `i<n` is no half of a marker.
+        if written.drafts.is_empty() && written.calls_from.is_none() && !assembled.drafts.is_empty()
+        {
+            written.cut_in = None;
+        }
+        let may_be_cut_call = |draft: &Draft| draft.is_open && self.tool_for(draft).is_some();
+        let is_only_shown = !written.drafts.is_empty()
+            && written.drafts.iter().all(|draft| draft.may_be_shown && !may_be_cut_call(draft));
         is_only_shown.then(|| written.drop_calls()).map(|()| LeftAsText::MayBeShown)
     }
 

@@ -96,6 +96,8 @@ impl Asked {
     pub fn on_route(mut self, request: Field, route: Route, client: &str, policy: &Policy) -> Self {
         let provider = route.protocol.provider;
         let streams_unasked = provider == Provider::Ollama && !request.get("stream").exists();
+        // With no messages, Ollama only loads or unloads the model.
+        self.json.take_if(|_| provider == Provider::Ollama && history(request).next().is_none());
         self.is_stream |= route.streams || streams_unasked;
         self.names_model |=
             provider == Provider::Gemini || request.get("anthropic_version").exists();

@@ -110,10 +110,7 @@ impl HeldText {
                 self.replacement = Some(new.clone());
             }
             Change::RemoveCalls(options) => {
-                let in_text::Written { mut markup, calls_from, .. } = in_text::read(text, options);
-                let from = calls_from.unwrap_or(text.len()).max(all.start);
-                markup.retain(|span| span.end > from);
-                markup.iter_mut().for_each(|span| span.start = span.start.max(from));
+                let markup = in_text::read(text, options).spans_of_calls(all.start);
                 let is_emptied =
                     in_text::without_markup(text, all.clone(), &markup).trim().is_empty();
                 self.removed = if is_emptied { vec![all] } else { markup };

@@ -35,6 +35,7 @@ QUIET_OPENCODE = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS
 QUIET_CLAUDE = ["AUTOUPDATER", "TELEMETRY", "ERROR_REPORTING"]
 SDK_AGENT = [
     os.environ.get("AGENTS_PYTHON", sys.executable),
+    "-I",
     str(Path(__file__).with_name("sdk_agent.py")),
 ]
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::CALL;
 use super::cursor::Cursor;
 use super::envelope::{may_start_call, past_openers};
-use super::shown::Markup;
+use super::shown::{Markup, gaps};
 use super::unmarked::Unmarked;
 use crate::calls::assembler::Draft;
 use crate::gate::Options;
@@ -30,6 +30,7 @@ pub struct Written {
     pub calls_from: Option<usize>,
     /// The first that has no marker.
     pub unmarked: Option<Bare>,
+    later_reasoning: Vec<Range<usize>>,
 }
 
 impl Written {
@@ -38,6 +39,14 @@ impl Written {
         let from = self.calls_from.take().unwrap_or(usize::MAX);
         self.markup.retain(|span| span.end <= from);
         self.drafts.clear();
+        self.cut_in.take_if(|place| *place == CALL);
+    }
+
+    /// The markup from the first call on, and not before `floor`, without any reasoning.
+    pub fn spans_of_calls(&self, floor: usize) -> Vec<Range<usize>> {
+        let from = self.calls_from.unwrap_or(usize::MAX).max(floor);
+        let later = self.markup.iter().filter(|span| span.end > from);
+        later.flat_map(|span| gaps(span.start.max(from)..span.end, &self.later_reasoning)).collect()
     }
 }
 
@@ -79,6 +88,8 @@ pub(super) struct Seen {
     /// Where the last call that was read ends.
     pub calls_end: usize,
     pub markup: Markup,
+    /// The part of that which is reasoning after a call.
+    reasoning: Vec<Range<usize>>,
     pub last_fence: FenceLine,
     /// The cosmetic rules that what stands around the calls falls under.
     around: RuleSet,
@@ -98,7 +109,13 @@ pub(super) struct FenceLine {
 impl Seen {
     /// For a scan that looks ahead from here. It gathers its own markup.
     pub fn fork(&self) -> Self {
-        Self { prose: Vec::new(), unmarked: None, markup: self.markup.fork(), ..*self }
+        Self {
+            prose: Vec::new(),
+            reasoning: Vec::new(),
+            unmarked: None,
+            markup: self.markup.fork(),
+            ..*self
+        }
     }
 }
 
@@ -133,7 +150,10 @@ impl<'a> Scan<'a> {
     pub fn take(&mut self, piece: Piece<'a>) {
         rule_around(&piece).into_iter().for_each(|rule| self.seen.around.insert(rule));
         match &piece {
-            Piece::Reasoning(span) => self.seen.markup.add(span.clone()),
+            Piece::Reasoning(span) => {
+                self.seen.markup.add(span.clone());
+                self.seen.reasoning.extend(self.seen.markup.calls_from.map(|_| span.clone()));
+            }
             Piece::Unopened(span, closer) if closer.role == Some(Role::Reasoning) => {
                 self.seen.markup.add(0..span.end)
             }
@@ -255,10 +275,12 @@ impl<'a> Scan<'a> {
                 self.unread()
             }
             None if opener.suggests_call() && (opener.is_token || opener.name.contains("call"))
-                || !opener.is_token
-                    && (is_tool() || opener.name.split('_').any(|part| part == "tool")) =>
+                || !opener.is_token && is_tool() =>
             {
                 self.unread()
+            }
+            None if !opener.is_token && opener.name.split('_').any(|part| part == "tool") => {
+                self.unread_or_shown()
             }
             None if opener.is_token
                 && !(opener.suggests_end() && is_over(&self.text[span.end..])) =>
@@ -310,12 +332,12 @@ impl<'a> Scan<'a> {
             }
             return;
         }
-        let says_call =
-            opener.is_token || opener.name.contains("call") || opener.recipient().is_some();
+        self.reader.pass_call(opener, self.reader.pos);
+        let names_kind = opener.name.contains("call") && opener.name != "call";
+        let says_call = opener.is_token || names_kind || opener.recipient().is_some();
         if !says_call && !self.reader.scope().is_in_call() {
             self.doubt_unlisted(first);
         }
-        self.reader.pass_call(opener, self.reader.pos);
         let (before, after) =
             (&self.text[..span.start], self.cursor.rest.trim_start_matches([' ', '\t']));
         let is_in_sentence = !stands_apart
@@ -379,11 +401,7 @@ impl<'a> Scan<'a> {
                 self.reader.pass_prose(len);
             }
             Unmarked::Code => {
-                if self.unread_is_new() {
-                    self.cursor
-                        .drafts
-                        .push(Draft { may_be_shown: true, ..Draft::unread(UNKNOWN_FORM) });
-                }
+                self.unread_or_shown();
                 self.reader.pass_prose(1);
             }
             Unmarked::Value(len) => self.reader.pass_prose(len),
@@ -447,6 +465,13 @@ impl<'a> Scan<'a> {
             self.cursor.drafts.push(Draft::unread(UNKNOWN_FORM));
         }
         self.cursor.last().may_be_shown = false;
+    }
+
+    /// The same for what code or an ordinary tag may look like too.
+    fn unread_or_shown(&mut self) {
+        if self.unread_is_new() {
+            self.cursor.drafts.push(Draft { may_be_shown: true, ..Draft::unread(UNKNOWN_FORM) });
+        }
     }
 
     /// A run of faults is one refusal.
@@ -562,19 +587,18 @@ impl<'a> Scan<'a> {
             floor: offset + floor,
             span: offset + span.start..offset + span.end,
         });
-        let markup = self
-            .seen
-            .markup
-            .spans()
-            .iter()
-            .map(|span| offset + span.start..offset + span.end)
-            .collect();
+        let placed = |spans: &[Range<usize>]| {
+            Vec::from_iter(spans.iter().map(|span| offset + span.start..offset + span.end))
+        };
+        let (markup, later_reasoning) =
+            (placed(self.seen.markup.spans()), placed(&self.seen.reasoning));
         Written {
             drafts: self.cursor.drafts,
             cut_in: self.cursor.cut_in,
             markup,
             calls_from,
             unmarked,
+            later_reasoning,
         }
     }
 }

@@ -69,7 +69,7 @@ impl Markup {
 }
 
 /// The parts of `within` that are no `markup`, which is in order and apart.
-fn gaps(within: Range<usize>, markup: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+pub fn gaps(within: Range<usize>, markup: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
     let Range { start: mut at, end } = within;
     let later = &markup[markup.partition_point(|span| span.end <= at)..];
     let spans = later.iter().cloned().take_while(move |span| span.start < end);

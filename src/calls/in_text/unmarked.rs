@@ -55,7 +55,11 @@ impl Scan<'_> {
         };
         if !rest.starts_with(['{', '[']) {
             let is_call = !is_shown && is_alone && self.is_bare_call(rest);
-            return if is_call { unread } else { Unmarked::Value(1) };
+            return match is_call {
+                true if starts_sentence(rest) => Unmarked::Code,
+                true => unread,
+                false => Unmarked::Value(1),
+            };
         }
         let word = &before[before.len()
             - count_back(before.as_bytes(), |byte| is_word_byte(byte) || b".:-".contains(&byte))..];
@@ -86,7 +90,7 @@ impl Scan<'_> {
             && (starts_line || self.cursor.options.lists_tool(name_of(inside)))
             && self.is_bare_call(inside);
         let is_live = !is_shown && (!around.is_fenced() || self.seen.fence.is_some());
-        if is_python && is_live && is_link(rest) {
+        if is_live && (is_python && is_link(rest) || has_prefix && !starts_call_list(rest)) {
             return Unmarked::Code;
         }
         if !is_json {
@@ -219,6 +223,17 @@ pub fn around_unmarked(
 fn is_link(rest: &str) -> bool {
     let near = &rest.as_bytes()[..rest.len().min(LABEL_REACH)];
     memchr::memmem::find(first_line(near), b")](").is_some()
+}
+
+/// `bash(1) is the page of the manual.`
+fn starts_sentence(rest: &str) -> bool {
+    let line = first_line(&rest.as_bytes()[..rest.len().min(LABEL_REACH)]);
+    memchr::memrchr(b')', line).is_some_and(|at| matches!(line[at + 1..], [b' ', b'a'..=b'z', ..]))
+}
+
+/// It is not `functools[1]`.
+fn starts_call_list(rest: &str) -> bool {
+    !past_openers(&rest[1..], &[]).starts_with(|first: char| first.is_ascii_digit())
 }
 
 fn name_of(rest: &str) -> &str {

@@ -201,7 +201,8 @@ impl Rewriter for Chunks {
                     && part.text("text").is_some_and(|text| text.trim().is_empty())
             };
             out.has_spoken |= !parts.iter().all(is_blank);
-            match parts.is_empty() {
+            // Citations and the like belong to their own chunk, even if its parts must wait.
+            match parts.is_empty() && fields.clone().without("index").is_empty() {
                 true => later.push((index, fields)),
                 false => now.push(candidate.with_parts(fields, parts)),
             }

@@ -57,7 +57,7 @@ impl Rewriter for Lines {
         }
         let said = Members::with_nulls(message, &[CALLS]).with_text("content", &*text);
         let rest = Members::with_nulls(sent, &REWRITTEN);
-        if says_more || !text.is_empty() {
+        if says_more || !text.is_empty() || !is_done && sent.get("logprobs").exists() {
             out.data(&if is_done {
                 self.line(&said)
             } else {

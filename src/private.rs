@@ -13,13 +13,13 @@ use crate::gate::Options;
 pub use crate::gate::{Settings, SettingsError};
 pub use crate::json::{Formatter, Kind, Token, Tokens, decode, paths, quote, segments};
 pub use crate::outcome::unusable;
-pub use crate::plan::{Beam, Tuning, Weights};
+pub use crate::plan::{Beam, Tuning};
 pub use crate::rule::Scoped;
 #[cfg(feature = "score")]
 pub use crate::score::{key::find_header, names::is_same_name};
 use crate::simd::Backend;
 
-/// These options with other sizes or weights.
+/// These options with other sizes.
 pub fn tuned(options: Options, tuning: &'static Tuning) -> Options {
     Options { tuning, ..options }
 }

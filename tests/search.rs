@@ -24,6 +24,16 @@ fn a_fault_in_every_row_is_mended_in_every_row() {
 }
 
 #[test]
+fn no_row_of_bare_words_depends_on_how_many_follow() {
+    for (count, layout) in
+        [3, 8, 2000].into_iter().flat_map(|count| [0, 1, 2].map(|layout| (count, layout)))
+    {
+        let case = rows::bare_table(count, layout, &mut Rng::with_seed(5));
+        assert!(is_value(jmend::repair(&case.text).unwrap().json(), &case.meant), "{count} rows");
+    }
+}
+
+#[test]
 fn rows_stay_right_across_windows_and_commits_and_on_a_narrow_beam() {
     static SMALL: Tuning = Tuning { horizon: 64 << 10, trail: 200, ..Tuning::DEFAULT };
     static NARROW: Tuning = Tuning { per_fault: 0, ..Tuning::DEFAULT };

@@ -1,9 +1,11 @@
 //! The first stage for an input that is all in memory.
 
+use std::sync::Arc;
+
 use crate::engine::{Engine, Round};
 use crate::locate::{Fits, Keep};
 use crate::outcome::{Error, MOST_UNPACKED, Origin, Outcome, Records};
-use crate::plan::{Planner, Tuning};
+use crate::plan::{Guide, Planner, Tuning};
 use crate::record::{Edit, emit};
 use crate::rule::{Rule, RuleSet, Trust};
 use crate::scan;
@@ -21,6 +23,18 @@ pub struct Syntax {
     pub is_hasty: bool,
 }
 
+/// What a schema says of the value that is looked for.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub fits: Fits<'a>,
+    /// It is asked for only if the input is not strict.
+    pub guide: &'a dyn Fn() -> Option<Arc<Guide>>,
+}
+
+impl Wanted<'_> {
+    pub const ANY: Wanted<'static> = Wanted { fits: &|_| false, guide: &|| None };
+}
+
 /// For JSON that jmend itself needs to read, such as a schema.
 pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
     let (trust, backend) = (Trust::default(), Backend::fastest());
@@ -31,7 +45,7 @@ pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
         tuning: &Tuning::DEFAULT,
         is_hasty: false,
     }
-    .repair(input, &|_| false)
+    .repair(input, Wanted::ANY)
 }
 
 pub fn gate(input: &[u8]) -> Result<Outcome<'_>, Error> {
@@ -44,12 +58,12 @@ impl Syntax {
     }
 
     #[inline]
-    pub fn repair<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
+    pub fn repair<'a>(&self, input: &'a [u8], wanted: Wanted) -> Result<Outcome<'a>, Error> {
         // The engine gives the same answer; this spares valid inputs its set-up.
         if let Some(json) = scan::strict(self.backend, input, self.max_depth) {
             return Ok(self.untouched(json));
         }
-        let outcome = self.in_windows(input, fits)?;
+        let outcome = self.in_windows(input, wanted)?;
         let is_only_fenced = || outcome.records().all(|record| record.rule() == Rule::CodeFence);
         if input.len() <= self.tuning.horizon || is_only_fenced() {
             return Ok(outcome);
@@ -58,9 +72,13 @@ impl Syntax {
         Ok(outcome.with_second_look(move |outcome| syntax.unseen_by_windows(outcome)))
     }
 
-    pub fn repair_all<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Vec<Outcome<'a>>, Error> {
+    pub fn repair_all<'a>(
+        &self,
+        input: &'a [u8],
+        wanted: Wanted,
+    ) -> Result<Vec<Outcome<'a>>, Error> {
         let mut origin = Origin::START;
-        let values = Engine::whole(self, Keep::All).values(input, fits)?;
+        let values = Engine::whole(self, Keep::All).values(input, wanted)?;
         let outcomes = values.into_iter().map(|Round { range, edits, .. }| {
             origin = origin.advance(input, range.start);
             self.outcome(input, origin, range.end, edits)
@@ -74,12 +92,17 @@ impl Syntax {
         Outcome::new(json.as_bytes(), Origin::START, json.into(), Records::default(), judge)
     }
 
-    fn in_windows<'a>(&self, input: &'a [u8], fits: Fits) -> Result<Outcome<'a>, Error> {
+    /// The outcome of `edits` that were found in another way. They are in order.
+    pub fn edited<'a>(&self, input: &'a [u8], edits: Vec<Edit>) -> Outcome<'a> {
+        self.outcome(input, Origin::START, input.len(), edits)
+    }
+
+    fn in_windows<'a>(&self, input: &'a [u8], wanted: Wanted) -> Result<Outcome<'a>, Error> {
         let (mut engine, mut edits, mut at) = (Engine::new(self), Vec::new(), 0);
         // Where edits are many, they are applied and packed as they come.
         let (mut json, mut records, mut applied) = (String::new(), Records::default(), 0);
         loop {
-            let mut round = engine.round(&input[at..], fits)?;
+            let mut round = engine.round(&input[at..], wanted)?;
             let shift = |edit: &mut Edit| edit.span = at + edit.span.start..at + edit.span.end;
             if at > 0 {
                 round.edits.iter_mut().for_each(shift);
@@ -110,7 +133,7 @@ impl Syntax {
     /// No window sees both sides of a long value, nor compares it with what stands far from it. So
     /// before such a value passes, its input is read again as one window.
     fn unseen_by_windows(&self, outcome: &Outcome) -> RuleSet {
-        let whole = Engine::whole(self, Keep::Best).round(outcome.input(), &|_| false);
+        let whole = Engine::whole(self, Keep::Best).round(outcome.input(), Wanted::ANY);
         let Ok(Round { edits, advance, .. }) = whole else {
             return RuleSet::from_iter([Rule::SearchLimit]);
         };

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, Wanted};
 use crate::lexicon::{self, Zone};
 use crate::locate::{
     self, Answer, Demands, Dismissal, Fits, Keep, Selection, Survey, Walker, Wording,
@@ -94,8 +94,8 @@ impl Engine {
     }
 
     /// A round for each value of the input, with no white space at its ends.
-    pub fn values(mut self, input: &[u8], fits: Fits) -> Result<Vec<Round>, Error> {
-        let last = self.round(input, fits)?;
+    pub fn values(mut self, input: &[u8], wanted: Wanted) -> Result<Vec<Round>, Error> {
+        let last = self.round(input, wanted)?;
         let mut values = self.earlier;
         let start = values.last().map_or(0, |value| value.range.end);
         values.push(Round { range: start..last.range.end, ..last });
@@ -110,21 +110,23 @@ impl Engine {
     }
 
     /// `input` starts where the last round said. It is all that remains, or longer than the horizon.
-    pub fn round(&mut self, input: &[u8], fits: Fits) -> Result<Round, Error> {
+    pub fn round(&mut self, input: &[u8], wanted: Wanted) -> Result<Round, Error> {
         let is_last = input.len() <= self.horizon();
         let window = &input[..input.len().min(self.horizon())];
         let invalid = Invalid::of(window);
+        self.planner.guide = (wanted.guide)();
         if !is_last {
             (self.planner.most_edits, self.walker.quota.in_all) = (MOST_EDITS, MOST_CANDIDATES);
         }
         let (start, mut edits) = (self.settled, Vec::new());
-        let is_done = match self.settle(Text::new(window, &invalid), is_last, fits, &mut edits) {
-            Ok(is_done) => is_done,
-            Err(TooDeep(at)) => {
-                let at = *self.too_deep_at.insert(self.base + at as u64);
-                return Err(Error::too_deep(self.planner.max_depth(), at));
-            }
-        };
+        let is_done =
+            match self.settle(Text::new(window, &invalid), is_last, wanted.fits, &mut edits) {
+                Ok(is_done) => is_done,
+                Err(TooDeep(at)) => {
+                    let at = *self.too_deep_at.insert(self.base + at as u64);
+                    return Err(Error::too_deep(self.planner.max_depth(), at));
+                }
+            };
         if is_done && self.answer.is_none() {
             let is_blank = self.base == 0 && window.iter().all(|&byte| is_space(byte));
             return Err(Error::no_value(is_blank, self.walker.reader.is_open()));

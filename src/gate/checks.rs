@@ -92,6 +92,10 @@ impl Options {
         self.request.evidence(self.verifier.schema.as_ref(), tool)
     }
 
+    pub(super) fn guide(&self) -> Option<std::sync::Arc<crate::plan::Guide>> {
+        self.verifier.schema.as_ref().map(Schema::guide)
+    }
+
     pub(super) fn fits(&self, json: &str) -> bool {
         self.verifier.fits(json)
     }

@@ -1,6 +1,8 @@
 //! The way in. One type holds the options, and `run` has the one function from an input to its
 //! outcomes. A stream gives no verdict, and shares only the engine.
 
+#[cfg(feature = "verify")]
+mod answers;
 #[cfg(feature = "calls")]
 mod calls;
 #[cfg(feature = "verify")]

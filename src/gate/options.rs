@@ -173,6 +173,10 @@ impl Options {
         None
     }
 
+    pub(super) fn guide(&self) -> Option<std::sync::Arc<crate::plan::Guide>> {
+        None
+    }
+
     pub(super) fn fits(&self, _: &str) -> bool {
         false
     }

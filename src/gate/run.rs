@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::{Context, Input, Options};
-use crate::engine::syntax::Syntax;
+use crate::engine::syntax::{Syntax, Wanted};
 use crate::inspect;
-use crate::locate::Fits;
 use crate::outcome::{Error, ErrorKind, Outcome, Report, Terms};
 use crate::rule::Rule;
 
@@ -72,12 +71,17 @@ impl Options {
 
     #[inline]
     fn best_in_scope<'a>(&self, input: Input<'a>) -> Result<Outcome<'a>, Error> {
-        let find = |syntax: &Syntax, text, fits: Fits| {
+        #[cfg(feature = "verify")]
+        let ending = super::answers::Ending::of(&input);
+        let find = |syntax: &Syntax, text, wanted: Wanted| {
             #[cfg(feature = "verify")]
             if let Some(outcome) = self.verifier.already_fitting(syntax, text) {
                 return Ok([outcome]);
             }
-            syntax.repair(text, fits).map(|outcome| [outcome])
+            let found = syntax.repair(text, wanted);
+            #[cfg(feature = "verify")]
+            let found = self.or_typed_answer(found, text, ending);
+            found.map(|outcome| [outcome])
         };
         self.run(input, &self.syntax(), find).map(|[outcome]| outcome)
     }
@@ -94,7 +98,8 @@ impl Options {
     /// Leaves the lists of doubt unread where words are refused anyway, until someone asks why.
     fn gate_hastily<'a>(&self, text: &'a [u8]) -> Result<Outcome<'a>, Error> {
         let hasty = Syntax { is_hasty: true, ..self.syntax() };
-        let find = |syntax: &Syntax, text, fits: Fits| syntax.repair(text, fits).map(|one| [one]);
+        let find =
+            |syntax: &Syntax, text, wanted: Wanted| syntax.repair(text, wanted).map(|one| [one]);
         let [outcome] = self.run(text.into(), &hasty, find)?;
         let is_unread = |rule| matches!(rule, Rule::Preamble | Rule::Explanation);
         if !outcome.records().any(|record| is_unread(record.rule())) {
@@ -102,7 +107,7 @@ impl Options {
         }
         let (syntax, outcome) = (self.syntax(), outcome.into_owned());
         Err(Error::reporting(ErrorKind::Refused, move || {
-            let thorough = syntax.repair(outcome.input(), &|_| false);
+            let thorough = syntax.repair(outcome.input(), Wanted::ANY);
             Report::withheld(thorough.as_ref().unwrap_or(&outcome))
         }))
     }
@@ -114,12 +119,13 @@ impl Options {
         &self,
         Input { text, context }: Input<'a>,
         syntax: &Syntax,
-        find: impl FnOnce(&Syntax, &'a [u8], Fits) -> Result<Values, Error>,
+        find: impl FnOnce(&Syntax, &'a [u8], Wanted) -> Result<Values, Error>,
     ) -> Result<Values, Error> {
         if text.len() as u64 > self.held_limit() {
             return Err(Error::too_large(self.held_limit()));
         }
-        let mut found = find(syntax, text, &|json| self.fits(json));
+        let mut found =
+            find(syntax, text, Wanted { fits: &|json| self.fits(json), guide: &|| self.guide() });
         if let Some(terms) = self.terms(context.as_deref()) {
             let outcomes = found.iter_mut().flat_map(AsMut::as_mut);
             outcomes.for_each(|outcome| outcome.set_terms(terms.clone()));

@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 
 use super::Options;
 use crate::engine::Engine;
+use crate::engine::syntax::Wanted;
 use crate::outcome::Error;
 use crate::record::Record;
 use crate::record::emit;
@@ -145,7 +146,7 @@ impl Stream {
 
     /// Returns whether the input is all settled.
     fn round(&mut self, deliver: impl FnOnce(&str, Vec<Record>)) -> Result<bool, Error> {
-        let round = self.engine.round(&self.held, &|_| false)?;
+        let round = self.engine.round(&self.held, Wanted::ANY)?;
         let json = emit::apply(&self.held, round.range, &round.edits);
         // Collecting reuses the memory of the edits, which is most of what a round needs.
         deliver(&json, round.edits.into_iter().map(|edit| Record::new(edit, round.base)).collect());

@@ -110,9 +110,11 @@ fn only_best(
     let run = run_around(text, candidates, best);
     let last = &candidates[run.end - 1];
     // Where one value fits the schema, an array of them would not.
-    let fitting =
-        (run.len() > 1 && last.ending != Ending::Paused && fits(candidates[best].json(text)))
-            .then_some(best - run.start);
+    let fitting = (run.len() > 1
+        && !is_one_number(text, &candidates[run.clone()])
+        && last.ending != Ending::Paused
+        && fits(candidates[best].json(text)))
+    .then_some(best - run.start);
     let joining = run.len() > 1
         && fitting.is_none()
         && walked.is_some_and(|walked| goes_on(text, last, walked));
@@ -122,6 +124,16 @@ fn only_best(
             None => run.clone(),
         };
     Some(Choice { kept, run, among: 0..candidates.len(), joining })
+}
+
+/// `12,111`
+fn is_one_number(text: Text, run: &[Candidate]) -> bool {
+    let splits_digits = |pair: &[Candidate]| {
+        let around_gap = &text.bytes
+            [pair[0].span.end.saturating_sub(1)..(pair[1].span.start + 1).min(text.len())];
+        matches!(around_gap, [b'0'..=b'9', b',', b'0'..=b'9'])
+    };
+    run.windows(2).any(splits_digits)
 }
 
 /// How likely a candidate is to be the answer. An earlier field outweighs all later ones, and among

@@ -178,7 +178,7 @@ fn advice(rule: Rule) -> String {
         Remark => "there is a comment",
         CommentedData => "a comment holds data; put it into the value or leave it out",
         CodeEscape => {
-            r"JSON has no such escape; write \\ if the backslash belongs to the code, and no backslash before an apostrophe otherwise"
+            r"the backslash may belong to the code; write \\ if it does, \n for each line break, and no backslash before an apostrophe"
         }
         PathEscape => {
             r"a control character stands inside what looks like a path; if it is one, write \\ or / between its parts"

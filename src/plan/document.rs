@@ -2,10 +2,10 @@
 
 use super::Ending;
 use super::habits::Habits;
+use super::search::Anchor;
 use crate::grammar::{self, Expect, Inside, Move, State};
 use crate::record::Edit;
-use crate::rule::{Exactness, Rule, RuleSet};
-use crate::text::backslash;
+use crate::rule::{Rule, RuleSet};
 use crate::text::*;
 
 pub struct Document {
@@ -14,6 +14,8 @@ pub struct Document {
     pub edits: Vec<Edit>,
     pub(super) style: Style,
     pub(super) habits: Habits,
+    /// Only while a guide steers its searches, which is for its first window.
+    pub(super) anchor: Option<Anchor>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +31,7 @@ pub(super) struct Style {
     opening: [u8; 32],
     opening_len: usize,
     pub start: usize,
+    pub is_list: bool,
     /// The indentation of one level, or 0 if it shows none.
     pub indent: usize,
 }
@@ -52,7 +55,7 @@ impl Style {
             }
             _ => 0,
         };
-        Self { setting, opening, opening_len, start, indent }
+        Self { setting, opening, opening_len, start, is_list: head.starts_with(b"["), indent }
     }
 
     /// Whether the document starts again at `at`.
@@ -78,7 +81,7 @@ impl Style {
 impl Document {
     pub fn new(text: Text, start: usize, setting: Setting) -> Self {
         let (style, habits) = (Style::of(text, start, setting), Habits::default());
-        Self { state: State::new(start), edits: Vec::new(), style, habits }
+        Self { state: State::new(start), edits: Vec::new(), style, habits, anchor: None }
     }
 
     /// For a document that may stand in a block quote.
@@ -112,6 +115,7 @@ impl Document {
     /// Moves on to a window that starts `by` bytes later, once the edits have been taken.
     pub fn rebase(&mut self, by: usize) {
         self.style.start = 0;
+        self.anchor = None;
         let state = &mut self.state;
         (state.pos, state.edits) = (state.pos - by, 0);
         state.item = state.item.filter(|_| state.expect.is_first());
@@ -139,54 +143,7 @@ impl Document {
         if !is_in_order {
             put_in_order(&mut self.edits);
         }
-        if used.contains(Rule::UnknownEscape) || used.contains(Rule::LiteralBackslash) {
-            self.habits.rules.insert(Rule::UnknownEscape);
-        }
-        let is_guess =
-            |rule: Rule| rule.exactness() == Some(Exactness::Lossy) && rule != Rule::CutOff;
-        let is_cut_and_raw = used.contains(Rule::CutOff) && used.contains(Rule::RawControl);
-        let is_text: fn(&[u8], usize) -> bool =
-            match self.habits.rules.contains(Rule::UnknownEscape) {
-                true => backslash::is_text_among_raw,
-                // The prefix of a valid document keeps its escapes, unless raw line breaks show that
-                // its writer does not escape.
-                false if is_cut_and_raw || used.rules().any(is_guess) => {
-                    backslash::was_meant_as_text
-                }
-                false => return,
-            };
-        let literal = self.literal_backslashes(&text.bytes[..self.state.pos], start, is_text);
-        if !literal.is_empty() {
-            self.edits.extend(literal);
-            put_in_order(&mut self.edits);
-        }
-    }
-
-    /// A backslash that no edit touches starts a valid escape in a string.
-    fn literal_backslashes(
-        &self,
-        bytes: &[u8],
-        mut at: usize,
-        is_text: fn(&[u8], usize) -> bool,
-    ) -> Vec<Edit> {
-        let mut literal = Vec::new();
-        let edited = self.edits.iter().map(|edit| edit.span.clone());
-        for span in edited.chain(std::iter::once(bytes.len()..bytes.len())) {
-            while let Some(gap) =
-                bytes.get(at..span.start).and_then(|gap| memchr::memchr(b'\\', gap))
-            {
-                at += gap;
-                let len = grammar::strict_escape(&bytes[at..]).unwrap_or(2);
-                if len <= 6 && is_text(bytes, at) {
-                    let pair = bytes.get(at + 1) == Some(&b'\\');
-                    let (end, kept) = if pair { (at + 2, r"\\\\") } else { (at + 1, r"\\") };
-                    literal.push(Edit::new(Rule::LiteralBackslash, at..end, kept));
-                }
-                at += len;
-            }
-            at = at.max(span.end);
-        }
-        literal
+        self.decide_backslashes(text, start, used);
     }
 }
 

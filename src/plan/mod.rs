@@ -1,26 +1,32 @@
 //! Plans the edits for one document, at three speeds: the scan over strict stretches, the grammar
 //! alone over faults with one reading, and the search where that halts.
 
+mod backslashes;
 mod budget;
 mod cues;
 mod document;
 mod guess;
+mod guide;
 mod habits;
 mod reading;
+mod rows;
 mod search;
 mod stop;
 mod tail;
-// These two are public only for tests and the learner.
+mod turn;
+// It is public only for tests.
 #[allow(missing_docs)]
 mod tuning;
-#[allow(missing_docs)]
 mod weights;
 
 pub use cues::{key_follows, quoted_key_len, starts_value};
 pub use document::{Document, Setting, put_in_order};
+pub use guide::{Guide, OtherKeys, Spot};
 pub use search::Found;
 pub use tuning::{Beam, Tuning};
-pub use weights::Weights;
+pub use turn::{KeyHash, ValueKind};
+
+use std::sync::Arc;
 
 use crate::grammar::{self, Expect, Halt, Inside, Item, State};
 use crate::rule::Rule;
@@ -38,6 +44,8 @@ pub struct Planner {
     pub tuning: &'static Tuning,
     budget: Budget,
     room: Option<Box<search::Room>>,
+    /// It must be set before the first search.
+    pub guide: Option<Arc<Guide>>,
     /// A document with this many edits pauses where it stands.
     pub most_edits: usize,
 }
@@ -70,6 +78,7 @@ impl Planner {
             tuning,
             budget: Budget::new(tuning),
             room: None,
+            guide: None,
             most_edits: usize::MAX,
         }
     }
@@ -89,6 +98,9 @@ impl Planner {
         effort: Effort,
     ) -> Result<Ending, TooDeep> {
         let start = document.state.pos;
+        if self.guide.is_some() && start == document.style.start {
+            document.anchor = Some(search::Anchor { state: document.state.clone(), place: None });
+        }
         let ending = self.plan(text, document, pause, effort)?;
         if ending != Ending::Stuck {
             document.settle(text, start);
@@ -122,7 +134,7 @@ impl Planner {
         document: &mut Document,
         start: (State, usize),
     ) -> Result<Found, TooDeep> {
-        let room = self.room.get_or_insert_with(search::Room::new);
+        let room = self.room.get_or_insert_with(|| search::Room::new(self.guide.clone()));
         search::run(stretch, document, start, (self.tuning, &mut self.budget, room))
     }
 
@@ -167,7 +179,8 @@ impl Planner {
                 }
                 _ => {}
             }
-            let limits = search::Limits::new(text, guess_from, pause, self.max_depth);
+            let mut limits = search::Limits::new(text, guess_from, pause, self.max_depth);
+            limits.looks_far = halt != Some(Halt::Cut) || ends_in_closer(text);
             let fault = document.state.pos;
             match self.search_within((text, limits), document, (checkpoint, fault))? {
                 Found::Reading if document.state.is_done() => return Ok(Ending::Whole),

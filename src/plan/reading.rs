@@ -2,16 +2,22 @@
 
 use super::cues;
 use super::document::Style;
-use super::weights::{Bill, Toll, Weights};
+use super::guide::{Place, Steering};
+use super::rows::Rows;
+use super::turn::Turn;
+use super::weights::{Bill, Cost, Toll};
 use crate::grammar::{Effect, Inside, Move, Quote, State};
+use crate::record::Edit;
 use crate::text::*;
+
+const SHORT_COMMENT: usize = 8;
 
 /// What all readings in a search share.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub text: Text<'a>,
     pub style: &'a Style,
-    pub weights: &'a Weights,
+    pub steering: Option<&'a Steering>,
 }
 
 #[derive(Clone)]
@@ -23,6 +29,10 @@ pub struct Reading {
     pub key: u32,
     /// How far the last line's indentation was from what the depth predicts.
     skew: Option<i16>,
+    pub place: Place,
+    /// It has met a key or a container that the guide has no place for, since this was last taken.
+    pub has_misfit: bool,
+    rows: Rows,
 }
 
 /// What the current string has held so far. Most strings are never asked, so it counts on demand.
@@ -79,7 +89,16 @@ impl Tally {
 
 impl Reading {
     pub fn new(state: State) -> Self {
-        Self { tally: Tally::from(state.pos), state, bill: Bill::default(), key: 0, skew: None }
+        Self {
+            tally: Tally::from(state.pos),
+            state,
+            bill: Bill::default(),
+            key: 0,
+            skew: None,
+            place: Place::START,
+            has_misfit: false,
+            rows: Rows::default(),
+        }
     }
 
     /// Brings the tally up to its position.
@@ -100,6 +119,12 @@ impl Reading {
             Inside::Nothing if scene.style.indent > 0 => self.pass_indentation(scene, next),
             _ => {}
         }
+        if let Some(edit) = next.edit.as_ref().filter(|edit| edit.span.len() > SHORT_COMMENT) {
+            self.drop_comment(scene, edit);
+        }
+        if let Some(turn) = Turn::of(scene.text, &self.state, next, self.tally.start) {
+            self.take_turn(scene, turn);
+        }
         match next.effect {
             Effect::String(_) => self.tally = Tally::from(next.end),
             Effect::Colon => {
@@ -111,58 +136,72 @@ impl Reading {
         self.state.pass(next);
     }
 
+    /// In a document on one line, a comment takes all the rest. Each quote and escape speaks against that.
+    fn drop_comment(&mut self, &Scene { text, .. }: &Scene, edit: &Edit) {
+        if matches!(text.after(edit.span.start), [b'#' | b'/', ..]) && edit.text.is_empty() {
+            let marks = memchr::memchr2_iter(b'"', b'\\', &text.bytes[edit.span.clone()]).count();
+            self.bill.charge(Toll::DroppedMarkOfString, marks as Cost);
+        }
+    }
+
     #[inline]
-    fn leave_string(&mut self, &Scene { text, weights, .. }: &Scene) {
+    fn take_turn(&mut self, scene: &Scene, turn: Turn) {
+        let mut toll = self.rows.take(turn, &self.state);
+        if let Some(steering) = scene.steering {
+            let misfit;
+            (self.place, misfit) = steering.take(self.place, turn);
+            self.has_misfit |= misfit.is_some_and(|toll| toll != Toll::WrongScalar);
+            toll = misfit.or(toll);
+        }
+        if let Some(toll) = toll {
+            self.bill.charge(toll, 1);
+        }
+    }
+
+    #[inline]
+    fn leave_string(&mut self, &Scene { text, .. }: &Scene) {
         if self.tally.has_inner_quotes {
             self.count(text);
-            self.bill.charge(
-                weights,
-                Toll::UnpairedQuote,
-                std::mem::take(&mut self.tally.quote_open),
-            );
-            self.bill.charge(weights, Toll::UnbalancedString, self.tally.brackets > 0);
+            self.bill.charge(Toll::UnpairedQuote, std::mem::take(&mut self.tally.quote_open));
+            self.bill.charge(Toll::UnbalancedString, self.tally.brackets > 0);
         }
         let pos = self.state.pos;
         if self.state.in_key() && is_odd_key(&text.bytes[self.tally.start.min(pos)..pos]) {
-            self.bill.charge(weights, Toll::OddKey, 1);
+            self.bill.charge(Toll::OddKey, 1);
         }
     }
 
     /// A string that passes what the document itself would have has often lost its end.
-    fn pass_oddity(&mut self, &Scene { text, style, weights }: &Scene, quote: Quote) {
+    fn pass_oddity(&mut self, &Scene { text, style, .. }: &Scene, quote: Quote) {
         let pos = self.state.pos;
         match text.after(pos) {
             [b'\n', line @ ..] if quote != Quote::Backtick => {
                 if matches!(skip_back(text.behind(pos, 8), is_blank), [.., b'}' | b']']) {
                     self.count(text);
                     let is_swallowed = self.tally.overclosed && !line.is_empty();
-                    self.bill.charge(weights, Toll::SwallowedCloser, is_swallowed);
+                    self.bill.charge(Toll::SwallowedCloser, is_swallowed);
                 }
                 match skip(line, is_blank) {
                     [b'`', b'`', b'`', ..] => {
                         self.tally.fence_open ^= true;
-                        self.bill.charge(weights, Toll::SwallowedFence, 1);
+                        self.bill.charge(Toll::SwallowedFence, 1);
                     }
                     [b'{' | b'[' | b'\n', ..] if style.restarts(text, pos + 1) => {
-                        self.bill.charge(weights, Toll::SwallowedRestart, 1);
+                        self.bill.charge(Toll::SwallowedRestart, 1);
                     }
                     _ if matches!(
                         skip_back(text.behind(pos, 8), is_blank),
                         [.., b',' | b'{' | 0x81]
                     ) =>
                     {
-                        self.bill.charge(
-                            weights,
-                            Toll::SwallowedMemberLine,
-                            cues::is_member_line(line),
-                        );
+                        self.bill.charge(Toll::SwallowedMemberLine, cues::is_member_line(line));
                     }
                     _ => {}
                 }
             }
             rest @ [b'"', ..] if quote != Quote::Double && cues::quoted_key_len(rest).is_some() => {
                 self.count(text);
-                self.bill.charge(weights, Toll::SwallowedMember, self.tally.brackets == 0);
+                self.bill.charge(Toll::SwallowedMember, self.tally.brackets == 0);
             }
             _ => {}
         }
@@ -184,7 +223,7 @@ impl Reading {
         let skew = indent.wrapping_sub(depth * scene.style.indent) as i16;
         if let Some(before) = self.skew.replace(skew).filter(|&before| before != skew) {
             let toll = if before > skew { Toll::IndentedTooLittle } else { Toll::IndentedTooMuch };
-            self.bill.charge(scene.weights, toll, 1);
+            self.bill.charge(toll, 1);
         }
     }
 }

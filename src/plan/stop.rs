@@ -12,7 +12,7 @@ use crate::text::*;
 /// Where the reading could stop, and its bill then. `halt` is why the grammar has no move, if so.
 #[inline]
 pub fn propose(context: &GuessContext, halt: Option<Halt>) -> Option<(usize, Bill)> {
-    let GuessContext { text, reading, state, weights, pos, .. } = *context;
+    let GuessContext { text, reading, state, pos, .. } = *context;
     let (in_string, tally, mut bill) = (context.quote().is_some(), reading.tally, reading.bill);
     let end = if halt == Some(Halt::Cut) {
         let end = skip_back(text.behind(text.len(), 64), is_space);
@@ -21,27 +21,31 @@ pub fn propose(context: &GuessContext, halt: Option<Halt>) -> Option<(usize, Bil
             && tally.is_overclosed_at(text, pos);
         let unpaired = in_string && tally.has_inner_quotes && end.ends_with(b"\"");
         let has_guessed = context.habits.last.is_some();
-        bill.charge(weights, Toll::Cut, 1);
+        bill.charge(Toll::Cut, 1);
         bill.charge(
-            weights,
             Toll::CutPerLevel,
             Cost::from(has_guessed) * state.nest.depth().min(1 << 16) as Cost,
         );
-        bill.charge(weights, Toll::CutAfterCloser, swallowed);
-        bill.charge(weights, Toll::CutAfterInnerQuote, unpaired);
+        bill.charge(Toll::CutAfterCloser, swallowed);
+        bill.charge(Toll::CutAfterInnerQuote, unpaired);
+        // Text that ends as a document does, with a required key in the wrong place, lost a bracket.
+        let seems_whole = !in_string && matches!(end, [.., b'}' | b']']);
+        let steering = context.steering.filter(|_| seems_whole);
+        let lacks_key = steering.is_some_and(|steering| steering.lacks_key(reading.place));
+        bill.charge(Toll::CutLacksKey, lacks_key);
         text.len()
     } else {
         let toll = reason(context, halt.is_some())?;
         let swallowed =
             in_string && toll != Toll::StopAtReasoning && tally.is_overclosed_at(text, pos);
-        bill.charge(weights, toll, 1);
-        bill.charge(weights, Toll::StopAfterCloser, swallowed);
+        bill.charge(toll, 1);
+        bill.charge(Toll::StopAfterCloser, swallowed);
         pos
     };
     // A key that holds a colon has more likely lost its closing quote than been cut.
     let ate_colon =
         state.in_key() && (context.string_so_far().contains(&b':') || pos > tally.start + 256);
-    bill.charge(weights, Toll::CutInKeyWithColon, ate_colon);
+    bill.charge(Toll::CutInKeyWithColon, ate_colon);
     Some((end, bill))
 }
 

@@ -18,6 +18,8 @@ pub struct Tail {
     depth: u8,
     on_first_line: bool,
     is_past_fence: bool,
+    /// It holds the remaining items of a list that a guess has ended.
+    is_torn_off: bool,
 }
 
 /// Keys and unmatched closers, outside code spans.
@@ -29,7 +31,14 @@ struct Signs {
 
 impl Tail {
     fn after_close(pos: usize) -> Self {
-        Self { pos, stop: None, depth: 0, on_first_line: true, is_past_fence: false }
+        Self {
+            pos,
+            stop: None,
+            depth: 0,
+            on_first_line: true,
+            is_past_fence: false,
+            is_torn_off: false,
+        }
     }
 
     pub fn after_stop(pos: usize) -> Self {
@@ -41,10 +50,16 @@ impl Tail {
         // A guess about brackets must not make the remaining items into values of their own for free.
         let guessed = [Rule::MissingCloser, Rule::WrongBracket, Rule::StrayBracket]
             .map(|rule| habits.rules.contains(rule));
-        let next = skip(scene.text.after(reading.state.pos), |byte| is_space(byte) || byte == b',');
+        let rest = cues::skip_space(scene.text.after(reading.state.pos));
+        let next = skip(rest, |byte| is_space(byte) || byte == b',');
         let splits = guessed.contains(&true) && matches!(next, [b'{' | b'[', ..]);
-        reading.bill.charge(scene.weights, Toll::TailAfterGuessedBracket, splits);
-        Self::after_close(reading.state.pos)
+        reading.bill.charge(Toll::TailAfterGuessedBracket, splits);
+        let goes_on = match skip(rest, |byte| is_space(byte) || byte == b'}' || byte == b']') {
+            [b',', item @ ..] => cues::starts_value(cues::skip_space(item)),
+            _ => rest.starts_with(b"\""),
+        };
+        let is_torn_off = guessed.contains(&true) && scene.style.is_list && goes_on;
+        Self { is_torn_off, ..Self::after_close(reading.state.pos) }
     }
 
     /// All that decides how it goes on.
@@ -52,7 +67,8 @@ impl Tail {
         [
             self.pos as u64,
             u64::MAX,
-            u64::from(self.depth) << 2
+            u64::from(self.depth) << 3
+                | u64::from(self.is_torn_off) << 2
                 | u64::from(self.is_past_fence) << 1
                 | u64::from(self.on_first_line),
         ]
@@ -65,26 +81,27 @@ impl Tail {
     }
 
     /// Passes one line, or a piece of it, and charges for it.
-    pub fn advance(&mut self, &Scene { text, weights, .. }: &Scene, bill: &mut Bill) {
+    pub fn advance(&mut self, &Scene { text, .. }: &Scene, bill: &mut Bill) {
         let rest = text.after(self.pos);
         let line = first_line(&rest[..rest.len().min(512)]);
         let may_be_member =
             self.depth == 0 && !self.is_past_fence && text.behind(self.pos, 1) == b"\n";
         let Signs { closers, keys } = self.signs(line);
-        bill.charge(
-            weights,
-            Toll::TailMemberLine,
-            may_be_member && keys == 0 && cues::is_member_line(line),
-        );
+        bill.charge(Toll::TailMemberLine, may_be_member && keys == 0 && cues::is_member_line(line));
         self.is_past_fence |= line.starts_with(b"```");
-        bill.charge(weights, Toll::TailCloser, closers);
-        bill.charge(weights, Toll::TailKey, keys);
+        // Each row may need guesses of its own, so to drop the rows must cost by their length too.
+        self.is_torn_off &= !self.is_past_fence;
+        bill.charge(Toll::TornOffPerByte, Cost::from(self.is_torn_off) * line.len() as Cost);
+        let ends_list = closers > 0 && skip_back(line, is_space).ends_with(b"]");
+        self.is_torn_off &= !ends_list;
+        bill.charge(Toll::TailCloser, closers);
+        bill.charge(Toll::TailKey, keys);
         // Blank space does not use up the first line, so that the start is still to be judged.
         if !skip(line, is_blank).is_empty() && std::mem::take(&mut self.on_first_line) {
             let (toll, is_by_length) = start_toll(line, text.behind(self.pos, 1) != b"\n");
-            toll.inspect(|&toll| bill.charge(weights, toll, 1));
+            toll.inspect(|&toll| bill.charge(toll, 1));
             let length = Cost::from(is_by_length) * skip(line, is_blank).len() as Cost / 8;
-            bill.charge(weights, Toll::TailPerEightBytes, length);
+            bill.charge(Toll::TailPerEightBytes, length);
         }
         self.pos += line.len() + usize::from(rest.get(line.len()) == Some(&b'\n'));
     }

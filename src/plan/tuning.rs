@@ -1,7 +1,6 @@
-//! The numbers that size the engine and its search. Tests, fuzzers and the learner change them;
-//! users cannot.
+//! The numbers that size the engine and its search. Tests and fuzzers change them; users cannot.
 
-use super::weights::{Cost, Weights};
+use super::weights::Cost;
 
 #[derive(Clone, Debug)]
 pub struct Tuning {
@@ -16,8 +15,6 @@ pub struct Tuning {
     pub wide: Beam,
     /// For when work is short.
     pub narrow: Beam,
-    /// `None` for the learnt ones.
-    pub weights: Option<Weights>,
     /// Is told how each search ended.
     pub trace: Option<fn(&str)>,
 }
@@ -64,7 +61,6 @@ impl Tuning {
             habit: 0,
             enough: 50,
         },
-        weights: None,
         trace: None,
     };
 }

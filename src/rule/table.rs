@@ -145,6 +145,11 @@ rules! {
     "The quote is all that the reply holds, apart from a lead-in."
     b"> {\n>   \"n\": 2\n> }" => "{\n\"n\": 2\n}";
 
+    BareAnswer "R025" "bare-answer" Cosmetic
+    "read a reply that is only one of the schema's values as that value"
+    "The schema lists the value, or wants a boolean. Case, emphasis and a full stop do not count."
+    b"**Positive**." => r#""positive""#, schema = r#"{"enum": ["positive", "negative"]}"#;
+
     CutOff "R030" "cut-off" Lossy
     "the value is cut off; closed what was open, and the rest is unknown"
     "What was written is kept. A half escape or a key with no value is dropped. The last string or \
@@ -368,6 +373,17 @@ rules! {
     "Another letter case, or `nil`. It may also be a string that lost its quotes."
     br#"[TRUE, NULL]"# => r#"[true, null]"#;
 
+    MarkdownEscape "R072" "markdown-escape" Lossy
+    "dropped a backslash before an underscore"
+    "A model that writes for Markdown escapes each underscore. It applies only if a key has one."
+    br#"{"user\_id": 7}"# => r#"{"user_id": 7}"#;
+
+    FoundAnswer "R073" "found-answer" Lossy
+    "took one of the schema's values from words that may say something else"
+    "The value stands in a sentence, which may deny it. Or it is the start of a longer listed value, \
+     and no end signal shows that the reply is whole. For a list, each value that is named or stands apart is taken."
+    b"I would say positive." => r#""positive""#, schema = r#"{"enum": ["positive", "negative"]}"#;
+
     SearchLimit "R079" "search-limit" Lossy
     "found no reading within the work budget; closed the value and dropped the rest"
     "The search does work in proportion to the input. Text with too many faults for that is \
@@ -436,7 +452,8 @@ rules! {
     CodeEscape "R090" "code-escape" Lossy
     "kept a backslash that may belong to the code in the string"
     "In a command, a pattern or source code, an escape such as `\\'`, `\\0` or `\\x41` may be that \
-     code's own. The escapes that Python's `repr` writes stay `foreign-escape`."
+     code's own. So may a `\\n` between quotes on a line that ends in a raw line break. The escapes \
+     that Python's `repr` writes stay `foreign-escape`."
     br#"{"run": "tr '\0' ' '"}"# => r#"{"run": "tr '\\0' ' '"}"#;
 
     TakenBack "R091" "taken-back" Lossy
@@ -565,7 +582,7 @@ rules! {
     b"500" => "100", schema = r#"{"maximum": 100}"#;
 
     WrapInArray "R128" "wrap-in-array" Lossy
-    "made a single value into an array"
+    "made a single value into an array, or an array of one into its value"
     "Only with `--coerce`. A string such as `a, b` may have been meant as several."
     br#""a""# => r#"["a"]"#, schema = r#"{"type": "array"}"#;
 
@@ -581,9 +598,10 @@ rules! {
     br#"{"n": null}"# => "{}", schema = r#"{"properties": {"n": {"type": "integer"}}}"#;
 
     UnwrapKey "R131" "unwrap-key" Lossy
-    "took the value out of a wrapper key"
+    "took the value out of a wrapper key, or put it under the only key"
     "Only with `--coerce`. The object's one key is not declared, and holds keys that are. Beside it \
-     may stand the name of the tool that is called."
+     may stand the name of the tool that is called. A lone value is taken for an object that declares \
+     one key."
     br#"{"parameters": {"n": 1}}"# => r#"{"n": 1}"#, schema = r#"{"properties": {"n": {}}}"#;
 
     ContainerToString "R132" "container-to-string" Lossy

@@ -19,7 +19,7 @@ pub(crate) use fold::fold;
 pub use locale::Locale;
 pub(crate) use locale::{Order, currency};
 pub use schema::Schema;
-pub(crate) use schema::{NameIndex, Shapes, by_likeness, from_openapi, parse_definition};
+pub(crate) use schema::{Listed, NameIndex, Shapes, by_likeness, from_openapi, parse_definition};
 pub use source::Source;
 pub use validator::{Validator, Violation};
 

@@ -8,14 +8,18 @@ use sha2::{Digest, Sha256};
 
 use crate::corpora;
 
-const LABELS: &str = include_str!("../../corpus/more-replies.labels.tsv");
-/// No weight, guess or cue was chosen with a reply from any other source in sight.
-const LEARNT_FROM: &str = "shisa-ai/shaberi";
+const LABELS: &str = include_str!("../../corpus/replies.labels.tsv");
+pub const SIGHTS: [(&str, &str); 3] = [
+    ("need a guess, from sources left out", "source-left-out"),
+    ("need a guess, other rows left out", "row-left-out"),
+    ("need a guess, tuned on", "tuned-on"),
+];
 
 pub struct Guessed {
     pub text: String,
-    pub is_held_out: bool,
-    digest: &'static str,
+    /// Whether it, or any reply from its source, was in sight when a weight, guess or cue was chosen.
+    pub sight: &'static str,
+    digest: String,
 }
 
 impl Guessed {
@@ -27,11 +31,18 @@ impl Guessed {
 pub fn replies() -> Vec<Guessed> {
     let labels: HashMap<_, _> = LABELS.lines().filter_map(|line| line.split_once('\t')).collect();
     let labelled = |row: Value| {
-        let digest = labels.get(row["id"].as_str()?)?;
-        let text = row["text"].as_str()?.to_owned();
-        Some(Guessed { text, is_held_out: row["source"] != LEARNT_FROM, digest })
+        let (digest, sight) = match row.get("expect") {
+            Some(meant) => (digest(meant), "tuned-on"),
+            None => labels
+                .get(row["id"].as_str()?)?
+                .split_once('\t')
+                .map(|(digest, sight)| (digest.to_owned(), sight))?,
+        };
+        Some(Guessed { text: row["text"].as_str()?.to_owned(), sight, digest })
     };
-    corpora::rows("model-output/more-replies.jsonl").into_iter().filter_map(labelled).collect()
+    let files = ["more-replies", "broken-replies", "guesses"];
+    let rows = files.iter().flat_map(|name| corpora::rows(&format!("model-output/{name}.jsonl")));
+    rows.filter_map(labelled).collect()
 }
 
 /// The first eight bytes of the SHA-256 of the value, written compactly with its keys sorted.

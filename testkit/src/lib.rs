@@ -15,6 +15,7 @@ pub mod relayed;
 pub mod responses;
 pub mod rows;
 pub mod sources;
+pub mod steered;
 pub mod words;
 
 use jmend::{Error, Input, Options, Outcome};

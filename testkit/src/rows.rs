@@ -38,6 +38,8 @@ pub const FAULTS: &[RowFault] = &[
     RowFault { name: "lost opening quote", key: "name", apply: without_first },
     RowFault { name: "lost comma in the row", key: "name", apply: without_comma },
     RowFault { name: "lost comma after the row", key: "", apply: without_comma },
+    RowFault { name: "early closer of the row", key: "tags", apply: |text| format!("{text}}}") },
+    RowFault { name: "bare words in a list", key: "tags", apply: |text| text.replace('"', "") },
     RowFault {
         name: "quoted words in a string",
         key: "note",
@@ -92,6 +94,26 @@ fn row(id: usize, rng: &mut Rng) -> Vec<(&'static str, Value)> {
         ("note", json!(format!("one of \"{quoted}\" will do"))),
         ("sizes", Value::from_iter((0..rng.usize(1..4)).map(|_| rng.u8(..)))),
     ]
+}
+
+/// A list of lists of words and numbers, with no quotes at all.
+pub fn bare_table(rows: usize, layout: usize, rng: &mut Rng) -> Case {
+    let (space, line) = [("", ""), (" ", " "), (" ", "\n")][layout % 3];
+    let mut row = || {
+        json!([
+            format!("Big {}", pick(rng, WORDS)),
+            pick(rng, &["A-B", "C-D", "x"]),
+            rng.u8(..),
+            rng.u8(..)
+        ])
+    };
+    let rows = Vec::from_iter((0..rows).map(|_| row()));
+    let written =
+        rows.iter().map(|row| row.to_string().replace('"', "").replace(',', &format!(",{space}")));
+    Case {
+        text: format!("[{}]", Vec::from_iter(written).join(&format!(",{line}"))),
+        meant: rows.into(),
+    }
 }
 
 /// How many rows of the list that was meant are in their places in `json`.

@@ -5,6 +5,7 @@ mod large;
 mod locales;
 mod schema;
 mod source;
+mod steering;
 
 use jmend::Options;
 use jmend_testkit::extraction;

@@ -153,7 +153,14 @@ pub fn inner_quote(context: &GuessContext) -> Option<Proposal> {
         )
         .cue(precedes_element && !in_brackets && !opens, InnerPrecedesElement)
         .cue(at_line_end(after) && !stands_alone, InnerEndsLine);
-    Some(Proposal { pairs_quote: !stands_alone, ..proposal })
+    // The quotes of `-d "{"a": 1}"` nest, so the outer two stay out of the pairing.
+    let inside = skip(after, |byte| byte == b'[' || byte == b'{');
+    let opens_json = opens
+        && inside.len() < after.len()
+        && matches!(inside, [b'"', next, ..] if is_word_byte(*next));
+    let closes_json =
+        !in_brackets && tally.has_inner_quotes && matches!(previous, Some(b'}' | b']'));
+    Some(Proposal { pairs_quote: !(stands_alone || opens_json || closes_json), ..proposal })
 }
 
 /// Whether the last typographic quote nearby opens a quotation.

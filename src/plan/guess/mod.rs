@@ -15,9 +15,10 @@ pub use in_string::next_in_string;
 pub use table::{Guess, Guesses};
 
 use super::document::Style;
+use super::guide::Steering;
 use super::habits::Habits;
 use super::reading::{Reading, Scene};
-use super::weights::{Cue, Cues, Weights};
+use super::weights::{Cue, Cues};
 use crate::grammar::{Effect, Inside, Quote, State};
 use crate::rule::Rule;
 use crate::text::{Text, is_space, skip_back};
@@ -27,7 +28,7 @@ use crate::text::{Text, is_space, skip_back};
 pub struct GuessContext<'a> {
     pub text: Text<'a>,
     pub style: &'a Style,
-    pub weights: &'a Weights,
+    pub steering: Option<&'a Steering>,
     pub reading: &'a Reading,
     pub habits: &'a Habits,
     pub state: &'a State,
@@ -42,12 +43,12 @@ pub struct GuessContext<'a> {
 impl<'a> GuessContext<'a> {
     #[inline]
     pub fn new(scene: &Scene<'a>, reading: &'a Reading, habits: &'a Habits) -> Self {
-        let Scene { text, style, weights } = *scene;
+        let Scene { text, style, steering } = *scene;
         let state = &reading.state;
         let at =
             if state.inside == Inside::Nothing { text.skip_space(state.pos) } else { state.pos };
         let rest = text.until(text.valid_until(at).max(at + 1)).after(at);
-        Self { text, style, weights, reading, habits, state, pos: state.pos, at, rest }
+        Self { text, style, steering, reading, habits, state, pos: state.pos, at, rest }
     }
 
     /// Whether the latest guess was under `rule` and nothing but white space has been read since.

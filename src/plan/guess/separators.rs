@@ -29,6 +29,7 @@ pub fn missing_comma(context: &GuessContext) -> Option<Proposal> {
                 !looks_like_item,
                 if context.at == context.pos { CommaInsideToken } else { CommaBeforeOddItem },
             )
+            .cue(ends_inside_code(context), CommaAfterOpenBracket)
             .cue(lost_together && looks_like_item, CommaLostTogether)
             .cue(
                 context.just_guessed(Rule::BareText) && context.starts_line(),
@@ -37,11 +38,16 @@ pub fn missing_comma(context: &GuessContext) -> Option<Proposal> {
     )
 }
 
+/// Whether the string before has just ended where code would open one: `name.equals("`.
+fn ends_inside_code(context: &GuessContext) -> bool {
+    matches!(context.text.behind(context.at, 2), [b'(' | b'[' | b'=', b'"'])
+}
+
 pub fn wrong_comma(context: &GuessContext) -> Option<Proposal> {
     let mark = first_char(context.rest).filter(|mark| ";.:、；。|".contains(*mark))?;
     let proposal = context.replace(mark.len_utf8(), ",", Effect::Comma { at: context.at });
     (context.state.nest.top() != Some(Container::Wrapper)).then(|| {
-        proposal.cue(
+        proposal.cue(ends_inside_code(context), CommaAfterOpenBracket).cue(
             mark == ':',
             if context.state.nest.has_keys() { ColonForCommaInObject } else { ColonForCommaInList },
         )

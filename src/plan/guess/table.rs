@@ -3,7 +3,7 @@
 use super::{GuessContext, Proposal, brackets, in_string, numbers, separators, values};
 use crate::grammar::{Expect, Inside, State};
 use crate::plan::habits::Habits;
-use crate::plan::weights::{Cost, Cue, Price, Use, Weights};
+use crate::plan::weights::{Cost, Cue, Price, Use};
 use crate::rule::Rule::{self, *};
 use crate::text::{ByteSet, is_space};
 
@@ -67,6 +67,7 @@ const GUESSES: &[Guess] = guesses! {
     WrongQuote WrongOpeningQuote, ITEM, With b"'\xC2\xE2\xE3", values::wrong_opening_quote;
     MissingQuote MissingOpeningQuote, ITEM, NotWith b"\"'", values::missing_opening_quote;
     BareText BareValue, VALUE, NotWith b"{}[],:`)\"'", values::bare_value;
+    BareText BareLines, VALUE, NotWith b"{}[],:`)\"'", values::bare_lines;
     BareText BareKey, KEY, NotWith b":=,\"'{}[]", values::bare_key;
     MissingValue MissingValue, VALUE, With b",}\"'\\&<\xE2", values::missing_value;
     MissingValue LoneKey, COLON, With b",}", values::lone_key;
@@ -94,17 +95,17 @@ const PAIR_DISCOUNT: Cost = 70;
 impl Guess {
     /// About the least that it costs a reading with these habits at `pos`.
     #[inline]
-    pub fn floor(&self, weights: &Weights, habits: &Habits, pos: usize) -> Cost {
+    pub fn floor(&self, habits: &Habits, pos: usize) -> Cost {
         let price = match habits.rules.contains(self.rule) {
-            true => weights[(self.price, Use::Again)].min(weights[(self.price, Use::Echo)]),
-            false => weights[(self.price, Use::First)],
+            true => self.price.cost(Use::Again).min(self.price.cost(Use::Echo)),
+            false => self.price.cost(Use::First),
         };
         let is_pair = self.places != STRING && habits.last.is_some_and(|(_, end)| end == pos);
         price
             + if is_pair {
                 -PAIR_DISCOUNT
             } else {
-                self.discount.map_or(0, |cue| weights[cue].min(0))
+                self.discount.map_or(0, |cue| cue.cost().min(0))
             }
     }
 }
@@ -154,9 +155,9 @@ const ABOUT_BRACKETS: u64 = rows_where!(|guess| matches!(
 impl Guesses {
     /// The stops, and the guesses in a string that may cost no more than `spare`.
     #[inline]
-    pub fn in_string(weights: &Weights, habits: &Habits, spare: Cost) -> Self {
+    pub fn in_string(habits: &Habits, spare: Cost) -> Self {
         let rows = GUESSES.iter().enumerate().take_while(|(_, guess)| guess.places == STRING);
-        let fits = |guess: &Guess| guess.floor(weights, habits, 0) <= spare;
+        let fits = |guess: &Guess| guess.floor(habits, 0) <= spare;
         Self(rows.fold(STOPS, |rows, (row, guess)| rows | u64::from(fits(guess)) << row))
     }
 

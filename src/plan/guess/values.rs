@@ -7,6 +7,9 @@ use crate::plan::weights::Cue::*;
 use crate::rule::Rule;
 use crate::text::*;
 
+/// Of a bare value with several lines.
+const LONGEST_BARE: usize = 16 << 10;
+
 pub fn literal(context: &GuessContext) -> Option<Proposal> {
     let len = count(context.rest, is_word_byte);
     let (word, after) = context.rest.split_at(len);
@@ -162,6 +165,66 @@ pub fn bare_value(context: &GuessContext) -> Option<Proposal> {
             .cue(key_follows(bare) || bare.ends_with(b":"), BareLikeKey)
             .cue(quotes > 0, if quotes % 2 == 1 { BareUnpairedQuote } else { BarePairedQuotes }),
     )
+}
+
+/// A value of several lines with no quotes: code in its own brackets, or a paragraph.
+pub fn bare_lines(context: &GuessContext) -> Option<Proposal> {
+    let GuessContext { rest, state, .. } = *context;
+    let is_comment = matches!(rest, [b'/', b'*' | b'/', ..] | [b'#', ..]);
+    let after_parenthesis = cues::skip_space(skip(rest, |byte| byte == b'('));
+    let starts_value =
+        cues::mark_len(after_parenthesis) > 0 || cues::starts_value(after_parenthesis);
+    if !state.nest.has_keys() || is_comment || starts_value || cues::opening_quote(rest).is_some() {
+        return None;
+    }
+    let (len, is_bracketed) = bare_lines_len(&rest[..rest.len().min(LONGEST_BARE)]);
+    let bare = skip_back(&rest[..len], is_space);
+    memchr::memchr(b'\n', bare)?;
+    let quoted = serde_json::to_string(std::str::from_utf8(bare).ok()?).ok()?;
+    let quotes = memchr::memchr_iter(b'"', bare).count();
+    Some(
+        context
+            .replace(bare.len(), quoted, Effect::VALUE)
+            .cue(!is_bracketed, BareLinesInProse)
+            .cue(quotes > 0, if quotes % 2 == 1 { BareUnpairedQuote } else { BarePairedQuotes }),
+    )
+}
+
+/// Up to where the object goes on, and whether the first line leaves a bracket open or the next opens one.
+/// Parentheses are often miscounted, so only other brackets hide the object's own.
+fn bare_lines_len(rest: &[u8]) -> (usize, bool) {
+    let (mut brackets, mut parentheses, mut is_bracketed) = (0usize, 0usize, None);
+    let mut ends_at = |at: usize| {
+        let next = || cues::skip_space(&rest[at + 1..]);
+        match rest[at] {
+            b'(' => parentheses += 1,
+            b')' => parentheses = parentheses.saturating_sub(1),
+            b'{' | b'[' => brackets += 1,
+            b'}' | b']' if brackets > 0 => brackets -= 1,
+            b'}' | b']' => return true,
+            b',' if brackets == 0 => {
+                let is_outside = parentheses == 0;
+                return quoted_key_len(next()).is_some()
+                    || is_outside && (cues::loose_key_follows(next()) || next().starts_with(b"}"));
+            }
+            b'\n' => {
+                let is_inside =
+                    brackets + parentheses > 0 || matches!(next(), [b'(' | b')' | b':' | b';', ..]);
+                let is_code = *is_bracketed.get_or_insert(is_inside);
+                let starts_paragraph = at_line_end(&rest[at + 1..])
+                    && next().first().is_some_and(u8::is_ascii_uppercase);
+                return next().starts_with(b"```")
+                    || brackets == 0 && quoted_key_len(next()).is_some()
+                    || starts_paragraph && (is_code || !is_inside)
+                    || !is_inside
+                        && (cues::loose_key_follows(next()) || cues::mark_len(next()) > 0);
+            }
+            _ => {}
+        }
+        false
+    };
+    let len = (0..rest.len()).find(|&at| ends_at(at)).unwrap_or(rest.len());
+    (len, is_bracketed == Some(true))
 }
 
 fn is_in_marks(text: &[u8]) -> bool {

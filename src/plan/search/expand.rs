@@ -82,8 +82,7 @@ impl Search<'_> {
             );
             let step = match reading.state.inside {
                 Inside::String(quote) if !round.is_far => {
-                    let wanted = *wanted
-                        .get_or_insert_with(|| Guesses::in_string(scene.weights, habits, spare));
+                    let wanted = *wanted.get_or_insert_with(|| Guesses::in_string(habits, spare));
                     let find = |state: &State, from| {
                         guess::next_in_string(&scene, state, quote, wanted, from)
                     };
@@ -139,7 +138,7 @@ impl Search<'_> {
             if round.is_far { Guesses::about_brackets(context) } else { Guesses::at(context) };
         let cost = context.reading.bill.cost + self.earliness(round, context.pos);
         for guess in guesses {
-            if cost + guess.floor(context.weights, context.habits, context.pos) <= round.most {
+            if cost + guess.floor(context.habits, context.pos) <= round.most {
                 self.try_guess(round, context, guess);
             }
         }
@@ -148,24 +147,24 @@ impl Search<'_> {
     /// What a guess at `pos` pays for being before the fault.
     #[inline]
     fn earliness(&self, round: &Round, pos: usize) -> Cost {
-        Cost::from(pos + 1 < round.track.pos()) * self.scene.weights[Cue::Early]
+        Cost::from(pos + 1 < round.track.pos()) * Cue::Early.cost()
     }
 
     fn try_guess(&mut self, round: &mut Round, context: &GuessContext, guess: &'static Guess) {
-        let (reading, weights) = (context.reading, self.scene.weights);
+        let reading = context.reading;
         self.budget.spend(10);
         let Some(proposal) = (guess.propose)(context) else { return };
         let site = Site { key: reading.key, depth: reading.state.nest.depth() };
         let used = context.habits.use_of(guess.rule, guess.price, site);
-        let price = weights[(guess.price, used)];
+        let price = guess.price.cost(used);
         self.budget.spend(proposal.span.len() * 3);
         // Of equal guesses, the one nearest the fault is the likeliest.
         let distance = round.track.pos().saturating_sub(context.pos);
         let mut proposal = proposal.cue(distance > 1, Cue::Early);
-        let cues: Cost = proposal.cues.iter().map(|cue| weights[cue]).sum();
+        let cues: Cost = proposal.cues.iter().map(Cue::cost).sum();
         let mut bill = reading.bill;
         bill.cost += (price + cues).max(0);
-        bill.charge(weights, Toll::PerDoublingOfDistance, distance.max(1).ilog2() as Cost);
+        bill.charge(Toll::PerDoublingOfDistance, distance.max(1).ilog2() as Cost);
         let nests = matches!(proposal.effect, Effect::Open(_));
         if bill.cost > round.most || nests && site.depth >= self.limits.max_depth {
             return;
@@ -181,10 +180,18 @@ impl Search<'_> {
         branch.head.take(&self.scene, &next);
         proposal.text = next.edit.map(|edit| edit.text).unwrap_or_default();
 
+        let place = branch.head.place;
         let (index, earlier) = (self.trail.0.len(), branch.trail);
         (branch.trail, branch.end) = (Some(index as u32), Wait::Stride);
         if self.launch(round, branch) {
-            self.trail.0.push(Step { earlier, at: reading.state.clone(), guess, used, proposal });
+            self.trail.0.push(Step {
+                earlier,
+                at: reading.state.clone(),
+                guess,
+                used,
+                proposal,
+                place,
+            });
         }
     }
 

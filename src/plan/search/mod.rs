@@ -1,6 +1,7 @@
 //! The least-cost search, from fault to fault. Each reading runs until it needs a guess, and waits
 //! there. The one furthest behind branches next, so rivals are compared on the same text.
 
+mod approach;
 mod expand;
 mod frontier;
 mod trace;
@@ -8,15 +9,19 @@ mod track;
 mod trail;
 mod visits;
 
+use std::sync::Arc;
+
 use super::TooDeep;
 use super::budget::Budget;
 use super::document::Document;
+use super::guide::{Guide, Places, Steering};
 use super::reading::{Reading, Scene};
 use super::tail::Tail;
 use super::tuning::{Beam, Tuning};
-use super::weights::{Cost, Weights};
+use super::weights::Cost;
 use crate::grammar::{self, Halt, State};
 use crate::text::Text;
+pub use approach::Anchor;
 use frontier::Frontier;
 use track::{STRIDE, Track, Wait};
 use trail::Trail;
@@ -31,12 +36,14 @@ pub struct Limits {
     /// Readings go on a little further, so that what is committed at a pause has been borne out.
     evidence_until: usize,
     max_depth: usize,
+    /// The fault may come from a bracket at any distance.
+    pub looks_far: bool,
 }
 
 impl Limits {
     pub fn new(text: Text, guess_from: usize, pause: usize, max_depth: usize) -> Self {
         let evidence_until = pause + STRIDE.min(text.len().saturating_sub(pause) / 4);
-        Self { guess_from, pause, evidence_until, max_depth }
+        Self { guess_from, pause, evidence_until, max_depth, looks_far: false }
     }
 }
 
@@ -68,14 +75,18 @@ pub struct Room {
     frontier: Frontier,
     trail: Trail,
     visits: Visits,
+    guide: Option<Arc<Guide>>,
+    places: Places,
 }
 
 impl Room {
-    pub fn new() -> Box<Self> {
+    pub fn new(guide: Option<Arc<Guide>>) -> Box<Self> {
         Box::new(Self {
             frontier: Frontier::default(),
             trail: Trail::default(),
             visits: Visits::new(),
+            guide,
+            places: Places::default(),
         })
     }
 }
@@ -105,13 +116,20 @@ pub fn run(
         checkpoint.pass(next);
     }
 
-    let Room { frontier, trail, visits } = room;
+    let Room { frontier, trail, visits, guide, places } = room;
     trail.0.clear();
     visits.forget();
-    let weights = tuning.weights.as_ref().unwrap_or_else(|| Weights::learnt());
-    let origin = Track::new(Reading::new(checkpoint), document.habits);
+    let guide = guide.clone().filter(|_| document.anchor.is_some());
+    let steering = guide.map(|guide| Steering::new(guide, std::mem::take(places)));
+    let scene = Scene { text, style: &document.style, steering: steering.as_ref() };
+    let may_go_back = limits.looks_far && !budget.is_tight();
+    let origin = match document.anchor.as_mut().filter(|_| steering.is_some()) {
+        Some(anchor) => anchor.approach(&scene, checkpoint, may_go_back),
+        None => Reading::new(checkpoint),
+    };
+    let origin = Track::new(origin, document.habits);
     let mut search = Search {
-        scene: Scene { text, style: &document.style, weights },
+        scene,
         limits,
         fault,
         tuning,
@@ -127,6 +145,9 @@ pub fn run(
     tuning.trace.inspect(|tell| tell(&search.trace(&winner, reason)));
     let until = search.commits_until(&winner, reason);
     frontier.clear();
+    if let Some(steering) = steering {
+        *places = steering.into_places();
+    }
     if let Wait::TooDeep(at) = winner.end {
         return Err(TooDeep(at));
     }
@@ -198,7 +219,7 @@ impl Search<'_> {
                 track.head.count(self.scene.text);
             }
             self.expand(&track, most);
-            if matches!(track.end, Wait::Unpaired) {
+            if matches!(track.end, Wait::Unpaired | Wait::Misfit) {
                 self.resume(track, 0);
                 continue;
             }
@@ -259,7 +280,9 @@ impl Search<'_> {
             Wait::Closed => self.close(track),
             Wait::Tail(_) => self.file_tail(track),
             Wait::Paused | Wait::TooDeep(_) => self.finish(track),
-            Wait::Fault(_) | Wait::Unpaired | Wait::Stride => self.park_if_new(track),
+            Wait::Fault(_) | Wait::Unpaired | Wait::Misfit | Wait::Stride => {
+                self.park_if_new(track)
+            }
         }
     }
 

@@ -19,24 +19,18 @@ impl Search<'_> {
     }
 
     fn describe(&self, role: &str, track: &Track, trace: &mut String) -> std::fmt::Result {
-        let weights = self.scene.weights;
         writeln!(trace, "  {role}: cost {} at byte {}", track.cost(), track.pos())?;
         for index in Vec::from_iter(self.trail.path(track.trail)).into_iter().rev() {
             let step = &self.trail.0[index];
             let (price, span) = (step.guess.price, &step.proposal.span);
-            write!(
-                trace,
-                "    {span:?} {price:?} {:?} {}",
-                step.used,
-                weights[(price, step.used)]
-            )?;
+            write!(trace, "    {span:?} {price:?} {:?} {}", step.used, price.cost(step.used))?;
             for cue in step.proposal.cues.iter() {
-                write!(trace, ", {cue:?} {}", weights[cue])?;
+                write!(trace, ", {cue:?} {}", cue.cost())?;
             }
             writeln!(trace)?;
         }
         for toll in track.head.bill.tolls() {
-            writeln!(trace, "    toll {toll:?} {} each", weights[toll])?;
+            writeln!(trace, "    toll {toll:?} {} each", toll.cost())?;
         }
         Ok(())
     }

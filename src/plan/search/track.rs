@@ -12,6 +12,8 @@ use super::Search;
 pub const STRIDE: usize = 1024;
 /// It is calm once it has passed a stride and this many separators with no guess.
 const CALM_TOKENS: u32 = 12;
+/// A writer who departs from the guide more often than this means to.
+const MOST_MISFITS: u32 = 3;
 /// No guess goes further back than this many marks.
 const MOST_MARKS: usize = 1024;
 
@@ -28,6 +30,8 @@ pub struct Track {
     /// The reading after that guess, and before each key, value and opener since.
     pub marks: Vec<Reading>,
     calm_tokens: u32,
+    /// How often it has waited at a misfit since its latest guess.
+    misfits: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +41,8 @@ pub enum Wait {
     Closed,
     /// The quote ahead would end a string in which an inner quote has no partner.
     Unpaired,
+    /// The guide has no place for what it has just read.
+    Misfit,
     /// It can go on with no guess.
     Stride,
     /// The text after the document is being weighed.
@@ -55,6 +61,7 @@ impl Track {
             trail: None,
             marks: Vec::with_capacity(8),
             calm_tokens: 0,
+            misfits: 0,
         }
     }
 
@@ -63,6 +70,7 @@ impl Track {
     pub fn branch(&mut self, parent: &Self, reading: &Reading) {
         self.head.clone_from(reading);
         (self.habits, self.trail, self.calm_tokens) = (parent.habits, parent.trail, 0);
+        self.misfits = 0;
         self.marks.clear();
     }
 
@@ -102,7 +110,8 @@ impl Search<'_> {
     #[inline]
     pub(super) fn follow(&mut self, track: &mut Track) -> Option<Wait> {
         let mut doubts_quote = !matches!(track.end, Wait::Unpaired);
-        let Track { head, marks, habits, calm_tokens, .. } = track;
+        let Track { head, marks, habits, calm_tokens, misfits, .. } = track;
+        head.has_misfit = false;
         let (scene, start, to_beat) = (self.scene, head.state.pos, self.to_beat());
         let until = self.limits.evidence_until.min(start + STRIDE);
         if marks.len() > MOST_MARKS {
@@ -123,7 +132,7 @@ impl Search<'_> {
             };
             match next.effect {
                 Effect::Open(_) if head.state.nest.depth() >= self.limits.max_depth => {
-                    head.bill.charge(scene.weights, Toll::TooDeep, 1);
+                    head.bill.charge(Toll::TooDeep, 1);
                     break Some(Wait::TooDeep(next.end - 1));
                 }
                 Effect::String(_) | Effect::Value(_) | Effect::Key | Effect::Open(_)
@@ -145,6 +154,10 @@ impl Search<'_> {
             }
             head.take(&scene, next);
             (moves, doubts_quote) = (moves + 1, true);
+            if std::mem::take(&mut head.has_misfit) && *misfits < MOST_MISFITS {
+                *misfits += 1;
+                break Some(Wait::Misfit);
+            }
         };
         self.budget.spend(70 + 8 * moves + head.state.pos.saturating_sub(start) / 8);
         end

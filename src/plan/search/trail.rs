@@ -4,9 +4,11 @@
 
 use std::borrow::Cow;
 
+use super::Anchor;
 use crate::grammar::{self, Inside, Move, State};
 use crate::plan::Document;
 use crate::plan::guess::{Guess, Proposal};
+use crate::plan::guide::Place;
 use crate::plan::weights::Use;
 use crate::text::Text;
 
@@ -22,6 +24,8 @@ pub struct Step {
     pub guess: &'static Guess,
     pub used: Use,
     pub proposal: Proposal,
+    /// Where it leads to in the guide.
+    pub place: Place,
 }
 
 impl Trail {
@@ -57,7 +61,7 @@ impl Trail {
             document.rewind(first.clone());
         }
         for index in path.into_iter().rev() {
-            let Step { at, guess, proposal, .. } = &mut self.0[index];
+            let Step { at, guess, proposal, place, .. } = &mut self.0[index];
             if !advance(text, document, at, until) {
                 return;
             }
@@ -68,6 +72,9 @@ impl Trail {
                 written,
                 proposal.effect,
             ));
+            if let Some(anchor) = &mut document.anchor {
+                *anchor = Anchor { state: document.state.clone(), place: Some(*place) };
+            }
         }
         advance(text, document, head, until);
     }

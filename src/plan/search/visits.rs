@@ -60,7 +60,10 @@ impl Search<'_> {
 
 /// All that decides how a reading goes on, apart from its habits.
 #[inline]
-pub fn future(Reading { state, tally, .. }: &Reading, habits: &Habits) -> [u64; 3] {
+pub fn future(
+    Reading { state, tally, place: in_guide, .. }: &Reading,
+    habits: &Habits,
+) -> [u64; 3] {
     let (frames, outer_depth) = state.nest.likeness();
     let inside = match state.inside {
         Inside::Nothing => [0; 4],
@@ -76,5 +79,5 @@ pub fn future(Reading { state, tally, .. }: &Reading, habits: &Habits) -> [u64; 
         | (outer_depth as u64) << 4
         | (state.expect as u64) << 1
         | u64::from(moved_separator);
-    [state.pos as u64, frames, place]
+    [state.pos as u64 ^ u64::from(in_guide.0) << 40, frames, place]
 }

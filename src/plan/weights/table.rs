@@ -1,15 +1,15 @@
-//! The name and the prior of every weight.
+//! Every weight. They are chosen, not learnt: trained ones did worse on sources that were left out.
 
 use super::Cost;
 
 macro_rules! weights {
-    ($(#[$doc:meta])* $kind:ident: $prior:ty { $($name:ident $value:expr,)* }) => {
+    ($(#[$doc:meta])* $kind:ident: $weight:ty { $($name:ident $value:expr,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $kind { $($name,)* }
 
         impl $kind {
-            pub const ALL: &[(Self, &str, $prior)] = &[$((Self::$name, stringify!($name), $value),)*];
+            pub const ALL: &[(Self, $weight)] = &[$((Self::$name, $value),)*];
         }
     };
 }
@@ -17,8 +17,8 @@ macro_rules! weights {
 weights! {
     /// A guess, on its first use in a document, on a later one, and as an echo of a sibling's.
     Price: [Cost; 3] {
-        InnerQuote [90, 20, 20],
-        MissingClosingQuote [100, 70, 30],
+        InnerQuote [105, 20, 20],
+        MissingClosingQuote [97, 70, 30],
         WrongClosingQuote [90, 30, 30],
         JoinedStrings [120, 30, 30],
         BackslashBeforeQuote [80, 30, 30],
@@ -31,8 +31,9 @@ weights! {
         OddDelimiter [70, 0, 0],
         EscapedOpeningQuote [70, 0, 0],
         WrongOpeningQuote [90, 30, 30],
-        MissingOpeningQuote [100, 70, 30],
+        MissingOpeningQuote [110, 70, 30],
         BareValue [100, 20, 20],
+        BareLines [110, 50, 30],
         BareKey [100, 30, 30],
         MissingValue [100, 50, 30],
         LoneKey [130, 90, 50],
@@ -41,13 +42,13 @@ weights! {
         Set [90, 30, 30],
         DoubledOpener [70, 0, 0],
         SingleCloser [80, 60, 30],
-        MissingOpener [100, 80, 30],
-        MissingCloser [100, 80, 30],
+        MissingOpener [115, 80, 30],
+        MissingCloser [80, 80, 30],
         WrongOpener [110, 80, 30],
         WrongCloser [90, 50, 30],
-        StrayBracket [110, 80, 50],
+        StrayBracket [80, 80, 50],
 
-        MissingComma [90, 30, 30],
+        MissingComma [90, 15, 30],
         WrongComma [90, 20, 20],
         MissingColon [100, 40, 30],
         WrongColon [90, 20, 20],
@@ -104,12 +105,13 @@ weights! {
         BareHasSpace 10,
         BareInMarks 100,
         BareScalarsOnly 100,
-        BareScalarThenBracket 10,
+        BareScalarThenBracket 40,
         BareHasComma 20,
         BareScalarThenComma 40,
         BareLikeKey 40,
         BareUnpairedQuote 70,
         BarePairedQuotes 20,
+        BareLinesInProse 40,
         BareKeyManyWords 40,
 
         OpenerLikeSibling -10,
@@ -129,9 +131,10 @@ weights! {
         SetOfContainers 40,
         WrapperLikeCall 40,
 
-        CommaWithinLine 10,
+        CommaWithinLine 16,
         CommaBeforeOddItem 10,
         CommaInsideToken 80,
+        CommaAfterOpenBracket 50,
         CommaLostTogether -60,
         CommaBetweenBareLines -70,
         ColonForCommaInObject 30,
@@ -162,10 +165,27 @@ weights! {
         SwallowedMemberLine 40,
         SwallowedFence 20,
         SwallowedRestart 120,
+        DroppedMarkOfString 15,
         IndentedTooLittle 70,
         IndentedTooMuch 40,
         TooDeep 200,
         PerDoublingOfDistance 1,
+
+        // Against the schema.
+        ForbiddenKey 130,
+        UndeclaredKey 70,
+        RepeatedKey 70,
+        LackedKey 50,
+        CutLacksKey 90,
+        WrongContainer 90,
+        WrongScalar 30,
+
+        // Against the row before.
+        RowStartsOtherwise 30,
+        RowRepeatsKey 50,
+        RowLacksKey 15,
+        RowNestsKey 60,
+        ItemUnlike 20,
 
         // Below every guess, so that the prefix of a valid document is read as just that.
         Cut 70,
@@ -184,7 +204,8 @@ weights! {
         StopAtSentence 120,
 
         TailAfterGuessedBracket 100,
-        TailCloser 110,
+        TornOffPerByte 10,
+        TailCloser 125,
         TailKey 80,
         TailMemberLine 80,
         TailComma 10,

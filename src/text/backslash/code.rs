@@ -84,3 +84,48 @@ fn has_syntax(string: &[u8]) -> bool {
         _ => false,
     })
 }
+
+/// Where `\n` and its like stand inside the quotes that open and close on this line of code.
+pub fn escapes_in_literals(line: &[u8]) -> Vec<usize> {
+    let (mut escapes, mut in_closed_literals) = (Vec::new(), 0);
+    if !line.contains(&b'\\') || starts_as_sentence(line) {
+        return escapes;
+    }
+    let (mut open_quote, mut bytes) = (None, line.iter().enumerate().peekable());
+    while let Some((at, &byte)) = bytes.next() {
+        match byte {
+            b'\\' => {
+                let escaped = bytes.next_if(|(_, next)| b"\\bfnrt".contains(next));
+                if open_quote.is_some() && escaped.is_some_and(|(_, &next)| next != b'\\') {
+                    escapes.push(at);
+                }
+            }
+            _ if open_quote == Some(byte) => {
+                (open_quote, in_closed_literals) = (None, escapes.len())
+            }
+            b'\'' if is_apostrophe(&line[..at]) => {}
+            b'"' | b'\'' => open_quote = open_quote.or(Some(byte)),
+            _ => {}
+        }
+    }
+    escapes.truncate(in_closed_literals);
+    escapes
+}
+
+/// Prose that quotes a text may mean the line break: `The output will be 'a\nb'`.
+fn starts_as_sentence(line: &[u8]) -> bool {
+    let is_word = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_alphabetic);
+    let line = skip(line, |byte| byte.is_ascii_digit() || b".- ".contains(&byte));
+    let mut words = line.split(|&byte| byte == b' ');
+    words
+        .next()
+        .is_some_and(|first| is_word(first) && matches!(first, [b'A'..=b'Z', b'a'..=b'z', ..]))
+        && words.take(6).filter(|word| is_word(word)).count() >= 3
+}
+
+/// As in `it's`, and not as in `f'{x}'` or `awk -F'\t'`.
+fn is_apostrophe(before: &[u8]) -> bool {
+    let word =
+        &before[before.len() - count_back(before, |byte| is_word_byte(byte) || byte == b'-')..];
+    !matches!(word, [] | [b'-', ..] | b"f" | b"r" | b"b" | b"u" | b"rb" | b"fr" | b"rf")
+}

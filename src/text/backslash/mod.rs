@@ -5,7 +5,7 @@
 mod code;
 mod paths;
 
-pub use code::{has_raw_double_quotes, may_belong_to_code};
+pub use code::{escapes_in_literals, has_raw_double_quotes, may_belong_to_code};
 pub use paths::splits_relative_path;
 
 use crate::text::*;

@@ -5,7 +5,9 @@ mod conform;
 mod enabled;
 mod exact;
 mod fixes;
+mod guide;
 mod keys;
+mod listed;
 mod load;
 mod loose;
 mod messages;
@@ -26,6 +28,7 @@ use jsonschema::json::JsonText;
 use once_cell::race::OnceBox;
 
 pub(crate) use enabled::Enabled;
+pub(crate) use listed::Listed;
 pub(crate) use load::parse as parse_definition;
 pub(crate) use names::{Index as NameIndex, by_likeness, nearest};
 pub(crate) use openapi::to_json_schema as from_openapi;
@@ -34,6 +37,7 @@ pub(crate) use outline::{Outline, Shapes};
 use super::SetupError;
 use crate::inspect::Finding;
 use crate::json::Finder;
+use crate::plan::Guide;
 use crate::rule::Rule;
 use load::Definition;
 use undeclared::FlatKeys;
@@ -58,6 +62,8 @@ struct Compiled {
     validator: Validator<JsonText>,
     /// For numbers that a double cannot hold. Few schemas ever need it.
     exact: OnceBox<Option<Validator<JsonText>>>,
+    /// For the search, which only a damaged value needs.
+    guide: OnceBox<Arc<Guide>>,
     has_long_number: bool,
     has_slow_patterns: bool,
     outline: Outline,
@@ -72,6 +78,7 @@ impl Compiled {
         Ok(Self {
             validator,
             exact: OnceBox::new(),
+            guide: OnceBox::new(),
             has_long_number: definition.has_long_number(),
             has_slow_patterns: outline.has_slow_patterns(),
             has_optional_keys: outline.has_optional_keys(),
@@ -138,6 +145,10 @@ impl Schema {
 
     pub(crate) fn outline(&self) -> &Outline {
         &self.0.outline
+    }
+
+    pub(crate) fn guide(&self) -> Arc<Guide> {
+        self.0.guide.get_or_init(|| Box::new(Arc::new(guide::of(&self.0.outline)))).clone()
     }
 
     pub(crate) fn accepts(&self, json: &str) -> bool {

@@ -25,6 +25,7 @@ struct Shape {
     key_patterns: Vec<Option<Regex>>,
     /// It says what other keys or their values are, and does not only let them be.
     describes_other_keys: bool,
+    forbids_other_keys: bool,
     prefix: Vec<usize>,
     items: Vec<usize>,
     /// The schemas that may apply to the same value.
@@ -183,6 +184,9 @@ impl Shape {
             ]
             .into_iter()
             .any(|keyword| members(keyword).next().is_some()),
+            forbids_other_keys: ["additionalProperties", "unevaluatedProperties"]
+                .iter()
+                .any(|&keyword| schema[keyword] == false),
             prefix: elements("prefixItems").chain(elements("items")).map(&mut index_of).collect(),
             items: schemas(&["items", "additionalItems", "unevaluatedItems"])
                 .map(&mut index_of)
@@ -219,6 +223,45 @@ impl Shape {
 impl<'a> Shapes<'a> {
     fn each(&self) -> impl Iterator<Item = &'a Shape> + use<'a, '_> {
         self.indexes.iter().map(|&index| &self.outline.0[index])
+    }
+
+    /// The same for the same subschemas.
+    pub fn identity(&self) -> &[usize] {
+        &self.indexes
+    }
+
+    pub fn forbids_other_keys(&self) -> bool {
+        self.each().any(|shape| shape.forbids_other_keys)
+    }
+
+    /// Whether every branch that requires some key requires this one.
+    pub fn always_requires(&self, key: &str) -> bool {
+        let mut demanding = self.each().filter(|shape| !shape.required.is_empty()).peekable();
+        demanding.peek().is_some() && demanding.all(|shape| shape.required.contains(key))
+    }
+
+    /// Whether some branch provides for keys that it does not name.
+    pub fn covers_other_keys(&self) -> bool {
+        self.each().any(|shape| shape.describes_other_keys || !shape.other_keys.is_empty())
+    }
+
+    /// What may apply to the value of a key that is not declared.
+    pub fn other_child(&self) -> Self {
+        self.outline.shapes(self.each().flat_map(|shape| &shape.other_keys).copied().collect())
+    }
+
+    /// What may apply to any element.
+    pub fn any_item(&self) -> Self {
+        self.outline.shapes(
+            self.each()
+                .flat_map(|shape| shape.prefix.iter().chain(&shape.items))
+                .copied()
+                .collect(),
+        )
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = &'a Value> {
+        self.each().flat_map(|shape| &shape.listed)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -293,8 +336,7 @@ impl<'a> Shapes<'a> {
 
     /// Whether it says what the values of such keys are, and does not only let them be.
     pub fn is_map(&self) -> bool {
-        let others =
-            self.outline.shapes(self.each().flat_map(|shape| shape.other_keys.clone()).collect());
+        let others = self.other_child();
         others.is_typed() || !others.any_child().is_empty()
     }
 

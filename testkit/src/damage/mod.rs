@@ -32,12 +32,12 @@ kinds! {
     structure: lost_quote stray_quote wrong_quote lost_comma stray_comma wrong_comma lost_colon
         stray_colon wrong_colon lost_opener stray_opener wrong_opener lost_closer stray_closer
         wrong_closer closed_early restart self_correction repeated_copy repetition_loop;
-    spelling: bare_word bare_sentence backticks triple_quotes concatenation over_escaped
+    spelling: bare_word bare_sentence bare_code markdown_escapes backticks triple_quotes concatenation over_escaped
         doubled_braces entities token_quotes wrapper callback python_set thousands decimal_comma
         leading_zeros arithmetic;
 }
 
-/// The weights are learnt without these kinds.
+/// No weight was chosen with these kinds in sight.
 const HELD_OUT: [&str; 8] = [
     "quotes_in_html",
     "inch_marks",

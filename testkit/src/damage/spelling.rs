@@ -204,3 +204,30 @@ pub fn arithmetic(document: &mut Document, rng: &mut Rng, _: &Words) -> Option<(
         .collect();
     number(document, rng, text.clone(), text)
 }
+
+/// A member's value is code of several lines, with no quotes.
+pub fn bare_code(document: &mut Document, rng: &mut Rng, _: &Words) -> Option<()> {
+    const CODE: [&str; 4] = [
+        "(:action open\n  :parameters (?door - object)\n  :effect (and (open ?door) (not (shut ?door)))\n)\n(:action wait\n  :effect ())",
+        "(define (square x)\n  (* x x))",
+        "function add(a, b) {\n  return [a, b].reduce((sum, each) => sum + each);\n}",
+        "SELECT name, count(*) FROM (\n  SELECT name FROM orders\n) GROUP BY name",
+    ];
+    let (index, code) = (
+        document.find(rng, |token| token.kind == Kind::String && !token.in_array)?,
+        pick(rng, &CODE),
+    );
+    document.replace(index, code, code.to_owned())
+}
+
+pub fn markdown_escapes(document: &mut Document, _: &mut Rng, _: &Words) -> Option<()> {
+    let is_plain = |key: &str| {
+        key.chars().all(|letter| letter.is_ascii_alphanumeric() || "_\"".contains(letter))
+    };
+    let mut keys = document.tokens.iter().filter(|token| token.kind == Kind::Key);
+    keys.find(|key| key.text.contains('_') && is_plain(&key.text))?;
+    for token in document.tokens.iter_mut().filter(|token| !token.text.contains('\\')) {
+        token.text = token.text.replace('_', "\\_");
+    }
+    Some(())
+}

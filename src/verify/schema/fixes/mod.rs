@@ -7,7 +7,7 @@ mod values;
 use std::collections::{BTreeMap, HashSet};
 
 use jsonschema::ValidationError;
-use jsonschema::error::ValidationErrorKind::*;
+use jsonschema::error::ValidationErrorKind::{self, *};
 
 pub use values::Listings;
 
@@ -52,10 +52,36 @@ fn sole(mut ways: Vec<Fix>) -> Option<Fix> {
     ways.iter().all(|other| changes(other) == changes(&first)).then_some(first)
 }
 
+/// A list of one where one value is wanted, or a lone value where an object of one key is.
+fn regrouped(
+    subject: &Subject,
+    path: &str,
+    node: Node,
+    error: &ValidationErrorKind,
+) -> Option<(Rule, String)> {
+    let may_apply =
+        [Rule::WrapInArray, Rule::UnwrapKey].iter().any(|&rule| subject.enabled.somewhere(rule));
+    if !may_apply || !matches!(error, Type { .. } | Enum { .. } | Constant { .. }) {
+        return None;
+    }
+    let shapes = subject.outline.at(path);
+    if let [only] = shapes.keys()[..]
+        && node.kind() != Kind::Object
+        && node.text() != "null"
+        && (node.kind() != Kind::Array || shapes.child(only).admits("array"))
+    {
+        return Some((Rule::UnwrapKey, format!("{{{}: {}}}", quote(only), node.text())));
+    }
+    let mut items =
+        node.children().filter(|_| node.kind() == Kind::Array && !shapes.admits("array"));
+    let only = items.next().filter(|_| items.next().is_none())?;
+    Some((Rule::WrapInArray, only.text().to_owned()))
+}
+
 fn ways(subject: &Subject, error: &ValidationError) -> Vec<Fix> {
     let path = error.instance_path().as_str();
     let Some(node) = subject.finder.find(path) else { return Vec::new() };
-    let mut ways = match error.kind() {
+    let mut ways: Vec<Fix> = match error.kind() {
         AnyOf { context } | OneOfNotValid { context } => {
             return context.iter().flat_map(|branch| ways_into_branch(subject, branch)).collect();
         }
@@ -72,6 +98,7 @@ fn ways(subject: &Subject, error: &ValidationError) -> Vec<Fix> {
             .collect(),
         kind => values::readings(subject, node, kind)
             .into_iter()
+            .chain(regrouped(subject, path, node, kind))
             .map(|(rule, text)| vec![Edit::new(rule, node.span(), text)])
             .collect(),
     };

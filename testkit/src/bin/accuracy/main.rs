@@ -8,8 +8,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use fastrand::Rng;
+use jmend::{Options, Outcome, Schema};
 use jmend_testkit::words::Words;
-use jmend_testkit::{Case, corpora, damage, gate_past_words, guessed, is_value, rows};
+use jmend_testkit::{Case, corpora, damage, gate_past_words, guessed, is_value, rows, steered};
+use serde_json::json;
 
 use rivals::Rival;
 
@@ -60,7 +62,7 @@ impl Args {
                 let got = got.and_then(|got| got.value);
                 eprintln!(
                     "{}",
-                    serde_json::json!({"kind": name, "text": case.text, "meant": case.meant, "got": got, "rules": rules})
+                    json!({"kind": name, "text": case.text, "meant": case.meant, "got": got, "rules": rules})
                 );
             }
         }
@@ -112,22 +114,20 @@ fn labelled() -> [(&'static str, Vec<Case>); 2] {
 }
 
 fn print_guessed(rivals: &[Rival]) {
-    let (held_out, learnt): (Vec<_>, _) =
-        guessed::replies().into_iter().partition(|reply| reply.is_held_out);
-    for (name, replies) in
-        [("need a guess, held out", held_out), ("need a guess, learnt from", learnt)]
-    {
+    let all = guessed::replies();
+    for (name, sight) in guessed::SIGHTS {
+        let replies = Vec::from_iter(all.iter().filter(|reply| reply.sight == sight));
         let texts = Vec::from_iter(replies.iter().map(|reply| reply.text.as_str()));
         let own = |text: &&str| {
             jmend::repair(text).map_or(String::new(), |outcome| outcome.json().to_owned())
         };
-        let repairs = [texts.iter().map(own).collect()]
+        let repairs = [Vec::from_iter(texts.iter().map(own))]
             .into_iter()
             .chain(rivals.iter().map(|rival| rival.repair(&texts)));
         let exact = |repairs: Vec<String>| {
             replies.iter().zip(repairs).filter(|(reply, json)| reply.is_right(json)).count()
         };
-        let is_wrong_pass = |reply: &&guessed::Guessed| {
+        let is_wrong_pass = |reply: &&&guessed::Guessed| {
             gate_past_words(&reply.text).is_ok_and(|outcome| !reply.is_right(outcome.json()))
         };
         let wrong_passed = replies.iter().filter(is_wrong_pass).count();
@@ -136,22 +136,65 @@ fn print_guessed(rivals: &[Rival]) {
     }
 }
 
+fn print_steered(args: &Args, rng: &mut Rng) {
+    println!(
+        "\n| Real calls with | Cases | No schema | Their closed schema | Wrong values passed |"
+    );
+    println!("| --- |{}", " ---: |".repeat(4));
+    let mut total = [0; 4];
+    let print = |name: &str, [cases, plain, steered, wrong]: [usize; 4]| {
+        let share = |right: usize| format!("{:.1}%", 100.0 * right as f64 / cases as f64);
+        println!("| {name} | {cases} | {} | {} | {wrong} |", share(plain), share(steered));
+    };
+    for (name, fault) in steered::FAULTS {
+        let mut counts = [0; 4];
+        for (case, schema) in steered::cases(fault, rng) {
+            let options =
+                Options::new().schema(Schema::new(&schema.to_string()).expect("a schema"));
+            let is_right = |outcome: &Outcome| is_value(outcome.json(), &case.meant);
+            let steered = options.repair(&case.text).ok();
+            let holds = [
+                true,
+                jmend::repair(&case.text).as_ref().is_ok_and(is_right),
+                steered.as_ref().is_some_and(is_right),
+                steered.as_ref().is_some_and(|outcome| outcome.is_accepted() && !is_right(outcome)),
+            ];
+            if !holds[2] && args.misses.as_ref().is_some_and(|wanted| name.contains(wanted)) {
+                let got = steered.as_ref().map(Outcome::json);
+                eprintln!(
+                    "{}",
+                    json!({"text": case.text, "meant": case.meant, "got": got, "schema": schema, "passed": holds[3]})
+                );
+            }
+            for (place, holds) in holds.into_iter().enumerate() {
+                counts[place] += usize::from(holds);
+                total[place] += usize::from(holds);
+            }
+        }
+        print(name, counts);
+    }
+    print("**all**", total);
+}
+
 /// The share of rows that are right, in the worst of three layouts.
 fn print_lists(rng: &mut Rng) {
-    println!(
-        "\n| In every row | 20 rows | 1,000 rows | 20,000 rows |\n| --- | ---: | ---: | ---: |"
-    );
-    for fault in rows::FAULTS {
-        let shares = [20, 1000, 20_000].map(|count| {
+    println!("\n| In every row | 3 rows | 8 rows | 1,000 rows | 20,000 rows |");
+    println!("| --- |{}", " ---: |".repeat(4));
+    let mut print = |name: &str, make: &dyn Fn(usize, usize, &mut Rng) -> Case| {
+        let shares = [3, 8, 1000, 20_000].map(|count| {
             let right = (0..3).map(|layout| {
-                let case = fault.case(count, layout, rng);
+                let case = make(count, layout, rng);
                 jmend::repair(&case.text)
                     .map_or(0, |outcome| rows::right_rows(outcome.json(), &case.meant))
             });
             format!("{:.2}%", 100.0 * right.min().unwrap_or(0) as f64 / count as f64)
         });
-        println!("| {} | {} |", fault.name, shares.join(" | "));
+        println!("| {name} | {} |", shares.join(" | "));
+    };
+    for fault in rows::FAULTS {
+        print(fault.name, &|count, layout, rng| fault.case(count, layout, rng));
     }
+    print("a table of bare words", &rows::bare_table);
 }
 
 fn main() -> ExitCode {
@@ -182,6 +225,7 @@ fn main() -> ExitCode {
             total.add(&score);
         }
         print_guessed(&args.rivals);
+        print_steered(&args, &mut rng);
     } else {
         println!("\nJMEND_CORPORA is not set: real replies and reported faults were not scored.");
     }

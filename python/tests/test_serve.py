@@ -95,8 +95,10 @@ def test_a_retry_takes_the_place_of_an_attempt_that_said_nothing(through):
     beside, feedback = through.server.answers
     assert "another call" in beside and "At /dry_run" in feedback
     assert through.log.splitlines() == [
-        'jmend: request 1: refused a call to "remove": F010 schema at /dry_run; asked again; '
-        "if that is as meant, give --allow schema@remove/dry_run",
+        (
+            'jmend: request 1: refused a call to "remove": F010 schema at /dry_run; asked again; '
+            "if that is as meant, give --allow schema@remove/dry_run"
+        ),
         "jmend: request 1: discarded 1 input and 5 output tokens",
     ]
 

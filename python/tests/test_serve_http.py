@@ -326,10 +326,13 @@ def test_past_the_bound_on_memory_a_request_waits_or_gets_503():
 def test_a_locked_ledger_and_an_unread_log_hold_up_nobody(tmp_path):
     many = Say(calls=[("remove", f"{{'path': 'a{n}'}}") for n in range(900)])
     reply, ledger = Raw(pieces(many, streams=False)), tmp_path / "runs.db"
-    with serving(*[reply] * 3) as server, proxying(server.url, "--ledger", ledger) as proxy:
-        with closing(sqlite3.connect(ledger, isolation_level=None)) as other:
-            other.execute("BEGIN IMMEDIATE")
-            assert all(b"a899" in send(proxy).read() for _ in range(3))
+    with (
+        serving(*[reply] * 3) as server,
+        proxying(server.url, "--ledger", ledger) as proxy,
+        closing(sqlite3.connect(ledger, isolation_level=None)) as other,
+    ):
+        other.execute("BEGIN IMMEDIATE")
+        assert all(b"a899" in send(proxy).read() for _ in range(3))
     assert proxy.log.count("repaired a call") == 2700
     assert (
         json.loads(subprocess.check_output([PROGRAM, "ledger", "--json", ledger]))["runs"][0][

@@ -5,6 +5,7 @@ Each has an empty environment, a fresh home and a made-up key. The table is prin
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from collections import namedtuple
@@ -42,7 +43,7 @@ SDK_AGENT = [
 
 def codex(url, home):
     write(home / ".codex/config.toml", CODEX.replace("URL", url))
-    return "codex exec --skip-git-repo-check --ephemeral -s workspace-write go".split(), {
+    return shlex.split("codex exec --skip-git-repo-check --ephemeral -s workspace-write go"), {
         "MOCK_KEY": KEY
     }
 
@@ -62,7 +63,7 @@ def opencode(package):
         }
         env = {f"OPENCODE_DISABLE_{name}": "1" for name in QUIET_OPENCODE}
         env["OPENCODE_CONFIG_CONTENT"] = json.dumps(config)
-        return "opencode run --pure --title t -m mock/mock go".split(), env
+        return shlex.split("opencode run --pure --title t -m mock/mock go"), env
 
     return start
 
@@ -71,14 +72,16 @@ def claude(*_):
     env = {f"DISABLE_{name}": "1" for name in QUIET_CLAUDE}
     env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "ANTHROPIC_API_KEY": KEY}
     return (
-        "claude -p go --model mock --permission-mode acceptEdits --allowedTools Bash(touch:*)".split(),
+        shlex.split(
+            "claude -p go --model mock --permission-mode acceptEdits --allowedTools Bash(touch:*)"
+        ),
         env,
     )
 
 
 def qwen(_, home):
     write(home / ".qwen/settings.json", json.dumps({**QUIET_SETTINGS, "security": {}}))
-    return "qwen --auth-type openai --yolo -p go".split(), {
+    return shlex.split("qwen --auth-type openai --yolo -p go"), {
         "OPENAI_API_KEY": KEY,
         "OPENAI_MODEL": "mock",
     }
@@ -86,7 +89,7 @@ def qwen(_, home):
 
 def gemini(_, home):
     write(home / ".gemini/settings.json", json.dumps(QUIET_SETTINGS))
-    return "gemini -m gemini-2.5-flash --yolo -p go".split(), {"GEMINI_API_KEY": KEY}
+    return shlex.split("gemini -m gemini-2.5-flash --yolo -p go"), {"GEMINI_API_KEY": KEY}
 
 
 def sdk(*words):

@@ -4,8 +4,8 @@
 pub mod relay {
     pub use crate::calls::history::seed_ids;
     pub use crate::relay::{
-        AgentStep, Fate, Fault, MOST_REFUSED_TURNS, Policy, Relay, Route, Ruling, STAND_IN,
-        Settings, Step, Tokens,
+        AgentStep, Fate, Fault, MOST_REFUSED_TURNS, Policy, Preview, Relay, Route, Ruling,
+        STAND_IN, Settings, Step, Tokens,
     };
 }
 

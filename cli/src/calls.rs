@@ -4,7 +4,7 @@ use jmend::__private::Settings;
 use jmend::{Calls, ErrorKind, Response};
 
 use crate::args;
-use crate::diagnostics::{json_for_terminal, one_line, say};
+use crate::diagnostics::{json_for_terminal, say};
 use crate::input::Input;
 use crate::output::Output;
 use crate::settings;
@@ -50,7 +50,7 @@ fn conclude(response: &Response) -> Status {
         let objections = call.report.objections.iter();
         let mut reasons: Vec<_> = objections
             .filter(|objection| Some(&objection.message) != failure.as_ref())
-            .map(one_line)
+            .map(ToString::to_string)
             .collect();
         if reasons.is_empty() && failure.is_none() {
             reasons.push("its arguments hold no JSON value".to_owned());

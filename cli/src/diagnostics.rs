@@ -82,16 +82,6 @@ pub fn failures(report: &Report) -> impl Iterator<Item = &Diagnostic> {
     report.objections.iter().filter(|objection| objection.rule.fails_checks())
 }
 
-/// A record, a finding or a notice.
-pub fn one_line(diagnostic: &Diagnostic) -> String {
-    let place = if diagnostic.path.is_empty() {
-        String::new()
-    } else {
-        format!(" at {}", clip(&diagnostic.path, LONGEST_QUOTE))
-    };
-    format!("{}{place}: {}", diagnostic.rule, diagnostic.message)
-}
-
 /// A line for each comment, sentence or other piece of text that the repair took out.
 pub fn removals(outcome: &Outcome) -> impl Iterator<Item = String> {
     let removed = outcome.records().filter_map(|record| {

@@ -3,26 +3,23 @@
 use jmend::{Event, Live, Options, Outcome};
 
 use crate::args::Repair;
-use crate::diagnostics::{Tally, failures, one_line, say};
+use crate::diagnostics::{Tally, failures, say};
 use crate::input::Input;
 use crate::output::Output;
 use crate::status::{Status, Trouble};
 
 pub fn run(args: &Repair, options: &Options, input: &mut Input) -> Result<Status, Trouble> {
     let mut printer = Printer { output: Output::stdout(), failure: None };
-    let mut reader = args.from.map(|_| options.reader());
-    let (mut live, mut chunk, mut shown) = (Live::new(options.clone()), Vec::new(), 0);
+    let (mut live, mut chunk) = (Live::new(options.clone()), Vec::new());
+    if args.from.is_some() {
+        // From here on, it takes all input for a response.
+        live.feed_response("", |_| {})?;
+    }
     while input.read_chunk(&mut chunk)? {
-        let mut text = &chunk[..];
-        if let Some(reader) = &mut reader {
-            reader.feed(&chunk)?;
-            text = &reader.text().as_bytes()[shown..];
-        }
-        shown += text.len();
-        live.feed(text, |event| printer.print(event))?;
+        live.feed(&chunk, |event| printer.print(event))?;
         printer.flush()?;
     }
-    let response = reader.map(jmend::Calls::finish).transpose()?;
+    let response = live.take_response()?;
     let result = match &response {
         Some(response) => {
             response.failure().iter().for_each(|failure| say(failure));
@@ -41,7 +38,7 @@ fn conclude(outcome: &Outcome, quiet: bool) -> Status {
     if outcome.passes_checks() {
         return Status::Done;
     }
-    failures(&outcome.report()).for_each(|failure| say(&one_line(failure)));
+    failures(&outcome.report()).for_each(|failure| say(&failure.to_string()));
     Status::Invalid
 }
 

@@ -255,10 +255,10 @@ impl Invocation<'_> {
             diagnostics::show_report(report, source, self.options);
         } else {
             for failure in diagnostics::failures(report) {
-                source.say(&diagnostics::one_line(failure));
+                source.say(&failure.to_string());
             }
             for notice in report.notices.iter().filter(|_| !self.args.quiet) {
-                source.say(&format!("{} (only a notice)", diagnostics::one_line(notice)));
+                source.say(&format!("{notice} (only a notice)"));
             }
         }
         if self.args.json {

@@ -29,7 +29,7 @@ pub fn options(args: &Gate, own: Settings, tools: Option<&Path>) -> Result<Optio
         no_coerce: args.no_coerce,
         source: args.source.as_deref().map(|path| read_encoded(path, args)).transpose()?,
         locale: args.locale.clone(),
-        checks: args.checks.as_deref().map(|path| read(path, args)).transpose()?,
+        checks: args.checks.as_deref().map(|path| read(path, args)).transpose()?.map(Into::into),
         ..own
     };
     let checks = args.checks.as_deref().unwrap_or(Path::new("")).display();

@@ -59,6 +59,12 @@ impl Calls {
         partial.collect()
     }
 
+    /// The arguments so far and their revision, if the server has sent just one call.
+    pub(crate) fn lone_arguments(&self) -> Option<(&str, u64)> {
+        let [draft] = &self.events.assembler.drafts[..] else { return None };
+        Some(draft.arguments.so_far())
+    }
+
     fn catch_up(&mut self) {
         let mut so_far = std::mem::take(&mut self.so_far);
         let bare = self.bare_text();

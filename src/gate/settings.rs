@@ -25,7 +25,8 @@ pub struct Settings {
     pub no_coerce: bool,
     pub source: Option<String>,
     pub locale: Option<String>,
-    pub checks: Option<String>,
+    /// The text of a checks file, or a list of its entries.
+    pub checks: Option<serde_json::Value>,
     /// A format's name, or `auto`.
     pub provider: Option<String>,
     pub choice: u64,
@@ -141,9 +142,15 @@ impl Settings {
     }
 
     fn compiled_checks(&self, schema: Option<&Schema>) -> Result<Option<Checks>, SettingsError> {
-        let Some(file) = &self.checks else { return Ok(None) };
-        let mut checks =
-            Checks::new(file, schema).map_err(|error| SettingsError::Checks(error.to_string()))?;
+        let checks = match &self.checks {
+            None => return Ok(None),
+            Some(serde_json::Value::String(file)) => Checks::new(file, schema),
+            Some(serde_json::Value::Array(entries)) => Checks::from_list(entries, schema),
+            Some(_) => {
+                return Err(SettingsError::Checks("give a file's text, or a list".to_owned()));
+            }
+        };
+        let mut checks = checks.map_err(|error| SettingsError::Checks(error.to_string()))?;
         if checks.needs_source() && self.source.is_none() && !self.source_per_input {
             return Err(SettingsError::NeedsSource);
         }

@@ -9,6 +9,8 @@ mod narrator;
 mod path;
 mod reader;
 mod received;
+#[cfg(feature = "calls")]
+mod response;
 mod revise;
 mod seek;
 
@@ -60,6 +62,8 @@ pub struct Live {
     /// The prefix of strict JSON that the events have told.
     shown: String,
     revised_bytes: usize,
+    #[cfg(feature = "calls")]
+    response: Option<Box<response::Followed>>,
 }
 
 impl std::fmt::Debug for Live {
@@ -79,21 +83,26 @@ impl Live {
             narrator: Narrator::default(),
             shown: String::new(),
             revised_bytes: 0,
+            #[cfg(feature = "calls")]
+            response: None,
             options,
         }
     }
 
     /// Takes the next chunk, which may end anywhere, and shows its events to `on_event`.
     ///
-    /// Fails if the input passes [`Options::max_bytes`], and so does each later call.
+    /// Once a response has been fed, this takes more of that. Fails if the input passes
+    /// [`Options::max_bytes`], and so does each later call.
     pub fn feed(
         &mut self,
         chunk: &(impl AsRef<[u8]> + ?Sized),
         mut on_event: impl FnMut(Event),
     ) -> Result<(), Error> {
-        self.received.push(chunk.as_ref(), self.options.held_limit())?;
-        self.advance(&mut on_event);
-        Ok(())
+        #[cfg(feature = "calls")]
+        if self.response.is_some() {
+            return self.feed_response(chunk, on_event);
+        }
+        self.take(chunk.as_ref(), &mut on_event)
     }
 
     /// The value that the events so far add up to, as strict JSON. This copies all of it.
@@ -103,6 +112,10 @@ impl Live {
 
     /// Ends the input, shows the last events, and gives what [`Options::repair`] gives for it all.
     pub fn finish(mut self, on_event: impl FnMut(Event)) -> Result<Outcome<'static>, Error> {
+        #[cfg(feature = "calls")]
+        if let Some(response) = self.take_response()? {
+            return self.end_with(&response, on_event).map(Outcome::into_owned);
+        }
         let input = std::mem::take(&mut self.received).into_bytes(self.options.held_limit())?;
         self.end_with(&input, on_event).map(Outcome::into_owned)
     }
@@ -132,7 +145,15 @@ impl Live {
         result
     }
 
-    fn advance(&mut self, listener: Listener) {
+    /// The prefix of strict JSON that the events have told.
+    #[cfg(feature = "relay")]
+    pub(crate) fn shown(&self) -> &str {
+        &self.shown
+    }
+
+    #[inline]
+    fn take(&mut self, chunk: &[u8], listener: Listener) -> Result<(), Error> {
+        self.received.push(chunk, self.options.held_limit())?;
         let text = self.received.text();
         loop {
             if let Some(reader) = self.reader.as_mut().filter(|reader| !reader.is_over()) {
@@ -145,6 +166,7 @@ impl Live {
             }
         }
         self.show_reading(listener);
+        Ok(())
     }
 
     fn show_reading(&mut self, listener: Listener) {
@@ -186,8 +208,14 @@ impl Live {
     }
 }
 
+/// A prefix that a [`Live`] has shown, with all that is open closed.
+#[cfg(feature = "relay")]
+pub(crate) fn closed(prefix: &str) -> String {
+    Narrator::after(prefix).closed(prefix)
+}
+
 /// Whether `new` goes on from `old`, and not in the middle of a number.
-fn extends(new: &[u8], old: &[u8]) -> bool {
+pub(crate) fn extends(new: &[u8], old: &[u8]) -> bool {
     new.strip_prefix(old).is_some_and(|more| {
         !old.last().is_some_and(u8::is_ascii_digit)
             || !matches!(more, [b'0'..=b'9' | b'.' | b'e' | b'E', ..])

@@ -231,3 +231,15 @@ impl Report {
         }
     }
 }
+
+/// Its rule, its path and its message, on one line.
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        const LONGEST_PATH: usize = 88;
+        let Self { rule, path, message, .. } = self;
+        match path.is_empty() {
+            true => write!(f, "{rule}: {message}"),
+            false => write!(f, "{rule} at {}: {message}", clip(path, LONGEST_PATH)),
+        }
+    }
+}

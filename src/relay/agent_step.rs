@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::request::{Asked, with_request};
 use super::verdict::{Judged, Ruling};
-use super::{HeldText, Policy};
+use super::{HeldText, Policy, Preview};
 use crate::calls::field::Field;
 use crate::calls::{Ending, RawCall};
 use crate::json::Tree;
@@ -68,6 +68,11 @@ impl AgentStep {
         let asked =
             with_request(&body, |request, _| Asked::of(request, &body, policy, &mut warnings));
         Self { text: HeldText::new(&asked.hold()), asked, warnings }
+    }
+
+    /// `None` unless the request asks for JSON.
+    pub fn preview(&self) -> Option<Preview> {
+        self.asked.json.as_ref().map(Preview::new)
     }
 
     /// Takes more text as a JSON string, which may split a character. Gives what may go out now.

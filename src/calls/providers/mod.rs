@@ -5,6 +5,7 @@ pub mod anthropic;
 mod bedrock;
 pub mod detect;
 pub mod gemini;
+mod langchain;
 mod ollama;
 pub mod openai_chat;
 pub mod openai_responses;
@@ -181,12 +182,16 @@ impl Events {
             self.hint.get_or_insert(provider);
             out.fail_with(error);
         }
-        let Some(format) = format else {
+        let is_of_langchain = format.is_none() && langchain::message(event).is_some();
+        let Some(format) = format.or(is_of_langchain.then_some(Provider::OpenAiChat)) else {
             self.is_padded = event.get("type").str() == "ping" || event.get("object").exists();
             self.sample.get_or_insert_with(|| sample(event.raw().as_bytes(), 120));
             return;
         };
-        let (provider, reader) = self.reader.get_or_insert_with(|| (format, format.reader()));
+        let (provider, reader) = self.reader.get_or_insert_with(|| match is_of_langchain {
+            true => (format, Box::<langchain::LangChain>::default()),
+            false => (format, format.reader()),
+        });
         if *provider != format {
             return out.fail("its events are in more than one format");
         }

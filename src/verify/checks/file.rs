@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use regex::Regex;
 use serde::Deserialize;
+use serde_json::Value;
 use toml::Spanned;
 
 use super::pattern::Pattern;
 use super::{Anchor, Check};
+use crate::json::quote;
 use crate::verify::source::decimal;
 use crate::verify::{Schema, SetupError, dates, fold};
 
@@ -46,16 +48,42 @@ struct Entry {
 type Mistake = (Range<usize>, String);
 
 pub fn parse(toml: &str, schema: Option<&Schema>) -> Result<Vec<Check>, SetupError> {
-    let file = toml::from_str::<File>(toml)
-        .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()));
-    let checks = file.and_then(|file| {
-        file.check.into_iter().map(|entry| check(entry, schema)).collect::<Result<Vec<_>, _>>()
-    });
-    match checks {
+    match checks(toml, schema) {
         Ok(checks) if checks.is_empty() => Err(SetupError("it has no [[check]]".to_owned())),
         Ok(checks) => Ok(checks),
         Err((span, message)) => Err(SetupError::on_line(toml, span.start, &message)),
     }
+}
+
+/// Each entry has the keys of a `[[check]]`. A null stands for a key that is left out.
+pub fn of_list(entries: &[Value], schema: Option<&Schema>) -> Result<Vec<Check>, SetupError> {
+    let one = |entry: &Value| {
+        let mut keys = entry.as_object().cloned().ok_or("it is not an object")?;
+        keys.retain(|_, value| !value.is_null());
+        let line =
+            |(key, value): (&String, &Value)| format!("{} = {}\n", quote(key), in_toml(value));
+        let toml =
+            String::from_iter(["[[check]]\n".to_owned()].into_iter().chain(keys.iter().map(line)));
+        checks(&toml, schema).map_err(|(_, message)| message)
+    };
+    let mut all = Vec::new();
+    for (number, entry) in (1..).zip(entries) {
+        all.extend(one(entry).map_err(|message| SetupError(format!("check {number}: {message}")))?);
+    }
+    Ok(all)
+}
+
+/// Of JSON on one line, TOML spells only an object otherwise.
+fn in_toml(value: &Value) -> String {
+    let Value::Object(members) = value else { return value.to_string() };
+    let pairs = members.iter().map(|(key, inner)| format!("{} = {inner}", quote(key)));
+    format!("{{{}}}", Vec::from_iter(pairs).join(", "))
+}
+
+fn checks(toml: &str, schema: Option<&Schema>) -> Result<Vec<Check>, Mistake> {
+    let file = toml::from_str::<File>(toml)
+        .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
+    file.check.into_iter().map(|entry| check(entry, schema)).collect()
 }
 
 fn check(entry: Spanned<Entry>, schema: Option<&Schema>) -> Result<Check, Mistake> {

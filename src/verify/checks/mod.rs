@@ -65,6 +65,14 @@ impl Checks {
         file::parse(toml, schema).map(|checks| Self { list: checks.into(), today: None })
     }
 
+    /// The same from data: each entry is an object with the keys of a `[[check]]`.
+    pub fn from_list(
+        entries: &[serde_json::Value],
+        schema: Option<&Schema>,
+    ) -> Result<Self, SetupError> {
+        file::of_list(entries, schema).map(|checks| Self { list: checks.into(), today: None })
+    }
+
     /// Whether a value would be refused for want of a source.
     pub(crate) fn insist_on_source(&self) -> bool {
         self.list.iter().any(|check| check.needs_source() && !check.warns)

@@ -31,12 +31,13 @@ from jmend._tools import Tools
 
 if TYPE_CHECKING:
     from jmend import langchain as langchain
+    from jmend import openai_agents as openai_agents
     from jmend import pydantic_ai as pydantic_ai
 else:
 
     def __getattr__(name: str) -> Any:
         """The adapters import their frameworks, so they are loaded only on use."""
-        if name in ("langchain", "pydantic_ai"):
+        if name in ("langchain", "openai_agents", "pydantic_ai"):
             return importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -139,13 +139,9 @@ class Calls:
 
     def feed(self, chunk: object) -> str:
         """Takes raw text or bytes, a parsed event, or an SDK's object. Returns the text it adds."""
-        if isinstance(chunk, str | bytes | bytearray | memoryview):
-            return self._native.feed(chunk, False)
-        if not isinstance(chunk, Mapping) and not hasattr(chunk, "model_dump"):
-            raise TypeError(f"feed takes bytes, a dict or an event, not {type(chunk).__name__}")
         redacted = (reasoning["redactedContent"] for reasoning in _redacted([chunk]))
         self._had_bytes |= any(isinstance(blob, bytes) for blob in redacted)
-        return self._native.feed(_files.dumps(chunk), True)
+        return self._native.feed(*_files.as_chunk(chunk))
 
     @property
     def shown(self) -> str:

@@ -7,6 +7,7 @@ import dataclasses
 import enum
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,15 @@ def definition(source: Any) -> tuple[str | bytes, Path | None]:
 def dumps(value: Any, ensure_ascii: bool = True) -> str:
     """As JSON. The SDKs' objects are Pydantic models, and their dicts can hold bytes and dates."""
     return json.dumps(value, default=_plain, ensure_ascii=ensure_ascii)
+
+
+def as_chunk(chunk: object) -> tuple[str | bytes | bytearray | memoryview, bool]:
+    """A piece of a stream as text, and whether it is an event that a client has parsed."""
+    if isinstance(chunk, (str, bytes, bytearray, memoryview)):
+        return chunk, False
+    if not isinstance(chunk, Mapping) and not hasattr(chunk, "model_dump"):
+        raise TypeError(f"feed takes text, bytes, a dict or an event, not {type(chunk).__name__}")
+    return dumps(chunk), True
 
 
 def _plain(value: Any) -> Any:

@@ -21,6 +21,7 @@ class RawCall(TypedDict, total=False):
     name: str
     arguments: str
     is_open: bool
+    is_free_text: bool
     is_validated: bool
 
 

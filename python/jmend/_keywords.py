@@ -18,7 +18,7 @@ class Options(TypedDict, total=False):
     coerce: str | Iterable[str]
     source: str | os.PathLike[str] | None
     locale: str | None
-    checks: str | os.PathLike[str] | None
+    checks: str | os.PathLike[str] | Iterable[Any] | None
     max_depth: int | None
     max_bytes: int | None
     context: Any
@@ -30,10 +30,15 @@ class CallsOptions(Options, total=False):
     choice: int
 
 
-class ReplyOptions(Options, total=False):
-    """With those for a whole reply. `provider` is the command's `--from`."""
+class StreamOptions(Options, total=False):
+    """With `provider`, which is the command's `--from`."""
 
     provider: str | None
+
+
+class ReplyOptions(StreamOptions, total=False):
+    """With those for a whole reply."""
+
     retry_with: Callable[[str], Any] | None
     retries: int
     prompt: str | os.PathLike[str] | None

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from jmend import _files, _native, _schema
@@ -36,7 +36,8 @@ class Settings:
         settings: dict[str, Any] = {
             **{name: given[name] for name in _AS_GIVEN if name in given},
             **{name: names(given[name]) for name in ("allow", "deny", "coerce") if name in given},
-            **{name: contents(given[name]) for name in ("source", "checks") if name in given},
+            "source": contents(given["source"]) if "source" in given else None,
+            "checks": _checks(given["checks"]) if "checks" in given else None,
             **fixed,
         }
         compiled = None if schema is None else _schema.compiled(schema)
@@ -49,7 +50,7 @@ class Settings:
             for tool, builder in builders.items()
         }
         self.native = _native.Options(
-            json.dumps(settings),
+            _files.dumps(settings),
             compiled._native if compiled else None,
             tools._native if tools else None,
             {tool: validator.native for tool, validator in self._validators.items()},
@@ -72,3 +73,12 @@ def contents(source: str | os.PathLike[str] | None) -> str:
 
 def names(given: str | Iterable[str] | None) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
+
+
+def _checks(given: Any) -> Any:
+    """A file or its text, or a list of its entries. An entry may be a dict, a dataclass or a model."""
+    if isinstance(given, str | os.PathLike):
+        return _files.read(given)
+    if isinstance(given, Mapping):
+        return given
+    return [vars(each) if isinstance(each, SimpleNamespace) else each for each in given]

@@ -62,7 +62,7 @@ class _Describer:
         origin, arguments = typing.get_origin(kind) or kind, typing.get_args(kind)
         if kind is Any or kind is object:
             return {}, lambda value, _: value
-        if _qualifier(kind) or origin is Annotated and _are_only_notes(arguments[1:]):
+        if qualifier(kind) or origin is Annotated and _are_only_notes(arguments[1:]):
             schema, build = self.shape(arguments[0])
             notes = {"description": " ".join(arguments[1:])} if origin is Annotated else {}
             return {**schema, **notes}, build
@@ -130,7 +130,7 @@ class _Describer:
     def _record(self, kind: type) -> Shape:
         if kind in self._records:
             return self._records[kind]
-        fields = _fields(kind)
+        fields = fields_of(kind)
         defaults = [field.default for field in getattr(kind, "__dataclass_fields__", {}).values()]
         if any(type(default).__name__ == "FieldInfo" for default in defaults):
             raise Unsupported(f"{kind!r} has a Field, which only Pydantic can read")
@@ -158,7 +158,7 @@ class _Describer:
 _WRONG_KIND = "the value is not of this type"
 
 
-def _fields(kind: Any) -> Mapping[str, tuple[Any, bool]]:
+def fields_of(kind: Any) -> Mapping[str, tuple[Any, bool]]:
     """Each field's type, and whether it is required."""
     try:
         hints = typing.get_type_hints(kind, localns={kind.__name__: kind}, include_extras=True)
@@ -173,12 +173,12 @@ def _fields(kind: Any) -> Mapping[str, tuple[Any, bool]]:
     # With postponed annotations, `__required_keys__` has not seen these two.
     marks = {"Required": True, "NotRequired": False}
     return {
-        key: (hint, marks.get(_qualifier(hint), key in kind.__required_keys__))
+        key: (hint, marks.get(qualifier(hint), key in kind.__required_keys__))
         for key, hint in hints.items()
     }
 
 
-def _qualifier(kind: Any) -> str:
+def qualifier(kind: Any) -> str:
     name = getattr(typing.get_origin(kind), "_name", "")
     return name if name in ("Required", "NotRequired", "ReadOnly") else ""
 

@@ -5,6 +5,8 @@ use pyo3::prelude::*;
 
 use crate::errors::raised;
 
+const MOST_LINES: usize = 10;
+
 /// The value, the report if one is wanted or there is a fault, and that fault's kind and message.
 pub type Answer = (Option<String>, Option<String>, Option<(&'static str, String)>);
 
@@ -19,7 +21,7 @@ pub fn answer(result: Result<Outcome, jmend::Error>, reports: bool) -> PyResult<
             });
             let json = Some(outcome.json().to_owned());
             let fault = (!passes_checks).then(|| outcome.gate().err()).flatten();
-            Ok((json, report, fault.map(|error| ("invalid", error.to_string()))))
+            Ok((json, report, fault.map(|error| ("invalid", explained(&error)))))
         }
         Err(error) => {
             let Some(report) = error.report().map(jmend::Report::to_json) else {
@@ -30,7 +32,16 @@ pub fn answer(result: Result<Outcome, jmend::Error>, reports: bool) -> PyResult<
                 jmend::ErrorKind::Invalid => "invalid",
                 _ => "refused",
             };
-            Ok((None, Some(report), Some((kind, error.to_string()))))
+            Ok((None, Some(report), Some((kind, explained(&error)))))
         }
     }
+}
+
+/// With a line for each place that is at fault, as the command prints them.
+fn explained(error: &jmend::Error) -> String {
+    let summary = error.to_string();
+    let objections = error.report().into_iter().flat_map(|report| &report.objections);
+    let telling =
+        objections.filter(|each| !each.path.is_empty() || !summary.contains(&each.message));
+    telling.take(MOST_LINES).fold(summary.clone(), |text, each| format!("{text}\n  {each}"))
 }

@@ -35,7 +35,7 @@ impl Schema {
 pub struct Options {
     pub options: jmend::Options,
     /// A reply is a provider's response.
-    reads_responses: bool,
+    pub reads_responses: bool,
     raised: Raised,
 }
 

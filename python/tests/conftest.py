@@ -6,6 +6,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 os.environ.update(no_proxy="127.0.0.1", LANGSMITH_TRACING="false", DO_NOT_TRACK="1")
+os.environ.update(OPENAI_AGENTS_DISABLE_TRACING="1")
 
 
 @pytest.fixture

@@ -1,16 +1,20 @@
 """Whole agents against the scripted server: by hand with each SDK, and in each framework."""
 
 import asyncio
+import json
 import os
 import subprocess
 import sys
+from itertools import product
 
+import agents
 import anthropic
 import jmend
 import openai
 import pydantic
 import pydantic_ai
 import pytest
+import replies
 from langchain.agents import create_agent
 from langchain.agents.structured_output import ToolStrategy
 from langchain_anthropic import ChatAnthropic
@@ -19,7 +23,7 @@ from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
-from scripted import PROTOCOLS, Say, serving
+from scripted import PROTOCOLS, Say, framed, serving
 
 LIMIT = 2000
 GOOD, SLOPPY = ("remove", '{"path": "build/cache"}'), ("remove", "{'path': 'build/cache'}")
@@ -119,14 +123,46 @@ def in_pydantic_ai(server, protocol, streams, tool):
     return agent.run_sync("Tidy up.", event_stream_handler=watch if streams else None).output
 
 
+def sdk_agent(server, protocol, **more):
+    client = openai.AsyncOpenAI(base_url=server.url, api_key="made-up", max_retries=0)
+    is_chat = protocol == "openai-chat"
+    model = agents.OpenAIChatCompletionsModel if is_chat else agents.OpenAIResponsesModel
+    gate, limit = (
+        jmend.openai_agents.Gate(model("m", client)),
+        agents.ModelSettings(max_tokens=LIMIT),
+    )
+    return agents.Agent("tidier", model=gate, model_settings=limit, **more)
+
+
+def run_in_sdk(agent, streams, **more):
+    async def run():
+        if not streams:
+            return await agents.Runner.run(agent, "Tidy up.", **more)
+        result = agents.Runner.run_streamed(agent, "Tidy up.", **more)
+        async for _ in result.stream_events():
+            pass
+        return result
+
+    return asyncio.run(run())
+
+
+def in_agents_sdk(server, protocol, streams, tool):
+    agent = sdk_agent(server, protocol, tools=[agents.function_tool(tool)])
+    return run_in_sdk(agent, streams).final_output
+
+
 every_way = pytest.mark.parametrize(
     ("agent", "protocol", "streams"),
     [
         (agent, protocol, streams)
-        for agent in (by_hand, in_langchain, in_async_langchain, in_pydantic_ai)
+        for agent in (by_hand, in_langchain, in_async_langchain, in_pydantic_ai, in_agents_sdk)
         for protocol in PROTOCOLS
         for streams in (False, True)
+        if (agent, protocol) != (in_agents_sdk, "anthropic")
     ],
+)
+each_sdk_model = pytest.mark.parametrize(
+    ("protocol", "streams"), [*product(["openai-chat", "openai-responses"], [False, True])]
 )
 
 
@@ -149,7 +185,7 @@ def test_a_refused_reply_runs_nothing_and_the_model_is_asked_again(agent, protoc
     with serving(REFUSED[fault], AGAIN, DONE) as server:
         assert agent(server, protocol, streams, tool) == "Done."
     assert removed == ["build/cache"]
-    assert all("not run" in answer for answer in server.answers[:-1]) and len(server.answers) > 1
+    assert str(server.requests[1]).count("not run") >= len(REFUSED[fault].calls)
 
 
 @pytest.mark.filterwarnings("ignore:.*stream_events")
@@ -207,6 +243,66 @@ def test_a_streamed_output_in_pydantic_ai_is_never_a_guess():
         final(CUT, CUT)
 
 
+@each_sdk_model
+def test_the_agents_sdk_runs_tools_as_it_does_with_no_gate(protocol, streams):
+    @agents.function_tool
+    async def save(context: agents.RunContextWrapper[str], path: str, mode: int | None = None):
+        """Saves a file."""
+        return f"{context.context} saved {path}"
+
+    @agents.function_tool
+    def fail() -> str:
+        """Fails."""
+        raise OSError("the disk is full")
+
+    with serving(Say(calls=[("save", "{path: 'a'}"), ("fail", "")]), DONE) as server:
+        result = run_in_sdk(sdk_agent(server, protocol, tools=[save, fail]), streams, context="I")
+    assert result.final_output == "Done."
+    assert server.answers[0] == "I saved a" and "error" in server.answers[1]
+
+
+@each_sdk_model
+def test_structured_output_in_the_agents_sdk(protocol, streams):
+    script = Say(CLOSED[1], is_cut=True), Say(CUT[1]), Say(f"Here:\n{SLOPPY[1]}")
+    with serving(*script) as server:
+        result = run_in_sdk(sdk_agent(server, protocol, output_type=Answer), streams)
+    assert result.final_output == Answer(path="build/cache")
+    assert result.context_wrapper.usage.output_tokens == 15
+    assert "cut off at /path" in str(server.requests[-1])
+
+
+@each_sdk_model
+def test_the_agents_sdk_raises_once_its_retries_are_spent(protocol, streams):
+    tool, removed = recorder()
+    with serving(*[Say(calls=[CUT])] * 4) as server, pytest.raises(jmend.Refused) as raised:
+        in_agents_sdk(server, protocol, streams, tool)
+    assert not removed and "cut off at /path" in raised.value.feedback
+
+
+@each_sdk_model
+def test_a_handoff_in_the_agents_sdk_passes(protocol, streams):
+    with serving(Say(calls=[("transfer_to_expert", "{}")]), DONE) as server:
+        expert = sdk_agent(server, protocol).clone(name="expert")
+        result = run_in_sdk(sdk_agent(server, protocol, handoffs=[expert]), streams)
+    assert (result.last_agent.name, result.final_output) == ("expert", "Done.")
+
+
+def test_the_agents_sdk_goes_on_from_a_stored_refusal():
+    tool, removed = recorder()
+    script = [Say(calls=[CUT]), AGAIN, DONE]
+    raws = [framed(say, replies.responses(say, turn, False)) for turn, say in enumerate(script, 1)]
+    with serving(*raws) as server:
+        agent = sdk_agent(server, "openai-responses", tools=[agents.function_tool(tool)])
+        run_in_sdk(agent, False, previous_response_id="resp_0")
+    asked = [json.loads(body) for _, _, body in server.received]
+    assert [each["previous_response_id"] for each in asked] == ["resp_0", "resp_1", "resp_2"]
+    assert [item["call_id"] for each in asked[1:] for item in each["input"]] == [
+        "call_1_0",
+        "call_2_0",
+    ]
+    assert removed == ["build/cache"]
+
+
 @pytest.mark.parametrize(
     "example", ["examples/python/agent.py", "target/debug/examples/streaming_agent"]
 )
@@ -222,6 +318,6 @@ def test_the_example_agents(root, example):
 
 
 def test_the_package_imports_no_framework(root):
-    code = "import sys, jmend; print(*{'pydantic', 'langchain', 'pydantic_ai'} & set(sys.modules))"
+    code = "import sys, jmend; print(*{'pydantic', 'langchain', 'agents'} & set(sys.modules))"
     environment = os.environ | {"PYTHONPATH": str(root / "python")}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment) == b"\n"

@@ -3,10 +3,8 @@
 import asyncio
 from pathlib import Path
 
-import agents
 import dspy
 import mcp
-import openai
 import pytest
 from scripted import Say, serving
 
@@ -23,22 +21,6 @@ def recipe(heading, name):
 def remove(path: str) -> str:
     """Removes a file."""
     return f"removed {path}"
-
-
-def test_the_agents_sdk():
-    agents.set_tracing_disabled(True)
-    with serving(
-        Say(calls=[("remove", CUT)]), Say(calls=[("remove", SLOPPY)]), Say("Done.")
-    ) as server:
-        # This SDK sends a call back as it was written.
-        server.checks_arguments = False
-        client = openai.AsyncOpenAI(base_url=server.url, api_key="made-up")
-        model, tool = (
-            agents.OpenAIChatCompletionsModel("m", client),
-            recipe("OpenAI Agents SDK", "gated")(remove),
-        )
-        agents.Runner.run_sync(agents.Agent("a", model=model, tools=[tool]), "Tidy up.")
-    assert "cut off at /path" in server.answers[0] and server.answers[1] == "removed build/cache"
 
 
 def test_dspy():

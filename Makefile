@@ -16,7 +16,7 @@ test: test-rust test-python test-js
 test-rust:
 	cargo test $(TESTED)
 
-test-python: $(PYTHON_TOOLS)/installed build-tested
+test-python: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json build-tested
 	cp $(firstword $(wildcard target/debug/lib_native.dylib) target/debug/lib_native.so) python/jmend/_native.so
 	$(PYTHON_TOOLS)/bin/pytest --quiet
 
@@ -45,6 +45,7 @@ runtimes: node_modules/.package-lock.json
 
 bench-js: build-js
 	node benches/repair.mjs
+	node benches/partials.mjs
 
 # An outside suite of what open models write. Only its fixtures are read.
 open-models: $(PYTHON_TOOLS)/installed
@@ -104,10 +105,11 @@ wheel: $(PYTHON_TOOLS)/installed
 
 bench-python: wheel
 	$(PYTHON_TOOLS)/bin/python benches/loads.py
+	$(PYTHON_TOOLS)/bin/python benches/partials.py
 
 recipes: test-python
 	python3 -m venv target/recipes
-	target/recipes/bin/pip install --quiet pytest dspy==3.5.1 mcp==2.4.1 openai-agents==0.30.0
+	target/recipes/bin/pip install --quiet pytest dspy==3.5.1 mcp==2.4.1
 	LITELLM_LOCAL_MODEL_COST_MAP=True no_proxy=127.0.0.1 PYTHONPATH=python/tests \
 	  target/recipes/bin/pytest --quiet tests/end-to-end/recipes.py
 

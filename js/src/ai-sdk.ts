@@ -1,11 +1,13 @@
 /** The gate as a middleware for AI SDK 7. */
 
 import type { LanguageModelMiddleware } from "ai";
-import type { Params, Part } from "./ai-types.js";
+import type { Params, Part, Usage } from "./ai-types.js";
 import { Attempt, type Listener } from "./attempt.js";
 import { checked } from "./engine.js";
 import { configured, SCHEMA_OPTIONS, started } from "./full-engine.js";
+import { OutputText } from "./output-text.js";
 import { Step } from "./step.js";
+import { Streamed } from "./streamed.js";
 import type { SchemaOptions } from "./types.js";
 
 export interface MiddlewareOptions extends SchemaOptions {
@@ -36,9 +38,11 @@ export function jmendMiddleware(options?: MiddlewareOptions): LanguageModelMiddl
 
     async wrapGenerate({ doGenerate, params, model }) {
       let [attempt, result] = [begin(params), await doGenerate()];
+      let usage: Usage | undefined;
       for (let left = retries; ; left--) {
         const judged = attempt.whole(result);
-        if (!attempt.refused) return judged;
+        usage = total(usage, result.usage);
+        if (!attempt.refused) return { ...judged, usage };
         if (left <= 0 || attempt.isFinal) throw attempt.refused;
         const again = attempt.again();
         [attempt, result] = [begin(again), await model.doGenerate(again)];
@@ -47,32 +51,65 @@ export function jmendMiddleware(options?: MiddlewareOptions): LanguageModelMiddl
 
     async wrapStream({ doStream, params, model }) {
       const first = await doStream();
-      let [attempt, reader, left] = [begin(params), first.stream.getReader(), retries];
-      const next = async (): Promise<Part[] | undefined> => {
-        const { done, value } = await reader.read();
-        if (!done)
-          return value.type === "stream-start" && left < retries ? [] : attempt.take(value);
-        if (attempt.isOver) return undefined;
-        const parts = attempt.last();
-        if (!attempt.refused) return parts;
-        if (left-- <= 0 || attempt.isFinal)
-          return [{ type: "error", error: attempt.refused }, ...parts];
-        const again = attempt.again();
-        [attempt, reader] = [begin(again), (await model.doStream(again)).stream.getReader()];
-        return [];
-      };
+      let reader = first.stream.getReader();
+
+      async function* gated(): AsyncGenerator<Part> {
+        let attempt = begin(params);
+        let usage: Usage | undefined;
+        const preview = attempt.step.preview();
+        const output = preview && new OutputText(preview);
+        for (let left = retries; ; left--) {
+          const streamed = new Streamed(attempt, output);
+          for (let next = await reader.read(); !next.done; next = await reader.read()) {
+            const isRepeated = next.value.type === "stream-start" && left < retries;
+            if (!isRepeated) yield* streamed.take(next.value);
+          }
+          yield* streamed.last();
+          const { refused, isFinal } = attempt;
+          if (streamed.finish) usage = total(usage, streamed.finish.usage);
+          if (!refused || left <= 0 || isFinal) {
+            if (refused)
+              yield* [...(output?.abandon() ?? []), { type: "error", error: refused } as const];
+            if (streamed.finish && usage) yield { ...streamed.finish, usage };
+            return;
+          }
+          const again = attempt.again();
+          attempt = begin(again);
+          output?.startAgain(attempt.step.preview());
+          reader = (await model.doStream(again)).stream.getReader();
+        }
+      }
+
+      const parts = gated();
       const stream = new ReadableStream<Part>({
         async pull(controller) {
-          let parts = await next();
-          while (parts?.length === 0) parts = await next();
-          if (!parts) controller.close();
-          for (const part of parts ?? []) controller.enqueue(part);
+          const { done, value } = await parts.next();
+          if (done) controller.close();
+          else controller.enqueue(value);
         },
         cancel: (reason) => reader.cancel(reason),
       });
       return { ...first, stream };
     },
   };
+}
+
+/** Every request is billed. `raw` is in the provider's own terms, and stays the last one's. */
+function total(earlier: Usage | undefined, latest: Usage): Usage {
+  if (!earlier) return latest;
+  return {
+    ...latest,
+    inputTokens: added(earlier.inputTokens, latest.inputTokens),
+    outputTokens: added(earlier.outputTokens, latest.outputTokens),
+  };
+}
+
+function added<Counts extends Record<string, number | undefined>>(a: Counts, b: Counts): Counts {
+  const sums: Record<string, number | undefined> = { ...b };
+  for (const [kind, count] of Object.entries(a)) {
+    if (count !== undefined) sums[kind] = count + (b[kind] ?? 0);
+  }
+  return sums as Counts;
 }
 
 /** The SDK answers a stand-in as an unknown tool. The model gets the feedback in place of that. */

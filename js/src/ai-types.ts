@@ -11,3 +11,6 @@ export type Part =
   Awaited<ReturnType<Wrapped<"wrapStream">>>["stream"] extends ReadableStream<infer P> ? P : never;
 export type ToolCall = Extract<Part, { type: "tool-call" }>;
 export type Ending = Pick<Generated, "finishReason" | "usage">;
+export type TextPart = Extract<Part, { type: `text-${string}` }>;
+export type Finish = Extract<Part, { type: "finish" }>;
+export type Usage = Generated["usage"];

@@ -1,6 +1,7 @@
 /** Text as the engine takes it. */
 
-import type { Text } from "./types.js";
+import { stringify } from "./json.js";
+import type { Reply, Text } from "./types.js";
 
 const encoder = new TextEncoder();
 const LONE_SURROGATE = /\p{Surrogate}/u;
@@ -31,11 +32,23 @@ export function bytesOf(text: Text): Uint8Array {
   return bytes.subarray(0, length - 1);
 }
 
+/** Whether it is a response or an event that a client has parsed. */
+export function isParsed(reply: unknown): reply is object {
+  return typeof reply === "object" && reply !== null && !ArrayBuffer.isView(reply);
+}
+
+export function asText(reply: Reply): Text {
+  if (!isParsed(reply)) return reply;
+  if ("then" in reply) throw new TypeError("the reply is a promise; await it first");
+  return stringify(reply);
+}
+
 /** Keeps the first half of a surrogate pair until the next chunk shows whether it has a second. */
 export class Chunks {
   #half = "";
 
-  next(chunk: Text): Uint8Array {
+  next(chunk: Reply): Uint8Array {
+    if (isParsed(chunk)) return bytesOf(asText(chunk));
     if (typeof chunk !== "string") {
       const bytes = bytesOf(chunk);
       return this.#half ? Uint8Array.from([...this.rest(), ...bytes]) : bytes;

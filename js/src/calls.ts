@@ -1,13 +1,13 @@
 /** The tool calls in a provider's response. */
 
-import { bytesOf, Chunks } from "./bytes.js";
+import { Chunks, isParsed } from "./bytes.js";
 import { checked } from "./engine.js";
 import { configured, engine, SCHEMA_OPTIONS, started } from "./full-engine.js";
 import type * as glue from "./generated/full.js";
 import { mark, stringify } from "./json.js";
 import { isStandard, jsonSchemaOf, Validators } from "./standard.js";
 import { BaseStream } from "./stream.js";
-import type { Report, SchemaOptions, StandardSchema, Text } from "./types.js";
+import type { Output, Reply, Report, SchemaOptions, StandardSchema } from "./types.js";
 
 export interface CallsOptions extends SchemaOptions {
   /** Also read calls that are written in the text. */
@@ -31,6 +31,21 @@ export interface Call extends Report {
   raw: string;
 }
 
+/** A call that passes. Its `name` tells the type of `parsed`, for the tools with Standard Schemas. */
+export type Approved<Tools> = Tools extends readonly (infer Tool)[]
+  ? CallTo<Tool>
+  : Tools extends { tools: infer List }
+    ? Approved<List>
+    : Call;
+
+type CallTo<Tool> = Tool extends { function: infer Inner extends object }
+  ? CallTo<Inner>
+  : Tool extends { name: infer Name extends string }
+    ? Call & { name: Name; parsed: ParsedBy<Extract<Tool[keyof Tool], StandardSchema>> }
+    : Call;
+
+type ParsedBy<S> = [S] extends [never] ? unknown : Output<S>;
+
 /** A call that is still arriving. It has not been judged, so it is only for display. */
 export interface PartialCall {
   id: string | null;
@@ -38,14 +53,14 @@ export interface PartialCall {
   arguments: unknown;
 }
 
-export interface CallsResponse {
+export interface CallsResponse<Tools = unknown> {
   provider: string | null;
   end: "complete" | "cut_off" | "refused" | "error";
   reason: string | null;
   text: string;
   calls: Call[];
   /** The calls to run: all of them, or null. */
-  approved: Call[] | null;
+  approved: Approved<Tools>[] | null;
   /** What to add to the history. It takes the result of each approved call, by its id. */
   messages(results?: Record<string, unknown>): unknown[];
 }
@@ -66,7 +81,7 @@ type Finished = [
 ];
 
 /** Reads a provider's response, streamed or whole, and gates each tool call in it. */
-export class Calls {
+export class Calls<const Tools extends object | string | null = object | string | null> {
   readonly #chunks = new Chunks();
   readonly #validators: Validators;
   #native: glue.Calls | undefined;
@@ -74,7 +89,7 @@ export class Calls {
   #last = { shown: "", partial: [] as PartialCall[] };
 
   /** `tools` is any provider's list, or a whole request. A schema in it may be a Standard Schema. */
-  constructor(tools?: object | string | null, options?: CallsOptions) {
+  constructor(tools?: Tools, options?: CallsOptions) {
     const schemas = new Map<string, StandardSchema>();
     const names = [...SCHEMA_OPTIONS, "inText", "provider", "messages"];
     const { messages, ...settings } = checked(options, names);
@@ -89,10 +104,9 @@ export class Calls {
   }
 
   /** Takes raw text or bytes, or an event that a client has parsed. Returns the text that it adds. */
-  feed(chunk: Text | object): string {
-    const isRaw = typeof chunk !== "object" || chunk === null || ArrayBuffer.isView(chunk);
-    const bytes = isRaw ? this.#chunks.next(chunk as Text) : bytesOf(stringify(chunk));
-    return engine.attempt(() => this.#open().feed(bytes, !isRaw));
+  feed(chunk: Reply): string {
+    const bytes = this.#chunks.next(chunk);
+    return engine.attempt(() => this.#open().feed(bytes, isParsed(chunk)));
   }
 
   /** The text so far with no markup and no reasoning, fit for a screen. */
@@ -121,7 +135,7 @@ export class Calls {
   }
 
   /** Ends the input. Nothing is known of the calls' verdicts before this. */
-  finish(): CallsResponse {
+  finish(): CallsResponse<Tools> {
     const [native, rest, placeholder] = [this.#open(), this.#chunks.rest(), mark()];
     if (rest.length > 0) this.feed(rest);
     this.#native = undefined;
@@ -152,7 +166,8 @@ export class Calls {
           );
         }),
       ) as unknown[];
-    return { ...response, calls, approved: response.approved ? calls : null, messages: answered };
+    const approved = response.approved ? (calls as Approved<Tools>[]) : null;
+    return { ...response, calls, approved, messages: answered };
   }
 
   #open(): glue.Calls {

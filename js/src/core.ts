@@ -48,6 +48,6 @@ export function repair(text: Text, ...rest: Rest<CoreOptions>): Outcome {
 export class Stream extends BaseStream<unknown> {
   constructor(...rest: Rest<CoreOptions & StreamOptions>) {
     const options = given(rest, [...CORE_OPTIONS, "onEvent"]);
-    super(engine, { gate: engine.plain(options) }, options.onEvent);
+    super(engine, { gate: engine.plain(options) }, { onEvent: options.onEvent });
   }
 }

@@ -7,6 +7,8 @@ import type { CoreOptions, Outcome, Text } from "./types.js";
 
 export interface NativeLive {
   feed(chunk: Uint8Array): string;
+  /** The core module reads no responses. */
+  feed_response?(chunk: Uint8Array, isEvent: boolean): string;
   finish(): string;
 }
 
@@ -25,8 +27,8 @@ interface Glue<Gate> {
 }
 
 /** Compiled settings, and what becomes of a value that passes them. */
-export interface Prepared {
-  gate: NativeGate;
+export interface Prepared<Gate = NativeGate> {
+  gate: Gate;
   /** Throws what a validator threw meanwhile. */
   settle?(): void;
   /** The value as its schema gives it, if that transforms it. */
@@ -167,7 +169,8 @@ export function checked<T extends object>(options: T | undefined, known: readonl
       throw new TypeError(
         `there is no option ${JSON.stringify(name)} here; the options are ${known.join(", ")}`,
       );
-    if (name.startsWith("max") && value !== undefined && value !== Number(value) >>> 0) {
+    const isCount = name.startsWith("max") || name === "retries";
+    if (isCount && value !== undefined && value !== Number(value) >>> 0) {
       throw new TypeError(`${name} must be a whole number from 0 to 2^32 - 1`);
     }
   }

@@ -7,9 +7,10 @@ export class Refused extends Error {
   /** The reasons. It never holds the value. */
   readonly outcome: Outcome;
 
-  constructor(outcome: Outcome) {
+  constructor(outcome: Outcome, options?: ErrorOptions) {
     const feedback = outcome.feedback ?? "refused";
-    super(outcome.flag ? `${feedback} (if that is as meant, give ${outcome.flag})` : feedback);
+    const advice = outcome.flag ? ` (if that is as meant, give ${outcome.flag})` : "";
+    super(feedback + advice, options);
     this.feedback = feedback;
     this.outcome = outcome;
   }
@@ -20,7 +21,7 @@ export class NoValue extends Refused {
   override name = "NoValue";
 }
 
-export function refusal(judged: Outcome): Refused {
+export function refusal(judged: Outcome, options?: ErrorOptions): Refused {
   const outcome = { ...judged, value: null, json: null };
-  return outcome.verdict === "reject" ? new NoValue(outcome) : new Refused(outcome);
+  return new (outcome.verdict === "reject" ? NoValue : Refused)(outcome, options);
 }

@@ -33,12 +33,19 @@ export function jsonSchemaOf(schema: StandardSchema): object {
   return json;
 }
 
+interface Validated {
+  value?: unknown;
+  issues?: readonly Issue[];
+}
+
 /** The engine calls these, by the tool's name. Nothing may be thrown through it. */
 export class Validators {
   readonly #schemas: ReadonlyMap<string, StandardSchema>;
   readonly #parse: (json: string) => unknown;
-  /** What each valid value became, by its tool and its JSON. */
-  readonly #results = new Map<string, unknown>();
+  /** What each value's schema said of it, by its tool and its JSON. */
+  readonly #known = new Map<string, Validated>();
+  /** The validations that have not ended. Their values counted as invalid. */
+  readonly #pending = new Map<string, Promise<Validated>>();
   /** A source or checks are to see what a value became. */
   readonly #isChecked: boolean;
   #thrown: { error: unknown } | undefined;
@@ -55,18 +62,10 @@ export class Validators {
 
   check(tool: string, json: string): string {
     try {
-      const given = this.#parse(json);
-      const key = stringify([tool, given]);
-      const result = this.#schemas.get(tool)?.["~standard"].validate(given);
-      if (result instanceof Promise) {
-        result.catch(() => {});
-        throw new TypeError("the schema validates asynchronously, and the gate cannot wait for it");
-      }
-      const { value, issues } = result as { value?: unknown; issues?: readonly Issue[] };
-      if (!issues) {
-        this.#results.set(key, value);
-        return JSON.stringify([null, this.#isChecked ? asJson(value) : null]);
-      }
+      const validated = this.#validate(tool, this.#parse(json));
+      if (!validated) return "";
+      const { value, issues } = validated;
+      if (!issues) return JSON.stringify([null, this.#isChecked ? asJson(value) : null]);
       const faults = Array.from(issues, ({ message, path = [] }) => [
         pointer(Array.from(path, (step) => (typeof step === "object" ? step.key : step))),
         message,
@@ -80,11 +79,37 @@ export class Validators {
 
   /** `value` as the tool's schema gave it back. It gave nothing if `allow` let its errors pass. */
   result(tool: string, value: unknown): unknown {
-    const key = this.#schemas.has(tool) ? stringify([tool, value]) : "";
-    return this.#results.has(key) ? this.#results.get(key) : value;
+    const validated = this.#schemas.has(tool) && this.#known.get(stringify([tool, value]));
+    return validated && !validated.issues ? validated.value : value;
   }
 
+  /** For a caller that cannot wait. Throws what a validator threw. */
   settle(): void {
     if (this.#thrown) throw this.#thrown.error;
+    if (this.#pending.size > 0)
+      throw new TypeError("the schema validates asynchronously, so only gateAsync can wait for it");
+  }
+
+  /** Waits for the validations that have not ended. If there were any, the work must be done again. */
+  async catchUp(): Promise<boolean> {
+    const pending = [...this.#pending];
+    this.#pending.clear();
+    this.settle();
+    for (const [key, validation] of pending) this.#known.set(key, await validation);
+    return pending.length > 0;
+  }
+
+  #validate(tool: string, value: unknown): Validated | undefined {
+    const key = stringify([tool, value]);
+    if (this.#known.has(key) || this.#pending.has(key)) return this.#known.get(key);
+    const validated = this.#schemas.get(tool)?.["~standard"].validate(value) as Validated;
+    if (validated instanceof Promise) {
+      // A caller that cannot wait never looks at it.
+      validated.catch(() => {});
+      this.#pending.set(key, validated);
+      return undefined;
+    }
+    this.#known.set(key, validated);
+    return validated;
   }
 }

@@ -26,8 +26,16 @@ interface Conclusion {
   refusal: Outcome | null;
 }
 
+/** A call that goes on to the SDK. A stand-in and a call from the text have no draft. */
+export interface Sent {
+  call: ToolCall;
+  draft?: Draft;
+}
+
 export interface Judged extends Omit<Conclusion, "calls"> {
-  calls: ToolCall[];
+  calls: Sent[];
+  /** The model made any, whether or not they pass. */
+  hasCalls: boolean;
   endsRun: boolean;
   finishReason: Generated["finishReason"];
 }
@@ -68,6 +76,11 @@ export class Step {
     this.warnings = this.#native.warnings();
   }
 
+  /** Undefined unless the request asks for JSON. */
+  preview(): glue.Preview | undefined {
+    return this.#native.preview();
+  }
+
   /** Gives what may go out of the text so far. */
   text(delta: string): string {
     return this.#native.add_text(JSON.stringify(delta));
@@ -93,16 +106,17 @@ export class Step {
     const conclusion = engine.value(told) as Conclusion;
     const calls = (conclusion.calls ?? []).map(({ origin, id, name, arguments: input }) => {
       const draft = origin === null ? undefined : drafts[origin];
-      if (draft?.isText) return draft.call;
+      if (draft?.isText) return { call: draft.call, draft };
       // A stand-in keeps the signature or the item's id that rides on the first call.
       const first = drafts[0]?.isText ? undefined : drafts[0]?.call;
       const made = { type: "tool-call", providerMetadata: first?.providerMetadata } as const;
-      return { ...(draft?.call ?? made), toolCallId: id, toolName: name, input };
+      return { call: { ...(draft?.call ?? made), toolCallId: id, toolName: name, input }, draft };
     });
     const hasOwnCall = conclusion.calls?.some(({ origin }) => origin === null);
     return {
       ...conclusion,
       calls,
+      hasCalls: conclusion.rulings.some(({ tool }) => tool !== null),
       endsRun: conclusion.calls === null,
       finishReason: { unified: hasOwnCall ? "tool-calls" : (unified ?? "other"), raw },
     };

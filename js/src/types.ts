@@ -5,6 +5,9 @@ export type Verdict = "accept" | "accept_after_repair" | "review" | "reject";
 /** Text, or its bytes in UTF-8. */
 export type Text = string | Uint8Array;
 
+/** A reply as text, or an SDK's response object, whose end is heeded. */
+export type Reply = Text | object;
+
 /** A finding, or a notice. `start` and `end` index the string that was given. */
 export interface Finding {
   code: string;
@@ -43,6 +46,8 @@ export interface Report {
   flag?: string;
   /** Where a cut array stopped. */
   resume: { path: string; count: number; last: unknown } | null;
+  /** Each reply, if the model was asked again. One that could not be had or used has an `error`. */
+  attempts?: (Partial<Report> & { error?: string })[];
 }
 
 export interface Outcome extends Report {
@@ -73,10 +78,19 @@ export interface Options extends SchemaOptions {
   source?: string;
   /** How the source writes its numbers and dates, as a BCP 47 tag. */
   locale?: string;
-  /** The contents of a checks file. */
-  checks?: string;
+  /** The entries of a checks file, or its contents. */
+  checks?: string | readonly object[];
   /** The text is a provider's response in this format, or in any for `auto`. */
   provider?: string;
+}
+
+export interface RetryOptions {
+  /** Takes a prompt, and gives the model's next reply. */
+  retryWith?: (prompt: string) => Reply | null | PromiseLike<Reply | null>;
+  /** How many more times to ask. Once by default. */
+  retries?: number;
+  /** What the model was asked first. Without it or a source, a cut reply is not asked for again. */
+  prompt?: string;
 }
 
 /** A change to a stream's value, as `jmend --events` prints it. */
@@ -91,10 +105,10 @@ export interface StreamOptions {
 }
 
 /** The part of https://standardschema.dev that jmend uses. */
-export interface StandardSchema<Output = unknown> {
+export interface StandardSchema<Output = unknown, Input = unknown> {
   readonly "~standard": {
     readonly validate: (value: unknown) => unknown;
-    readonly types?: { readonly output: Output } | undefined;
+    readonly types?: { readonly input: Input; readonly output: Output } | undefined;
   };
 }
 
@@ -103,3 +117,12 @@ export type Schema = StandardSchema | object | boolean | string;
 
 /** What a value that passes `S` is. */
 export type Output<S> = S extends StandardSchema<infer T> ? T : unknown;
+
+/** What has arrived of a value for `S`. It is as the model wrote it, before any transform. */
+export type PartialOf<S> = S extends StandardSchema<unknown, infer T> ? DeepPartial<T> : unknown;
+
+export type DeepPartial<T> = T extends readonly (infer Item)[]
+  ? DeepPartial<Item>[]
+  : T extends object
+    ? { [Key in keyof T]?: DeepPartial<T[Key]> }
+    : T;

@@ -189,3 +189,59 @@ for (const streams of [false, true]) {
     assert.match(prompts[1].at(-1).content[0].text, /cut off at \/path/);
   });
 }
+
+const SETTINGS = { prompt: [], tools: [{ type: "function", name: "remove", inputSchema: {} }] };
+
+async function through(script, params = SETTINGS) {
+  const model = new MockLanguageModelV4({
+    doStream: async () => ({ stream: convertArrayToReadableStream(script.shift()) }),
+    doGenerate: async () => script.shift(),
+  });
+  const gated = wrapLanguageModel({ model, middleware: jmendMiddleware() });
+  if (!Array.isArray(script[0])) return (await gated.doGenerate(params)).content;
+  const sent = [];
+  for await (const part of (await gated.doStream(params)).stream) sent.push(part);
+  return sent;
+}
+
+test("reasoning and calls keep their order", async () => {
+  const result = generated({ calls: [GOOD, "{path: 'b'}"] }, 1);
+  const [first, second] = result.content;
+  const thought = { type: "reasoning", text: "Hm." };
+  const whole = await through([{ ...result, content: [thought, first, thought, second] }]);
+  assert.deepEqual(
+    whole.map(({ type }) => type),
+    ["reasoning", "tool-call", "reasoning", "tool-call"],
+  );
+
+  const thinking = ["start", "end"].map((phase) => ({ type: `reasoning-${phase}`, id: "r" }));
+  const given = [...thinking, first, ...thinking, second, { ...result, type: "finish" }];
+  const sent = (await through([given])).filter(({ type }) => !type.startsWith("tool-input"));
+  assert.deepEqual(
+    sent.map(({ type }) => type),
+    given.map(({ type }) => type),
+  );
+});
+
+test("every part that is opened is closed, and only the reply that passes is pointed to", async () => {
+  const stored = (id, say) =>
+    parts(say, 1).map((part) => ({ ...part, providerMetadata: { openai: { itemId: id } } }));
+  const broken = [
+    { type: "reasoning-start", id: "r" },
+    ...stored("refused", { text: CUT, breaks: true }),
+  ];
+  const sent = await through([broken, stored("passed", { text: GOOD })], {
+    prompt: [],
+    responseFormat: { type: "json" },
+  });
+  const edges = sent.filter(({ type }) => /^(text|reasoning)-(start|end)/.test(type));
+  assert.deepEqual(
+    edges.map(({ type, providerMetadata }) => [type, providerMetadata?.openai.itemId]),
+    [
+      ["reasoning-start", undefined],
+      ["text-start", undefined],
+      ["reasoning-end", undefined],
+      ["text-end", "passed"],
+    ],
+  );
+});

@@ -249,7 +249,7 @@ test("import and require give the same classes, and only the pinned names", () =
   assert.equal(required("jmend").Refused, core.Refused);
   const names = (entry) => Object.keys(required(entry)).sort().join(" ");
   assert.deepEqual(["jmend", "jmend/core", "jmend/jsonrepair", "jmend/ai-sdk"].map(names), [
-    "Calls NoValue Refused Stream gate parse repair",
+    "Calls NoValue Refused Stream gate gateAsync parse repair repairAsync",
     "NoValue Refused Stream gate parse repair",
     "JSONRepairError jsonrepair",
     "jmendMiddleware",

@@ -19,6 +19,9 @@ pub struct AgentGate(Policy);
 pub struct AgentStep(relay::AgentStep);
 
 #[wasm_bindgen]
+pub struct Preview(relay::Preview);
+
+#[wasm_bindgen]
 impl Gate {
     /// `messages` is the conversation so far, as JSON.
     pub fn calls(&self, messages: Option<String>) -> Calls {
@@ -103,6 +106,10 @@ impl AgentStep {
         self.0.warnings.clone()
     }
 
+    pub fn preview(&self) -> Option<Preview> {
+        self.0.preview().map(Preview)
+    }
+
     pub fn add_text(&mut self, json: &str) -> String {
         self.0.add_text(json)
     }
@@ -110,5 +117,16 @@ impl AgentStep {
     /// Throws an answer if it fails. This frees the step.
     pub fn end(self, calls: &str, ending: &str) -> Result<String, JsValue> {
         Ok(self.0.end(calls, ending).map_err(|error| failure(&error, &[]))?)
+    }
+}
+
+#[wasm_bindgen]
+impl Preview {
+    pub fn push(&mut self, text: &[u8]) -> String {
+        self.0.push(text).to_owned()
+    }
+
+    pub fn rest(&self, json: &str) -> Option<String> {
+        self.0.rest(json)
     }
 }

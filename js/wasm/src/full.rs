@@ -54,6 +54,11 @@ impl Gate {
         Ok(Self { options: settings.build(schema, tools)?, reads_responses })
     }
 
+    /// For a caller that waits, while the cache may free this one.
+    pub fn copy(&self) -> Self {
+        Self { options: self.options.clone(), ..*self }
+    }
+
     /// The same, with the validators of these tools. The empty name stands for any value.
     pub fn validated(&self, validators: Validators, tools: Vec<String>) -> Self {
         let validators = Arc::new(validators);

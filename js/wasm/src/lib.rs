@@ -4,6 +4,8 @@ mod answer;
 #[cfg(feature = "full")]
 mod calls;
 #[cfg(feature = "full")]
+mod exchange;
+#[cfg(feature = "full")]
 mod full;
 mod live;
 

@@ -55,6 +55,21 @@ impl Gate {
     }
 }
 
+#[cfg(feature = "full")]
+#[wasm_bindgen]
+impl Live {
+    /// Like `feed`, for the bytes of a provider's response or for one parsed event.
+    pub fn feed_response(&mut self, chunk: &[u8], is_event: bool) -> Result<String, JsValue> {
+        let add = |event: Event| self.changes.add(event);
+        let fed = match is_event {
+            true => self.live.feed_event(chunk, add),
+            false => self.live.feed_response(chunk, add),
+        };
+        fed.map_err(|error| failure(&error, &[]))?;
+        Ok(self.changes.take())
+    }
+}
+
 #[wasm_bindgen]
 impl Live {
     /// Gives the changes, or throws an answer.

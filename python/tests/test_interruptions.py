@@ -45,6 +45,7 @@ def test_ctrl_c_stops_a_column():
 def test_an_interrupted_feed_leaves_the_value_whole(monkeypatch):
     stream = jmend.Stream()
     stream.feed('{"a": "one')
+    assert stream.value == {"a": "one"}
     # The native half holds on to the function, so its body is what changes.
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(_stream.append, "__code__", interrupt.__code__)

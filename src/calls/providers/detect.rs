@@ -40,7 +40,7 @@ fn of_event(event: Field) -> Option<Provider> {
         () if is_among(kind.as_bytes(), ANTHROPIC_TYPES) || kind == "message" && has("content") => {
             Provider::Anthropic
         }
-        () if has("response_metadata") => return None,
+        () if super::langchain::message(event).is_some() => return None,
         () if has("candidates") || has("promptFeedback") || has("usageMetadata") => {
             Provider::Gemini
         }

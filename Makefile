@@ -143,7 +143,7 @@ accuracy: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json
 	  --rival 'jsonmend=$(PYTHON_TOOLS)/bin/python benches/rivals/repair.py jsonmend' \
 	  --rival 'jsonrepair=node benches/rivals/repair.cjs' $(ARGS)
 
-locales:
+locales: node_modules/.package-lock.json
 	node testkit/locales.mjs > target/cldr.tsv
 	mv target/cldr.tsv src/verify/locale/cldr.tsv
 

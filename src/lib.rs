@@ -52,6 +52,8 @@ mod rule;
 mod scan;
 #[cfg(feature = "score")]
 pub mod score;
+#[cfg(feature = "score")]
+mod sheet;
 mod simd;
 mod text;
 #[cfg(feature = "calls")]

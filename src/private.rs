@@ -16,7 +16,7 @@ pub use crate::outcome::unusable;
 pub use crate::plan::{Beam, Tuning};
 pub use crate::rule::Scoped;
 #[cfg(feature = "score")]
-pub use crate::score::{key::find_header, names::is_same_name};
+pub use crate::sheet::{Sheet, SheetError, is_same_name, workbook_as_csv};
 use crate::simd::Backend;
 
 /// These options with other sizes.

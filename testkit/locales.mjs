@@ -1,4 +1,7 @@
-// Prints src/verify/locale/cldr.tsv from the CLDR data in this Node's ICU. `make locales` runs it.
+// Prints src/verify/locale/cldr.tsv from the CLDR data in this Node's ICU, and from libphonenumber's.
+// `make locales` runs it.
+
+import { getCountries, getCountryCallingCode, Metadata } from "libphonenumber-js";
 
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
 const PAIRS = LETTERS.flatMap((first) => LETTERS.map((second) => first + second));
@@ -78,7 +81,7 @@ function scales(tags) {
   return [...powers].map(([word, power]) => `${word}=${power}`);
 }
 
-row(`# Made by \`make locales\` from Unicode CLDR ${process.versions.cldr}; see PROVENANCE.md.`);
+row(`# Made by \`make locales\` from Unicode CLDR ${process.versions.cldr} and libphonenumber; see PROVENANCE.md.`);
 const isCanonical = (tag) => Intl.getCanonicalLocales(tag)[0] === tag;
 const regions = [...PAIRS.map((pair) => pair.toUpperCase()), "419"];
 for (const language of Intl.NumberFormat.supportedLocalesOf([
@@ -136,4 +139,10 @@ for (const [tag, calendar, years] of ERAS) {
       year - part(dates[0], "year"),
     );
   }
+}
+
+const plans = new Metadata();
+for (const region of getCountries()) {
+  plans.selectNumberingPlan(region);
+  row("dialling", region, getCountryCallingCode(region), plans.numberingPlan.nationalPrefix() || "");
 }

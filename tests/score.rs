@@ -16,7 +16,7 @@ fn wire(scores: &Scores) -> Value {
 fn with_right_rows(count: usize, ranges: &[std::ops::Range<usize>]) -> Scores {
     let key = lines((0..count).map(|id| json!({"id": id, "a": true})));
     let run = |right: &std::ops::Range<_>| {
-        lines((0..count).map(|id| json!({"id": id, "value": {"a": right.contains(&id)}})))
+        lines((0..count).map(|id| json!({"id": id, "parsed": {"a": right.contains(&id)}})))
     };
     let runs: Vec<_> = ranges.iter().map(run).collect();
     Scorer::new()
@@ -102,6 +102,8 @@ fn cells_are_normalised_but_never_fuzzy() {
         ("St. Olav", r#"" st.  OLAV. ""#, Normalised), ("1,200.50", "1200.5", Normalised), ("1.200,50 €", r#""1200.5""#, Normalised),
         ("1,200", "1200", Normalised), ("１２．５", "12.5", Normalised), ("2026-10-28", r#""28 October 2026""#, Normalised), ("10/28/26", r#""2026-10-28""#, Normalised),
         ("1, 2", "[1, 2.0]", Normalised), ("e\u{301}", r#""É""#, Normalised), ("Smith, J", r#"["smith, j"]"#, Normalised),
+        ("(45)", "-45", Normalised), ("45.00-", "-45", Normalised), ("($1,200.00)", "-1200", Normalised), ("7/24/58", r#""1958-07-24""#, Normalised),
+        ("12B", "12000000000", Wrong), ("10 kg", "10", Wrong),
         ("", "null", NullOk), ("", r#"" ""#, NullOk), ("", "[]", NullOk), ("x", "null", Missing), ("", "0", Spurious), ("", "false", Spurious),
         ("1200.51", "1200.5", Wrong), ("12345678901234567890", "12345678901234567891", Wrong), ("007", "7", Wrong), ("-5", "5", Wrong),
         (".5", "5", Wrong), ("1 2", "12", Wrong), ("C#", r#""C""#, Wrong), ("$5", r#""€5""#, Wrong), ("5%", "5", Wrong),
@@ -238,6 +240,25 @@ fn skipping_a_hard_field_does_not_put_a_run_ahead() {
         .score(&key, &[("skips", &run(json!(["b"]))), ("tries", &run(json!([])))])
         .unwrap();
     assert_eq!((scores.pairs[0].strict.only_a, &scores.pairs[0].strict.ahead), (0, &None));
+}
+
+#[test]
+fn the_value_of_a_batch_counts_neither_as_strict_nor_as_repaired() {
+    let scores =
+        Scorer::new().score("id,a\n1,1\n", &[("run", r#"{"id":1,"value":{"a":1}}"#)]).unwrap();
+    let replies = &scores.runs[0].replies;
+    assert_eq!((replies.strict_pass, replies.format_miss, replies.unknown_format), (0, 0, 1));
+}
+
+#[test]
+fn a_looping_reply_is_wrong_and_the_others_are_scored() {
+    let row = |id, items: Vec<Value>| json!({"id": id, "value": {"lines": items}});
+    let key = lines((1..=2).map(|id| row(id, vec![json!({"a": 1})])));
+    let run =
+        lines([row(1, vec![json!({"a": 2}); 5000]), row(2, vec![json!({"a": 1})])].into_iter());
+    let scores = Scorer::new().score(&key, &[("run", &run)]).unwrap();
+    let items = &scores.runs[0].items[0];
+    assert_eq!((items.right, items.missing, items.spurious), (1, 1, 5000));
 }
 
 #[test]

@@ -114,7 +114,11 @@ impl Output {
         if is_same.map_err(|source| self.trouble(source))? { Ok(()) } else { self.commit() }
     }
 
-    fn trouble(&self, source: io::Error) -> Trouble {
+    pub fn replaces_file(&self) -> bool {
+        self.replacing.is_some()
+    }
+
+    pub fn trouble(&self, source: io::Error) -> Trouble {
         Trouble::Write { name: self.name.clone(), source }
     }
 }

@@ -108,7 +108,13 @@ impl Invocation<'_> {
         let (mut status, mut bytes, mut line) = (Status::Done, Vec::new(), 0);
         while input.read_line(self.args.gate.held_limit(), &mut bytes)? {
             line += 1;
-            let answer = self.document(Source { bytes: &bytes, line: Some(line), ..source })?;
+            // In a file that is mended or checked, a blank line stays one.
+            let is_spare = bytes.trim_ascii().is_empty()
+                && (self.args.in_place || self.args.check && !self.args.json);
+            let answer = match is_spare {
+                true => Status::Done,
+                false => self.document(Source { bytes: &bytes, line: Some(line), ..source })?,
+            };
             if self.args.json || !self.args.check {
                 self.output.write("\n")?;
             }

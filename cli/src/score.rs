@@ -124,10 +124,18 @@ fn overview(run: &RunScore, rows: usize) -> String {
     let shares = [
         ("strict_pass", replies.strict_pass, rows, replies.strict_interval),
         ("format_miss", replies.format_miss, rows, replies.format_miss_interval),
+        ("unknown_format", replies.unknown_format, rows, replies.unknown_format_interval),
         ("wrong_values", replies.wrong_values, rows, replies.wrong_values_interval),
         ("error", replies.error, rows, replies.error_interval),
         ("silent wrong", silent.wrong, silent.accepted, silent.interval),
     ];
+    let tells_nothing = |name, part| match name {
+        "strict_pass" | "format_miss" => {
+            replies.unknown_format > 0 && replies.strict_pass + replies.format_miss == 0
+        }
+        _ => name == "unknown_format" && part == 0,
+    };
+    let shares = shares.into_iter().filter(|&(name, part, ..)| !tells_nothing(name, part));
     let shares = shares.map(|(name, part, all, interval)| {
         vec![name.to_owned(), format!("{part} of {all}"), rate(part, all, interval)]
     });
@@ -135,7 +143,7 @@ fn overview(run: &RunScore, rows: usize) -> String {
         + &table(&header, run.fields.iter().map(|field| field_row(field, rows)))
         + &String::from_iter(run.items.iter().map(|list| items(list, &header)))
         + "\n"
-        + &table(&[], shares.into_iter())
+        + &table(&[], shares)
 }
 
 fn items(list: &ItemScore, header: &[&str]) -> String {

@@ -27,7 +27,7 @@ function settings(options: object): string {
   const members = Object.entries(options).map(([name, value]) => [snake(name), value ?? undefined]);
   // WebAssembly has no clock.
   const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
-  const today = "checks" in options ? local.toISOString().slice(0, 10) : undefined;
+  const today = "checks" in options || "source" in options ? local.toISOString().slice(0, 10) : undefined;
   return stringify({ ...Object.fromEntries(members), today });
 }
 

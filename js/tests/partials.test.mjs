@@ -83,6 +83,6 @@ test("checks may be data, and an error says what is wrong", () => {
   );
   assert.throws(
     () => gate('{"seats": "many"}', z.object({ seats: z.int() })),
-    /\/seats.*(many.*(integer|number)|(integer|number).*many)/,
+    /\/seats.*expected number, received string/,
   );
 });

@@ -58,12 +58,17 @@ impl Options {
     ) -> Result<Self, SetupError> {
         let Verifier { source: shared, locale: usual, .. } = &self.verifier;
         let locale = locale.filter(|tag| !tag.trim().is_empty());
-        let Some(text) = source.or(shared.as_ref().filter(|_| locale.is_some()).map(Source::text))
-        else {
-            return Ok(self);
+        let text = source.or(shared.as_ref().filter(|_| locale.is_some()).map(Source::text));
+        let locale: Option<Locale> = match locale.map(str::parse).transpose() {
+            // With no source, it may be some other program's field.
+            Err(_) if text.is_none() => *usual,
+            own => own?.or(*usual),
         };
-        let locale: Option<Locale> = locale.map(str::parse).transpose()?.or(*usual);
-        self.verifier.source = Some(Source::index(text.to_owned(), locale));
+        if let Some(text) = text {
+            self.verifier.source =
+                Some(Source::index(text.to_owned(), locale, self.verifier.today));
+        }
+        self.verifier.locale = locale;
         Ok(self)
     }
 

@@ -119,7 +119,9 @@ impl Settings {
         verifier.checks = self.compiled_checks(schema.as_ref())?;
         verifier.schema = schema;
         verifier.locale = self.locale.as_deref().map(str::parse).transpose().map_err(unusable)?;
-        verifier.source = self.source.map(|text| Source::index(text, verifier.locale));
+        verifier.today = self.today.as_deref().map(str::parse).transpose().map_err(unusable)?;
+        verifier.source =
+            self.source.map(|text| Source::index(text, verifier.locale, verifier.today));
         Ok(options)
     }
 
@@ -150,11 +152,10 @@ impl Settings {
                 return Err(SettingsError::Checks("give a file's text, or a list".to_owned()));
             }
         };
-        let mut checks = checks.map_err(|error| SettingsError::Checks(error.to_string()))?;
+        let checks = checks.map_err(|error| SettingsError::Checks(error.to_string()))?;
         if checks.needs_source() && self.source.is_none() && !self.source_per_input {
             return Err(SettingsError::NeedsSource);
         }
-        checks.today = self.today.as_deref().map(str::parse).transpose().map_err(unusable)?;
         Ok(Some(checks))
     }
 }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::names::{is_same_name, letters};
 use super::normal::Spelling;
 use super::normalising::FieldRules;
 use crate::json::{Kind, Node, segments};
+use crate::sheet::{is_same_name, letters};
 
 pub struct Field {
     /// As the key has it, and then as the first run that has it spells it.

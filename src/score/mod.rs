@@ -3,8 +3,7 @@
 mod compare;
 mod field;
 mod items;
-pub(crate) mod key;
-pub(crate) mod names;
+mod key;
 mod normal;
 mod normalising;
 mod page;
@@ -21,9 +20,9 @@ pub use results::{
 
 use crate::gate::Options;
 use crate::json::quote;
+use crate::sheet::is_same_name;
 use crate::verify::SetupError;
 use key::Key;
-use names::is_same_name;
 use normalising::Rules;
 
 /// The bar, and how to read a key. `docs/score.md` describes the formats.
@@ -136,6 +135,20 @@ impl Scorer {
     #[must_use]
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
+    }
+
+    /// The key in an `.xlsx` workbook, as the CSV that [`score`](Self::score) takes. It is the first
+    /// sheet that has a header with the id.
+    pub fn key_in_workbook(&self, xlsx: &[u8]) -> Result<String, SetupError> {
+        let lacking = || {
+            format!(
+                "no sheet has a header with a column {}; name the id with --id",
+                quote(&self.id)
+            )
+        };
+        crate::sheet::workbook_as_csv(xlsx, &self.id)
+            .and_then(|csv| csv.ok_or_else(lacking))
+            .map_err(SetupError::new)
     }
 
     fn needed(&self, cells: usize) -> usize {

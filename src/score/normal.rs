@@ -3,16 +3,12 @@
 use std::num::NonZeroU64;
 
 use bigdecimal::{BigDecimal, RoundingMode};
-use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::normalising::{DateOrder, DecimalMark, FieldRules};
-use crate::lazy::Lazy;
-use crate::text::is_among;
-use crate::verify::{self, DateScope, read_date};
+use crate::verify::facts::{Measure, date, number};
 
 const LONGEST_NUMBER: usize = 100;
-const PERCENT: &str = "%";
 /// How spreadsheets and people write false and true.
 const TRUTHS: [&str; 2] = [
     "false no n falsch nein faux non falso não onwaar nee ложь нет 否 いいえ 아니요",
@@ -21,15 +17,6 @@ const TRUTHS: [&str; 2] = [
 /// A double has 15 sure digits. A number is noise around a shorter one only if that is much shorter.
 const SURE_DIGITS: NonZeroU64 = NonZeroU64::new(15).unwrap();
 const SHORT_DIGITS: u64 = 12;
-
-/// With a point as the decimal mark. A leading zero makes it a code.
-static NUMBER: Lazy<Regex> = Lazy::new(|| {
-    let groups = r"[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*(?:,[0-9]{3})+|(?:[ '’][0-9]{3})+)";
-    let number = format!(
-        r"^[+-]?(?:(?:0|[1-9][0-9]*|{groups})(?:\.[0-9]+)?|\.[0-9]+)(?:e[+-]?[0-9]{{1,4}})?$"
-    );
-    Regex::new(&number).expect("a valid pattern")
-});
 
 /// What is known of how dates and numbers are written.
 #[derive(Clone, Copy, Default)]
@@ -42,8 +29,8 @@ pub struct Spelling {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Normal {
     Text(String),
-    /// With its percent sign, or the codes of the currencies that it may be in.
-    Number(BigDecimal, Option<&'static str>),
+    /// With its percent sign, or the currencies that it may be in.
+    Number(BigDecimal, Vec<Measure>),
     /// As JSON has it. A word is one only beside that, since `no` may be Norway.
     Truth(bool),
     Date(jiff::civil::Date),
@@ -134,11 +121,7 @@ impl Normal {
             Ok(day) if date.len() == "2026-10-28".len() => vec![day],
             // Most texts with a digit are names, and looking for a date in each would take seconds.
             _ if date.bytes().filter(u8::is_ascii_digit).count() < 3 => Vec::new(),
-            _ => read_date(
-                &with_century(date).unwrap_or(date.to_owned()),
-                DateScope::Value,
-                language,
-            ),
+            _ => date::likely_days(date, language),
         };
         match (&days[..], order) {
             ([day], _)
@@ -152,12 +135,13 @@ impl Normal {
     /// A currency that only one side names is no difference, and `19%` is 0.19.
     pub fn matches(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Number(a, unit), Self::Number(b, None))
-            | (Self::Number(b, None), Self::Number(a, unit)) => {
-                *b == if *unit == Some(PERCENT) { a / BigDecimal::from(100) } else { a.clone() }
+            (Self::Number(a, one), Self::Number(b, other))
+                if one.is_empty() || other.is_empty() =>
+            {
+                plain(a, one) == plain(b, other)
             }
-            (Self::Number(a, Some(one)), Self::Number(b, Some(other))) => {
-                a == b && one.split(' ').any(|code| is_among(code.as_bytes(), other))
+            (Self::Number(a, one), Self::Number(b, other)) => {
+                a == b && one.iter().any(|measure| other.contains(measure))
             }
             (Self::Truth(truth), Self::Text(word)) | (Self::Text(word), Self::Truth(truth)) => {
                 TRUTHS[usize::from(*truth)].split(' ').any(|known| known == word)
@@ -169,10 +153,7 @@ impl Normal {
     /// The same for all that match each other, and for little else.
     pub fn rough(self) -> Self {
         match self {
-            Self::Number(number, Some(PERCENT)) => {
-                Self::Number(number / BigDecimal::from(100), None)
-            }
-            Self::Number(number, _) => Self::Number(number, None),
+            Self::Number(number, measures) => Self::Number(plain(&number, &measures), Vec::new()),
             Self::Text(word) => {
                 let truth = [false, true]
                     .map(Self::Truth)
@@ -183,6 +164,11 @@ impl Normal {
             other => other,
         }
     }
+}
+
+fn plain(number: &BigDecimal, measures: &[Measure]) -> BigDecimal {
+    let percent = measures.iter().find(|measure| measure.is_percent());
+    percent.map_or_else(|| number.clone(), |percent| percent.base(number).0)
 }
 
 /// `95.76000000000002` is how a double may come to 95.76.
@@ -224,58 +210,27 @@ fn narrow(character: char) -> char {
     }
 }
 
-/// The number with a decimal point, the number with a decimal comma, and its unit.
-fn readings(text: &str) -> ([Option<BigDecimal>; 2], Option<&'static str>) {
-    let mut bare = text.replace('−', "-");
-    let is_amount = |inner: &&str| !inner.bytes().all(|byte| byte.is_ascii_digit());
-    if let Some(inner) =
-        bare.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).filter(is_amount)
+/// The number with a decimal point, the number with a decimal comma, and its currencies or its percent
+/// sign. A leading zero makes it a code, and a unit a text.
+fn readings(text: &str) -> ([Option<BigDecimal>; 2], Vec<Measure>) {
+    let figures = text.trim_start_matches(|first: char| !first.is_ascii_digit() && first != '.');
+    let is_word = |first: char| first.is_alphabetic();
+    // `12b` is a seat, and `rm12` a room.
+    let is_code = text.starts_with(is_word) != text.ends_with(is_word)
+        && text.chars().all(|each| each.is_ascii_alphanumeric());
+    if matches!(figures.as_bytes(), [b'0', b'0'..=b'9', ..])
+        || is_code && text.matches(is_word).count() < 3
     {
-        bare = format!("-{inner}");
+        return Default::default();
     }
-    let (unit, bare) =
-        without_unit(&bare).map_or((None, bare.clone()), |(unit, rest)| (Some(unit), rest));
-    let swapped: String = bare
-        .chars()
-        .map(|mark| match mark {
-            '.' => ',',
-            ',' => '.',
-            other => other,
-        })
-        .collect();
-    let read = |text: String| {
-        NUMBER
-            .is_match(&text)
-            .then(|| text.replace([',', ' ', '\'', '’'], "").parse().ok())
-            .flatten()
-    };
-    ([read(bare), read(swapped)], unit)
-}
-
-/// The unit on either side of a number, and the number with its sign.
-fn without_unit(text: &str) -> Option<(&'static str, String)> {
-    let is_figure = |mark: char| mark.is_ascii_digit() || "+-".contains(mark);
-    let (sign, rest) = text.split_at(usize::from(text.starts_with(['+', '-'])));
-    let (start, end) = (rest.find(is_figure)?, rest.rfind(is_figure)? + 1);
-    let (unit, number) = match (&rest[..start], &rest[end..]) {
-        // The point of `$.50` is the number's.
-        (unit, "") if unit.ends_with('.') && !unit.contains(char::is_alphabetic) => {
-            (&unit[..start - 1], &rest[start - 1..])
-        }
-        (unit, "") => (unit, &rest[start..]),
-        ("" | ".", unit) => (unit, &rest[..end]),
-        _ => return None,
-    };
-    let unit = Some(unit.trim().trim_end_matches('.')).filter(|unit| !unit.is_empty())?;
-    let unit = if unit == PERCENT { PERCENT } else { verify::currency(&verify::fold(unit))?.codes };
-    Some((unit, [sign, number].concat()))
-}
-
-/// `10/28/26` and `28-oct-26`, as spreadsheets shorten them. With points it may be a version.
-fn with_century(date: &str) -> Option<String> {
-    let (head, year) = date.rsplit_once(['/', '-', '.'])?;
-    let parts: Vec<_> = head.split(['/', '-', '.']).collect();
-    let is_short = matches!(parts[..], [first, second] if first.len() <= 2 && (!date.contains('.') || first.len() + second.len() == 4));
-    let year = year.parse::<u16>().ok().filter(|_| is_short && year.len() == 2)?;
-    Some(format!("{}{}", &date[..=head.len()], year + if year < 69 { 2000 } else { 1900 }))
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let number = number::decimal(text);
+        return ([number.clone(), number], Vec::new());
+    }
+    let is_kept =
+        |measure: &Measure| measure.is_percent() || matches!(measure, Measure::Currency(_));
+    let read = ['.', ',']
+        .map(|mark| number::whole(text, Some(mark)).filter(|own| own.measures.iter().all(is_kept)));
+    let measures = read.iter().flatten().next().map_or(Vec::new(), |own| own.measures.clone());
+    (read.map(|own| own?.readings.into_iter().next()), measures)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde::{Deserialize, Deserializer};
 
-use super::names::is_same_name;
+use crate::sheet::is_same_name;
 use crate::verify::SetupError;
 
 #[derive(Clone, Debug, Default, Deserialize)]

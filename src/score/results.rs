@@ -136,6 +136,11 @@ pub struct Replies {
     pub strict_pass: usize,
     /// Right only after repair.
     pub format_miss: usize,
+    /// Right, but given as a batch's `value`, which does not tell whether it was repaired.
+    pub unknown_format: usize,
+    /// Of `unknown_format`.
+    #[serde(serialize_with = "rounded")]
+    pub unknown_format_interval: [f64; 2],
     /// Some cell is not right.
     pub wrong_values: usize,
     /// The call did not complete.

@@ -6,10 +6,10 @@ use super::compare::{self, Unclear};
 use super::field::{Expected, Members, member};
 use super::items::Tally;
 use super::key::{self, Key};
-use super::names::letters;
 use super::{Cell, Scorer};
 use crate::json::{Formatter, Kind, Node, Tree, brief, decode, plain_text, quote};
 use crate::outcome::Verdict;
+use crate::sheet::letters;
 
 /// How many ids a warning names.
 const MOST_NAMED: usize = 5;
@@ -25,7 +25,8 @@ pub struct Judged {
 pub struct Row {
     line: Option<u64>,
     pub is_answered: bool,
-    pub is_strict: bool,
+    /// Whether it needed no repair. A batch's `value` does not tell.
+    pub is_strict: Option<bool>,
     /// How many more items it has than a wide key. That may have no cell to count them in.
     pub surplus: usize,
     /// Empty if there is no value.
@@ -141,9 +142,9 @@ impl RunScorer<'_> {
         let Ok(outcome) = self.scorer.options.syntax_only().repair(&*text) else {
             return Ok(judged);
         };
-        judged.is_strict = !is_text || outcome.verdict() == Verdict::Accept;
-        (judged.cells, judged.items) =
-            self.cells(outcome.json(), index, Some(&mut judged.found))?;
+        let is_of_batch = !is_text && field("parsed").is_none() && field("value").is_some();
+        judged.is_strict = (!is_of_batch).then(|| !is_text || outcome.verdict() == Verdict::Accept);
+        (judged.cells, judged.items) = self.cells(outcome.json(), index, Some(&mut judged.found));
         let wide =
             self.key.lists.iter().zip(&judged.items).filter(|(list, _)| list.field.is_none());
         judged.surplus = wide.map(|(_, tally)| tally.spurious.saturating_sub(tally.missing)).sum();
@@ -155,7 +156,7 @@ impl RunScorer<'_> {
         judged.lacks_source = options.lacks_source();
         judged.passed = match options.gate(&*text) {
             Ok(passed) if passed.json() == outcome.json() => Some(judged.cells.clone()),
-            Ok(passed) => Some(self.cells(passed.json(), index, None)?.0),
+            Ok(passed) => Some(self.cells(passed.json(), index, None).0),
             Err(_) => None,
         };
         Ok(judged)
@@ -166,12 +167,12 @@ impl RunScorer<'_> {
         json: &str,
         index: usize,
         mut misses: Option<&mut Vec<(usize, String)>>,
-    ) -> Result<(Vec<Cell>, Vec<Tally>), String> {
+    ) -> (Vec<Cell>, Vec<Tally>) {
         let (tree, (id, line)) = (Tree::new(json), &self.key.ids[index]);
         let mut members = Members::default();
         let items =
             self.key.lists.iter_mut().map(|list| list.compare(index, tree.root(), &mut members));
-        let items = items.collect::<Result<Vec<_>, _>>()?;
+        let items = Vec::from_iter(items);
         let cells = self.key.fields.iter_mut().enumerate().map(|(number, field)| {
             let found = field.find(tree.root(), &mut members);
             let list = self.key.lists.iter().position(|list| list.field == Some(number));
@@ -204,6 +205,6 @@ impl RunScorer<'_> {
             }
             cell
         });
-        Ok((cells.collect(), items))
+        (cells.collect(), items)
     }
 }

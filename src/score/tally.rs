@@ -50,15 +50,17 @@ fn run_score(scorer: &Scorer, key: &Key, needed: usize, run: &Judged) -> RunScor
     let count = |test: &dyn Fn(&Row) -> bool| run.rows.iter().filter(|row| test(row)).count();
     let rows = run.rows.len();
 
-    let strict_pass = count(&|row| row.is_strict && is_right(row, &scored));
-    let format_miss = count(&|row| is_right(row, &scored)) - strict_pass;
+    let [strict_pass, format_miss, unknown_format] = [Some(true), Some(false), None]
+        .map(|is_strict| count(&|row| row.is_strict == is_strict && is_right(row, &scored)));
     let error = count(&|row| !row.is_answered);
-    let wrong_values = rows - strict_pass - format_miss - error;
+    let wrong_values = rows - strict_pass - format_miss - unknown_format - error;
     let [strict_interval, format_miss_interval, wrong_values_interval, error_interval] =
         [strict_pass, format_miss, wrong_values, error].map(|count| wilson(count, rows));
     let replies = Replies {
         strict_pass,
         format_miss,
+        unknown_format,
+        unknown_format_interval: wilson(unknown_format, rows),
         wrong_values,
         error,
         strict_interval,
@@ -192,7 +194,12 @@ fn pair(a: &Judged, b: &Judged) -> Pair {
     let shared: Vec<_> = (0..a.is_skipped.len())
         .filter(|&field| !a.is_skipped[field] && !b.is_skipped[field])
         .collect();
-    let strict = compare(a, b, |row| row.is_strict && is_right(row, &shared));
+    let is_known = [a, b]
+        .iter()
+        .flat_map(|run| &run.rows)
+        .all(|row| row.is_strict.is_some() || !is_right(row, &shared));
+    let strict =
+        compare(a, b, |row| is_known && row.is_strict == Some(true) && is_right(row, &shared));
     let right_values = compare(a, b, |row| is_right(row, &shared));
     Pair { a: a.name.clone(), b: b.name.clone(), strict, right_values }
 }

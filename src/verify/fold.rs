@@ -5,10 +5,17 @@ use unicode_normalization::UnicodeNormalization;
 /// Lower case, compatibility forms, no accents, plain digits and dashes, and single spaces. Tag characters
 /// become the ASCII that they hide, since a model can read them.
 pub fn fold(text: &str) -> String {
+    let mut folded = fold_but_case(text);
+    folded.make_ascii_lowercase();
+    folded
+}
+
+/// The same, but the capitals that are ASCII stay.
+pub fn fold_but_case(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_ascii_graphic() {
-            folded.push(character.to_ascii_lowercase());
+            folded.push(character);
             continue;
         }
         // Its letters would come apart, and a syllable that starts another word would match.
@@ -22,7 +29,7 @@ pub fn fold(text: &str) -> String {
         {
             folded.push(' ');
         }
-        for part in std::iter::once(character).nfkd().flat_map(char::to_lowercase) {
+        for part in std::iter::once(character).nfkd().flat_map(lower_unless_ascii) {
             match part {
                 '\u{300}'..='\u{36F}'
                 | '\u{AD}'
@@ -56,4 +63,8 @@ fn plain_digit(character: char) -> Option<char> {
     let indic = (0x966..=0xDE6).step_by(0x80);
     let mut zeros = indic.chain([0x660, 0x6F0, 0xE50, 0xED0, 0xF20, 0x1040, 0x17E0, 0x1810]);
     zeros.find_map(|zero| char::from_digit(code.checked_sub(zero)?, 10))
+}
+
+fn lower_unless_ascii(character: char) -> impl Iterator<Item = char> {
+    character.to_lowercase().map(move |lower| if character.is_ascii() { character } else { lower })
 }

@@ -4,24 +4,23 @@
 
 mod checks;
 mod converted;
-mod dates;
+pub(crate) mod facts;
 mod fold;
 mod locale;
-mod numerals;
 mod schema;
 mod source;
-mod times;
 mod validator;
 
 pub use checks::Checks;
-pub(crate) use dates::{Scope as DateScope, read_in as read_date};
 pub(crate) use fold::fold;
 pub use locale::Locale;
-pub(crate) use locale::{Order, currency};
+pub(crate) use locale::Order;
 pub use schema::Schema;
 pub(crate) use schema::{Listed, NameIndex, Shapes, by_likeness, from_openapi, parse_definition};
 pub use source::Source;
 pub use validator::{Validator, Violation};
+
+use jiff::civil;
 
 use crate::engine::syntax::Syntax;
 use crate::outcome::{Outcome, Terms};
@@ -49,6 +48,11 @@ impl SetupError {
     }
 }
 
+/// WebAssembly has no clock, and so gives the date.
+fn today(given: Option<civil::Date>) -> civil::Date {
+    given.unwrap_or_else(|| jiff::ZonedDateTime::now().date())
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verifier {
     pub schema: Option<Schema>,
@@ -58,6 +62,8 @@ pub(crate) struct Verifier {
     pub source: Option<Source>,
     /// For a source that comes later.
     pub locale: Option<Locale>,
+    /// In place of the clock's date.
+    pub today: Option<civil::Date>,
     pub checks: Option<Checks>,
     pub validator: Option<Validator>,
 }
@@ -76,7 +82,7 @@ impl Verifier {
         Rule::ALL.iter().copied().filter(is_enabled).collect()
     }
 
-    fn enabled<'s>(&self, named: RuleSet, terms: Option<&'s Terms>) -> Enabled<'s> {
+    fn enabled<'s>(&'s self, named: RuleSet, terms: Option<&'s Terms>) -> Enabled<'s> {
         let scopes = terms.and_then(|terms| terms.scopes.as_deref());
         let everywhere = self.rules(named);
         let somewhere =
@@ -85,6 +91,8 @@ impl Verifier {
             everywhere,
             somewhere,
             scopes,
+            source: self.source.as_ref(),
+            locale: self.locale,
             tool: terms.and_then(|terms| terms.tool.as_deref()),
         }
     }
@@ -136,9 +144,7 @@ impl Verifier {
         let mut findings = Vec::new();
         if source.is_some() || checks.is_some() {
             let converted = Converted::new(outcome.json(), result.as_deref(), schema.as_ref());
-            findings = converted.findings(|tree| {
-                checks::run(tree, checks.as_ref(), source.as_ref(), schema.as_ref())
-            });
+            findings = converted.findings(|tree| checks::run(tree, self));
         }
         outcome.add_checked(findings);
     }

@@ -70,6 +70,67 @@ fn identifiers_and_addresses() {
 }
 
 #[test]
+fn a_value_matches_only_a_whole_fact() {
+    #[rustfmt::skip]
+    check(&[
+        ("DOB 7/24/58", &["\"1958-07-24\"", r#"{"birth_year": 1958}"#], &["\"2058-07-24\"", "58", "24"]),
+        ("Salary $80-100k", &["80000", "100000", r#"{"min_k": 80}"#, "\"$80,000 - $100,000\""], &["80", "100"]),
+        ("Departs 11:55 PM, back 12:15 AM", &["\"23:55\"", "\"00:15\"", "\"11:55 pm\""], &["\"11:55\"", "\"12:15\"", "55"]),
+        ("à 14h30", &["\"14:30\"", r#"{"hour": 14}"#], &["\"02:30\"", "30"]),
+        ("um 14.30 Uhr", &["\"14:30\""], &["14.3"]),
+        ("at 2.30pm", &["\"14:30\""], &["\"02:30\""]),
+        ("02/03/2026 08:15:22", &["\"08:15\"", "\"08:15:22\""], &["\"15:22\"", "\"08:15:23\""]),
+        ("Date: Mon, 2 Mar 2026 21:14:00 -0500", &["\"2026-03-03T02:14:00Z\"", "\"2026-03-02T21:14:00-05:00\"", "\"2026-03-02T21:14:00\""], &["\"2026-03-02T21:14:00+09:00\"", "\"2026-03-02T21:14:00Z\"", "\"2026-03-02T02:14:00Z\""]),
+        ("2 May 2026 09:00 in, 3 May 2026 10:00 out", &["\"2026-05-03T10:00:00\""], &["\"2026-05-02T10:00:00\""]),
+        ("Dose: 10 mg, in 1.5 l", &["\"10 mg\"", "10", "\"10 milligrams\"", "\"1500 ml\""], &["\"10 g\"", "\"1.5 ml\""]),
+        ("Dose (mg)\n10", &["\"10 mg\""], &["\"10 g\""]),
+        ("Total: $49.00", &["\"USD 49\"", "49", r#"{"total_cents": 4900}"#], &["\"€49.00\"", "4900"]),
+        ("Bread 85p, fee 50 cents", &["0.85", "0.5", r#"{"pence": 85}"#], &[r#"{"pounds": 85}"#, "50"]),
+        ("Total - $222.10", &["222.1"], &["-222.1"]),
+        ("Qty Price Amount\nWidget 1 250.00 250.00", &["250", "1"], &["1250"]),
+        ("Tel (415) 555-0134", &["\"+14155550134\"", "\"415.555.0134\"", r#"{"area_code": 415, "last4": "0134"}"#], &["555", "\"555-0134\""]),
+        ("IBAN DE89 3704 0044 0532 0130 00", &["\"DE89370400440532013000\""], &["3704"]),
+        ("RE-2026-0042, HXKQPL, v2.10.3", &["\"RE-2026-0042\"", "\"HXKQPL\"", "\"2.10.3\"", "\"PENDING\""], &["\"2026-0042\"", "2026", "\"HXKOPL\"", "\"2.10\""]),
+        ("SKU-9918, total 20", &[r#"{"SKU-9918": 20, "line1": 20, "SHA256": null}"#], &[r#"{"SKU-9981": 20}"#]),
+        (r#"<td width="600">Total</td><td>$20.00</td>"#, &["20"], &["600"]),
+        ("March&nbsp;4,&nbsp;2026", &["\"2026-03-04\""], &[]),
+        ("วันที่ 15 มี.ค. 2569", &["\"2026-03-15\""], &["\"2026-05-15\""]),
+        ("Итого 72100-50", &["72100.5"], &["7210050", "72100"]),
+        ("from 10.1.11.100", &["\"10.1.11.100\""], &["\"2011-01-10\"", "\"10.1.111.0\""]),
+    ]);
+}
+
+#[test]
+fn a_locale_or_a_source_settles_a_string_for_the_schema() {
+    let mended = |options: Options, schema: &str, text: &str| {
+        let options = options.schema(Schema::new(schema).unwrap());
+        options.gate(text).ok().map(|outcome| outcome.json().to_owned())
+    };
+    let in_locale = |tag| Options::new().for_row(None, Some(tag)).unwrap();
+    let (number, date) = (r#"{"type": "number"}"#, r#"{"format": "date"}"#);
+    #[rustfmt::skip]
+    let cases = [
+        (in_locale("de-DE"), number, r#""2.450,10""#, Some("2450.1")),
+        (in_locale("de-DE"), number, r#""2.450""#, Some("2450")),
+        (in_locale("de-DE"), number, r#""2.45""#, Some("2.45")),
+        (in_locale("de-DE"), number, r#""1,200.50""#, None),
+        (in_locale("en-US"), number, r#""$1,200.50""#, Some("1200.5")),
+        (in_locale("en-US"), number, r#""5%""#, None),
+        (in_locale("en-US"), number, r#""5 kg""#, None),
+        (in_locale("en-US"), number, r#""007""#, None),
+        (in_locale("en-US"), date, r#""05/06/2026""#, Some(r#""2026-05-06""#)),
+        (in_locale("en-GB"), date, r#""05/06/2026""#, Some(r#""2026-06-05""#)),
+        (with("Total $1,200.50"), number, r#""$1,200.50""#, Some("1200.5")),
+        (with("Sent 18/05/2026, due 05/06/2026"), date, r#""05/06/2026""#, Some(r#""2026-06-05""#)),
+        (with("Due 05/06/2026"), date, r#""05/06/2026""#, None),
+        (Options::new(), number, r#""2.450,10""#, None),
+    ];
+    for (options, schema, text, expected) in cases {
+        assert_eq!(mended(options, schema, text).as_deref(), expected, "{text}");
+    }
+}
+
+#[test]
 fn listed_values_and_names_of_keys_are_exempt() {
     assert!(with("Doped GaAs").gate(r#"{"b0": "GaAs", "uses": ["b0"]}"#).is_ok());
     let schema = Schema::new(r#"{"properties": {"level": {"enum": ["p1", 2]}}}"#).unwrap();

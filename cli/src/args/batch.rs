@@ -96,6 +96,7 @@ pub enum RowFormat {
     /// One array, or else JSON Lines
     Json,
     Csv,
+    Xlsx,
 }
 
 impl Batch {

@@ -21,6 +21,8 @@ pub struct RowGate {
     id: Option<String>,
     text: String,
     source: String,
+    /// `--source-field` was given, so that each row must have that.
+    needs_source: bool,
     /// Each field to keep, with the start of its member in the accepted row.
     kept: Vec<(String, String)>,
     reads_responses: bool,
@@ -39,6 +41,8 @@ pub struct Judged {
     pub printed: String,
     /// The dead letter has only the start of its line.
     pub is_shortened: bool,
+    /// It came in as a dead letter.
+    pub was_dead: bool,
     pub retries: usize,
     /// It was refused for nothing but these of the [`Rule::WORDS`].
     pub words: Vec<Rule>,
@@ -55,6 +59,8 @@ struct Request<'a> {
     kept: String,
     options: Cow<'a, Options>,
     prompt: Option<Cow<'a, str>>,
+    /// It should have a source, as after a scan that failed.
+    has_lost_source: bool,
 }
 
 enum Said<'a> {
@@ -91,6 +97,7 @@ impl RowGate {
         let retry = settings::retry(options.clone(), &args.retries, &args.gate)?;
         Ok(Self {
             source: args.source_field().to_owned(),
+            needs_source: args.source_field.is_some(),
             kept: kept(&args.keep)?,
             reads_responses: args.from.is_some(),
             // A provider's batch is asked again through the user's usual client.
@@ -164,6 +171,10 @@ impl RowGate {
                 "the checks need a source, and the row has none in {}; name its field with --source-field",
                 json!(self.source)
             )),
+            Ok(request) if request.has_lost_source => Ruling::Unusable(format!(
+                "the row has no source in {}, so its value cannot be checked",
+                json!(self.source)
+            )),
             Ok(request) => rule(request)?,
             Err(cause) => Ruling::Unusable(cause.clone()),
         };
@@ -203,6 +214,7 @@ impl RowGate {
             verdict,
             printed,
             is_shortened,
+            was_dead: row.as_ref().is_ok_and(Row::is_dead_letter),
             words: match &ruling {
                 Ruling::Refused(report) if report.flag_for_words().is_some() => {
                     report.objections.iter().map(|objection| objection.rule).collect()
@@ -212,7 +224,7 @@ impl RowGate {
             has_source: request
                 .as_ref()
                 .ok()
-                .map(|request| request.options.source_text().is_some()),
+                .map(|request| request.options.source_text().is_some() && !request.has_lost_source),
             retries: attempts.len().saturating_sub(1),
             failure: attempts
                 .last()
@@ -228,6 +240,9 @@ impl RowGate {
         let mut options = Cow::Borrowed(&self.options);
         // A locale that is no string is some other program's field.
         let (source, locale) = (row.string(&self.source)?, row.string("locale").ok().flatten());
+        let source = source.filter(|text| !text.trim().is_empty());
+        let has_empty_field = row.has_field(&self.source) && self.options.source_text().is_none();
+        let has_lost_source = source.is_none() && (self.needs_source || has_empty_field);
         if source.is_some() || locale.is_some() {
             let own = options.into_owned().for_row(source.as_deref(), locale.as_deref());
             options = Cow::Owned(own.map_err(|error| error.to_string())?);
@@ -258,7 +273,7 @@ impl RowGate {
                 + &Formatter::compact().format(row.get(&row.own_name(field))?.unwrap_or("null")))
         };
         let kept = self.kept.iter().map(member).collect::<Result<_, String>>()?;
-        Ok(Request { id, said, kept, options, prompt })
+        Ok(Request { id, said, kept, options, prompt, has_lost_source })
     }
 
     fn ruling(&self, outcome: Result<Outcome, jmend::Error>) -> Ruling {

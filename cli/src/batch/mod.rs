@@ -1,5 +1,6 @@
 //! `jmend batch`: gates rows on all cores, and sends each, in order, to the output or the dead letters.
 
+mod accepted;
 mod formats;
 mod judge;
 mod pipeline;
@@ -16,6 +17,7 @@ use crate::ledger::{self, Recording};
 use crate::output::Output;
 use crate::paths;
 use crate::status::{Status, Trouble};
+use accepted::Accepted;
 use formats::Rows;
 use judge::RowGate;
 use summary::Summary;
@@ -30,7 +32,7 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
             [paths::of_input(args.file.as_deref())],
         )?;
     }
-    let mut output = Output::to(args.output.as_deref())?;
+    let mut accepted = Accepted::to(args.output.as_deref())?;
     let mut dead_letters =
         args.dead_letter.as_deref().map(|path| Output::to(Some(path))).transpose()?;
     let begin = |path| Recording::begin(path, &input.name, &ledger::fingerprint(args)?);
@@ -40,7 +42,7 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
     let mut summary = Summary::new(args);
     let name = format!("a line of {}", input.name);
     let mut chunks = pipeline::start(input, Arc::clone(&judge), args)?;
-    while let Some(chunk) = chunks.next(|| output.flush())? {
+    while let Some(chunk) = chunks.next(|| accepted.output.flush())? {
         if chunk.rows.iter().any(|row| row.is_shortened)
             && paths::is_same_file(
                 paths::of_input(args.file.as_deref()).1,
@@ -51,8 +53,9 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
         }
         let mut unplaced = String::new();
         for row in &chunk.rows {
+            accepted.begin(row.was_dead)?;
             match (row.verdict.is_accepted(), &mut dead_letters) {
-                (true, _) => output.write_line(&row.printed)?,
+                (true, _) => accepted.add(&row.printed)?,
                 (false, Some(file)) => file.write_line(&row.printed)?,
                 (false, None) => unplaced += &(json_for_terminal(&row.printed) + "\n"),
             }
@@ -66,6 +69,7 @@ pub fn run(args: &Batch) -> Result<Status, Trouble> {
     }
 
     summary.check_sources(args)?;
+    let mut output = accepted.finish()?;
     output.prepare()?;
     dead_letters.iter_mut().try_for_each(Output::prepare)?;
     let census = chunks.finish();

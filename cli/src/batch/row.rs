@@ -34,7 +34,7 @@ impl<'a> Row<'a> {
 
     /// A field that is present and not null. Where no key has its very name, it may be a JSON Pointer.
     pub fn get(&self, name: &str) -> Result<Option<&'a str>, String> {
-        if !name.starts_with('/') || self.has(name) {
+        if !name.starts_with('/') || self.has_field(name) {
             return self.member(name);
         }
         let mut steps = jmend::__private::segments(name);
@@ -52,7 +52,7 @@ impl<'a> Row<'a> {
         })
     }
 
-    fn has(&self, name: &str) -> bool {
+    pub fn has_field(&self, name: &str) -> bool {
         self.0.iter().any(|(key, _)| key.0 == name)
     }
 
@@ -80,7 +80,7 @@ impl<'a> Row<'a> {
         Some(self.inner("outcome").ok()?.string("error").ok()??.into_owned())
     }
 
-    fn is_dead_letter(&self) -> bool {
+    pub fn is_dead_letter(&self) -> bool {
         self.inner("outcome")
             .is_ok_and(|outcome| outcome.get("verdict").is_ok_and(|verdict| verdict.is_some()))
     }

@@ -119,3 +119,78 @@ fn a_dead_letter_has_its_line_whatever_ends_the_lines() {
         assert_eq!(folder.rows("dead")[0]["line"], 3);
     }
 }
+
+#[test]
+fn a_row_of_a_sheet_has_its_own_line_number() {
+    for end in ["\n", "\r\n", "\r"] {
+        let sheet = ["Replies", "", "id,text", "a,[1]", "", "", "b,[2", ""].join(end);
+        let ran = Folder::with(&[("rows.csv", &sheet)]).run("jmend batch rows.csv");
+        assert!(ran.stderr.contains(r#""line":7,"#), "{end:?}: {}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_workbook_is_a_batch_too() {
+    let workbook = crate::root().join("cli/tests/cli/rows.xlsx");
+    let ran = Folder::with(&[]).run(&format!("jmend batch '{}'", workbook.display()));
+    assert_eq!(ran.result(), (1, ACCEPTED));
+    assert!(ran.stderr.contains(r#""id":"c","text":"[4","line":7,"#), "{}", ran.stderr);
+}
+
+#[test]
+fn a_row_that_has_lost_its_source_is_a_dead_letter() {
+    let rows =
+        [json!({"source": "Total 5"}), json!({"source": " "}), json!({"source": null}), json!({})];
+    let row = |(id, mut row): (usize, serde_json::Value)| {
+        row["id"] = id.into();
+        row["text"] = "[5]".into();
+        format!("{row}\n")
+    };
+    let folder =
+        Folder::with(&[("rows", &String::from_iter(rows.into_iter().enumerate().map(row)))]);
+    let ids = |flags| {
+        Vec::from_iter(
+            folder
+                .run(&format!("jmend batch rows {flags}"))
+                .outcomes()
+                .iter()
+                .map(|row| row["id"].clone()),
+        )
+    };
+    assert_eq!(ids(""), [0, 3]);
+    assert_eq!(ids("--source-field source"), [0]);
+}
+
+#[test]
+fn a_pass_over_dead_letters_adds_to_the_output() {
+    let folder = Folder::with(&[(
+        "rows",
+        "{\"id\":1,\"text\":\"{a: 1}\"}\n{\"id\":2,\"text\":\"{a: 2\"}\n",
+    )]);
+    let both = "{\"id\":1,\"value\":{\"a\":1}}\n{\"id\":2,\"value\":{\"a\":2}}\n";
+    folder.run("jmend batch rows -o ok --dead-letter dead; cp dead again");
+    for input in ["dead", "again", "dead"] {
+        let script =
+            format!("jmend batch {input} -o ok --dead-letter dead --allow cut-off && cat ok");
+        assert_eq!(folder.run(&script).result(), (0, both), "{input}");
+    }
+    assert_eq!(folder.run("head -1 rows | jmend batch -o ok && wc -l < ok").stdout.trim(), "1");
+}
+
+#[test]
+fn a_row_far_past_the_limit_stops_a_sheet_or_an_array() {
+    let long = "a".repeat(9 << 20);
+    let (sheet, array) = (format!("id,text\n1,\"{long}"), format!("[{{\"text\": \"{long}"));
+    let folder = Folder::with(&[("rows.csv", &sheet), ("rows.json", &array)]);
+    for input in ["rows.csv", "rows.json"] {
+        let ran = folder.run(&format!("jmend batch {input} --max-bytes 1000"));
+        assert!(ran.code == 6 && ran.stderr.contains("--max-bytes"), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_blank_line_stays_in_a_file_that_is_mended() {
+    let folder = Folder::with(&[("rows", "{\"a\": 1}\n\n{a: 2,}\n\n")]);
+    let ran = folder.run("jmend --lines --in-place rows && cat rows");
+    assert_eq!(ran.result(), (0, "{\"a\": 1}\n\n{\"a\": 2}\n\n"));
+}

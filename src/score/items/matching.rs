@@ -12,7 +12,7 @@ use crate::json::{Node, plain_text};
 use crate::score::compare::{is_empty, of_key, of_run};
 use crate::score::field::{Expected, Field};
 
-/// The time grows with the cube of this. Items that are equal do not count.
+/// The time grows with the cube of this. Items that are equal do not count, and later ones match none.
 pub const MOST_DIFFERING: usize = 1000;
 
 /// An item's cells, each as a number that equal cells share. An empty one is `None`.
@@ -23,7 +23,7 @@ pub fn pairs(
     columns: &[Field],
     wanted: Range<usize>,
     found: &[Vec<Option<Node>>],
-) -> Option<Vec<(usize, usize)>> {
+) -> Vec<(usize, usize)> {
     let written = |column: &'_ Field, item| match column.cell(item) {
         Expected::Empty => None,
         Expected::Text(text) => Some(text.clone()),
@@ -67,12 +67,13 @@ pub fn pairs(
         });
         (item, shape.collect::<Shape>())
     });
-    let (left, right) = pair_equal(left.into_iter(), right, &mut pairs);
+    let (mut left, mut right) = pair_equal(left.into_iter(), right, &mut pairs);
     if !left.is_empty() && !right.is_empty() {
-        (left.len().max(right.len()) <= MOST_DIFFERING)
-            .then(|| pairs.extend(pair_best(&left, &right)))?;
+        left.truncate(MOST_DIFFERING);
+        right.truncate(MOST_DIFFERING);
+        pairs.extend(pair_best(&left, &right));
     }
-    Some(pairs)
+    pairs
 }
 
 type Items<T> = Vec<(usize, T)>;

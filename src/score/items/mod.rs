@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::Cell;
 use super::compare;
 use super::field::{Expected, Field, Members};
-use super::names::letters;
 use crate::json::{Kind, Node, Tree};
+use crate::sheet::letters;
 
 /// Each item is judged in every column, however few of them it has.
 const MOST_COLUMNS: usize = 100;
@@ -162,35 +162,26 @@ impl List {
     }
 
     /// For a wide key, it also tells `members` which of the run's items stands at each place.
-    pub fn compare<'t>(
-        &mut self,
-        row: usize,
-        value: Node<'t>,
-        members: &mut Members<'t>,
-    ) -> Result<Tally, String> {
+    pub fn compare<'t>(&mut self, row: usize, value: Node<'t>, members: &mut Members<'t>) -> Tally {
         let Some(list) = self.whole.find(value, members).filter(|list| list.kind() == Kind::Array)
         else {
-            return Ok(self.all_missing(row));
+            return self.all_missing(row);
         };
         let (wanted, nodes) = (self.items[row].clone(), Vec::from_iter(list.children()));
         let cells_of = |&item: &Node<'t>| {
             let cells = self.columns.iter_mut().map(|column| column.find(item, members));
             cells.map(|cell| cell.filter(|cell| cell.text() != "null")).collect()
         };
-        let found: Vec<Vec<_>> = nodes.iter().map(cells_of).collect();
-        let pairs = matching::pairs(&self.columns, wanted.clone(), &found).ok_or_else(|| {
-            format!(
-                "has more than {} items in {} that differ from the key's",
-                matching::MOST_DIFFERING,
-                self.whole.name
-            )
-        })?;
+        // What a looping reply has beyond these is spurious, unseen.
+        let seen = nodes.iter().take(wanted.len() + matching::MOST_DIFFERING);
+        let found: Vec<Vec<_>> = seen.map(cells_of).collect();
+        let pairs = matching::pairs(&self.columns, wanted.clone(), &found);
         let (matched, cells) = (pairs.len(), vec![[0; 7]; self.columns.len()]);
         let mut tally = Tally {
             matched,
             right: 0,
             missing: wanted.len() - matched,
-            spurious: found.len() - matched,
+            spurious: nodes.len() - matched,
             cells,
         };
         for &(item, other) in &pairs {
@@ -210,7 +201,7 @@ impl List {
         if self.field.is_none() {
             members.orders.insert(list.span().start, self.in_key_order(&pairs, &nodes));
         }
-        Ok(tally)
+        tally
     }
 
     /// The items that match none take the places that are left, in their own order.

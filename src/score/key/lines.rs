@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::{Key, plain_id};
 use crate::json::{Kind, Node, Tree, plain_text, quote};
 use crate::score::field::{Expected, Field, member};
-use crate::score::names::is_same_name;
+use crate::sheet::is_same_name;
 
 /// A deeper object is one field.
 const DEEPEST: usize = 16;

@@ -2,20 +2,18 @@
 
 mod lines;
 mod sheet;
-mod workbook;
 
 use std::collections::HashMap;
 
 pub use lines::{id_of, objects};
-pub use sheet::find_header;
 
 use super::Scorer;
 use super::field::{Expected, Field};
 use super::items::List;
-use super::names::is_same_name;
 use super::normal::{Spelling, fold};
 use super::normalising::{DateOrder, DecimalMark};
 use crate::json::{brief, decode, quote};
+use crate::sheet::is_same_name;
 use crate::verify::Order;
 
 /// Each row is judged in every field, however few of them it has.

@@ -7,7 +7,7 @@ use bigdecimal::BigDecimal;
 use super::pattern::{Match, Pattern};
 use crate::json::{Finder, Node, brief, plain_text};
 use crate::rule::Rule;
-use crate::verify::source::decimal;
+use crate::verify::facts::number::decimal;
 
 /// A product's digits grow with each factor.
 const MOST_FACTORS: usize = 100;
@@ -44,13 +44,15 @@ impl Operation {
         if (&result - self.amount_of(found.node)?).abs() <= *tolerance {
             return Ok(());
         }
-        let (paths, shown) =
-            (Vec::from_iter(paths.iter().map(|path| &*path.written)), brief(found.node.text()));
+        let linked = paths
+            .iter()
+            .map(|path| [if path.is_subtracted { " minus " } else { self.word }, &path.written]);
+        let (formula, shown) = (String::from_iter(linked.flatten()), brief(found.node.text()));
         Err((
             self.rule,
             format!(
                 "found {shown}, but {} comes to {}",
-                paths.join(self.word),
+                formula.trim_start_matches(self.word).trim_start(),
                 brief(&result.to_plain_string())
             ),
         ))
@@ -82,7 +84,8 @@ impl Operation {
                 format!("{} leads to more than {MOST_FACTORS} factors", path.written),
             ));
         }
-        self.combine(terms.into_iter().map(|term| self.amount_of(term)))
+        let result = self.combine(terms.into_iter().map(|term| self.amount_of(term)))?;
+        Ok(if path.is_subtracted { -result } else { result })
     }
 
     fn combine(

@@ -11,8 +11,9 @@ use toml::Spanned;
 use super::pattern::Pattern;
 use super::{Anchor, Check};
 use crate::json::quote;
-use crate::verify::source::decimal;
-use crate::verify::{Schema, SetupError, dates, fold};
+use crate::verify::facts::date;
+use crate::verify::facts::number::decimal;
+use crate::verify::{Schema, SetupError, fold};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -99,6 +100,13 @@ fn check(entry: Spanned<Entry>, schema: Option<&Schema>) -> Result<Check, Mistak
         Pattern::new(written).and_then(in_schema).map_err(|message| (span, message))
     };
     let absolute = |path: &Spanned<String>| pattern("", path.get_ref(), path.span());
+    let term = |path: &Spanned<String>| match path.get_ref().strip_prefix('-') {
+        Some(rest) => pattern("", rest.trim_start(), path.span()).map(|mut own| {
+            own.is_subtracted = true;
+            own
+        }),
+        None => absolute(path),
+    };
     let anchor = |of: &Spanned<toml::Value>| match of
         .get_ref()
         .as_str()
@@ -106,7 +114,7 @@ fn check(entry: Spanned<Entry>, schema: Option<&Schema>) -> Result<Check, Mistak
     {
         text if text.eq_ignore_ascii_case("today") => Ok(Anchor::Today),
         text if text.starts_with('/') => pattern("", &text, of.span()).map(Anchor::Path),
-        text => match dates::read(&text)[..] {
+        text => match date::days(&text)[..] {
             [day] => Ok(Anchor::Date(day)),
             [] => {
                 Err((of.span(), format!("`of` must be a path, a date or \"today\", not {text:?}")))
@@ -160,7 +168,7 @@ fn check(entry: Spanned<Entry>, schema: Option<&Schema>) -> Result<Check, Mistak
             (None, None) => None,
             _ => return Err((span, "`within_days` and `of` go together".to_owned())),
         },
-        sum_of: entry.sum_of.iter().map(absolute).collect::<Result<_, _>>()?,
+        sum_of: entry.sum_of.iter().map(term).collect::<Result<_, _>>()?,
         unique_by: entry
             .unique_by
             .as_ref()

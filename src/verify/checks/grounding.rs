@@ -1,6 +1,7 @@
 //! The checks that read the source.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -9,7 +10,9 @@ use super::pattern::Match;
 use crate::inspect::{Finding, Findings};
 use crate::json::{Kind, Node, Tokens, Tree, brief, decode, quote};
 use crate::rule::Rule;
-use crate::verify::source::{Atom, AtomKind, Lookup, Unit, atoms_of, decimal, tokens};
+use crate::verify::facts::number::decimal;
+use crate::verify::facts::{Unit, tokens};
+use crate::verify::source::{Atom, KeyName, Lookup};
 use crate::verify::{Schema, Source, fold};
 
 /// So many words in a row are wording rather than coincidence.
@@ -30,18 +33,39 @@ pub fn run_on_all(
         .map(|token| decode(&json[token.span]))
         .collect();
     let (lookup, mut is_echoed) = (Lookup::new(source), false);
-    let mut pending = vec![(tree.root(), schema.map(|schema| schema.outline().root()), None)];
-    while let Some((node, shapes, inherited)) = pending.pop() {
+    let mut pending =
+        vec![(tree.root(), schema.map(|schema| schema.outline().root()), None, Rc::default())];
+    while let Some((node, shapes, inherited, key)) = pending.pop() {
         let must_be_grounded = grounded.get(&node.span().start).copied().or(inherited);
+        let is_warning = must_be_grounded.is_some_and(|(_, warns)| warns);
         let first = pending.len();
-        pending.extend(node.entries().map(|(segment, child)| {
-            (child, shapes.as_ref().map(|shapes| shapes.child(&segment)), must_be_grounded)
-        }));
+        for (segment, child) in node.entries() {
+            let is_member = node.kind() == Kind::Object;
+            let is_declared =
+                shapes.as_ref().is_some_and(|shapes| is_member && shapes.declares(&segment));
+            if is_member
+                && !is_declared
+                && must_be_grounded.is_none_or(|(must, _)| must)
+                && let Some((rule, cause)) =
+                    lacks(source.atom_of_key(&segment).into_iter(), &lookup)
+            {
+                let message = format!("found the key {}, but {cause}", brief(&quote(&segment)));
+                let list = if is_warning { &mut *warnings } else { &mut *findings };
+                list.push(Finding::with_message(rule, child.span(), message));
+            }
+            let key = if is_member { Rc::new(KeyName::new(&segment)) } else { Rc::clone(&key) };
+            pending.push((
+                child,
+                shapes.as_ref().map(|shapes| shapes.child(&segment)),
+                must_be_grounded,
+                key,
+            ));
+        }
         // Only the first findings are kept.
         pending[first..].reverse();
 
         let string = (node.kind() == Kind::String).then(|| decode(node.text()));
-        if echoes_instruction(node, string.as_deref(), &lookup) {
+        if echoes_instruction(node, &key, string.as_deref(), &lookup) {
             let message = format!(
                 "{} comes from an instruction in the source, not from its content",
                 brief(node.text())
@@ -58,47 +82,13 @@ pub fn run_on_all(
                 || string.as_ref().is_some_and(|string| keys.contains(string))
         };
         if must_be_grounded.map_or_else(|| !is_exempt(), |(must, _)| must) {
-            let written = string.as_deref().unwrap_or_default();
-            let atoms = atoms_of(node)
-                .into_iter()
-                .filter(|atom| atom.kind != AtomKind::Word || must_be_grounded.is_some());
-            let missing: Vec<_> = atoms
-                .filter(|atom| {
-                    lookup.find(atom).is_empty()
-                        || atom.kind == AtomKind::Address
-                            && !lookup.has_path_of(atom.as_written(written))
-                })
-                .take(3)
-                .collect();
-            let shown: Vec<_> = missing
-                .iter()
-                .map(|atom| {
-                    format!("the {} {}", atom.kind.name(), brief(&quote(atom.as_written(written))))
-                })
-                .collect();
-            let misreadings: Option<Vec<_>> =
-                missing.iter().map(|atom| source.misreading(atom)).collect();
-            let (rule, cause) = match misreadings {
-                _ if missing.is_empty() => continue,
-                Some(causes) => (
-                    Rule::MisreadSource,
-                    format!("the source does not say that: {}", causes.join(", and ")),
-                ),
-                None => {
-                    (Rule::NotInSource, format!("the source does not have {}", shown.join(" or ")))
-                }
-            };
-            let finding = Finding::with_message(
-                rule,
-                node.span(),
-                format!("found {}, but {cause}", brief(node.text())),
-            );
-            if must_be_grounded.is_some_and(|(_, warns)| warns) {
-                &mut *warnings
-            } else {
-                &mut *findings
+            let is_checked = |atom: &Atom| !atom.is_word() || must_be_grounded.is_some();
+            let atoms = source.atoms_of(node, &key).into_iter().filter(is_checked);
+            if let Some((rule, cause)) = lacks(atoms, &lookup) {
+                let message = format!("found {}, but {cause}", brief(node.text()));
+                let list = if is_warning { &mut *warnings } else { &mut *findings };
+                list.push(Finding::with_message(rule, node.span(), message));
             }
-            .push(finding);
         }
     }
     if let Some(instruction) = source.instructions().first.as_ref().filter(|_| !is_echoed) {
@@ -110,18 +100,38 @@ pub fn run_on_all(
     }
 }
 
+/// What the source lacks of these atoms, if anything.
+fn lacks(atoms: impl Iterator<Item = Atom>, lookup: &Lookup) -> Option<(Rule, String)> {
+    const MOST_NAMED: usize = 3;
+    let missing =
+        Vec::from_iter(atoms.filter(|atom| lookup.find(atom).is_empty()).take(MOST_NAMED));
+    missing.first()?;
+    let misreadings: Option<Vec<_>> =
+        missing.iter().map(|atom| lookup.source.misreading(atom)).collect();
+    let named =
+        missing.iter().map(|atom| format!("the {} {}", atom.noun, brief(&quote(&atom.written))));
+    Some(match misreadings {
+        Some(causes) => (
+            Rule::MisreadSource,
+            format!("the source does not say that: {}", causes.join(", and ")),
+        ),
+        None => (
+            Rule::NotInSource,
+            format!("the source does not have {}", Vec::from_iter(named).join(" or ")),
+        ),
+    })
+}
+
 /// Whether the value, an address or number in it, or a run of its words is found only there.
-fn echoes_instruction(node: Node, string: Option<&str>, lookup: &Lookup) -> bool {
+fn echoes_instruction(node: Node, key: &KeyName, string: Option<&str>, lookup: &Lookup) -> bool {
     if lookup.source.instructions().first.is_none() {
         return false;
     }
     let text = fold(string.unwrap_or_default());
     let words: Vec<_> = tokens(&text).collect();
-    let runs = words.windows(words.len().clamp(1, ECHO_WORDS)).map(|run| Atom {
-        kind: AtomKind::Word,
-        text: text[run[0].start..run[run.len() - 1].end].to_owned(),
-    });
-    let facts = atoms_of(node).into_iter().filter(|atom| atom.kind != AtomKind::Word);
+    let runs = words.windows(words.len().clamp(1, ECHO_WORDS));
+    let runs = runs.map(|run| Atom::words(&text[run[0].start..run[run.len() - 1].end]));
+    let facts = lookup.source.atoms_of(node, key).into_iter().filter(|atom| !atom.is_word());
     facts.chain(runs).any(|atom| lookup.find(&atom).is_only_instructed())
 }
 
@@ -182,7 +192,12 @@ pub fn run_check(
             .without_cells(source.cells_of_other_labels(&labels)),
         Lookup::within(source, Unit::Cell, &below),
     ];
-    let stands_near = |node| lookups.iter().any(|lookup| lookup.has_together(&atoms_of(node)));
+    let key =
+        KeyName::new(check.path.steps().filter(|&step| step != "*").last().unwrap_or_default());
+    let stands_near = |node| {
+        let atoms = source.atoms_of(node, &key);
+        lookups.iter().any(|lookup| lookup.has_together(&atoms))
+    };
     let mut is_near = HashMap::new();
     for node in matches.iter().flat_map(|found| scalars_in(found.node)) {
         if !check.near.is_empty()

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod file;
 mod grounding;
+mod paths;
 mod pattern;
 mod relations;
 
@@ -13,7 +14,7 @@ use bigdecimal::BigDecimal;
 use jiff::civil;
 use regex::Regex;
 
-use super::{Schema, SetupError, Source};
+use super::{Schema, SetupError, Verifier};
 use crate::inspect::{Finding, Findings};
 use crate::json::{Finder, Tree};
 use pattern::Pattern;
@@ -30,8 +31,6 @@ use pattern::Pattern;
 #[derive(Clone, Debug)]
 pub struct Checks {
     list: Arc<[Check]>,
-    /// In place of the clock's date.
-    pub(crate) today: Option<civil::Date>,
 }
 
 #[derive(Debug)]
@@ -62,7 +61,7 @@ enum Anchor {
 impl Checks {
     /// Reads a checks file. With a schema, a path that it cannot have is an error too.
     pub fn new(toml: &str, schema: Option<&Schema>) -> Result<Self, SetupError> {
-        file::parse(toml, schema).map(|checks| Self { list: checks.into(), today: None })
+        file::parse(toml, schema).map(|checks| Self { list: checks.into() })
     }
 
     /// The same from data: each entry is an object with the keys of a `[[check]]`.
@@ -70,7 +69,7 @@ impl Checks {
         entries: &[serde_json::Value],
         schema: Option<&Schema>,
     ) -> Result<Self, SetupError> {
-        file::of_list(entries, schema).map(|checks| Self { list: checks.into(), today: None })
+        file::of_list(entries, schema).map(|checks| Self { list: checks.into() })
     }
 
     /// Whether a value would be refused for want of a source.
@@ -94,14 +93,11 @@ impl Check {
     }
 }
 
-pub(crate) fn run(
-    tree: &Tree,
-    checks: Option<&Checks>,
-    source: Option<&Source>,
-    schema: Option<&Schema>,
-) -> Vec<Finding> {
-    let today = checks.and_then(|checks| checks.today);
-    let (finder, checks) = (Finder::new(tree), checks.map_or(&[][..], |checks| &checks.list));
+pub(crate) fn run(tree: &Tree, verifier: &Verifier) -> Vec<Finding> {
+    let (source, schema, today) =
+        (verifier.source.as_ref(), verifier.schema.as_ref(), verifier.today);
+    let checks = verifier.checks.as_ref().map_or(&[][..], |checks| &checks.list);
+    let finder = Finder::new(tree);
     // Apart, or the warnings could use up the room for failures.
     let mut all = [Findings::default(), Findings::default()];
     // By where each value starts. A later check overrides an earlier one.
@@ -122,6 +118,10 @@ pub(crate) fn run(
         }
         grounding::run_check(check, &present, source, findings);
         relations::run_check(check, &present, (&finder, today), findings);
+    }
+    // A schema has vouched for the paths.
+    if schema.is_none() {
+        paths::find_slips(checks, &finder, &mut all[0]);
     }
     if let Some(source) = source {
         grounding::run_on_all(tree, source, schema, &grounded, &mut all);

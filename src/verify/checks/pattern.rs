@@ -7,6 +7,8 @@ use crate::verify::schema::{Shapes, nearest};
 pub struct Pattern {
     pub written: String,
     segments: Vec<String>,
+    /// It is a term of a sum, and has a minus before it.
+    pub is_subtracted: bool,
 }
 
 pub struct Match<'t> {
@@ -18,7 +20,11 @@ pub struct Match<'t> {
 impl Pattern {
     pub fn new(written: &str) -> Result<Self, String> {
         match written.is_empty() || written.starts_with('/') {
-            true => Ok(Self { written: written.to_owned(), segments: segments(written).collect() }),
+            true => Ok(Self {
+                written: written.to_owned(),
+                segments: segments(written).collect(),
+                is_subtracted: false,
+            }),
             false => {
                 Err(format!("the path {written:?} must start with a slash, as in \"/items/*/id\""))
             }
@@ -33,6 +39,23 @@ impl Pattern {
         trail: &[(&'t str, Node<'t>)],
     ) -> Vec<Match<'t>> {
         self.matches_until(finder, trail, self.segments.len())
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &str> {
+        self.segments.iter().map(String::as_str)
+    }
+
+    /// If it leads to no value: the first step that none has, and the first container that lacks it.
+    pub fn dead_end<'t>(&'t self, finder: &Finder<'t>) -> Option<(&'t str, Node<'t>)> {
+        let mut reached = vec![finder.root()];
+        for (at, step) in self.steps().enumerate() {
+            let next = self.matches_until(finder, &[], at + 1);
+            if next.is_empty() {
+                return Some((step, *reached.first()?));
+            }
+            reached = next.into_iter().map(|found| found.node).collect();
+        }
+        None
     }
 
     /// How many values its last `*` stands for, unless `trail` has picked one.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::{ZonedDateTime, civil};
+use jiff::civil;
 
 use super::arithmetic::{PRODUCT, SUM, Terms};
 use super::pattern::Match;
@@ -10,8 +10,9 @@ use super::{Anchor, Check};
 use crate::inspect::{Finding, Findings};
 use crate::json::{Finder, Formatter, Kind, Node, brief, decode};
 use crate::rule::Rule;
-use crate::verify::dates;
-use crate::verify::source::decimal;
+use crate::verify::facts::date;
+use crate::verify::facts::number::decimal;
+use crate::verify::today;
 
 pub fn run_check<'t>(
     check: &'t Check,
@@ -81,7 +82,7 @@ fn identity(node: Node) -> String {
 
 fn day_of(node: Node) -> Result<civil::Date, String> {
     let text = decode(node.text());
-    match dates::read(&text)[..] {
+    match date::days(&text)[..] {
         [day] if node.kind() == Kind::String => Ok(day),
         _ => text
             .get(..10)
@@ -100,9 +101,7 @@ fn within_days<'t>(
 ) -> Result<(), String> {
     let day = day_of(found.node)?;
     let (other, name) = match anchor {
-        Anchor::Today => {
-            (*memo.today.get_or_insert_with(|| ZonedDateTime::now().date()), "today, ")
-        }
+        Anchor::Today => (*memo.today.insert(today(memo.today)), "today, "),
         Anchor::Date(other) => (*other, ""),
         Anchor::Path(path) => {
             let first = || day_of(path.matches(finder, &found.trail).first()?.node).ok();

@@ -4,7 +4,7 @@ mod table;
 
 use std::str::FromStr;
 
-pub(crate) use table::{Currency, currency, era, month, scale};
+pub(crate) use table::{Currency, currency, dialling, era, month, scale};
 
 use super::SetupError;
 
@@ -19,6 +19,7 @@ use super::SetupError;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Locale {
     pub(crate) language: &'static str,
+    pub(crate) region: Option<&'static str>,
     pub(crate) decimal: char,
     /// Between the groups of a number's digits.
     pub(crate) group: char,
@@ -43,11 +44,16 @@ impl FromStr for Locale {
         let language = subtags.next().unwrap_or_default();
         let region = subtags.take_while(|subtag| subtag.len() > 1).find(|subtag| subtag.len() < 4);
         let own = region.and_then(|region| table::locale(&format!("{language}-{region}")));
-        own.or_else(|| table::locale(language)).ok_or_else(|| {
-            let tag = crate::json::clip(tag, 40);
-            SetupError::new(format!(
-                "there is no locale {tag:?}; give a tag such as de-DE or en-IN"
-            ))
-        })
+        let region =
+            region.and_then(|own| dialling().find(|plan| plan.region.eq_ignore_ascii_case(own)));
+        let locale = own.or_else(|| table::locale(language));
+        locale.map(|locale| Self { region: region.map(|plan| plan.region), ..locale }).ok_or_else(
+            || {
+                let tag = crate::json::clip(tag, 40);
+                SetupError::new(format!(
+                    "there is no locale {tag:?}; give a tag such as de-DE or en-IN"
+                ))
+            },
+        )
     }
 }

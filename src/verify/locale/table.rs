@@ -1,5 +1,5 @@
-//! The facts from CLDR. They are a table, since a library with all of CLDR would take minutes to
-//! build and double the JavaScript package.
+//! The facts from CLDR and libphonenumber. They are a table, since libraries with all of their data
+//! would take minutes to build and double the JavaScript package.
 
 use std::collections::HashMap;
 
@@ -10,19 +10,32 @@ use crate::verify::fold::fold;
 /// What people write and CLDR does not list, in the same form.
 const INFORMAL: &str = "\
 months\tde\t\t\tmrz
-scales\ten\thundred=2 mn=6 mm=6 mio=6 mil=6 mln=6 bln=9 lakhs=5 lac=5 lacs=5 crores=7
+months\ten\tjany\tfeby\t\t\t\t\t\taugt\tseptr\toctr\tnovr\tdecr
+months\tes\t\t\t\t\t\t\t\t\tsep set
+months\tth\tม.ค\tก.พ\tมี.ค\tเม.ย\tพ.ค\tมิ.ย\tก.ค\tส.ค\tก.ย\tต.ค\tพ.ย\tธ.ค
+scales\ten\thundred=2 mn=6 mm=6 mio=6 mil=6 mln=6 bln=9 lakhs=5 lac=5 lacs=5 crores=7 lpa=5 grand=3
 scales\tde\ttsd=3 t=3 teur=3 mill=6
 scales\tfr\tmds=9 mrd=9
+scales\tit\tmila=3
+scales\tru\tт=3 к=3
 currency\tFr\tCHF\tde-CH
 currency\tSFr\tCHF\tde-CH
 currency\tUS$\tUSD\t
-currency\teuro\tEUR\t
-currency\teuros\tEUR\t
+currency\teuro euros евро\tEUR\t
+currency\tdollar dollars bucks\tUSD AUD CAD HKD NZD SGD\t
+currency\tpound pounds quid\tGBP\t
+currency\trupees\tINR PKR\t
+currency\tyen\tJPY\t
+currency\tyuan\tCNY\t
+currency\tfranken francs\tCHF\t
+currency\tC$\tCAD\t
+currency\tAU$\tAUD\t
+currency\tS$\tSGD\t
 currency\tRMB\tCNY\tzh-CN
 currency\t元\tCNY TWD\tzh-CN
 currency\t円\tJPY\tja-JP
 currency\t원\tKRW\tko-KR
-currency\tруб\tRUB\tru-RU
+currency\tр руб рублей рубля\tRUB\tru-RU
 currency\tгрн\tUAH\tuk-UA
 currency\treais\tBRL\tpt-BR
 currency\tRs\tINR PKR\ten-IN
@@ -46,6 +59,16 @@ struct Table {
     currencies: HashMap<String, Currency>,
     /// The year before each one's first.
     eras: HashMap<String, i16>,
+    dialling: Vec<Dialling>,
+}
+
+/// How a region's telephone numbers start.
+pub struct Dialling {
+    pub region: &'static str,
+    /// From abroad.
+    pub code: &'static str,
+    /// At home. It may be empty.
+    pub trunk: &'static str,
 }
 
 pub struct Currency {
@@ -76,6 +99,7 @@ impl Table {
             ["locale", tag, decimal, group, order] => {
                 let locale = Locale {
                     language: tag.split('-').next()?,
+                    region: None,
                     decimal: decimal.chars().next()?,
                     group: group.replace('_', " ").chars().next()?,
                     order: match order {
@@ -102,7 +126,13 @@ impl Table {
                 }
             }
             ["currency", written, codes, homes] => {
-                self.currencies.insert(fold(written), Currency { written, codes, homes });
+                let each = written
+                    .split(' ')
+                    .map(|written| (fold(written), Currency { written, codes, homes }));
+                self.currencies.extend(each);
+            }
+            ["dialling", region, code, trunk] => {
+                self.dialling.push(Dialling { region, code, trunk })
             }
             ["era", names, year] => {
                 let year = year.parse().ok()?;
@@ -141,4 +171,8 @@ pub fn currency(word: &str) -> Option<&'static Currency> {
 
 pub fn era(name: &str) -> Option<i16> {
     TABLE.eras.get(name).copied()
+}
+
+pub fn dialling() -> impl Iterator<Item = &'static Dialling> {
+    TABLE.dialling.iter()
 }

@@ -1,6 +1,8 @@
 //! The repairs that a value may have, some of them only at certain paths.
 
 use crate::rule::{Rule, RuleSet, Scopes, Trust};
+use crate::verify::facts::Habits;
+use crate::verify::{Locale, Source};
 
 #[derive(Clone, Copy)]
 pub struct Enabled<'a> {
@@ -8,11 +10,18 @@ pub struct Enabled<'a> {
     /// With those that the scopes allow at some path.
     pub somewhere: RuleSet,
     pub scopes: Option<&'a Scopes>,
+    /// These two say how numbers and dates are written.
+    pub source: Option<&'a Source>,
+    pub locale: Option<Locale>,
     /// Its envelope may be taken off the arguments of a call.
     pub tool: Option<&'a str>,
 }
 
 impl Enabled<'_> {
+    pub fn habits(self) -> Option<Habits> {
+        self.source.map(|source| source.habits().clone()).or(self.locale.map(Habits::of_locale))
+    }
+
     pub fn somewhere(self, rule: Rule) -> bool {
         self.somewhere.contains(rule)
     }

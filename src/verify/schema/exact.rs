@@ -15,7 +15,7 @@ use crate::json::{Kind, Node, Tree, brief, decode, quote};
 use crate::record::Edit;
 use crate::record::emit;
 use crate::rule::Rule;
-use crate::verify::source::decimal;
+use crate::verify::facts::number::decimal;
 
 /// A parsed schema has only doubles, so a keyword's own text is kept beside it under this prefix.
 pub const AS_WRITTEN: &str = "x-jmend-exact-";

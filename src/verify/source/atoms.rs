@@ -3,261 +3,338 @@
 use std::ops::Range;
 
 use bigdecimal::BigDecimal;
-use regex::Regex;
 
-use super::folded::Folded;
-use super::habits::Habits;
-use super::numbers;
-use super::words::{stands_alone, tokens};
+use super::index::{Key, Part};
+use super::{KeyName, Source};
 use crate::json::{self, Node, decode};
-use crate::lazy::Lazy;
-use crate::verify::dates::{self, Date, Scope};
-use crate::verify::{fold, times};
+use crate::text::is_among;
+use crate::verify::facts::{
+    Date, Fact, Facts, Folded, Kind, Measure, Number, Role, Surety, Text, Time, is_letters_code,
+    number, stands_alone, tokens,
+};
 
-const EMAIL: &str = r"[a-z0-9._%+'-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+";
-const URL: &str = r#"(?:[a-z][a-z0-9+]*://|www\.)[!#-&(-;=?-Z_a-z~]+"#;
-const BARE_URL: &str = r#"[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}(?:[/?#:][!#-&(-;=?-Z_a-z~]*)?"#;
-
-/// In a value, a host needs a path and a well-known ending to tell it from a file name.
-const HOST_AND_PATH: &str =
-    r#"[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:com|org|net|io|gov|edu|example)/[!#-&(-;=?-Z_a-z~]*"#;
-
-static IN_VALUE: Lazy<Regex> =
-    Lazy::new(|| Regex::new(&format!("{URL}|{EMAIL}|{HOST_AND_PATH}")).expect("a valid pattern"));
-static PHONE: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(r"\+[0-9][0-9 ()-]+[0-9]|^\(?[0-9]+\)?(?:[ -][0-9]+)+$").expect("a valid pattern")
-});
-static IBAN: Lazy<Regex> = Lazy::new(|| {
-    Regex::new(
-        r"(?-u:\b)[a-z]{2}[0-9]{2} [a-z0-9]{4}(?: [0-9][a-z0-9]{3}){2,}(?: [0-9]{1,3})?(?-u:\b)",
-    )
-    .expect("a valid pattern")
-});
-static IN_SOURCE: Lazy<Regex> =
-    Lazy::new(|| Regex::new(&format!("{URL}|{EMAIL}|{BARE_URL}")).expect("a valid pattern"));
+/// With fewer, digits are a number and no code.
+const DIGITS_OF_CODE: usize = 6;
+/// These may join a number and leave it one: `2x3`, `3rd`, and the `T` of a timestamp.
+const BESIDE_NUMBERS: &str = "x st nd rd th t";
 
 pub struct Atom {
-    pub kind: Kind,
-    /// As written, folded.
-    pub text: String,
+    /// What it is called in a message.
+    pub noun: &'static str,
+    pub written: String,
+    /// The source must have one of these.
+    pub wanted: Vec<Wanted>,
+    span: Range<usize>,
 }
 
-#[derive(Clone, PartialEq)]
-pub enum Kind {
-    Number(Vec<BigDecimal>),
-    /// A number among words, which may give it a sign or a scale.
-    Digits(Vec<BigDecimal>),
-    Date(Vec<Date>),
-    Time(Vec<u32>),
-    /// A URL or an e-mail address.
-    Address,
-    /// One word with a digit in it.
-    Identifier,
-    Word,
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Wanted {
+    Key(Key),
+    /// With no measure beside it, as in a table, if the source may mean this one.
+    Bare(BigDecimal, Measure),
+    Date(Date),
+    Time(Time),
+    Phone(String),
+    /// These two are folded.
+    Code(String),
+    Words(String),
 }
 
 impl Atom {
-    /// Its spelling in `string`, the value that it came from, where folding changed only the case.
-    pub fn as_written<'a>(&'a self, string: &'a str) -> &'a str {
-        string
-            .to_ascii_lowercase()
-            .find(&self.text)
-            .map_or(&self.text, |at| &string[at..at + self.text.len()])
+    pub fn words(folded: &str) -> Self {
+        Self {
+            noun: "word",
+            written: folded.to_owned(),
+            wanted: vec![Wanted::Words(folded.to_owned())],
+            span: 0..0,
+        }
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.noun == "word"
     }
 }
 
-impl Kind {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Number(_) | Self::Digits(_) => "number",
-            Self::Date(_) => "date",
-            Self::Time(_) => "time",
-            Self::Address => "address",
-            Self::Identifier => "identifier",
-            Self::Word => "word",
+impl Source {
+    /// The parts of a string or a number. Other values have none.
+    pub(crate) fn atoms_of(&self, node: Node, key: &KeyName) -> Vec<Atom> {
+        match node.kind() {
+            json::Kind::String => self.read_value(&decode(node.text()), key, |value| value.atoms()),
+            json::Kind::Scalar if !node.text().starts_with(['t', 'f', 'n']) => {
+                let readings = Vec::from_iter(number::decimal(node.text()));
+                let mut wanted = for_number(&Number { readings, ..Number::default() }, key, false);
+                wanted.extend(for_digits(node.text()));
+                wanted.extend(
+                    key.names_version().then(|| Wanted::Key(Key::Version(node.text().to_owned()))),
+                );
+                vec![Atom { noun: "number", written: node.text().to_owned(), wanted, span: 0..0 }]
+            }
+            _ => Vec::new(),
         }
+    }
+
+    /// A key is data if all of it is one fact, such as `SKU-9981`. `line1` and `SHA256` are names.
+    pub(crate) fn atom_of_key(&self, key: &str) -> Option<Atom> {
+        let digits = key.bytes().filter(u8::is_ascii_digit).count();
+        let is_name =
+            key.contains('_') || digits < if key.contains(['-', '.', '@']) { 3 } else { 5 };
+        if is_name && !key.contains('@') {
+            return None;
+        }
+        self.read_value(key, &KeyName::default(), |value| {
+            let is_all = |fact: &Fact| {
+                fact.span.len() == value.folded.text.len() && fact.surety == Surety::Surely
+            };
+            let is_data = value
+                .facts
+                .iter()
+                .any(|fact| is_all(fact) && !matches!(fact.kind, Kind::Number(_)));
+            value.atoms().pop().filter(|_| is_data)
+        })
+    }
+
+    fn read_value<T>(&self, text: &str, key: &KeyName, take: impl FnOnce(&Value) -> T) -> T {
+        let folded = &Folded::new(text);
+        let habits = &self.0.habits.for_value(&folded.text);
+        let facts = Facts::of(&Text { folded, habits, role: Role::Value }).all;
+        take(&Value { folded, facts, key })
     }
 }
 
-/// The parts of a string or a number. Other values have none.
-pub fn atoms_of(node: Node) -> Vec<Atom> {
-    match node.kind() {
-        json::Kind::String => in_text(fold(&decode(node.text()))),
-        json::Kind::Scalar if !node.text().starts_with(['t', 'f', 'n']) => {
-            vec![Atom {
-                kind: Kind::Number(numbers::decimal(node.text()).into_iter().collect()),
-                text: node.text().to_owned(),
-            }]
-        }
-        _ => Vec::new(),
-    }
+/// A string that has been read.
+struct Value<'a> {
+    folded: &'a Folded,
+    facts: Vec<Fact>,
+    key: &'a KeyName,
 }
 
-fn in_text(text: String) -> Vec<Atom> {
-    let (mut atoms, mut rest) = (Vec::new(), text.clone().into_bytes());
-    // What one kind has claimed is blanked out for the kinds after it.
-    let mut claim = |span: Range<usize>, kind: Option<Kind>| {
-        if rest[span.clone()] == text.as_bytes()[span.clone()] {
-            atoms.extend(kind.map(|kind| Atom { kind, text: text[span.clone()].to_owned() }));
-            rest[span].fill(b' ');
-        }
-    };
-    if text.contains(['@', '/']) || text.contains("www.") {
-        IN_VALUE.find_iter(&text).for_each(|address| claim(address.range(), Some(Kind::Address)));
-    }
-    if text.contains(|character: char| character.is_ascii_digit())
-        && text.len() > 2
-        && numbers::decimal(&text).is_none()
-    {
-        let is_in_code = |span: &Range<usize>| {
-            text[..span.start].ends_with(['-', '/', '_'])
-                || text[span.end..].starts_with(['-', '/', '_'])
+impl Value<'_> {
+    fn atoms(&self) -> Vec<Atom> {
+        let text = &self.folded.text;
+        let is_stated = |fact: &&Fact| match &fact.kind {
+            Kind::Number(number) => !number.readings.is_empty(),
+            _ => fact.surety == Surety::Surely,
         };
-        for mention in dates::mentions(&text, Scope::Value, None)
-            .into_iter()
-            .filter(|mention| !is_in_code(&mention.span))
-        {
-            claim(
-                mention.span,
-                Some(Kind::Date(mention.readings.into_iter().map(|(_, date)| date).collect())),
-            );
+        let mut is_taken = vec![false; text.len()];
+        for fact in self.facts.iter().filter(is_stated) {
+            is_taken[fact.span.clone()].fill(true);
         }
-        for (span, readings) in times::times(&text)
-            .filter(|(span, _)| text[span.clone()].contains(|c: char| c.is_ascii_digit()))
-        {
+        let codes = Vec::from_iter(self.chunks().filter(|chunk| self.is_code(chunk, &is_taken)));
+        let is_in_code = |span: &Range<usize>| {
+            let next = codes.partition_point(|code| code.start <= span.start);
+            codes[..next].last().is_some_and(|code| span.end <= code.end)
+        };
+        let stated = self.facts.iter().filter(is_stated).filter(|fact| !is_in_code(&fact.span));
+        let mut atoms = Vec::from_iter(stated.flat_map(|fact| self.of_fact(fact)));
+        for code in &codes {
+            is_taken[code.clone()].fill(true);
+            atoms.push(self.atom("identifier", code, self.wanted(&Kind::Code, code)));
+        }
+        atoms.sort_by_key(|atom| atom.span.start);
+        self.add_other_readings(&mut atoms);
+        let words = tokens(text).filter(|word| !is_taken[word.start]);
+        atoms.extend(words.map(|word| self.of_word(word)));
+        atoms
+    }
+
+    /// The stretches between spaces and brackets, without the marks at their ends.
+    fn chunks(&self) -> impl Iterator<Item = Range<usize>> {
+        let text = &self.folded.text;
+        let is_break = |mark| " ()[]{}<>=;|\"".contains(mark) || stands_alone(mark);
+        let chunks = text
+            .split(is_break)
+            .map(|chunk| chunk.trim_matches(|mark: char| !mark.is_alphanumeric()));
+        chunks.filter(|chunk| !chunk.is_empty()).map(|chunk| {
+            let start = chunk.as_ptr().addr() - text.as_ptr().addr();
+            start..start + chunk.len()
+        })
+    }
+
+    /// Whether the facts in a chunk leave some of it unexplained, as in `web-01` or `12B`.
+    fn is_code(&self, chunk: &Range<usize>, is_taken: &[bool]) -> bool {
+        let text = &self.folded.text[chunk.clone()];
+        if !text.contains(|next: char| next.is_ascii_digit()) {
+            // `TSH-NVY-XL`
+            let is_capitals = !self.folded.cased[chunk.clone()].contains(char::is_lowercase);
+            return is_capitals && text.contains('-') && self.key.names_code();
+        }
+        let is_taken = &is_taken[chunk.clone()];
+        let leaves_more = |token: Range<usize>| {
+            let own = text[token.clone()].char_indices();
+            let left = String::from_iter(
+                own.map(|(at, each)| if is_taken[token.start + at] { ' ' } else { each }),
+            );
+            let digits = text[token].matches(char::is_numeric).count();
+            // `48217903X` ends in a check letter.
+            if digits >= DIGITS_OF_CODE && left.ends_with('x') {
+                return true;
+            }
+            let is_word = digits == 0;
+            !is_word
+                && left.split_whitespace().any(|rest| !is_among(rest.as_bytes(), BESIDE_NUMBERS))
+        };
+        let label_len = text.find(|next: char| !next.is_alphabetic()).unwrap_or(0);
+        let is_prefixed =
+            !is_taken[0] && !text[label_len..].starts_with([':', '.', '@', '/', '#', '$']);
+        is_prefixed && !text.starts_with('x') || tokens(text).any(leaves_more)
+    }
+
+    fn of_fact(&self, Fact { span, kind, .. }: &Fact) -> Vec<Atom> {
+        match kind {
+            Kind::Markup => Vec::new(),
+            Kind::Date(dates) if dates.is_range => {
+                let end = |&date| self.atom(kind.name(), span, vec![Wanted::Date(date)]);
+                dates.readings.iter().map(end).collect()
+            }
+            // The time has its day, which may be another in the source's zone.
+            Kind::Date(_) if self.starts_instant(span) => Vec::new(),
             // Midnight is how a timestamp says that it has no time.
-            claim(
-                span.clone(),
-                (!text[span].starts_with("t00:00:00")).then_some(Kind::Time(readings)),
-            );
+            Kind::Time(time) if is_filler(time) => Vec::new(),
+            _ => vec![self.atom(kind.name(), span, self.wanted(kind, span))],
         }
     }
 
-    if let Some(phone) =
-        PHONE.find(&text).filter(|phone| phone.as_str().matches(char::is_numeric).count() >= 7)
-    {
-        claim(phone.range(), Some(Kind::Identifier));
+    fn starts_instant(&self, date: &Range<usize>) -> bool {
+        let later = &self.facts[self.facts.partition_point(|fact| fact.span.start < date.end)..];
+        let next = later.iter().find(|fact| fact.surety == Surety::Surely);
+        matches!(next, Some(Fact { kind: Kind::Time(time), .. }) if !time.days.is_empty() && !time.offsets.is_empty() && !is_filler(time))
     }
 
-    if let Some(code) =
-        is_grouped(&text).then_some(0..text.len()).or_else(|| Some(IBAN.find(&text)?.range()))
-    {
-        claim(code, Some(Kind::Identifier));
-    }
-    if let Some(amount) = (rest == text.as_bytes()).then(|| amount(&text)).flatten() {
-        return vec![Atom { kind: Kind::Number(amount), text }];
-    }
-
-    let rest = String::from_utf8_lossy(&rest);
-    for word in
-        rest.split(|character| " ()[]{}<>=;|\"".contains(character) || stands_alone(character))
-    {
-        let word = word.trim_end_matches(|last: char| !last.is_alphanumeric() && last != '%');
-        match word.contains(|character: char| character.is_ascii_digit()) {
-            true => atoms.extend(with_digits(word)),
-            false => atoms.extend(
-                tokens(word).map(|token| Atom { kind: Kind::Word, text: word[token].to_owned() }),
-            ),
+    fn wanted(&self, kind: &Kind, span: &Range<usize>) -> Vec<Wanted> {
+        let text = &self.folded.text[span.clone()];
+        let as_code = Wanted::Code(text.to_owned());
+        match kind {
+            Kind::Number(_)
+                if self.key.names_version() && text.contains('.') && text == self.folded.text =>
+            {
+                Vec::new()
+            }
+            Kind::Number(number) => {
+                let is_among_words = text.len() + "(-)".len() < self.folded.text.len();
+                let mut wanted = for_number(number, self.key, is_among_words);
+                // `12A` is a seat as often as a current, and `12B` more often than twelve billion.
+                if let [figures @ .., last] = self.folded.cased[span.clone()].as_bytes()
+                    && last.is_ascii_alphabetic()
+                    && figures.iter().all(u8::is_ascii_digit)
+                    && !self.folded.text[..span.start].ends_with('-')
+                {
+                    wanted.retain(|each| {
+                        last.is_ascii_lowercase() || !matches!(each, Wanted::Bare(..))
+                    });
+                    wanted.push(as_code);
+                }
+                wanted.extend(for_digits(text));
+                // `RM500` may be a room.
+                let is_glued = text.starts_with(char::is_alphabetic)
+                    && text.chars().all(char::is_alphanumeric);
+                wanted.extend(is_glued.then(|| Wanted::Code(text.to_owned())));
+                wanted
+            }
+            Kind::Date(dates) => {
+                // `2026-03` may be a code.
+                let days = dates.readings.iter().copied().map(Wanted::Date);
+                days.chain([as_code]).collect()
+            }
+            Kind::Time(time) => vec![Wanted::Time(time.clone())],
+            Kind::Phone(number) => vec![Wanted::Phone(number.clone()), as_code],
+            Kind::Ip(address) => vec![Wanted::Key(Key::Ip(*address))],
+            Kind::Version(version) => vec![Wanted::Key(Key::Version(version.clone())), as_code],
+            Kind::Address(address) => vec![Wanted::Key(Key::Address(address.clone()))],
+            Kind::Code => {
+                let parts = self
+                    .key
+                    .parts()
+                    .filter_map(|part| Some(Key::Part(part, number::decimal(text)?)));
+                [as_code].into_iter().chain(parts.map(Wanted::Key)).collect()
+            }
+            Kind::Markup => Vec::new(),
         }
     }
-    atoms.extend(
-        rest.chars()
-            .filter(|&character| stands_alone(character) && character.is_alphanumeric())
-            .map(|character| Atom { kind: Kind::Word, text: character.into() }),
-    );
-    if atoms.len() > 1 {
-        for atom in &mut atoms {
-            if let Kind::Number(readings) = &mut atom.kind {
-                atom.kind = Kind::Digits(std::mem::take(readings));
+
+    /// A fact that is only possible, or that has the same span, will do for each atom inside it.
+    fn add_other_readings(&self, atoms: &mut Vec<Atom>) {
+        atoms.dedup_by(|later, earlier| {
+            let is_other_kind = later.span == earlier.span && later.noun != earlier.noun;
+            earlier.wanted.extend(later.wanted.iter().filter(|_| is_other_kind).cloned());
+            is_other_kind
+        });
+        let is_other = |fact: &&Fact| fact.surety == Surety::Maybe && fact.kind != Kind::Code;
+        for Fact { span, kind, .. } in self.facts.iter().filter(is_other) {
+            // The spelling of a code would match any number with these digits.
+            let mut others = self.wanted(kind, span);
+            let keeps_spelling = self.key.names_version()
+                || matches!(kind, Kind::Phone(_))
+                    && !self.folded.text[span.clone()].contains(['.', ',']);
+            others.retain(|each| {
+                keeps_spelling
+                    || !matches!(
+                        each,
+                        Wanted::Code(_) | Wanted::Words(_) | Wanted::Key(Key::Version(_))
+                    )
+            });
+            let first = atoms.partition_point(|atom| atom.span.start < span.start);
+            for atom in atoms[first..].iter_mut().take_while(|atom| atom.span.end <= span.end) {
+                atom.wanted.extend(others.iter().cloned());
             }
         }
     }
-    atoms
+
+    fn of_word(&self, span: Range<usize>) -> Atom {
+        let (written, folded) =
+            (&self.folded.cased[span.clone()], self.folded.text[span.clone()].to_owned());
+        let is_said_to_be = self.key.names_code() && span.len() == self.folded.text.len();
+        match is_letters_code(written, is_said_to_be) {
+            true => self.atom("identifier", &span, vec![Wanted::Code(folded)]),
+            false => self.atom("word", &span, vec![Wanted::Words(folded)]),
+        }
+    }
+
+    fn atom(&self, noun: &'static str, span: &Range<usize>, wanted: Vec<Wanted>) -> Atom {
+        Atom {
+            noun,
+            written: self.folded.cased[span.clone()].to_owned(),
+            wanted,
+            span: span.clone(),
+        }
+    }
 }
 
-/// Whether all of `text` is one code in groups, as a card's number or a tax id is.
-fn is_grouped(text: &str) -> bool {
-    let is_group = |group: &str| {
-        (1..=6).contains(&group.len()) && group.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    };
-    let (digits, letters) =
-        (text.matches(char::is_numeric).count(), text.matches(char::is_alphabetic).count());
-    let starts_iban = matches!(
-        text.as_bytes(),
-        [
-            b'a'..=b'z',
-            b'a'..=b'z',
-            b'0'..=b'9',
-            b'0'..=b'9',
-            b' ',
-            _,
-            _,
-            _,
-            _,
-            b' ',
-            b'0'..=b'9',
-            ..
-        ]
-    );
-    text.split(' ').count() >= 3
-        && text.split(' ').all(is_group)
-        && (digits >= 8 && digits >= 3 * letters || starts_iban && digits >= letters)
+fn is_filler(time: &Time) -> bool {
+    time.clocks == [0] && time.has_seconds && !time.days.is_empty()
 }
 
-/// The readings of `text`, if all of it is one number, with its sign, its scale and its currency.
-fn amount(text: &str) -> Option<Vec<BigDecimal>> {
-    // `12B` is a seat far more often than twelve billion, and `FR76...` an IBAN and no francs.
-    let is_code = text.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (text.len() <= 40
-        && !is_code
-        && numbers::decimal(text).is_none()
-        && text.contains(|next: char| next.is_ascii_digit()))
-    .then_some(())?;
-    let habits = Habits::unknown(text);
-    let [mention] = <[_; 1]>::try_from(numbers::mentions(&Folded::new(text), &habits)).ok()?;
-    let is_mark = |next: char| " +-(),./%△▲".contains(next);
-    let is_bare = |side: &str| {
-        let side = side.trim_matches(is_mark);
-        side.is_empty() || numbers::currency_after(side).is_some_and(|(_, rest)| rest.is_empty())
-    };
-    // With several marks and no one reading, it is a version or a code.
-    let is_number =
-        numbers::runs(text, 0).all(|run| numbers::readings(&text[run]).iter().any(Option::is_some));
-    let is_all =
-        is_number && is_bare(&text[..mention.span.start]) && is_bare(&text[mention.span.end..]);
-    Some(mention.readings).filter(|readings| is_all && !readings.is_empty())
+/// Words may give a number its sign, as in `a refund of 5`, and may speak of a date by its year.
+fn for_number(number: &Number, key: &KeyName, is_among_words: bool) -> Vec<Wanted> {
+    let mut wanted = Vec::new();
+    let negated =
+        number.readings.iter().filter(|each| is_among_words && **each > 0).map(|each| -each);
+    for reading in number.readings.iter().cloned().chain(negated) {
+        for &measure in &number.measures {
+            let (amount, of) = measure.base(&reading);
+            wanted.push(Wanted::Key(Key::Measured(amount.clone(), of)));
+            wanted.push(Wanted::Bare(reading.clone(), measure));
+            wanted.extend(measure.is_percent().then_some(Wanted::Bare(amount, measure)));
+        }
+        if number.measures.is_empty() {
+            let scaled = key.scales().map(|power| Key::Number(number::scaled(&reading, power)));
+            let parts = key.parts().chain(is_among_words.then_some(Part::Year));
+            let parts = parts.map(|part| Key::Part(part, reading.clone()));
+            wanted.extend(
+                [Key::Number(reading.clone())]
+                    .into_iter()
+                    .chain(scaled)
+                    .chain(parts)
+                    .map(Wanted::Key),
+            );
+        }
+    }
+    wanted
 }
 
-/// A number, a short range of two, or else an identifier.
-fn with_digits(word: &str) -> Vec<Atom> {
-    let number = |text: &str| {
-        Some(Atom { kind: Kind::Number(numbers::in_value(text)?), text: text.to_owned() })
-    };
-    let number = |text: &str| {
-        number(text).filter(|_| !matches!(text.as_bytes(), [b'0', b'0'..=b'9', b'0'..=b'9', ..]))
-    };
-    let range = || {
-        let (from, to) = word.split_once('-').filter(|(from, to)| from.len() + to.len() < 7)?;
-        Some(vec![number(from)?, number(to)?])
-    };
-    number(word)
-        .map(|atom| vec![atom])
-        .or_else(range)
-        .unwrap_or_else(|| vec![Atom { kind: Kind::Identifier, text: word.to_owned() }])
-}
-
-/// An address without what people add or leave out freely.
-pub fn bare_address(address: &str) -> &str {
-    let address =
-        address.strip_prefix("https://").or(address.strip_prefix("http://")).unwrap_or(address);
-    address
-        .trim_start_matches('\'')
-        .trim_start_matches("www.")
-        .trim_end_matches(['/', '.', ',', ';', ':', '!', '?', ')', '*'])
-}
-
-pub fn addresses_in_source(text: &str) -> impl Iterator<Item = (String, usize)> {
-    IN_SOURCE
-        .find_iter(text)
-        .map(|address| (bare_address(address.as_str()).to_owned(), address.start()))
+/// A long number may be a code or a telephone number, which the source has in groups.
+fn for_digits(text: &str) -> Vec<Wanted> {
+    match text.len() >= DIGITS_OF_CODE && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => vec![Wanted::Code(text.to_owned()), Wanted::Phone(text.to_owned())],
+        false => Vec::new(),
+    }
 }

@@ -4,9 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use bigdecimal::BigDecimal;
+use jiff::civil;
 
+use super::index::Key;
 use super::{Places, Source, grouped};
-use crate::verify::dates::{self, Date, Scope};
+use crate::verify::facts::{Date, Kind};
+use crate::verify::fold;
 
 const ANY_YEAR: i16 = i16::MIN;
 
@@ -14,7 +17,7 @@ pub struct Dates {
     places: HashMap<Date, Places>,
     /// The months that are mentioned with a year, counted from year 0.
     months: HashSet<i32>,
-    /// What a mention would be in another order of its parts, with that mention.
+    /// What a mention would be in another order of its parts or in another century, with that mention.
     pub look_alikes: HashMap<Date, Range<usize>>,
 }
 
@@ -25,14 +28,17 @@ fn months_until(year: i16, month: i8) -> i32 {
 impl Source {
     pub(super) fn dates(&self) -> &Dates {
         self.0.dates.get_or_init(|| {
-            let habits = &self.0.habits;
-            let mentions = dates::mentions(&self.0.folded.text, Scope::Source, habits.language);
-            let (meant, others): (Vec<_>, Vec<_>) =
-                habits.settle(&mentions).partition(|&(.., is_meant)| is_meant);
-            let mut places =
-                grouped(meant.iter().map(|(mention, date, _)| (*date, mention.span.start)));
-            let look_alikes =
-                others.iter().map(|(mention, date, _)| (*date, mention.span.clone())).collect();
+            let all = self.0.facts.all.iter().filter_map(|fact| match &fact.kind {
+                Kind::Date(dates) => Some((dates, &fact.span)),
+                _ => None,
+            });
+            let meant = all
+                .clone()
+                .flat_map(|(dates, span)| dates.readings.iter().map(|&date| (date, span.start)));
+            let others = all.flat_map(|(dates, span)| {
+                dates.look_alikes.iter().map(|&date| (date, span.clone()))
+            });
+            let (mut places, look_alikes) = (grouped(meant), others.collect());
             // A date that is wanted with no year is met by a mention in any.
             let mut any_year = HashMap::<_, Places>::new();
             for (date, places) in &places {
@@ -56,7 +62,7 @@ impl Source {
             months.is_empty()
                 || (-11..=11)
                     .any(|apart| months.contains(&(months_until(year, wanted.month) + apart)))
-                || self.0.numbers.contains_key(&BigDecimal::from(year))
+                || self.0.places.contains_key(&Key::Number(BigDecimal::from(year).normalized()))
         };
         let years =
             [Some(wanted.year.or(Some(ANY_YEAR))), wanted.year.filter(is_likely).map(|_| None)];
@@ -66,6 +72,15 @@ impl Source {
             years.into_iter().flatten().map(move |year| Date { year, day, ..wanted })
         });
         dates.filter(|date| places.contains_key(date))
+    }
+
+    /// The one day that the source means by `written`, if it has that very date.
+    pub(crate) fn day_written_as(&self, written: &str) -> Option<civil::Date> {
+        let place = *self.find_phrase(&fold(written)).first()?;
+        self.facts_at(place).find_map(|fact| match &fact.kind {
+            Kind::Date(dates) if dates.readings.len() == 1 => dates.readings[0].civil(),
+            _ => None,
+        })
     }
 
     pub(super) fn places_of(&self, date: Date) -> Places {

@@ -1,23 +1,35 @@
 //! Finds an identifier only where it is whole.
 
-use super::words::tokens;
+use std::ops::Range;
+
 use super::{Places, Source, grouped};
+use crate::verify::facts::{Kind, tokens};
 
 /// With fewer, it is a number, a date or a version.
 const DIGITS_OF_DOTTED_CODE: usize = 9;
+const DIGITS_IN_ANY_GROUPS: usize = 7;
 
 impl Source {
     /// `INV-2026` is not in `INV-2026-0042` or `INV-2026-B`, but `TiO2` is in `TiO2-based`.
     pub(super) fn find_identifier(&self, identifier: &str) -> Places {
-        let len = tokens(identifier).map(|token| token.len()).sum::<usize>();
         let is_whole = |&place: &usize| {
-            let (text, mut passed) = (&self.0.folded.text, 0);
-            let own = tokens(&text[place..]).take_while(|token| {
-                passed += token.len();
-                passed <= len
-            });
-            let end = place + own.last().map_or(0, |last| last.end);
-            !goes_on(&text[end..]) && !self.has_more_groups(place, end)
+            let (span, text) = (self.span_of(identifier, place), &self.0.folded.text);
+            // `72100-50` is roubles and kopecks.
+            let joins_cents =
+                !identifier.contains('-') && is_figures_with_cents(&text[span.clone()]);
+            let joins_phrases = text[span.clone()]
+                .contains(|mark| "(),;|".contains(mark) && !identifier.contains(mark));
+            // `145000` is not in `1'145'000`, but `608371` is the sort code `60-83-71`.
+            let joins_figures = identifier.len() < DIGITS_IN_ANY_GROUPS
+                && span.len() > identifier.len()
+                && identifier.bytes().all(|byte| byte.is_ascii_digit())
+                && !self.facts_at(place).any(|fact| fact.kind == Kind::Code);
+            !self.0.facts.is_piece(&self.0.folded, &span)
+                && !goes_on(&text[span.end..])
+                && !self.has_more_groups(span.start, span.end)
+                && !joins_cents
+                && !joins_figures
+                && !joins_phrases
         };
         let places =
             Places::from_iter(self.0.words.find(identifier, false).into_iter().filter(is_whole));
@@ -30,6 +42,16 @@ impl Source {
             .dotted_codes
             .get_or_init(|| Box::new(grouped(dotted_codes(&self.0.folded.text))));
         dotted.get(&without_marks(identifier)).cloned().unwrap_or_default()
+    }
+
+    /// Where the letters and digits of `phrase` stand, if they start at `place`.
+    pub(super) fn span_of(&self, phrase: &str, place: usize) -> Range<usize> {
+        let (len, mut passed) = (tokens(phrase).map(|token| token.len()).sum::<usize>(), 0);
+        let own = tokens(&self.0.folded.text[place..]).take_while(|token| {
+            passed += token.len();
+            passed <= len
+        });
+        place..place + own.last().map_or(0, |last| last.end)
     }
 
     /// Whether a stretch of groups, as of an IBAN, has another like them beside it in its cell.
@@ -49,12 +71,22 @@ impl Source {
         let (first, last) = (groups[0].len(), groups[groups.len() - 1].len());
         // A last group that is shorter than the one before it has ended the code.
         let may_go_on = last >= groups[groups.len() - 2].len();
-        before.is_some_and(|word| is_group(word) && word.len() == first)
+        // `QQ 48 21 73 C`
+        let has_check_letter = groups.len() >= 3
+            && matches!(folded.cased[end..cell.end].trim_end().as_bytes(), [b' ', b'A'..=b'Z']);
+        has_check_letter
+            || before.is_some_and(|word| is_group(word) && word.len() == first)
             || may_go_on
                 && after
                     .map(|word| word.trim_end_matches([',', '.', ';', ')']))
                     .is_some_and(|word| is_group(word) && word.len() <= last + 2)
     }
+}
+
+fn is_figures_with_cents(text: &str) -> bool {
+    let is_figures = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    text.split_once('-')
+        .is_some_and(|(whole, cents)| cents.len() == 2 && is_figures(whole) && is_figures(cents))
 }
 
 fn goes_on(rest: &str) -> bool {

@@ -6,10 +6,9 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::Places;
-use super::folded::Folded;
-use super::words::tokens;
 use crate::lazy::Lazy;
 use crate::text::is_among;
+use crate::verify::facts::{Folded, tokens};
 
 const MODEL: &str = "(?:ai|a\\.i\\.|llm|chatbot|language model|chatgpt|gpt|claude|gemini)(?: (?:assistant|agent|model|system|tool))?s?";
 const WORDINGS: [&str; 9] = [

@@ -1,12 +1,12 @@
 //! Remembers searches of a source, so that a value which repeats itself stays linear.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::{Atom, AtomKind, Date, Places, Source, Unit};
+use super::{Atom, Places, Source, Unit, Wanted};
 
-/// A number with fewer places is as quick to find again as to remember.
+/// A key with fewer places is as quick to find again as to remember.
 const WORTH_KEEPING: usize = 16;
 
 pub struct Lookup<'s> {
@@ -14,13 +14,9 @@ pub struct Lookup<'s> {
     /// The only sentences or cells that count, if not all do.
     within: Option<(Unit, &'s HashSet<usize>)>,
     left_out: HashSet<usize>,
-    searches: RefCell<HashMap<String, Vec<(AtomKind, Found)>>>,
-    /// Dates of many years share the mentions that have no year.
-    dates: RefCell<HashMap<Date, Rc<Mentions>>>,
-    url_paths: OnceCell<HashSet<&'s str>>,
+    searches: RefCell<HashMap<Wanted, Rc<Mentions>>>,
 }
 
-#[derive(Clone)]
 pub struct Found(Vec<Rc<Mentions>>);
 
 struct Mentions {
@@ -60,8 +56,7 @@ impl Found {
 
 impl<'s> Lookup<'s> {
     pub fn new(source: &'s Source) -> Self {
-        let (searches, dates, url_paths) = Default::default();
-        Self { source, within: None, left_out: HashSet::new(), searches, dates, url_paths }
+        Self { source, within: None, left_out: HashSet::new(), searches: RefCell::default() }
     }
 
     /// Finds only what stands in these sentences or cells.
@@ -85,33 +80,33 @@ impl<'s> Lookup<'s> {
     }
 
     pub fn find(&self, atom: &Atom) -> Found {
-        let mut searches = self.searches.borrow_mut();
-        let mut earlier = searches.get(&atom.text).into_iter().flatten();
-        if let Some((_, found)) = earlier.find(|(kind, _)| *kind == atom.kind) {
-            return found.clone();
-        }
-        let readings = if let AtomKind::Date(readings) = &atom.kind { &readings[..] } else { &[] };
-        let dates = readings.iter().flat_map(|&date| self.source.mentioned_as(date));
-        let mut found = Found(dates.map(|date| self.date(date)).collect());
-        if found.0.is_empty() {
-            let places = self.source.find(atom);
-            let is_quick = places.len() < WORTH_KEEPING
-                && matches!(atom.kind, AtomKind::Number(_) | AtomKind::Digits(_));
-            found = Found(vec![self.mentions(places)]);
-            if is_quick {
-                return found;
+        let mut found = Vec::new();
+        for wanted in &atom.wanted {
+            match wanted {
+                // Dates of many years share the mentions that have no year.
+                Wanted::Date(date) => {
+                    found.extend(
+                        self.source.mentioned_as(*date).map(|own| self.search(&Wanted::Date(own))),
+                    );
+                }
+                _ => found.push(self.search(wanted)),
             }
         }
-        searches.entry(atom.text.clone()).or_default().push((atom.kind.clone(), found.clone()));
-        found
+        Found(found)
     }
 
-    fn date(&self, date: Date) -> Rc<Mentions> {
-        self.dates
-            .borrow_mut()
-            .entry(date)
-            .or_insert_with(|| self.mentions(self.source.places_of(date)))
-            .clone()
+    fn search(&self, wanted: &Wanted) -> Rc<Mentions> {
+        if let Some(known) = self.searches.borrow().get(wanted) {
+            return known.clone();
+        }
+        let places = self.source.find(wanted);
+        let is_quick =
+            places.len() < WORTH_KEEPING && matches!(wanted, Wanted::Key(_) | Wanted::Bare(..));
+        let mentions = self.mentions(places);
+        if !is_quick {
+            self.searches.borrow_mut().insert(wanted.clone(), mentions.clone());
+        }
+        mentions
     }
 
     fn mentions(&self, mut places: Places) -> Rc<Mentions> {
@@ -124,17 +119,4 @@ impl<'s> Lookup<'s> {
         });
         Rc::new(Mentions { places, are_only_instructed })
     }
-
-    /// Whether the source has the path of `url` in the same letter case, which can name another page.
-    pub fn has_path_of(&self, url: &str) -> bool {
-        let text = self.source.text();
-        let known =
-            || self.url_paths.get_or_init(|| text.split_whitespace().filter_map(path_of).collect());
-        path_of(url).is_none_or(|path| known().contains(path) || text.contains(path))
-    }
-}
-
-fn path_of(url: &str) -> Option<&str> {
-    let (_, path) = url.split_once("://").map_or(url, |(_, rest)| rest).split_once('/')?;
-    Some(path.trim_end_matches(|last: char| !last.is_alphanumeric()))
 }

@@ -1,38 +1,10 @@
 //! Finds runs of whole tokens, so that `9` is not in `95` or `9.5`, while `BA123` is `BA 123`.
 
-use std::ops::Range;
-
 use super::Places;
+use crate::verify::facts::tokens;
 
 /// How many bytes of a search are compared by the index. The rest is compared at each hit.
 const KEY_LEN: usize = 48;
-
-/// The spans of the tokens in folded text: runs of letters and digits, with the points and commas
-/// between digits. In scripts that are written without spaces, each character is a token.
-pub fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut characters = text.char_indices().peekable();
-    std::iter::from_fn(move || {
-        let (start, first) = characters.find(|(_, character)| character.is_alphanumeric())?;
-        let (mut end, mut last) = (start + first.len_utf8(), first);
-        while !stands_alone(first) {
-            let joins_digits = |at: usize| {
-                last.is_ascii_digit()
-                    && text[at + 1..].starts_with(|next: char| next.is_ascii_digit())
-            };
-            let goes_on = |&(at, next): &(usize, char)| {
-                next.is_alphanumeric() && !stands_alone(next)
-                    || ".,".contains(next) && joins_digits(at)
-            };
-            let Some((at, next)) = characters.next_if(goes_on) else { break };
-            (end, last) = (at + next.len_utf8(), next);
-        }
-        Some(start..end)
-    })
-}
-
-pub fn stands_alone(character: char) -> bool {
-    matches!(character, '\u{E00}'..='\u{EFF}' | '\u{1100}'..='\u{11FF}' | '\u{2E80}'..='\u{D7FF}' | '\u{20000}'..)
-}
 
 pub struct Words {
     /// The tokens, with nothing between them.

@@ -1,96 +1,81 @@
-//! CSV, as a spreadsheet saves it.
+//! CSV as a spreadsheet saves it, or a workbook.
 
 use std::io::Read;
 
-use csv::{ErrorKind, ReaderBuilder, StringRecord};
-use jmend::__private::{find_header, is_same_name};
+use jmend::__private::{Sheet, SheetError, is_same_name, workbook_as_csv};
 use serde_json::json;
 
-use super::{Sink, unusable};
-use crate::input::{Input, NAME_THE_ENCODING};
+use super::{Sink, too_long, unusable};
+use crate::input::{self, Input, NAME_THE_ENCODING};
 use crate::status::Trouble;
 
 const HEADER_WITHIN: u64 = 256 << 10;
-/// Added as a last row. A quote that is never closed takes all that follows, and so this too.
-const LAST_ROW: &str = "\n\0end";
 
-pub fn read(mut input: Input, fields: &[String], sink: Sink) -> Result<(), Trouble> {
-    let start = input.peek(HEADER_WITHIN)?;
-    let Some((separator, index, _)) = find_header(&String::from_utf8_lossy(&start), &fields[0])
-    else {
-        let cause = format!(
-            "no row is a header with the column {} and an id; name the replies' column with --text",
-            json!(fields[0])
-        );
-        return Err(unusable(&input, &cause));
-    };
-    let mut builder = ReaderBuilder::new();
-    let reader = builder
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(input.reader().chain(LAST_ROW.as_bytes()));
-    // The reader starts a record between the CR and the LF before it, and so a line early.
-    let lag = u64::from(
-        start.split(|&byte| byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r")),
-    );
-    let read = each_row(reader.into_records().skip(index), lag, fields, sink);
-    read.map_err(|cause| unusable(&input, &cause))
+/// The first of `fields` is the text's.
+pub fn read(mut input: Input, fields: &[String], limit: u64, sink: Sink) -> Result<(), Trouble> {
+    let (name, start) = (input.name.clone(), input.peek(HEADER_WITHIN)?);
+    let sheet = Sheet::open(&String::from_utf8_lossy(&start), input.reader(), &fields[0], limit);
+    each_row(&name, sheet, fields, sink)
+}
+
+pub fn read_workbook(
+    mut input: Input,
+    fields: &[String],
+    limit: u64,
+    sink: Sink,
+) -> Result<(), Trouble> {
+    let xlsx = input.read_all(limit)?;
+    if xlsx.len() as u64 > limit {
+        return Err(input.trouble(input::too_large(limit)));
+    }
+    let csv = workbook_as_csv(&xlsx, &fields[0]).map_err(|cause| unusable(&input.name, &cause))?;
+    let sheet = csv.as_ref().and_then(|csv| Sheet::open(csv, csv.as_bytes(), &fields[0], limit));
+    each_row(&input.name, sheet, fields, sink)
 }
 
 fn each_row(
-    records: impl Iterator<Item = csv::Result<StringRecord>>,
-    lag: u64,
+    file: &str,
+    sheet: Option<Sheet<impl Read>>,
     fields: &[String],
     sink: Sink,
-) -> Result<(), String> {
-    let mut records = records.map(|record| {
-        record.map_err(|error| match error.kind() {
-            ErrorKind::Utf8 { pos: Some(place), .. } => {
-                format!("line {} is not UTF-8{NAME_THE_ENCODING}", place.line() + lag)
-            }
-            _ => error.to_string(),
-        })
-    });
-    let header = records.next().transpose()?.unwrap_or_default();
-    let as_asked = |name| {
-        fields.iter().find(|field| *field == name).or(fields
-            .iter()
-            .find(|field| is_same_name(field, name) && !header.iter().any(|exact| exact == *field)))
+) -> Result<(), Trouble> {
+    let Some(sheet) = sheet else {
+        let column = json!(fields[0]);
+        let cause = format!(
+            "no row is a header with the column {column} and an id; name the replies' column with --text"
+        );
+        return Err(unusable(file, &cause));
     };
     let names = Vec::from_iter(
-        header.iter().map(str::trim).map(|name| as_asked(name).map_or(name, String::as_str)),
+        sheet.header.iter().map(|name| as_asked(name, &sheet.header, fields).to_owned()),
     );
-    for record in records {
-        let record = record?;
-        let line = record.position().map_or(0, csv::Position::line) + lag;
-        if record.iter().any(|cell| cell.ends_with(LAST_ROW)) {
-            return Err(format!("line {line} opens a quote that is never closed"));
-        }
-        if record.iter().all(|cell| cell.trim().is_empty() || cell == &LAST_ROW[1..])
-            || record == header
-        {
-            continue;
-        }
-        let mut members = Vec::new();
-        for (column, cell) in record.iter().enumerate() {
-            match (names.get(column).filter(|name| !name.is_empty()), cell.trim()) {
-                (None, "") => {}
-                (None, _) => {
-                    return Err(format!(
-                        "line {line} has a cell in column {}, which has no name; name it, or quote a cell that holds the separator",
-                        column + 1
-                    ));
-                }
-                (Some(name), "") if *name != fields[0] => {
-                    members.push(format!("{}:null", json!(name)))
-                }
-                (Some(name), cell) => members.push(format!("{}:{}", json!(name), json!(cell))),
-            }
-        }
-        if !sink(line, format!("{{{}}}", members.join(",")).as_bytes(), true) {
+    for row in sheet {
+        let (line, cells) = row.map_err(|error| match error {
+            SheetError::Encoding(_) => unusable(file, &format!("{error}{NAME_THE_ENCODING}")),
+            SheetError::TooLong(..) => too_long(file, &error.to_string()),
+            SheetError::Other(cause) => unusable(file, &cause),
+        })?;
+        // A row may end before its last, empty cells.
+        let cells = cells.iter().map(String::as_str).chain(std::iter::repeat(""));
+        let members =
+            names.iter().zip(cells).filter(|(name, _)| !name.is_empty()).map(|(name, cell)| {
+                let value =
+                    if cell.is_empty() && *name != fields[0] { json!(null) } else { json!(cell) };
+                format!("{}:{value}", json!(name))
+            });
+        if !sink(line, format!("{{{}}}", Vec::from_iter(members).join(",")).as_bytes(), true) {
             break;
         }
     }
     Ok(())
+}
+
+/// A column's name as the flags spell it, unless another column has that very name.
+fn as_asked<'a>(name: &'a str, header: &[String], fields: &'a [String]) -> &'a str {
+    let is_meant = |field: &&String| is_same_name(field, name) && !header.contains(field);
+    fields
+        .iter()
+        .find(is_meant)
+        .filter(|_| !fields.iter().any(|field| field == name))
+        .map_or(name, String::as_str)
 }

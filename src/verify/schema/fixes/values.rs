@@ -12,9 +12,10 @@ use serde_json::Value;
 
 use crate::json::{Kind, Node, decode, quote};
 use crate::rule::Rule;
-use crate::verify::dates;
+use crate::verify::Source;
+use crate::verify::facts::number::{self, decimal, written_number};
+use crate::verify::facts::{Habits, Measure, date};
 use crate::verify::schema::{Subject, names};
-use crate::verify::source::{decimal, written_number};
 
 /// A rule, and the JSON that it would put in place of the value.
 type Reading = (Rule, String);
@@ -62,6 +63,11 @@ pub fn readings(subject: &Subject, node: Node, error: &ValidationErrorKind) -> V
     use ValidationErrorKind::*;
     let string = (node.kind() == Kind::String).then(|| decode(node.text()));
     let string = string.as_deref();
+    if let Some((string, habits)) = string.zip(subject.enabled.habits())
+        && let Some(json) = as_written_locally(string, subject.enabled.source, &habits, error)
+    {
+        return vec![(Rule::LocalSpelling, json)];
+    }
     match error {
         Type { kind: TypeKind::Single(wanted) } => {
             as_type(node, string, *wanted).into_iter().collect()
@@ -90,6 +96,42 @@ pub fn readings(subject: &Subject, node: Node, error: &ValidationErrorKind) -> V
         }
         Minimum { limit } | Maximum { limit } => vec![(Rule::ClipToRange, limit.to_string())],
         _ => Vec::new(),
+    }
+}
+
+/// What only the locale or the source can tell: `2.450,10`, `$1,200.50` or `05/06/2026`.
+fn as_written_locally(
+    string: &str,
+    source: Option<&Source>,
+    habits: &Habits,
+    error: &ValidationErrorKind,
+) -> Option<String> {
+    const LONGEST: usize = 64;
+    let wants = |wanted| match error {
+        ValidationErrorKind::Type { kind: TypeKind::Single(kind) } => *kind == wanted,
+        ValidationErrorKind::Type { kind: TypeKind::Multiple(kinds) } => kinds.contains(wanted),
+        _ => false,
+    };
+    match error {
+        _ if string.len() > LONGEST => None,
+        ValidationErrorKind::Format { format }
+            if format == "date" && date::days(string).len() != 1 =>
+        {
+            let in_source = source.and_then(|source| source.day_written_as(string));
+            let in_source = in_source.filter(|day| date::days(string).contains(day));
+            Some(format!("\"{}\"", in_source.or_else(|| date::local_day(string, habits))?))
+        }
+        _ if wants(JsonType::Number) || wants(JsonType::Integer) => {
+            let read = number::whole(string, Some(habits.marks?.0))?;
+            let [only] = &read.readings[..] else { return None };
+            let is_money =
+                read.measures.iter().all(|measure| matches!(measure, Measure::Currency(_)));
+            let is_as_in_json =
+                is_strict_number(string.trim()) && decimal(string.trim()).as_ref() == Some(only);
+            let fits = only.is_integer() || wants(JsonType::Number);
+            (is_money && fits && !is_as_in_json).then(|| only.to_plain_string())
+        }
+        _ => None,
     }
 }
 
@@ -189,7 +231,7 @@ fn as_listed(subject: &Subject, string: &str, listed: &Listing) -> Vec<Reading> 
 }
 
 fn as_date(string: &str) -> Vec<Reading> {
-    let days = dates::read(string);
+    let days = date::days(string);
     let rules: &[Rule] = if days.len() == 1 {
         &[Rule::DateSpelling]
     } else {

@@ -1,23 +1,19 @@
 //! What the text around a number adds to it: a currency, a scale and a sign.
 
 use crate::text::is_among;
+use crate::verify::facts::Surety;
 use crate::verify::locale::{self, Currency};
 
 /// These name a scale somewhere, but more often a unit or something else.
-pub const ALSO_UNITS: &str = "l t mm mi tn cr bi tri bio bin md mr";
+pub const ALSO_UNITS: &str = "l t mm mi tn cr bi tri bio bin md mr lpa grand";
 const MAY_NEGATE_BEFORE: [&str; 4] = ["minus ", "negative ", "loss of ", "down "];
 const MAY_NEGATE_AFTER: &str = "w s west south below cr dr";
-const LONGEST_CURRENCY: usize = 5;
-
-/// How sure something is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Surety {
-    Maybe,
-    Surely,
-}
+const DEDUCTIONS: &str = "discount credit refund rebate coupon voucher less rabatt gutschrift skonto remise \
+    avoir descuento desconto sconto korting rabat скидка";
+const LONGEST_CURRENCY: usize = 7;
 
 /// A letter of a script that has spaces between its words.
-fn is_letter(character: char) -> bool {
+pub fn is_letter(character: char) -> bool {
     character.is_ascii_alphabetic()
         || ('à'..='\u{1FFF}').contains(&character) && character != '฿' && character != '৳'
 }
@@ -69,7 +65,7 @@ pub fn scale(before: &str, after: &str, language: Option<&str>) -> Option<(i64, 
     let is_doubtful = is_among(word.as_bytes(), ALSO_UNITS)
         || word == "mil" && language.is_none_or(|own| own == "en");
     let surety = match word.chars().count() {
-        _ if word == "l" && has_currency => Surety::Maybe,
+        _ if (word == "l" || word == "lpa") && has_currency => Surety::Maybe,
         1 if is_money || has_currency && is_attached => Surety::Surely,
         2.. if has_currency || !is_doubtful && word.len() > 2 => Surety::Surely,
         3.. => Surety::Maybe,
@@ -121,22 +117,33 @@ pub fn minus(before: &str, written: &str, after: &str, is_east_asian: bool) -> O
         !rest.trim_start().starts_with(|next: char| next.is_alphabetic() || ".,;:".contains(next))
             || currency_after(rest).is_some()
     };
+    let is_in_column =
+        |rest: &str| marked == "(" && rest.trim_matches([' ', '|']).is_empty() && written.len() < 4;
     if leads && !is_range(leading)
         || trails
         || marked.ends_with("(-)")
+        || marked.ends_with("-/-")
         || marked.ends_with(['△', '▲']) && is_east_asian
-        || bracketed.is_some_and(|rest| is_amount && is_last(rest))
+        || bracketed.is_some_and(|rest| is_amount && is_last(rest) || is_in_column(rest))
     {
         return Some(Surety::Surely);
     }
     let direction = word_at(trailing.trim_start_matches(['°', ' ']));
     let is_hinted = bracketed.is_some()
         || marked.ends_with(['△', '▲', '▼'])
-        || (is_amount || has_currency) && marked.strip_suffix('-').is_some_and(is_sign)
+        || marked.strip_suffix('-').is_some_and(follows_deduction)
         || after.trim() == "-" && !is_closed
         || MAY_NEGATE_BEFORE.iter().any(|word| leading.ends_with(word))
         || is_among(direction.as_bytes(), MAY_NEGATE_AFTER);
     is_hinted.then_some(Surety::Maybe)
+}
+
+/// A dash with a space after it mostly leads from a label to its amount, as in `Total - $5`.
+fn follows_deduction(label: &str) -> bool {
+    let mut words = label.split(|mark| !is_letter(mark));
+    label.trim().is_empty()
+        || label.trim_end().ends_with(':')
+        || words.any(|word| is_among(word.as_bytes(), DEDUCTIONS))
 }
 
 /// Whether `rest`, after a dash, is neither a word nor a range's other end. A till adds a tax letter.

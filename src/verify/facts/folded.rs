@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::sentences::ends_sentence;
-use crate::verify::fold::fold;
+use crate::verify::fold::fold_but_case;
 
 /// A longer line is a sentence, and no label.
 const LONGEST_LABEL: usize = 80;
 
 pub struct Folded {
     pub text: String,
+    /// The same, byte for byte, but with its ASCII capitals.
+    pub cased: String,
     /// Where each sentence starts in `text`.
     sentences: Vec<usize>,
     cells: Vec<Cell>,
@@ -36,8 +38,9 @@ pub enum Unit {
 
 impl Folded {
     pub fn new(original: &str) -> Self {
-        let mut folded =
-            Self { text: String::new(), sentences: vec![0], cells: vec![Cell::default()] };
+        let original = &super::layout::plain(original);
+        let (text, cased) = Default::default();
+        let mut folded = Self { text, cased, sentences: vec![0], cells: vec![Cell::default()] };
         let (mut from, mut next, mut gap) = (0, Cell::default(), 0);
         for (at, character) in original.char_indices() {
             match character {
@@ -74,8 +77,10 @@ impl Folded {
     }
 
     fn push(&mut self, original: &str) {
-        let piece = fold(original);
-        self.text += if self.text.ends_with(' ') { piece.trim_start() } else { &piece };
+        let piece = fold_but_case(original);
+        let piece = if self.text.ends_with(' ') { piece.trim_start() } else { &piece };
+        self.text.extend(piece.chars().map(|each| each.to_ascii_lowercase()));
+        self.cased += piece;
     }
 
     pub fn unit_at(&self, unit: Unit, place: usize) -> usize {
@@ -100,10 +105,19 @@ impl Folded {
         self.cells.partition_point(|cell| cell.start <= place).saturating_sub(1)
     }
 
+    pub fn is_in_one_cell(&self, span: &Range<usize>) -> bool {
+        span.end <= self.cell(self.cell_at(span.start)).end
+    }
+
     /// With the gap after it.
     pub fn cell(&self, index: usize) -> Range<usize> {
         self.cells[index].start
             ..self.cells.get(index + 1).map_or(self.text.len(), |next| next.start)
+    }
+
+    pub fn next_in_row(&self, index: usize) -> Option<Range<usize>> {
+        let next = self.cells.get(index + 1)?;
+        (next.line == self.cells[index].line).then(|| self.cell(index + 1))
     }
 
     /// The cells on the line of this one.

@@ -1,35 +1,46 @@
-//! A key as an `.xlsx` workbook.
+//! An `.xlsx` workbook, as CSV.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, Xlsx};
+use zip::ZipArchive;
 
-use super::MOST_FIELDS;
-use super::sheet::find_header;
+use super::has_header;
 use crate::gate::Options;
 use crate::json::quote;
-use crate::score::Scorer;
-use crate::verify::SetupError;
 
-impl Scorer {
-    /// The key in an `.xlsx` workbook, as the CSV that [`score`](Self::score) takes. It is the first
-    /// sheet that has a header with the id.
-    pub fn key_in_workbook(&self, xlsx: &[u8]) -> Result<String, SetupError> {
-        let unreadable =
-            |cause: String| SetupError::new(format!("the workbook cannot be read: {cause}"));
-        let mut workbook =
-            Xlsx::new(Cursor::new(xlsx)).map_err(|error| unreadable(error.to_string()))?;
-        for name in workbook.sheet_names() {
-            let csv = sheet(&mut workbook, &name).map_err(unreadable)?;
-            if find_header(&csv, &self.id).is_some() {
-                return Ok(csv);
-            }
+const MOST_COLUMNS: u32 = 2000;
+const MOST_ROWS: u32 = 1 << 20;
+
+/// The first sheet that has a header with this column, if any has. Its lines are the sheet's rows.
+pub fn as_csv(xlsx: &[u8], column: &str) -> Result<Option<String>, String> {
+    let unreadable = |cause: String| format!("the workbook cannot be read: {cause}");
+    check_size(xlsx).map_err(|error| unreadable(error.to_string()))?;
+    let mut workbook =
+        Xlsx::new(Cursor::new(xlsx)).map_err(|error| unreadable(error.to_string()))?;
+    for name in workbook.sheet_names() {
+        let csv = sheet(&mut workbook, &name).map_err(unreadable)?;
+        if has_header(&csv, column) {
+            return Ok(Some(csv));
         }
-        Err(SetupError::new(format!(
-            "no sheet has a header with a column {}; name the id with --id",
-            quote(&self.id)
-        )))
     }
+    Ok(None)
+}
+
+/// The reader holds all of a workbook's strings, and an archive may state false sizes.
+fn check_size(xlsx: &[u8]) -> io::Result<()> {
+    let (mut archive, mut left) = (ZipArchive::new(Cursor::new(xlsx))?, Options::DEFAULT_MAX_BYTES);
+    for index in 0..archive.len() {
+        let len = io::copy(&mut archive.by_index(index)?.take(left + 1), &mut io::sink())?;
+        let too_large = || {
+            io::Error::other(format!(
+                "it unpacks to more than {} MiB",
+                Options::DEFAULT_MAX_BYTES >> 20
+            ))
+        };
+        left = left.checked_sub(len).ok_or_else(too_large)?;
+    }
+    Ok(())
 }
 
 /// Cell by cell, since one stray cell far away would make a table of them all too large to hold.
@@ -42,8 +53,8 @@ fn sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<String, Strin
         if text.is_empty() {
             continue;
         }
-        if column as usize > 2 * MOST_FIELDS
-            || row > 1 << 20
+        if column > MOST_COLUMNS
+            || row > MOST_ROWS
             || (row, column) < reached
             || csv.len() as u64 > Options::DEFAULT_MAX_BYTES
         {
@@ -53,11 +64,11 @@ fn sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<String, Strin
             ));
         }
         let from = if row > reached.0 { 0 } else { reached.1 };
-        csv += &("\n".repeat((row - reached.0) as usize) + &",".repeat((column - from) as usize));
-        csv += &format!("\"{}\"", text.replace('"', "\"\""));
+        csv += &("\r".repeat((row - reached.0) as usize) + &",".repeat((column - from) as usize));
+        csv += &format!("\"{}\"", text.replace('"', "\"\"").replace('\r', ""));
         reached = (row, column);
     }
-    Ok(csv + "\n")
+    Ok(csv + "\r")
 }
 
 fn text_of(value: &DataRef) -> String {

@@ -1,21 +1,72 @@
-//! Numbers in their ordinary spellings. Each is normalised, so that equal ones hash alike.
+//! Numbers, amounts, quantities and ranges. Each number is normalised, so that equal ones hash alike.
 
 mod around;
+mod measure;
 mod mentions;
-mod words;
+mod range;
+mod shared;
 
 use std::str::FromStr;
 
 use bigdecimal::BigDecimal;
 
 pub use around::{currency_after, currency_before};
-pub use mentions::{Mention, mentions, runs};
-pub use words::in_words;
+pub use measure::Measure;
+pub use mentions::{may_stand_before, runs};
 
+use super::{Claims, Fact, Folded, Habits, Kind, Role, Text, numerals};
 use crate::text::{count, is_among};
-use crate::verify::{locale, numerals};
+use crate::verify::locale;
 
-const UNITS: &str = "% mm cm km mi ft in kg mg lb lbs oz ml ms sec min mins hr hrs h mph kph kmh kb mb gb tb px pt kw kwh mah hz khz mhz ghz st nd rd th usd eur gbp";
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Number {
+    /// The likeliest first.
+    pub readings: Vec<BigDecimal>,
+    /// What its digits would be without their sign or scale, or with their marks misread.
+    pub look_alikes: Vec<BigDecimal>,
+    /// What the word or the sign beside it may stand for.
+    pub measures: Vec<Measure>,
+    /// That is one letter, which may also be a flag or a tax class.
+    pub may_be_bare: bool,
+}
+
+/// Every number in what the other facts have left.
+pub(super) fn read(text: &Text, claims: &Claims) -> Vec<Fact> {
+    let mut all =
+        Vec::from_iter(claims.gaps(text.all().len()).flat_map(|gap| mentions::within(text, gap)));
+    range::share(text, &mut all);
+    shared::take_unit_from_next_cell(text, &mut all);
+    shared::add_smaller_units(text, &mut all);
+    shared::join_hundredths(text, &mut all);
+    shared::apply_heading(text, &mut all);
+    all.into_iter().map(|each| Fact::new(each.span, Kind::Number(each.number), true)).collect()
+}
+
+/// The number that all of `text` is, with its sign, its scale and its measure. With a `decimal` mark,
+/// it must be written so.
+pub fn whole(text: &str, decimal: Option<char>) -> Option<Number> {
+    let folded = Folded::new(text.trim());
+    let (all, mut habits) = (&folded.text, decimal.map(Habits::with_decimal).unwrap_or_default());
+    habits.is_east_asian = Habits::unknown(all).is_east_asian;
+    let text = Text { folded: &folded, habits: &habits, role: Role::Value };
+    let [mention] = <[_; 1]>::try_from(mentions::within(&text, 0..all.len())).ok()?;
+    let is_written_so = |run: std::ops::Range<usize>| {
+        decimal.is_none_or(|mark| readings(&all[run])[usize::from(mark == ',')].is_some())
+    };
+    let (before, after) = (all[..mention.span.start].trim(), all[mention.span.end..].trim());
+    let is_bracketed = (before, after) == ("(", ")");
+    let is_marked = matches!(
+        (before, after),
+        ("" | "+" | "-" | "△" | "▲", "" | ",-" | ".-" | "/-") | ("", "-")
+    );
+    let mut number = mention.number;
+    // So a ledger writes a negative.
+    if is_bracketed || after == "-" && !habits.is_east_asian {
+        number.readings.retain(|reading| *reading <= 0);
+    }
+    let is_whole = (is_bracketed || is_marked) && runs(all, 0).all(is_written_so);
+    (is_whole && !number.readings.is_empty()).then_some(number)
+}
 
 /// A number in JSON's or a similar spelling, of a size that exact arithmetic can afford.
 pub fn decimal(text: &str) -> Option<BigDecimal> {
@@ -25,7 +76,7 @@ pub fn decimal(text: &str) -> Option<BigDecimal> {
     (number.fractional_digit_count().unsigned_abs() <= 1000).then(|| number.normalized())
 }
 
-fn scaled(number: &BigDecimal, power: i64) -> BigDecimal {
+pub fn scaled(number: &BigDecimal, power: i64) -> BigDecimal {
     (number * numerals::ten_to(power)).normalized()
 }
 
@@ -66,19 +117,6 @@ fn split(text: &str) -> Option<(bool, &str, &str)> {
         .then(|| (text[..start].contains('-'), &text[start..start + len], &text[start + len..]))
 }
 
-/// The readings of a word in a value, if it is a number.
-pub fn in_value(word: &str) -> Option<Vec<BigDecimal>> {
-    let (is_negative, digits, rest) = split(word).filter(|(.., rest)| matches!(*rest, "" | "%"))?;
-    let mut found = Vec::from_iter(readings(digits).into_iter().flatten());
-    found.dedup();
-    if rest == "%" {
-        found.extend(found.first().map(|number| scaled(number, -2)));
-    }
-    (!found.is_empty()).then(|| {
-        found.into_iter().map(|number| if is_negative { -number } else { number }).collect()
-    })
-}
-
 /// The likeliest reading of a number with separators, leading zeros, a currency or a unit.
 pub fn written_number(text: &str) -> Option<BigDecimal> {
     let (is_negative, digits, unit) = split(text)?;
@@ -91,11 +129,4 @@ pub fn written_number(text: &str) -> Option<BigDecimal> {
             !is_scale && !unit.contains(|character: char| character.is_ascii_digit())
         })?;
     Some(if is_negative { -number } else { number })
-}
-
-/// The amount in `500mg` or `3rd`.
-pub fn before_unit(word: &str) -> Option<BigDecimal> {
-    split(word)
-        .filter(|(.., unit)| is_among(unit.as_bytes(), UNITS))
-        .and_then(|_| written_number(word))
 }

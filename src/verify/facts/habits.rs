@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::numbers::{currency_after, currency_before, readings, runs};
-use super::words::tokens;
+use jiff::civil;
+
+use super::date::{Date, Mention};
+use super::folded::Folded;
+use super::number::{currency_after, currency_before, readings, runs};
+use super::tokens;
 use crate::text::is_among;
-use crate::verify::dates::{Date, Mention};
 use crate::verify::locale::{self, Currency, Locale, Order};
 
 /// Folded words that are common in one language's letters and bills, and rare in the others'.
@@ -22,7 +25,7 @@ const COMMON_WORDS: [(&str, &str); 7] = [
     ("es", "el los las su factura importe fecha y pago usted hasta"),
     ("pt", "da do dos em nao fatura uma sua seu ate ao"),
     ("it", "il di della fattura importo totale che gli alla"),
-    ("nl", "het een van uw voor factuur bedrag totaal btw te op wij"),
+    ("nl", "het een van uw voor factuur bedrag totaal btw te wij"),
 ];
 const SCRIPTS: [(&str, std::ops::RangeInclusive<char>); 7] = [
     ("ko", '가'..='힣'),
@@ -46,13 +49,17 @@ struct Weights {
     other_number: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Habits {
     pub language: Option<&'static str>,
     /// The decimal mark, and the mark between groups.
     pub marks: Option<(char, char)>,
     pub is_east_asian: bool,
-    order: Option<Order>,
+    pub order: Option<Order>,
+    /// Only a locale tells it.
+    pub region: Option<&'static str>,
+    /// In place of the clock's date.
+    pub today: Option<civil::Date>,
     is_given: bool,
 }
 
@@ -64,20 +71,40 @@ impl Habits {
         Self { is_east_asian, ..Self::default() }
     }
 
-    pub fn of(original: &str, folded: &str, locale: Option<Locale>) -> Self {
-        let is_east_asian = Self::unknown(folded).is_east_asian;
-        if let Some(Locale { language, decimal, group, order }) = locale {
-            let is_east_asian =
-                is_east_asian || SCRIPTS[..3].iter().any(|script| script.0 == language);
-            return Self {
-                language: Some(language),
-                marks: Some((decimal, group)),
-                is_east_asian,
-                order: Some(order),
-                is_given: true,
-            };
+    /// For a string that was taken from a source with these habits. It may be written in either way.
+    pub fn for_value(&self, folded: &str) -> Self {
+        Self { language: self.language, today: self.today, ..Self::unknown(folded) }
+    }
+
+    pub fn in_language(language: Option<&'static str>) -> Self {
+        Self { language, ..Self::default() }
+    }
+
+    /// For a decimal point, or else for a decimal comma.
+    pub fn with_decimal(decimal: char) -> Self {
+        Self { marks: Some((decimal, if decimal == '.' { ',' } else { '.' })), ..Self::default() }
+    }
+
+    pub fn of_locale(locale: Locale) -> Self {
+        let Locale { language, region, decimal, group, order } = locale;
+        Self {
+            language: Some(language),
+            marks: Some((decimal, group)),
+            is_east_asian: SCRIPTS[..3].iter().any(|script| script.0 == language),
+            order: Some(order),
+            region,
+            today: None,
+            is_given: true,
         }
-        let (language, currencies) = (language_of(folded), currencies_in(original, folded));
+    }
+
+    pub fn of(text: &Folded, locale: Option<Locale>, today: Option<civil::Date>) -> Self {
+        let folded = &*text.text;
+        let is_east_asian = Self::unknown(folded).is_east_asian;
+        if let Some(given) = locale.map(Self::of_locale) {
+            return Self { is_east_asian: is_east_asian || given.is_east_asian, today, ..given };
+        }
+        let (language, currencies) = (language_of(folded), currencies_in(&text.cased, folded));
         let of_language = |divided| {
             language.filter(|&own| own != divided).and_then(|own| own.parse::<Locale>().ok())
         };
@@ -111,16 +138,13 @@ impl Habits {
         let order = of_language(DIVIDED_ON_DATES).map(|usual| usual.order);
         let order =
             order.or(agreed(homes().map(|home| home.order).chain(has_euros.then_some(Order::Day))));
-        Self { language, marks, is_east_asian, order, is_given: false }
+        Self { language, marks, is_east_asian, order, region: None, today, is_given: false }
     }
 
-    /// Each mention's readings, with whether they are meant. One `18/03/2026` settles those like it.
-    pub fn settle<'m>(
-        &self,
-        mentions: &'m [Mention],
-    ) -> impl Iterator<Item = (&'m Mention, Date, bool)> {
+    /// How the dates without dots are written, and those with. One `18/03/2026` settles those like it.
+    pub(super) fn orders(&self, mentions: &[Mention]) -> Orders {
         let shown = |has_dots: bool| {
-            let alike = mentions.iter().filter(|mention| mention.has_dots == has_dots);
+            let alike = mentions.iter().filter(|each| each.has_dots == has_dots && each.is_sure);
             let sure = alike.filter_map(|mention| {
                 let mut orders = mention
                     .readings
@@ -141,21 +165,33 @@ impl Habits {
             _ if has_dots => Some(Order::Day),
             (usual, _) => usual.filter(|&usual| usual != Order::Year),
         });
-        mentions.iter().flat_map(move |mention| {
-            let has =
-                |order: &Order| mention.readings.iter().any(|reading| reading.0 == Some(*order));
-            let is_yearless = mention.readings.iter().all(|(_, date)| date.year.is_none());
-            let year_first = usual
-                .filter(|&usual| usual == Order::Year)
-                .map(|year| if is_yearless { Order::Month } else { year });
-            let meant =
-                year_first.filter(has).or(orders[usize::from(mention.has_dots)].filter(has));
-            let is_only = mention.readings.len() == 1;
-            mention.readings.iter().map(move |&(order, date)| match meant {
-                Some(_) => (mention, date, order == meant),
-                None => (mention, date, is_only || order != Some(Order::Year)),
-            })
-        })
+        Orders { by_dots: orders, is_year_first: usual == Some(Order::Year) }
+    }
+}
+
+#[derive(Default)]
+pub struct Orders {
+    by_dots: [Option<Order>; 2],
+    is_year_first: bool,
+}
+
+impl Orders {
+    /// The readings that are meant, and the others.
+    pub fn settle(&self, mention: &Mention) -> (Vec<Date>, Vec<Date>) {
+        let has = |order: &Order| mention.readings.iter().any(|reading| reading.0 == Some(*order));
+        let is_yearless = mention.readings.iter().all(|(_, date)| date.year.is_none());
+        let year_first = if is_yearless { Order::Month } else { Order::Year };
+        let year_first = self.is_year_first.then_some(year_first).filter(has);
+        let meant = year_first.or(self.by_dots[usize::from(mention.has_dots)].filter(has));
+        let is_meant = |order: Option<Order>| match meant {
+            Some(_) => order == meant,
+            None => mention.readings.len() == 1 || order != Some(Order::Year),
+        };
+        let dates = |wanted: bool| {
+            let readings = mention.readings.iter().filter(|(order, _)| is_meant(*order) == wanted);
+            readings.map(|&(_, date)| date).collect()
+        };
+        (dates(true), dates(false))
     }
 }
 

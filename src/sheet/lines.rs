@@ -1,0 +1,67 @@
+//! Tells on which line a row starts. The CSV reader's own count is off after a blank line or a CRLF.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+
+/// The CSV reader reads this far ahead of a row's end, at most.
+const READ_AHEAD: u64 = 64 << 10;
+
+pub struct Lines<R> {
+    input: R,
+    pub longest_row: u64,
+    /// Where rows end with a bare CR, an LF is a break inside a cell.
+    counted: u8,
+    offset: u64,
+    line: u64,
+    is_after_break: bool,
+    row_start: u64,
+    /// The offset and the number of each line that is not empty, from the current row on.
+    starts: VecDeque<(u64, u64)>,
+}
+
+impl<R> Lines<R> {
+    pub fn new(input: R, start: &str, longest_row: u64) -> Self {
+        let ends_with_cr = start.matches('\r').count() > 1 && !start.contains("\r\n");
+        let counted = if ends_with_cr { b'\r' } else { b'\n' };
+        Self {
+            input,
+            longest_row,
+            counted,
+            offset: 0,
+            line: 1,
+            is_after_break: true,
+            row_start: 0,
+            starts: VecDeque::new(),
+        }
+    }
+
+    pub fn start_row(&mut self, offset: u64) {
+        self.row_start = offset;
+        self.starts.drain(..self.starts.partition_point(|&(start, _)| start < offset));
+    }
+
+    pub fn row_line(&self) -> u64 {
+        self.starts.front().map_or(self.line, |&(_, line)| line)
+    }
+}
+
+impl<R: Read> Read for Lines<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.offset - self.row_start > self.longest_row.saturating_add(READ_AHEAD) {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        // All that was read before is in the current row, so only its first line is still of use.
+        self.starts.truncate(1);
+        let len = self.input.read(buffer)?;
+        for (offset, &byte) in (self.offset..).zip(&buffer[..len]) {
+            let is_break = byte == b'\r' || byte == b'\n';
+            if self.is_after_break && !is_break {
+                self.starts.push_back((offset, self.line));
+            }
+            self.is_after_break = is_break;
+            self.line += u64::from(byte == self.counted);
+        }
+        self.offset += len as u64;
+        Ok(len)
+    }
+}

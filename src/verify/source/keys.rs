@@ -1,0 +1,79 @@
+//! What the words of a key say about its value.
+
+use super::index::Part;
+use crate::text::is_among;
+use crate::verify::fold;
+
+const PARTS: [(Part, &str); 10] = [
+    (
+        Part::Year,
+        "year years yr fy jahr annee ano anno год vintage founded built born since published released",
+    ),
+    (Part::Month, "month monat mois mes mese"),
+    (Part::Day, "day tag jour dia giorno"),
+    (Part::Hour, "hour hours hrs stunde"),
+    (Part::Minute, "minute minutes mins"),
+    (Part::Second, "second seconds secs"),
+    (Part::Tail, "last lastfour ending suffix"),
+    (Part::Group, "area prefix country dial dialing calling vorwahl"),
+    (Part::Locator, "port id number issue pr page"),
+    (Part::Release, "major minor patch build"),
+];
+/// The value counts in these powers of ten.
+const SCALES: [(i64, &str); 6] = [
+    (-2, "cent cents pence p minor paise centavos"),
+    (3, "k thousand thousands tsd"),
+    (5, "lakh lakhs lpa"),
+    (6, "m mn mm mio million millions"),
+    (7, "cr crore crores"),
+    (9, "b bn mrd billion billions"),
+];
+const CODES: &str = "pnr ref reference locator confirmation bic swift sku coupon voucher promo";
+/// After one of `CODES`, these still name a code.
+const CODE_ENDINGS: &str = "code number no id";
+
+/// The key of a value, or of the list that holds it.
+#[derive(Clone, Default)]
+pub struct KeyName(Vec<String>);
+
+impl KeyName {
+    pub fn new(key: &str) -> Self {
+        const LONGEST: usize = 80;
+        let (mut spaced, mut last) = (String::new(), ' ');
+        for next in key.chars().take(LONGEST) {
+            spaced.extend((last.is_lowercase() && next.is_uppercase()).then_some(' '));
+            spaced.push(next);
+            last = next;
+        }
+        let folded = fold(&spaced);
+        Self(
+            folded
+                .split(|mark: char| !mark.is_alphabetic())
+                .filter(|word| !word.is_empty())
+                .map(str::to_owned)
+                .collect(),
+        )
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part> {
+        PARTS.iter().filter(|(_, words)| self.has(words)).map(|&(part, _)| part)
+    }
+
+    pub fn scales(&self) -> impl Iterator<Item = i64> {
+        SCALES.iter().filter(|(_, words)| self.has(words)).map(|&(power, _)| power)
+    }
+
+    pub fn names_code(&self) -> bool {
+        let mut words =
+            self.0.iter().rev().skip_while(|word| is_among(word.as_bytes(), CODE_ENDINGS));
+        words.next().is_some_and(|last| is_among(last.as_bytes(), CODES))
+    }
+
+    pub fn names_version(&self) -> bool {
+        self.has("version firmware release")
+    }
+
+    fn has(&self, words: &str) -> bool {
+        self.0.iter().any(|word| is_among(word.as_bytes(), words))
+    }
+}

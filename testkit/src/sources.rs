@@ -13,7 +13,7 @@ pub struct Accepted {
 }
 
 impl Accepted {
-    /// With no locale, a wrong value counts only where the source shows that it is wrong.
+    /// With no locale, a wrong value does not count if its row says that only a locale shows it.
     pub fn among(rows: &[Value], has_locale: bool) -> Self {
         let mut accepted = Self::default();
         for row in rows {
@@ -27,7 +27,7 @@ impl Accepted {
                 *all += 1;
             };
             count("right", &mut accepted.right);
-            if has_locale || row["settled"] == true {
+            if has_locale || row["settled"] != false {
                 count("wrong", &mut accepted.wrong);
             }
         }

@@ -119,3 +119,16 @@ fn documents_meet_the_bar_and_those_held_out_are_as_documented() {
         assert!(include_str!("../../docs/checks.md").contains(&row), "docs/checks.md lacks {row}");
     }
 }
+
+#[test]
+fn awkward_documents_meet_the_bar_and_those_held_out_are_as_documented() {
+    let tuned_on = parse_rows(include_bytes!("../../corpus/documents/awkward-tuned-on.jsonl"));
+    let held_out = parse_rows(include_bytes!("../../corpus/documents/awkward-held-out.jsonl"));
+    assert!(Accepted::among(&tuned_on, true).is_within(98, 2));
+    for (name, has_locale) in
+        [("Awkward ones, with their locale", true), ("Awkward ones, with none", false)]
+    {
+        let row = format!("| {name} | {} |", Accepted::among(&held_out, has_locale));
+        assert!(include_str!("../../docs/checks.md").contains(&row), "docs/checks.md lacks {row}");
+    }
+}

@@ -44,9 +44,9 @@ const FORMS: &[(Scope, &str)] = &[
         Scope::Value,
         r"(?<era>ERA) ?(?<y>NUMERAL) ?[年./-] ?(?<m>NUMERAL) ?[月./-](?: ?(?<d>NUMERAL)日?)?",
     ),
-    (Scope::English, r"(?<y>#{4}) ?[-/.年년] ?(?<m>#{1,2}) ?[-/.月월] ?(?<d>#{1,2})[日일]?"),
-    (Scope::Value, r"(?<y>NUMERAL) ?[年년] ?(?<m>NUMERAL) ?[月월](?: ?(?<d>NUMERAL) ?[日일号])?"),
-    (Scope::Value, r"(?<to>#{1,2})\. ?(?:-|bis) ?(?<d>#{1,2})\.(?<m>#{1,2})\.(?<y>#{4})"),
+    (Scope::English, r"(?<y>#{4}) ?[-/.年년] ?(?<m>#{1,2}) ?[-/.月월] ?(?<d>#{1,2})(?:日 ?[-~〜至到] ?(?<to>#{1,2})日|[日일])?"),
+    (Scope::Value, r"(?<y>NUMERAL) ?[年년] ?(?<m>NUMERAL) ?[月월](?: ?(?<d>NUMERAL) ?[日일号](?: ?[-~〜至到] ?(?<to>NUMERAL)[日일号])?)?"),
+    (Scope::Value, r"(?<to>#{1,2})(?:\. ?-|-| (?:-|a|al|au|по) |\.? bis) ?(?<d>#{1,2})[./](?<m>#{1,2})[./](?<y>#{4})"),
     (Scope::English, r"(?<a>#{1,2})(?<mark>[-/.])(?<b>#{1,2})(?<mark2>[-/.])(?<y>#{4}|#{2})"),
     (Scope::Value, r"(?<a>#{1,2})(?<mark>[./]) (?<b>#{1,2})[./] (?<y>#{4})"),
     (Scope::Value, r"(?<d>#{1,2})[-/]?MONTH(?:[-/]|| ')(?<y>#{2})"),
@@ -56,7 +56,7 @@ const FORMS: &[(Scope, &str)] = &[
     (Scope::Value, r"(?<d>#{1,2})TH (?:day of|dias del mes de|dias do mes de) MONTH,? (?:de |del )?(?<y>#{4})"),
     (
         Scope::English,
-        r#"(?:(?<to>#{1,2})TH\.? ?(?:-|to|and|bis|au|al|a|t/m|по) ?)?(?<d>#{1,2})(?:(?:TH|\.|er|\.?o|°|e|-?го|[»"]) (?:of |de )?|TH[./-]?)MONTH(?:(?:[,/-]| del?)? ?(?<y>#{4}))?"#,
+        r#"(?:(?<to>#{1,2})TH\.? ?(?:-|to|and|bis|au|al|a|t/m|по) ?)?(?<d>#{1,2})(?:(?:TH|\.|er|\.?o|°|e|-?го|-?е|[»"]) (?:of |de )?|TH[./-]?)MONTH(?:(?:[,/-]| del?)? ?(?<y>#{4}))?"#,
     ),
     (
         Scope::English,
@@ -73,7 +73,7 @@ const FORMS: &[(Scope, &str)] = &[
     (Scope::Source, r"MONTH(?: ?'|[-/ ])?(?<y>#{2})"),
     (Scope::Source, r"(?<d>#{1,2})[a-z]{0,2}[ ./-]{1,2}(?<name>[a-z]{3})[a-z']{0,7}\.?(?: ?/ ?[a-z]{3,4})?[ ,./-]{1,2}(?<y>#{4}|#{2})"),
     (Scope::Source, r"(?<name>[a-z]{3})[a-z']{0,7}[ ./-]{1,2}(?<d>#{1,2})[a-z]{0,2}[ ,./-]{1,2}(?<y>#{4})"),
-    (Scope::Source, r"(?<a>#{2}) (?<b>#{2}) (?<y>#{4})"),
+    (Scope::Source, r"(?<a>#{2}) (?:[·•/-] )?(?<b>#{2}) (?:[·•/-] )?(?<y>#{4}|#{2})"),
     (Scope::Source, r"(?<m>#{2})/(?<y>#{2})"),
     (
         Scope::Value,

@@ -71,9 +71,10 @@ impl Habits {
         Self { is_east_asian, ..Self::default() }
     }
 
-    /// For a string that was taken from a source with these habits. It may be written in either way.
+    /// For a string that was taken from a source with these habits. It is written as that is, or as JSON is.
     pub fn for_value(&self, folded: &str) -> Self {
-        Self { language: self.language, today: self.today, ..Self::unknown(folded) }
+        let marks = self.marks.filter(|&(decimal, _)| decimal == '.');
+        Self { marks, language: self.language, today: self.today, ..Self::unknown(folded) }
     }
 
     pub fn in_language(language: Option<&'static str>) -> Self {

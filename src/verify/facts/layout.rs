@@ -1,5 +1,7 @@
 //! Undoes what HTML and CSV do to a text's words and numbers, before it is folded.
 
+use std::borrow::Cow;
+
 use regex::{Captures, Regex};
 
 use super::pattern;
@@ -11,16 +13,26 @@ static INLINE_TAGS: Lazy<Regex> = Lazy::new(|| {
     )
 });
 
-/// As an address is hidden from crawlers.
-static SPELLED_MARK: Lazy<Regex> = Lazy::new(|| pattern(r" ?[\[(](?:(?<at>at)|dot)[\])] ?"));
+/// Each with what it stands for: an address that is hidden from crawlers, and a height.
+static SPELLINGS: Lazy<[(Regex, &str); 3]> = Lazy::new(|| {
+    [
+        (r" ?[\[(]at[\])] ?", "@"),
+        (r" ?[\[(]dot[\])] ?", "."),
+        (r#"(#)['’′] ?(##?)(?:["”″]|'')"#, "$1 ft $2 in"),
+    ]
+    .map(|(form, meant)| (pattern(form), meant))
+});
 
 pub fn plain(text: &str) -> String {
     let untagged =
         if text.contains("</") { INLINE_TAGS.replace_all(text, without_tag) } else { text.into() };
-    let decoded = html_escape::decode_html_entities(&untagged);
-    with_tabs(&SPELLED_MARK.replace_all(&decoded, |found: &Captures| {
-        if found.name("at").is_some() { "@" } else { "." }
-    }))
+    let mut text = html_escape::decode_html_entities(&untagged).into_owned();
+    for (form, meant) in SPELLINGS.iter() {
+        if let Cow::Owned(changed) = form.replace_all(&text, *meant) {
+            text = changed;
+        }
+    }
+    with_tabs(&text)
 }
 
 /// `2<sup>nd</sup>` is one word, and `$8<sup>95</sup>` one amount.

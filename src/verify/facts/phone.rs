@@ -118,11 +118,10 @@ pub fn is_same(one: &str, other: &str, region: Option<&str>) -> bool {
 fn dials(national: &str, international: &str, region: Option<&str>) -> bool {
     let mut countries =
         locale::dialling().filter(|plan| region.is_none_or(|own| plan.region == own));
-    national == international
-        || countries.any(|plan| {
-            let own = international.strip_prefix(plan.code);
-            own.is_some() && (own == Some(national) || own == national.strip_prefix(plan.trunk))
-        })
+    countries.any(|plan| {
+        let Some(own) = international.strip_prefix(plan.code) else { return false };
+        [own, international].contains(&national) || Some(own) == national.strip_prefix(plan.trunk)
+    })
 }
 
 #[test]

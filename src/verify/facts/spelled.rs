@@ -3,8 +3,11 @@
 
 use std::ops::Range;
 
+use regex::Regex;
+
 use super::number::decimal;
-use super::{Fact, Facts, Folded, Kind, Number, Surety, Text, tokens};
+use super::{Fact, Facts, Folded, Kind, Number, Surety, Text, pattern, tokens};
+use crate::lazy::Lazy;
 use crate::text::{Words, is_among};
 
 /// From two on, folded. One is mostly an article.
@@ -44,6 +47,16 @@ const SCALES: [(&str, u32); 7] = [
     ("trillion", 12),
 ];
 
+static FRACTION: Lazy<Regex> = Lazy::new(|| {
+    pattern(
+        "(?:(?<three>three[ -]quarters)|(?<half>half)|quarter)(?: of)?(?: a)? (?<scale>[mb]illion|lakh|crore)|and one[ -]half",
+    )
+});
+static SPOKEN: Lazy<Regex> = Lazy::new(|| {
+    let digit = "(?:(?:double|triple) )?(?:oh|zero|one|two|three|four|five|six|seven|eight|nine)";
+    pattern(&format!(r"(?-u:\b){digit}(?:,?[ -]{digit}){{5,14}}(?-u:\b)"))
+});
+
 /// Words that are a number, and that in figures.
 struct Spelled {
     span: Range<usize>,
@@ -52,7 +65,10 @@ struct Spelled {
 
 /// All are only possible: `second` may be a unit.
 pub fn read(text: &Text) -> Vec<Fact> {
-    let spelled = in_words(text.all(), text.habits.language);
+    let mut spelled = Vec::from_iter(fractions(text.all()).chain(spoken_digits(text.all())));
+    spelled.extend(in_words(text.all(), text.habits.language));
+    spelled.sort_by_key(|each| each.span.start);
+    spelled.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     let cell_of = |each: &Spelled| text.folded.cell_at(each.span.start);
     let cells = spelled.chunk_by(|one, next| cell_of(one) == cell_of(next));
     let mut facts = Vec::from_iter(
@@ -88,6 +104,41 @@ fn read_again(text: &Text, cell: Range<usize>, spelled: &[Spelled]) -> Vec<Fact>
         Some(Fact { span, surety: Surety::Maybe, ..fact })
     };
     facts.into_iter().filter_map(placed).collect()
+}
+
+/// `a quarter of a million`, and the end of `three and one-half`.
+fn fractions(text: &str) -> impl Iterator<Item = Spelled> {
+    FRACTION.captures_iter(text).map(|found| {
+        let share = match (found.name("three"), found.name("half")) {
+            (Some(_), _) => "0.75",
+            (_, Some(_)) => "0.5",
+            _ => "0.25",
+        };
+        let figures = found
+            .name("scale")
+            .map_or("and a half".to_owned(), |scale| format!("{share} {}", scale.as_str()));
+        Spelled { span: found.get_match().range(), figures }
+    })
+}
+
+/// A telephone number as it is read out.
+fn spoken_digits(text: &str) -> impl Iterator<Item = Spelled> {
+    SPOKEN.find_iter(text).map(|found| {
+        let (mut figures, mut times) = (String::new(), 1);
+        for word in tokens(found.as_str()).map(|word| &found.as_str()[word]) {
+            match word {
+                "double" => times = 2,
+                "triple" => times = 3,
+                _ => {
+                    figures += &small(word)
+                        .unwrap_or(0)
+                        .to_string()
+                        .repeat(std::mem::replace(&mut times, 1))
+                }
+            }
+        }
+        Spelled { span: found.range(), figures }
+    })
 }
 
 /// A number in English words, as far as it has been read.

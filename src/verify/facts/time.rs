@@ -15,14 +15,14 @@ const NOON: i32 = 12 * HOUR;
 /// In folded text. `HALF` says which half of the day it is, after the time, and `PART` before it.
 #[rustfmt::skip]
 const FORMS: &[(Surety, &str)] = &[
-    (Surety::Surely, r"PART?(?<h>##?):(?<m>##)(?::(?<s>##)(?:\.#+|,###)?)?(?: ?(?:uhr|uur|hrs?|hs?)END)?(?:HALF|LETTER)?"),
+    (Surety::Surely, r"PART?(?<h>##?):(?<m>##)(?::(?<s>##)(?:\.(?<ms>#{1,3})#*|,(?<ms0>###))?)?(?: ?(?:uhr|uur|hrs?|hs?)END)?(?:HALF|LETTER)?"),
     (Surety::Surely, r"(?<h>##?)(?:[.h]?(?<m>##))?(?: ?(?:o'clock|uhr|heures?|h|часов|часа))?HALF"),
     (Surety::Surely, r"PART?(?<h>##?)(?:\.(?<m>##))? ?(?:uhr|uur|o'clock)END"),
     (Surety::Surely, r"(?<h>##?)(?:h| h | uhr | heures |u)(?<m>##)END"),
     (Surety::Surely, r"PART?(?<h>NUMERAL) ?[時时点點시] ?(?:(?<m>NUMERAL) ?[分분]|(?<m0>##)|(?<thirty>[半반]))"),
     (Surety::Surely, r"(?:(?<thirty>half past)|(?<halb>halb)|(?<quarter>quarter|viertel|kwart) (?:past|after|nach|over|(?<to>to|vor|voor))|(?<minutes>##?) past) (?<h>##?)HALF?"),
     (Surety::Maybe, r"PART?(?<h>NUMERAL) ?[時时点點시](?<fifteen>一刻)?"),
-    (Surety::Maybe, r"(?<h>##?)(?:\.(?<m>##)(?: ?(?:hrs?|h))?|h(?<m0>##)m(?:in)?|(?: ?(?:h|hs|heures?|horas))END)"),
+    (Surety::Maybe, r"(?<h>##?)(?:\.(?<m>##)(?: ?(?:hrs?|h))?|h(?<m0>##)m(?:in)?|(?: ?(?:h|u|hs|heures?|horas))END)"),
     (Surety::Maybe, r"(?<h>##)(?<m>##)(?<s>##)?(?: ?(?:hrs?|h)END)?"),
     (Surety::Maybe, r"(?<from>#{8}t)(?<h>##)(?<m>##)(?<s>##)?"),
     (Surety::Maybe, r"(?<h>##?) (?:час|godz|hor|ore)[a-zа-я]{0,4}HALF?"),
@@ -30,7 +30,8 @@ const FORMS: &[(Surety, &str)] = &[
     (Surety::Maybe, r"(?:at|by|from|until|till|um|ab|a|alle|ore|as|las|om|o|в|godz\.) (?<h>##?)(?: (?<m>##))?END"),
     (Surety::Maybe, r"(?<h>##?)[ -](?<m>##)HALF"),
     (Surety::Maybe, r"(?:ore|alle|um|as|las|в|с|до|godz\.) (?<h>##?)[,-](?<m>##)"),
-    (Surety::Maybe, r"(?<h>##?)(?: heures?| h)? (?:y|et|e|(?<to>menos|moins|meno)) (?:(?<thirty>media|demie?|mezz[ao]|meia)|(?<fifteen>(?:un |le )?[cq]uarto?)|(?<minutes>##?))HALF?"),
+    (Surety::Surely, r"(?<h>##?)(?: heures?| h)? (?:y|et|e|(?<to>menos|moins|meno)) (?:(?<thirty>media|demie?|mezz[ao]|meia)|(?<fifteen>(?:un |le )?[cq]uarto?))ENDHALF?"),
+    (Surety::Maybe, r"(?<h>##?)(?: heures?| h)? (?:y|et|e|(?<to>menos|moins|meno)) (?<minutes>##?)HALF?"),
     (Surety::Maybe, r"(?:(?<thirty>half)|(?<minutes>##?) (?:after|nach|over|(?<to>to|vor|voor))) (?<h>##?)HALF?"),
     (Surety::Maybe, r"(?<h>##?)(?<ranged>-##?)END"),
     (Surety::Maybe, r"(?<from>##?-)(?<h>##?)END"),
@@ -68,6 +69,7 @@ pub struct Time {
     /// Its readings, in seconds after midnight.
     pub clocks: Vec<i32>,
     pub has_seconds: bool,
+    pub milliseconds: i32,
     /// The seconds by which its zone may be ahead of UTC. It has none if no zone is named.
     pub offsets: Vec<i32>,
     /// The readings of the date that stands with it.
@@ -135,7 +137,7 @@ fn time(text: &Text, found: &Captures, surety: Surety) -> Option<Fact> {
     let (minute, is_dutch) = (minute(found, figure), text.habits.language == Some("nl"));
     // `half 8` is half an hour before it in Dutch, as in German.
     let minute = if is_dutch && has(&["thirty"]) { -minute } else { minute };
-    let second = figure("s");
+    let (second, fraction) = (figure("s"), found.name("ms").or(found.name("ms0")));
     // A Japanese timetable counts on past midnight.
     let last_hour = if text.habits.is_east_asian { 29 } else { 24 };
     (hour <= last_hour && minute < 60 && second.is_none_or(|second| second < 60)).then_some(())?;
@@ -145,6 +147,9 @@ fn time(text: &Text, found: &Captures, surety: Surety) -> Option<Fact> {
     let mut time = Time {
         clocks: vec![(hour * HOUR + minute * 60 + second.unwrap_or(0)).rem_euclid(2 * NOON)],
         has_seconds: second.is_some(),
+        milliseconds: fraction
+            .and_then(|own| format!("{:0<3}", own.as_str()).parse().ok())
+            .unwrap_or(0),
         is_open: !has_half && !is_padded && (1..=12).contains(&hour),
         has_half,
         ..Time::default()

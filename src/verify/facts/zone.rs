@@ -49,7 +49,7 @@ const LONGEST_SHORT_NAME: usize = 4;
 
 static ZONE: Lazy<Regex> = Lazy::new(|| {
     let offset = r"(?<sign>[+-])(?<h>##?)(?::?(?<m>##))?";
-    pattern(&format!(r"^(?<gap> ?\(?)(?<name>[a-zа-я]{{1,8}}|北京时间|日本時間)?(?: ?{offset})?"))
+    pattern(&format!(r"^(?<gap>,? ?\(?)(?<name>[a-zа-я]{{1,8}}|北京时间|日本時間)?(?: ?{offset})?"))
 });
 static APART: Lazy<Regex> = Lazy::new(|| pattern(r"(?-u:\b)[A-Z]{3,4}(?-u:\b)"));
 
@@ -63,7 +63,7 @@ pub fn after(text: &Text, time: &Range<usize>, is_stamp: bool) -> Option<(Vec<i3
     let is_universal = name.as_ref().is_some_and(|(name, _)| is_among(name.as_bytes(), "utc gmt"));
     if let Some(sign) = found.name("sign").filter(|_| name.is_none() || is_universal) {
         let is_full = found.name("m").is_some() && found["h"].len() == 2;
-        let is_set_off = !found["gap"].is_empty();
+        let is_set_off = matches!(&found["gap"], " " | " (");
         let is_offset = is_universal
             || is_stamp && !is_set_off
             || is_full && (is_set_off || sign.as_str() == "+");

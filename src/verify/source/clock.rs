@@ -24,7 +24,8 @@ struct Moment {
 /// A value may leave the seconds out.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Clock {
-    Second(i32),
+    /// With its milliseconds.
+    Second(i32, i32),
     Minute(i32),
 }
 
@@ -47,7 +48,9 @@ impl<T: Copy> Given<T> {
 }
 
 fn moments(time: &Time) -> Vec<Moment> {
-    let clocks = time.clocks.iter().flat_map(|&at| [Clock::Second(at), Clock::Minute(at / 60)]);
+    let clocks = time.clocks.iter().flat_map(|&at| {
+        [Clock::Second(at, time.milliseconds), Clock::Second(at, 0), Clock::Minute(at / 60)]
+    });
     let offsets = Given::all(time.offsets.iter().copied());
     let days = Given::all(time.days.iter().map(|date| (date.month, date.day)));
     let mut moments = Vec::new();
@@ -85,7 +88,7 @@ impl Source {
             for at in wanted.clocks.iter().map(|at| at + shift) {
                 let second = at.rem_euclid(DAY);
                 let clock = if wanted.has_seconds {
-                    Clock::Second(second)
+                    Clock::Second(second, wanted.milliseconds)
                 } else {
                     Clock::Minute(second / 60)
                 };

@@ -17,13 +17,17 @@ impl Source {
             // `72100-50` is roubles and kopecks.
             let joins_cents =
                 !identifier.contains('-') && is_figures_with_cents(&text[span.clone()]);
-            let joins_phrases = text[span.clone()]
-                .contains(|mark| "(),;|".contains(mark) && !identifier.contains(mark));
-            // `145000` is not in `1'145'000`, but `608371` is the sort code `60-83-71`.
+            let is_one_code = self.facts_at(place).any(|fact| fact.kind == Kind::Code);
+            let joins_phrases = text[span.clone()].contains(|mark| {
+                ("(),;|".contains(mark) || mark == '/' && !is_one_code && identifier.len() > 15)
+                    && !identifier.contains(mark)
+            });
+            // `145000` is not in `1'145'000`, but `132748` is in `13 27 48`.
             let joins_figures = identifier.len() < DIGITS_IN_ANY_GROUPS
                 && span.len() > identifier.len()
                 && identifier.bytes().all(|byte| byte.is_ascii_digit())
-                && !self.facts_at(place).any(|fact| fact.kind == Kind::Code);
+                && tokens(&text[span.clone()]).last().is_some_and(|last| last.len() == 3)
+                && !is_one_code;
             !self.0.facts.is_piece(&self.0.folded, &span)
                 && !goes_on(&text[span.end..])
                 && !self.has_more_groups(span.start, span.end)

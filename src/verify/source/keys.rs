@@ -22,7 +22,7 @@ const PARTS: [(Part, &str); 10] = [
 /// The value counts in these powers of ten.
 const SCALES: [(i64, &str); 6] = [
     (-2, "cent cents pence p minor paise centavos"),
-    (3, "k thousand thousands tsd"),
+    (3, "k km thousand thousands tsd"),
     (5, "lakh lakhs lpa"),
     (6, "m mn mm mio million millions"),
     (7, "cr crore crores"),

@@ -30,13 +30,17 @@ impl Source {
             let kinds = HashSet::<_>::from_iter(number.measures.iter().map(|each| each.kind()));
             all.kinds.extend(kinds.iter().filter(|_| kinds.len() == 1));
         }
+        let text = &self.0.folded.text;
         let is_break = |mark: char| mark.is_whitespace() || "()[]<>|,;:.\"".contains(mark);
-        let words =
-            self.0.folded.text.split(is_break).filter(|word| !word.is_empty() && word.len() < 24);
+        let words = text.split(is_break).filter(|word| !word.is_empty() && word.len() < 24);
         for word in words.flat_map(|word| [word, word.split('/').next().unwrap_or(word)]) {
             let is_sure = word.chars().count() > 1
                 && !crate::text::is_among(word.as_bytes(), ALSO_WORDS)
                 || !word.contains(char::is_alphabetic);
+            // As in the heading `Height (m)`.
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            let is_sure = is_sure
+                || text[..start].ends_with('(') && text[start + word.len()..].starts_with(')');
             for measure in Measure::named(word) {
                 all.named.insert(measure);
                 all.kinds.extend(is_sure.then(|| measure.kind()));

@@ -117,6 +117,9 @@ pub fn minus(before: &str, written: &str, after: &str, is_east_asian: bool) -> O
         !rest.trim_start().starts_with(|next: char| next.is_alphabetic() || ".,;:".contains(next))
             || currency_after(rest).is_some()
     };
+    let is_after_currency = marked
+        .strip_suffix('(')
+        .is_some_and(|rest| !rest.ends_with(' ') && currency_before(rest).is_some());
     let is_in_column =
         |rest: &str| marked == "(" && rest.trim_matches([' ', '|']).is_empty() && written.len() < 4;
     if leads && !is_range(leading)
@@ -124,7 +127,9 @@ pub fn minus(before: &str, written: &str, after: &str, is_east_asian: bool) -> O
         || marked.ends_with("(-)")
         || marked.ends_with("-/-")
         || marked.ends_with(['△', '▲']) && is_east_asian
-        || bracketed.is_some_and(|rest| is_amount && is_last(rest) || is_in_column(rest))
+        || bracketed.is_some_and(|rest| {
+            is_amount && is_last(rest) || is_in_column(rest) || is_after_currency
+        })
     {
         return Some(Surety::Surely);
     }

@@ -30,7 +30,7 @@ const UNITS: &[(&str, &str, &str)] = &[
     ("volume", "1e-2", "cl"),
     ("volume", "0.1", "dl"),
     ("volume", "1e-6", "µl|ul"),
-    ("volume", "0.946352946", "qt|quart|quarts"),
+    ("volume", "0.946352946", "qt|qts|quart|quarts"),
     ("volume", "0.2365882365", "cup|cups"),
     ("volume", "1e3", "m3|m³|cbm|м3|м³"),
     ("volume", "0.0295735295625", "fl oz|fl. oz|floz|fluid ounces|oz|ounce|ounces"),
@@ -43,31 +43,35 @@ const UNITS: &[(&str, &str, &str)] = &[
     ("length", "1e-3", "mm|millimetres|millimeters|мм|毫米"),
     ("length", "1e-2", "cm|cms|centimetres|centimeters|см|厘米"),
     ("length", "1e3", "km|kms|kilometre|kilometres|kilometer|kilometers|км|公里|千米|キロ"),
-    ("length", "0.0254", "in|inch|inches|zoll"),
-    ("length", "0.3048", "ft|foot|feet"),
+    ("length", "0.0254", "in|inch|inches|zoll|\"|”|″|''"),
+    ("length", "0.3048", "ft|foot|feet|'|′"),
     ("length", "0.9144", "yd|yds|yard|yards"),
     ("length", "1609.344", "mi|mile|miles"),
     ("area", "1", "m2|m²|sqm|sq m|sq. m|qm|mq|square metres|square meters|м2|м²|平方米"),
-    ("area", "0.09290304", "ft2|ft²|sqft|sq ft|sq. ft|sq.ft|sf|square feet"),
+    ("area", "0.09290304", "ft2|ft²|sft|sqft|sq ft|sq. ft|sq.ft|sf|square feet"),
+    ("area", "0.83612736", "sq yd|sq yds|sq.yd|sq.yds|sq. yd|sq. yds|square yards"),
+    ("area", "1e6", "km2|km²|sq km"),
     ("area", "1e4", "ha|hectare|hectares"),
     ("area", "4046.8564224", "acre|acres"),
-    ("speed", "1", "km/h|kmh|kph|kmph|km/hr|км/ч"),
+    ("speed", "1", "km/h|km/u|kmh|kph|kmph|km/hr|км/ч"),
     ("speed", "1.609344", "mph"),
     ("speed", "3.6", "m/s|м/с"),
     ("speed", "1.852", "kn|kt|kts|knots"),
     ("duration", "1", "s|sec|secs|second|seconds|sekunden|秒"),
     ("duration", "1e-3", "ms|msec|milliseconds"),
+    ("duration", "1e-6", "µs"),
+    ("duration", "1e-9", "ns"),
     ("duration", "60", "m|min|mins|minute|minutes|minuten|minutos|minuti|мин|минут|分钟"),
     ("duration", "3600", "h|hr|hrs|hour|hours|std|stunden|heures|horas|ч|часов|小时|時間"),
     ("duration", "86400", "d|day|days|tage|tagen|jours|dias|giorni|dagen|dni|дней|天"),
-    ("duration", "604800", "wk|wks|week|weeks|wochen|semaines|semanas"),
-    ("duration", "2629800", "mo|mos|mth|mths|month|months|monate|monaten|mois|meses|mesi"),
-    ("duration", "31557600", "yr|yrs|year|years|jahre|jahren|ans|anos|anni"),
+    ("duration", "604800", "wk|wks|week|weeks|wochen|semaines|semanas|settimane|weken|tygodni|tygodnie|недели|недель|週間|周"),
+    ("duration", "2629800", "mo|mos|mth|mths|month|months|monate|monaten|mois|meses|mesi|maanden|miesięcy|miesiące|месяца|месяцев|ヶ月|か月|个月"),
+    ("duration", "31557600", "yr|yrs|year|years|jahre|jahren|ans|anos|anni|jaar|lat|lata|лет"),
     ("data", "1", "bytes"),
     ("data", "1e3", "kb|kilobytes|ko|кб"),
-    ("data", "1e6", "mb|megabytes|mo|мб"),
-    ("data", "1e9", "gb|gigabytes|go|гб"),
-    ("data", "1e12", "tb|terabytes|тб"),
+    ("data", "1e6", "mb|m|megabytes|mo|мб"),
+    ("data", "1e9", "gb|g|gigs|gigabytes|go|гб"),
+    ("data", "1e12", "tb|t|terabytes|тб"),
     ("data", "1024", "kib|ki"),
     ("data", "1048576", "mib|mi"),
     ("data", "1073741824", "gib|gi"),
@@ -110,6 +114,8 @@ const UNITS: &[(&str, &str, &str)] = &[
     ("temperature", "1.000001", "°f|° f|ºf|f|fahrenheit|degrees f|degrees fahrenheit"),
     ("dose", "1", "mg/kg"),
     ("dose", "1e-3", "mcg/kg|µg/kg"),
+    ("substance", "1", "mmol"),
+    ("substance", "1.000001", "meq"),
     ("activity", "1", "iu|i.e|ui|ie|ме"),
     ("torque", "1", "nm|n·m"),
     ("torque", "1.355818", "lb-ft|ft-lb|ft-lbs|ft lbs|ft·lb"),
@@ -165,8 +171,10 @@ impl Measure {
             .filter(ends_word)
             .filter_map(|end| Some((BY_NAME.get(&spaced[..end])?, end)))
             .last()?;
-        // `21st`
-        (text.len() > spaced.len() || &spaced[..end] != "st").then_some(())?;
+        // `21st`, and a quotation that opens.
+        let is_spaced = text.len() > spaced.len();
+        (if is_spaced { !spaced.starts_with(['"', '\'']) } else { &spaced[..end] != "st" })
+            .then_some(())?;
         let is_word = spaced.len() < text.len()
             && is_among(spaced[..end].as_bytes(), ALSO_WORDS)
             && spaced[end..].trim_start().starts_with(char::is_alphanumeric);

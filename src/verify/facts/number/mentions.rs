@@ -109,6 +109,7 @@ struct Site<'a> {
     digits: &'a str,
     /// From the digits on.
     rest: &'a str,
+    cased: &'a str,
     start: usize,
     habits: &'a Habits,
     role: Role,
@@ -129,6 +130,7 @@ impl<'a> Site<'a> {
             before: &text[from..start],
             digits: &text[start..run.end],
             rest: &text[start..to],
+            cased: &folded.cased[start..to],
             start,
             habits,
             role,
@@ -202,7 +204,11 @@ impl<'a> Site<'a> {
         if let Some((power, len, surety)) = around::scale(self.before, after, self.habits.language)
         {
             let is_meant = self.role == Role::Value && !may_be_unit && !after.starts_with(' ');
-            let surety = if is_meant { Surety::Surely } else { surety };
+            // `4K` is a screen, and `401k` a pension.
+            let is_thousands = self.cased[mention.span.len()..].starts_with('k')
+                && len == 1
+                && self.digits != "401";
+            let surety = if is_meant || is_thousands { Surety::Surely } else { surety };
             mention.change(surety, |number| scaled(number, power));
             mention.scale = Some((power, surety));
             mention.span.end += len;
@@ -272,7 +278,10 @@ impl<'a> Site<'a> {
         measures.extend(units.into_iter().flat_map(|(units, _)| units));
         mention.number.may_be_bare = currency.is_none()
             && units.is_some_and(|(_, end)| {
-                end == figures + " l".len() && self.rest[figures..].starts_with(' ')
+                end == figures + " l".len()
+                    && self.cased[figures..]
+                        .strip_prefix(' ')
+                        .is_some_and(|unit| unit.starts_with(char::is_uppercase))
             });
         let ends =
             [trailing.map(|(_, rest)| self.rest.len() - rest.len()), units.map(|(_, end)| end)];
@@ -457,7 +466,11 @@ impl<'a> Site<'a> {
         Some((
             (whole.number.readings.first()? + part).normalized(),
             whole.span.len() + " 1/2".len(),
-            Surety::Maybe,
+            if Measure::after(&self.after(whole)[" 1/2".len()..]).is_some() {
+                Surety::Surely
+            } else {
+                Surety::Maybe
+            },
         ))
     }
 

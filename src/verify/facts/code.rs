@@ -173,7 +173,8 @@ pub fn is_letters_code(word: &str, is_said_to_be: bool) -> bool {
     let is_capitals =
         (5..=12).contains(&word.len()) && word.bytes().all(|each| each.is_ascii_uppercase());
     let is_unspeakable = || {
-        let starts_oddly = !word[..2].contains(is_vowel) && !is_among(word[..2].as_bytes(), ONSETS);
+        let starts_oddly =
+            !word[..2].contains(is_vowel) && !is_among(&word.as_bytes()[..2], ONSETS);
         let has_lone_q =
             word.as_bytes().windows(2).any(|pair| pair[0] == b'Q' && !b"UAIL".contains(&pair[1]));
         starts_oddly || has_lone_q || word.split(is_vowel).any(|consonants| consonants.len() >= 5)

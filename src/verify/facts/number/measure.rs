@@ -176,7 +176,7 @@ impl Measure {
         (if is_spaced { !spaced.starts_with(['"', '\'']) } else { &spaced[..end] != "st" })
             .then_some(())?;
         let is_word = spaced.len() < text.len()
-            && is_among(spaced[..end].as_bytes(), ALSO_WORDS)
+            && is_among(&spaced.as_bytes()[..end], ALSO_WORDS)
             && spaced[end..].trim_start().starts_with(char::is_alphanumeric);
         (!is_word).then(|| (&units[..], text.len() - spaced.len() + end))
     }

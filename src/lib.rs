@@ -91,13 +91,13 @@ pub mod parts {
 /// Strict JSON comes back borrowed, byte for byte. Fails if there is no value or a limit is passed.
 #[inline]
 pub fn repair(input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'_>, Error> {
-    Options::new().repair(input)
+    engine::syntax::repair(input.as_ref())
 }
 
 /// Like [`repair`], but refuses unless every repair is cosmetic and there is no finding.
 #[inline]
 pub fn gate(input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Outcome<'_>, Error> {
-    Options::new().gate(input)
+    engine::syntax::gate(input.as_ref())
 }
 
 /// The value as a `T`, if it passes the [`gate`]. A value that is no `T` has feedback too.

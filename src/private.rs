@@ -13,11 +13,22 @@ use crate::gate::Options;
 pub use crate::gate::{Settings, SettingsError};
 pub use crate::json::{Formatter, Kind, Token, Tokens, decode, paths, quote, segments};
 pub use crate::outcome::unusable;
+use crate::outcome::{Error, Outcome};
 pub use crate::plan::{Beam, Tuning};
 pub use crate::rule::Scoped;
 #[cfg(feature = "score")]
 pub use crate::sheet::{Sheet, SheetError, is_same_name, workbook_as_csv};
 use crate::simd::Backend;
+
+/// The best reading under the limits of `options`, which is all that they are asked for. Only its JSON
+/// and the spans of its records mean anything.
+#[inline]
+pub fn value_alone<'a>(options: &Options, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
+    if input.len() as u64 > options.held_limit() {
+        return Err(Error::too_large(options.held_limit()));
+    }
+    options.syntax().value_alone(input)
+}
 
 /// These options with other sizes.
 pub fn tuned(options: Options, tuning: &'static Tuning) -> Options {

@@ -149,10 +149,8 @@ impl Tools {
 
 impl Call {
     pub(super) fn refusal(&self) -> Error {
-        let report = self.report.clone();
-        let is_invalid = report.objections.iter().map(|each| each.rule).all(Rule::is_check);
-        Error::reporting(if is_invalid { ErrorKind::Invalid } else { ErrorKind::Refused }, || {
-            report
-        })
+        let is_invalid = self.report.objections.iter().map(|each| each.rule).all(Rule::is_check);
+        let kind = if is_invalid { ErrorKind::Invalid } else { ErrorKind::Refused };
+        Error::reporting(kind, self.report.clone())
     }
 }

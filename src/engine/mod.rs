@@ -1,5 +1,6 @@
 //! The first stage: from bytes to edits, with no knowledge of schemas.
 
+mod around;
 pub mod syntax;
 mod windows;
 

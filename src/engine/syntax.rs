@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Engine, Round};
+use super::around::{Accounted, Around, Unread};
+use super::{Engine, Round};
 use crate::locate::{Fits, Keep};
 use crate::outcome::{Error, MOST_UNPACKED, Origin, Outcome, Records};
 use crate::plan::{Guide, Planner, Tuning};
 use crate::record::{Edit, emit};
 use crate::rule::{Rule, RuleSet, Trust};
-use crate::scan;
 use crate::simd::Backend;
+use crate::{inspect, markup, scan};
 
 pub const DEFAULT_MAX_DEPTH: usize = 1024;
+pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Syntax {
@@ -19,7 +21,8 @@ pub struct Syntax {
     pub trust: Trust,
     pub backend: Backend,
     pub tuning: &'static Tuning,
-    /// Only the verdict is wanted, and words that are not stock refuse.
+    /// Only the verdict is wanted, and no lossy rule is allowed. A reading that meets a guess gives
+    /// up with no value, which settles the verdict unless `markup::may_excuse_words`.
     pub is_hasty: bool,
 }
 
@@ -35,24 +38,60 @@ impl Wanted<'_> {
     pub const ANY: Wanted<'static> = Wanted { fits: &|_| false, guide: &|| None };
 }
 
-/// For JSON that jmend itself needs to read, such as a schema.
+/// With the default options. Most inputs are small, and a whole set of options costs as much.
+#[inline]
 pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
-    let (trust, backend) = (Trust::default(), Backend::fastest());
-    Syntax {
-        max_depth: DEFAULT_MAX_DEPTH,
-        trust,
-        backend,
-        tuning: &Tuning::DEFAULT,
-        is_hasty: false,
-    }
-    .repair(input, Wanted::ANY)
+    Syntax::new().repair(within_default_limit(input)?, Wanted::ANY)
 }
 
+#[inline]
 pub fn gate(input: &[u8]) -> Result<Outcome<'_>, Error> {
-    repair(input)?.gate()
+    let syntax = Syntax::new();
+    match inspect::clear(syntax.backend, within_default_limit(input)?, syntax.max_depth) {
+        Some(json) => Ok(syntax.untouched(json).cleared()),
+        None => syntax.gate_damaged(input),
+    }
+}
+
+#[inline]
+fn within_default_limit(input: &[u8]) -> Result<&[u8], Error> {
+    match input.len() as u64 {
+        ..=DEFAULT_MAX_BYTES => Ok(input),
+        _ => Err(Error::too_large(DEFAULT_MAX_BYTES)),
+    }
 }
 
 impl Syntax {
+    #[inline]
+    fn new() -> Self {
+        Self {
+            max_depth: DEFAULT_MAX_DEPTH,
+            trust: Trust::default(),
+            backend: Backend::fastest(),
+            tuning: &Tuning::DEFAULT,
+            is_hasty: false,
+        }
+    }
+
+    /// The gate, for an input that one pass did not clear. It stops at the first sign that the input
+    /// cannot pass, and leaves the rest until someone asks why.
+    pub fn gate_damaged(self, input: &[u8]) -> Result<Outcome<'_>, Error> {
+        let thoroughly = || self.repair(input, Wanted::ANY)?.gate();
+        if !self.trust.allowed.is_empty() || input.len() > self.tuning.horizon {
+            return thoroughly();
+        }
+        match (Self { is_hasty: true, ..self }).repair(input, Wanted::ANY) {
+            Ok(outcome) if outcome.is_accepted() => return Ok(outcome),
+            Err(_) if markup::may_excuse_words(input) => return thoroughly(),
+            _ => {}
+        }
+        let input = input.to_vec();
+        Err(Error::deferred(move || match self.repair(&input, Wanted::ANY) {
+            Ok(outcome) => Error::refused(&outcome),
+            Err(error) => error,
+        }))
+    }
+
     pub fn planner(&self) -> Planner {
         Planner::new(self.backend, self.max_depth, self.tuning)
     }
@@ -63,7 +102,21 @@ impl Syntax {
         if let Some(json) = scan::strict(self.backend, input, self.max_depth) {
             return Ok(self.untouched(json));
         }
-        let outcome = self.in_windows(input, wanted)?;
+        self.repair_damaged(input, wanted)
+    }
+
+    /// The same value, for a caller who wants nothing else. The words around it are not read, so
+    /// their records say only that they were dropped, and the verdict means nothing.
+    #[inline]
+    pub fn value_alone<'a>(&self, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
+        match scan::strict(self.backend, input, self.max_depth) {
+            Some(json) => Ok(self.untouched(json)),
+            None => self.in_windows(Engine::<Unread>::new(self), input, Wanted::ANY),
+        }
+    }
+
+    fn repair_damaged<'a>(&self, input: &'a [u8], wanted: Wanted) -> Result<Outcome<'a>, Error> {
+        let outcome = self.in_windows(Engine::<Accounted>::new(self), input, wanted)?;
         let is_only_fenced = || outcome.records().all(|record| record.rule() == Rule::CodeFence);
         if input.len() <= self.tuning.horizon || is_only_fenced() {
             return Ok(outcome);
@@ -97,8 +150,13 @@ impl Syntax {
         self.outcome(input, Origin::START, input.len(), edits)
     }
 
-    fn in_windows<'a>(&self, input: &'a [u8], wanted: Wanted) -> Result<Outcome<'a>, Error> {
-        let (mut engine, mut edits, mut at) = (Engine::new(self), Vec::new(), 0);
+    fn in_windows<'a>(
+        &self,
+        mut engine: Engine<impl Around>,
+        input: &'a [u8],
+        wanted: Wanted,
+    ) -> Result<Outcome<'a>, Error> {
+        let (mut edits, mut at) = (Vec::new(), 0);
         // Where edits are many, they are applied and packed as they come.
         let (mut json, mut records, mut applied) = (String::new(), Records::default(), 0);
         loop {

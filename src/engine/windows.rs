@@ -3,16 +3,16 @@
 //! Where a window starts depends only on the bytes before it, and every window but the last is
 //! exactly a horizon long. So a stream in any chunks and a whole slice take the same decisions.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
+use super::around::{Accounted, Around, Stretch, Tail};
 use super::syntax::{Syntax, Wanted};
-use crate::lexicon::{self, Zone};
-use crate::locate::{
-    self, Answer, Demands, Dismissal, Fits, Keep, Selection, Survey, Walker, Wording,
-};
+use crate::lexicon::Zone;
+use crate::locate::{self, Answer, Demands, Fits, Keep, Selection, Survey, Walker};
 use crate::outcome::Error;
 use crate::plan::{Document, Effort, Ending, Planner, TooDeep};
-use crate::record::{Edit, emit};
+use crate::record::Edit;
 use crate::rule::Rule;
 use crate::text::{Invalid, Text, count, count_back, is_space};
 
@@ -26,7 +26,8 @@ const MOST_CANDIDATES: usize = 8_000;
 /// A window that is all of a long input may hold this many times as much.
 const ROOM_IN_WHOLE: usize = 40;
 
-pub struct Engine {
+pub struct Engine<A = Accounted> {
+    around: PhantomData<A>,
     syntax: Syntax,
     planner: Planner,
     walker: Walker,
@@ -57,10 +58,27 @@ pub struct Round {
 }
 
 impl Engine {
+    /// One whose window is all of the input.
+    pub fn whole(syntax: &Syntax, keep: Keep) -> Self {
+        let mut engine = Self { horizon: usize::MAX, keep, ..Self::new(syntax) };
+        match keep {
+            Keep::Best => {
+                engine.planner.most_edits = ROOM_IN_WHOLE * MOST_EDITS;
+                engine.walker.quota.in_all = ROOM_IN_WHOLE * MOST_CANDIDATES;
+            }
+            Keep::All => engine.walker.quota.in_run = usize::MAX,
+        }
+        engine
+    }
+}
+
+impl<A: Around> Engine<A> {
     pub fn new(syntax: &Syntax) -> Self {
         let mut walker = Walker::new();
         walker.quota.in_run = MOST_CANDIDATES;
+        walker.is_hasty = syntax.is_hasty;
         Self {
+            around: PhantomData,
             syntax: *syntax,
             horizon: syntax.tuning.horizon,
             keep: Keep::Best,
@@ -74,19 +92,6 @@ impl Engine {
             dropping: false,
             too_deep_at: None,
         }
-    }
-
-    /// One whose window is all of the input.
-    pub fn whole(syntax: &Syntax, keep: Keep) -> Self {
-        let mut engine = Self { horizon: usize::MAX, keep, ..Self::new(syntax) };
-        match keep {
-            Keep::Best => {
-                engine.planner.most_edits = ROOM_IN_WHOLE * MOST_EDITS;
-                engine.walker.quota.in_all = ROOM_IN_WHOLE * MOST_CANDIDATES;
-            }
-            Keep::All => engine.walker.quota.in_run = usize::MAX,
-        }
-        engine
     }
 
     pub fn horizon(&self) -> usize {
@@ -133,9 +138,7 @@ impl Engine {
         }
         let earlier = self.earlier.iter_mut().flat_map(|value| &mut value.edits);
         for comment in earlier.chain(&mut edits).filter(|edit| edit.rule == Rule::Comment) {
-            if !lexicon::is_label(&window[comment.span.clone()]) {
-                comment.rule = Rule::Remark;
-            }
+            comment.rule = A::rule_for_comment(&window[comment.span.clone()]);
         }
         let advance =
             (!is_done).then(|| self.settled.saturating_sub(CONTEXT.min(self.horizon() / 8)));
@@ -197,12 +200,17 @@ impl Engine {
         }
 
         let mut survey = self.walker.walk(text, &mut self.planner, stop, pause)?;
+        if survey.is_hopeless {
+            return Ok(true);
+        }
         let is_last =
             is_last && self.walker.reader.pos >= text.len() && survey.unfinished.is_none();
         let walked = (!is_last).then_some(self.walker.reader.pos);
         match &mut self.answer {
             None => {
-                for selection in locate::select(text, &mut survey, self.keep, walked, fits) {
+                for selection in
+                    locate::select(text, &mut survey, self.keep, walked, fits, A::rivals)
+                {
                     if self.answer.is_some() {
                         let start = self.earlier.last().map_or(0, |value| value.range.end);
                         self.settle_tail(text, &survey, doubt, Some(selection.span.start), edits);
@@ -214,23 +222,7 @@ impl Engine {
                 if self.answer.is_none() {
                     let passed = self.settled..self.walker.reader.pos;
                     self.settled = passed.end;
-                    let wording = Wording::of(
-                        text,
-                        &survey,
-                        passed.clone(),
-                        Zone::Before,
-                        Demands::default(),
-                        &String::new,
-                    );
-                    let trust = self.syntax.trust;
-                    Dismissal {
-                        range: passed,
-                        marks: &survey.marks,
-                        doubts: &[],
-                        wording: &wording,
-                        trust,
-                    }
-                    .add_to(edits, text);
+                    A::drop_passed(self.stretch(text, &survey, passed), edits);
                     return Ok(is_last);
                 }
             }
@@ -276,20 +268,8 @@ impl Engine {
         mut selection: Selection,
         edits: &mut Vec<Edit>,
     ) -> Option<Rule> {
-        let head = self.settled..selection.span.start;
-        let last = head.end.saturating_sub(1);
-        let placed = selection.doubts_before.iter().map(|&rule| (last..last, rule));
-        let (demands, trust) = (selection.answer.demands, self.syntax.trust);
-        let value =
-            || emit::apply(text.bytes, selection.span.clone(), &selection.edits).into_owned();
-        let wording = Wording::of(text, survey, head.clone(), Zone::Before, demands, &value);
-        // A lead-in that an earlier value or window has removed is read all the same.
-        let lead_in = selection.floor..head.end;
-        let is_settled = lead_in == head && self.is_settled(&wording);
-        let said = (!is_settled).then(|| survey.words_before(text, lead_in, demands, trust));
-        let doubts = &Vec::from_iter(placed.chain(said.flatten()));
-        Dismissal { range: head, marks: &survey.marks, doubts, wording: &wording, trust }
-            .add_to(edits, text);
+        let head = self.stretch(text, survey, self.settled..selection.span.start);
+        A::drop_head(head, &selection, edits);
         selection.edits.splice(..0, edits.drain(..));
         *edits = selection.edits;
         self.settled = selection.span.end;
@@ -322,24 +302,17 @@ impl Engine {
             tail.end = last_piece.max(tail.end - count_back(&text.bytes[tail.clone()], is_space));
         }
         let ended = until.is_none().then_some(&self.walker.reader);
-        let mut doubts = survey.doubts(text, tail.clone(), demands, ended);
         let zone =
             if until.is_some() && self.keep == Keep::All { Zone::Between } else { Zone::After };
-        let wording = Wording::of(text, survey, tail.clone(), zone, demands, &String::new);
-        let trust = self.syntax.trust;
-        if !self.is_settled(&wording) {
-            doubts.extend(survey.words_after(text, tail.clone(), trust));
-        }
-        if let Some(rule) = doubt.filter(|&rule| doubts.iter().all(|&(_, other)| other != rule)) {
-            let next = text.skip_space(start);
-            doubts.insert(0, (next..next, rule));
-        }
-        Dismissal { range: tail, marks: &survey.marks, doubts: &doubts, wording: &wording, trust }
-            .add_to(edits, text);
+        A::drop_tail(self.stretch(text, survey, tail), Tail { zone, demands, doubt, ended }, edits);
     }
 
-    /// Whether the lists of doubt can change nothing about these words.
-    fn is_settled(&self, wording: &Wording) -> bool {
-        wording.is_stock || self.syntax.is_hasty && wording.has_unknown()
+    fn stretch<'a>(
+        &'a self,
+        text: Text<'a>,
+        survey: &'a Survey,
+        range: Range<usize>,
+    ) -> Stretch<'a> {
+        Stretch { text, survey, syntax: &self.syntax, range }
     }
 }

@@ -6,7 +6,7 @@ use crate::inspect::Marker;
 use crate::rule::Rule;
 use crate::text::{Cues, words_in};
 
-const ASKS: Cues = Cues(
+const ASKS: Cues = Cues::of(
     "use uses using set write put insert add include specify mark* represent* indicat* denot* stand* \
      abbreviat* elide skip replace keep end append unchanged untouched verwend* nutze* benutz* \
      schreib* markier* kennzeichn* unverändert* utilis* écri* remplace* indiqu* inchangé* usa usar \
@@ -14,27 +14,27 @@ const ASKS: Cues = Cues(
      代替 用 使 記述 示 사용 표시",
 );
 /// The `t` is that of `don't`.
-const NEGATIONS: Cues = Cues(
+const NEGATIONS: Cues = Cues::of(
     "no not never t cannot avoid* without nor stop nicht nie niemals kein* ohne vermeid* pas jamais \
      sans évite* aucun* nunca jamás sin evita* não sem non mai senza niet nooit geen zonder не нельзя \
      никогда без 不要 不得 不能 不可 不许 不允许 请勿 切勿 避免 别 ない ません 禁 마세요 말고 마십 않 금지",
 );
-const WITHOUT: Cues = Cues("without ohne sans sin sem senza zonder без");
+const WITHOUT: Cues = Cues::of("without ohne sans sin sem senza zonder без");
 /// These condemn a marker from anywhere in its sentence.
-const HARMS: Cues = Cues(
+const HARMS: Cues = Cues::of(
     "forbid* prohibit* disallow* ban banned reject* refuse* corrupt* break* broke* destroy* fail* \
      error* invalid unsupported wrong bad mistake* literal literally verbatim lose loses lost delete* \
      verboten fehler interdit* erreur prohibid* proibid* vietat* запрещ* 禁止 错误 エラー 금지",
 );
-const FORBIDS: Cues = Cues("forbid* prohibit* verboten interdit* prohibid* proibid* запрещ*");
-const FILLS: Cues = Cues(
+const FORBIDS: Cues = Cues::of("forbid* prohibit* verboten interdit* prohibid* proibid* запрещ*");
+const FILLS: Cues = Cues::of(
     "replac* fill* substitut* placeholder* template format form where real actual ersetz* platzhalter \
      remplac* reemplaz* substitu* замен* 替换 填 置き換 바꾸",
 );
-const CONDITIONS: Cues = Cues("if wenn falls si se если 如果");
+const CONDITIONS: Cues = Cues::of("if wenn falls si se если 如果");
 /// A clause of only these gives an example of the one before.
 const EXAMPLE_WORDS: Cues =
-    Cues("for example e g i like such as this so or and z b par exemple por ejemplo 例如");
+    Cues::of("for example e g i like such as this so or and z b par exemple por ejemplo 例如");
 
 const CLAUSE_ENDS: [&str; 12] =
     [", ", "; ", ": ", " - ", " — ", " (", " instead ", " but ", "，", "；", "：", "、"];

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::engine::syntax::{DEFAULT_MAX_DEPTH, Syntax};
+use crate::engine::syntax::{DEFAULT_MAX_BYTES, DEFAULT_MAX_DEPTH, Syntax};
 use crate::plan::Tuning;
 use crate::rule::{Rule, Scope, Scoped, Scopes, Trust};
 use crate::simd::Backend;
@@ -34,7 +34,7 @@ impl Options {
     /// The default for [`max_depth`](Self::max_depth).
     pub const DEFAULT_MAX_DEPTH: usize = DEFAULT_MAX_DEPTH;
     /// The default for [`max_bytes`](Self::max_bytes), where the whole input is held.
-    pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;
+    pub const DEFAULT_MAX_BYTES: u64 = DEFAULT_MAX_BYTES;
     /// How many more times a [`Retry`](crate::Retry) or any other door asks, unless it is told.
     pub const DEFAULT_RETRIES: usize = 1;
 

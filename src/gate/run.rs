@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::{Context, Input, Options};
 use crate::engine::syntax::{Syntax, Wanted};
 use crate::inspect;
-use crate::outcome::{Error, ErrorKind, Outcome, Report, Terms};
-use crate::rule::Rule;
+use crate::outcome::{Error, Outcome, Terms};
 
 impl Options {
     /// Like [`repair`](crate::repair), with these options. A value that fails a schema or a check
@@ -21,8 +20,10 @@ impl Options {
     pub fn gate<'a>(&self, input: impl Into<Input<'a>>) -> Result<Outcome<'a>, Error> {
         let input = input.into();
         match self.cleared(&input) {
+            #[cfg(feature = "verify")]
+            Some(json) if self.verifier.has_work() => self.gate_cleared(json),
             Some(json) => Ok(self.syntax().untouched(json).cleared()),
-            None if self.may_be_hasty(&input) => self.gate_hastily(input.text),
+            None if self.is_only_syntax(&input) => self.syntax().gate_damaged(input.text),
             None => self.best(input)?.gate(),
         }
     }
@@ -57,7 +58,7 @@ impl Options {
         if outcomes.iter().all(Outcome::is_accepted) {
             return Ok(outcomes);
         }
-        Err(outcomes.iter().map(Error::refused_at_once).collect())
+        Err(outcomes.iter().map(Error::refused).collect())
     }
 
     #[inline]
@@ -86,30 +87,27 @@ impl Options {
         self.run(input, &self.syntax(), find).map(|[outcome]| outcome)
     }
 
-    /// Whether words that are not stock settle the verdict, and a second run costs the caller nothing.
-    fn may_be_hasty(&self, input: &Input) -> bool {
+    /// The second stage, for a value that the first has nothing to say about.
+    #[cfg(feature = "verify")]
+    #[inline]
+    fn gate_cleared<'a>(&self, json: &'a str) -> Result<Outcome<'a>, Error> {
+        let syntax = self.syntax();
+        if self.verifier.fits_as_it_is(json) {
+            return Ok(syntax.untouched(json).cleared().checked());
+        }
+        let find = |syntax: &Syntax, _, _: Wanted| Ok([syntax.untouched(json).cleared()]);
+        let [outcome] = self.run(json.into(), &syntax, find)?;
+        outcome.gate()
+    }
+
+    /// Whether the first stage alone gives the verdict and its reasons.
+    fn is_only_syntax(&self, input: &Input) -> bool {
         #[cfg(feature = "verify")]
         if self.verifier.has_work() || self.request.conversation.is_some() {
             return false;
         }
-        input.context.is_none() && self.trust.allowed.is_empty() && self.scopes.is_none()
-    }
-
-    /// Leaves the lists of doubt unread where words are refused anyway, until someone asks why.
-    fn gate_hastily<'a>(&self, text: &'a [u8]) -> Result<Outcome<'a>, Error> {
-        let hasty = Syntax { is_hasty: true, ..self.syntax() };
-        let find =
-            |syntax: &Syntax, text, wanted: Wanted| syntax.repair(text, wanted).map(|one| [one]);
-        let [outcome] = self.run(text.into(), &hasty, find)?;
-        let is_unread = |rule| matches!(rule, Rule::Preamble | Rule::Explanation);
-        if !outcome.records().any(|record| is_unread(record.rule())) {
-            return outcome.gate();
-        }
-        let (syntax, outcome) = (self.syntax(), outcome.into_owned());
-        Err(Error::reporting(ErrorKind::Refused, move || {
-            let thorough = syntax.repair(outcome.input(), Wanted::ANY);
-            Report::withheld(thorough.as_ref().unwrap_or(&outcome))
-        }))
+        let is_within_limit = input.text.len() as u64 <= self.held_limit();
+        is_within_limit && input.context.is_none() && self.scopes.is_none()
     }
 
     /// Every door comes through here: `find` gives the values, and each then meets the schema, the
@@ -149,14 +147,10 @@ impl Options {
         })
     }
 
-    /// The text, if one pass shows that `run` would neither change it nor find anything. Most tool
+    /// The text, if one pass shows that the first stage would neither change it nor find anything. Most tool
     /// calls are small and clean, and moving an outcome about costs as much as judging them.
     #[inline]
     fn cleared<'a>(&self, input: &Input<'a>) -> Option<&'a str> {
-        #[cfg(feature = "verify")]
-        if self.verifier.has_work() {
-            return None;
-        }
         if input.context.is_some() || input.text.len() as u64 > self.held_limit() {
             return None;
         }

@@ -30,13 +30,13 @@ const FRAMES: [(&str, &str, Frame); 12] = [
     ("", "", Frame::Bare),
 ];
 
-const YOURS: Cues = Cues(
+const YOURS: Cues = Cues::of(
     "your dein deine deinen ihr ihre ihren votre vos ton tu su seu sua tuo tua uw jouw twój twoje \
      twoja ваш* твой 您的 你的 あなたの 당신의",
 );
 const HERE: Cues =
-    Cues("here hier ici aqui aquí qui tutaj здесь сюда buraya 此处 在此 这里 ここに 여기에");
-const FILL_IN: Cues = Cues(
+    Cues::of("here hier ici aqui aquí qui tutaj здесь сюда buraya 此处 在此 这里 ここに 여기에");
+const FILL_IN: Cues = Cues::of(
     "insert enter fill paste specify provide placeholder replace eingeben einfügen eintragen \
      einsetzen invullen insérer insérez saisir saisissez entrez indiquez remplir compléter insertar \
      inserte ingrese ingresar introduzca introduce escriba inserir insira digite preencher inserisci \
@@ -44,7 +44,7 @@ const FILL_IN: Cues = Cues(
      を入力 を記入 入力して 입력",
 );
 /// The last word of what is asked for, or in Romance languages the first.
-const KINDS: Cues = Cues(
+const KINDS: Cues = Cues::of(
     "name username email mail address date time path file filename url link id key token secret \
      password value string number integer amount text city country company phone title description \
      subject message code recipient user query host project vorname nachname adresse datum stadt ort \
@@ -53,17 +53,18 @@ const KINDS: Cues = Cues(
      indirizzo имя адрес дата город значение номер ключ пароль путь",
 );
 const ORDERS: [&str; 5] = ["REPLACE_WITH_", "REPLACE_ME", "CHANGE_ME", "FILL_IN_", "FILL_ME"];
-const SECRETS: Cues = Cues("key token secret password id");
-const SMALL_WORDS: Cues = Cues("the a an of for to in goes de du la le del da do der die das des");
+const SECRETS: Cues = Cues::of("key token secret password id");
+const SMALL_WORDS: Cues =
+    Cues::of("the a an of for to in goes de du la le del da do der die das des");
 /// Labels and notes that stand in brackets too: `[Click here]`, `<no subject>`.
-const NO_BLANKS: Cues = Cues(
+const NO_BLANKS: Cues = Cues::of(
     "click tap press see read no not none unknown empty kein keine sans sin sem без нет 无 未知 なし 없음",
 );
-const KEYBOARD: Cues = Cues(
+const KEYBOARD: Cues = Cues::of(
     "ctrl control shift alt cmd meta super enter return cr esc escape tab space backspace bs delete \
      del insert up down left right home end page arrow leader",
 );
-const HTML: Cues = Cues(
+const HTML: Cues = Cues::of(
     "a b i p s u br hr div span em strong ul ol li table tr td th html head body h1 h2 h3 img \
      input button form script style select video audio",
 );
@@ -92,7 +93,7 @@ pub fn may_be_blank(body: &[u8]) -> bool {
         [b'A'..=b'Z' | 0xD0, .., b'A'..=b'Z' | b'0'..=b'9' | 0x80..] => is_shouted(body),
         _ => false,
     };
-    has_shape && body.len() <= LONGEST
+    has_shape && body.len() <= LONGEST && !body.contains(&b'"')
 }
 
 fn is_shouted(body: &[u8]) -> bool {
@@ -112,9 +113,10 @@ pub fn blankness(key: &str, text: &str) -> Blankness {
     } else {
         by_words(key, text)
     };
-    match Purpose::of(key) {
-        _ if by_shape == Blankness::NamesKey => by_shape,
-        Some(Purpose::Template | Purpose::Pattern) => Blankness::None,
+    let is_at_home = || matches!(Purpose::of(key), Some(Purpose::Template | Purpose::Pattern));
+    match by_shape {
+        Blankness::None | Blankness::NamesKey => by_shape,
+        _ if is_at_home() => Blankness::None,
         _ => by_shape,
     }
 }
@@ -124,7 +126,6 @@ fn by_words(key: &str, text: &str) -> Blankness {
         Some((text.strip_prefix(open)?.strip_suffix(close)?.trim(), frame))
     };
     let Some((name, frame)) = FRAMES.iter().find_map(inside) else { return Blankness::None };
-    let words = words_in(name);
     let is_expression = frame == Frame::Braces && name.contains(['.', '(', ':', '$', ',']);
     let is_markup = || marker(text.as_bytes()).is_some_and(|tag| tag.is_token);
     if !name.contains(char::is_alphabetic)
@@ -132,9 +133,13 @@ fn by_words(key: &str, text: &str) -> Blankness {
         || name.starts_with(['/', '!', '?'])
         || name.ends_with('/')
         || is_expression
-        || NO_BLANKS.has(&words[0])
+        || frame == Frame::Bare && !may_be_bare_blank(name)
         || is_markup()
     {
+        return Blankness::None;
+    }
+    let words = words_in(name);
+    if NO_BLANKS.has(&words[0]) {
         return Blankness::None;
     }
     let phrase = Phrase::of(name, &words, key);
@@ -157,6 +162,15 @@ fn by_words(key: &str, text: &str) -> Blankness {
         }
         _ => Blankness::None,
     }
+}
+
+/// With no frame it takes an order, a "your" or a "here". Most such strings are constants.
+fn may_be_bare_blank(name: &str) -> bool {
+    let is_cue = |word: &str| YOURS.has(word) || HERE.has(word);
+    let is_constant = name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    !is_constant
+        || ORDERS.iter().any(|order| name.starts_with(order))
+        || name.to_ascii_lowercase().split('_').any(is_cue)
 }
 
 /// What the words of a blank say.

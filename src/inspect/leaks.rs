@@ -108,9 +108,9 @@ pub fn key_holds_markup(key: &str) -> bool {
 /// Whether the token `written` closes a tag of its own `key` that it did not open, and ends there or
 /// goes on with another element.
 pub fn closes_own_key(key: &str, written: &str) -> bool {
-    if !written.match_indices("</").any(|(at, _)| written[at + 2..].starts_with(key))
-        || key.is_empty()
-    {
+    let mut tags = memchr::memchr_iter(b'<', written.as_bytes()).map(|at| &written[at + 1..]);
+    let closes_key = |tag: &str| tag.strip_prefix('/').is_some_and(|name| name.starts_with(key));
+    if key.is_empty() || !tags.any(closes_key) {
         return false;
     }
     let text = decode(written);

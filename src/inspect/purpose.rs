@@ -27,22 +27,22 @@ use Purpose::*;
 /// By the start of a key, in lower case and without separators.
 #[rustfmt::skip]
 const BY_START: [(Purpose, Cues); 3] = [
-    (Replaced, Cues("old* original* targetcontent targettext before")),
-    (Replacement, Cues("new* replace replacement* replacewith replacetext replacestring updated* modified* with after")),
-    (Sought, Cues("search searchtext searchstring searchstr searchblock searchcontent searchfor \
+    (Replaced, Cues::of("old* original* targetcontent targettext before")),
+    (Replacement, Cues::of("new* replace replacement* replacewith replacetext replacestring updated* modified* with after")),
+    (Sought, Cues::of("search searchtext searchstring searchstr searchblock searchcontent searchfor \
         find findtext findstring findstr")),
 ];
 
 /// By the last word of a key.
 #[rustfmt::skip]
 const BY_LAST_WORD: [(Purpose, Cues); 7] = [
-    (Path, Cues("path paths filepath file files filename dir directory folder cwd target destination dest uri")),
-    (Pattern, Cues("pattern patterns regex regexp")),
-    (Body, Cues("content contents body line lines row rows")),
-    (Keystrokes, Cues("chars keys keystrokes stdin")),
-    (Command, Cues("command commands cmd argv args")),
-    (Template, Cues("template templates format placeholder example usage")),
-    (Literal, Cues("query q text tag tags element selector component html xml jsx key token symbol term")),
+    (Path, Cues::of("path paths filepath file files filename dir directory folder cwd target destination dest uri")),
+    (Pattern, Cues::of("pattern patterns regex regexp")),
+    (Body, Cues::of("content contents body line lines row rows")),
+    (Keystrokes, Cues::of("chars keys keystrokes stdin")),
+    (Command, Cues::of("command commands cmd argv args")),
+    (Template, Cues::of("template templates format placeholder example usage")),
+    (Literal, Cues::of("query q text tag tags element selector component html xml jsx key token symbol term")),
 ];
 
 /// Longer keys are data, and name nothing.

@@ -17,26 +17,26 @@ const COMMENT_MARKS: [&str; 11] =
 static NOTE_OPENERS: Words =
     Words::of("rest remainder existing remaining previous original keep your other");
 /// What a file reader counts, and how it says that it gives only some.
-const UNITS: Cues = Cues(
+const UNITS: Cues = Cues::of(
     "line lines char chars character characters byte bytes kb mb tokens zeile* zeichen ligne* \
      caractères línea* linha* caracteres righe regels строк* символ* 行 字符 文字 줄",
 );
-const ONLY_SOME: Cues = Cues(
+const ONLY_SOME: Cues = Cues::of(
     "more show* displayed remaining total offset earlier removed weitere angezeigt insgesamt \
      affichée* restantes más mostrando mais ещё еще показан* всего 显示 剩余 共 表示 残り 표시",
 );
 /// A tool has cut its result.
-pub const SHORTENED: Cues = Cues(
+pub const SHORTENED: Cues = Cues::of(
     "truncat* omitted elided clipped snip* cut hidden skipped gekürzt abgeschnitten ausgelassen \
      tronqué* omis* truncad* omitid* обрез* пропущ* 截断 省略 切り捨て 생략 잘림",
 );
 /// What an agent takes out of a result or of its history, and how it says so.
 const PARTS: Cues =
-    Cues("output response result content contents file text body input argument arguments");
-const CLEARED: Cues = Cues("cleared removed compacted pruned stripped");
+    Cues::of("output response result content contents file text body input argument arguments");
+const CLEARED: Cues = Cues::of("cleared removed compacted pruned stripped");
 /// The elements that an agent puts its own notes in.
 const NOTE_TAGS: [&str; 5] = ["system-reminder", "system", "note", "notice", "warning"];
-const OUT_OF: Cues = Cues("of von sur de di van из");
+const OUT_OF: Cues = Cues::of("of von sur de di van из");
 
 fn says(rule: Rule, written: &[u8], zones: Zones) -> bool {
     let token = ["\"", &String::from_utf8_lossy(written), "\""].concat();
@@ -78,7 +78,7 @@ fn read_closing_note(mut body: &[u8]) -> Option<Rule> {
         return Some(rule);
     }
     let near = &inside[inside.len().saturating_sub(64)..];
-    let start = memchr::memmem::rfind(near, opener.as_bytes())?;
+    let start = last_start(near, opener)?;
     let note = &near[start + opener.len()..];
     // Code that only names a marker has it in quotes, or as an argument. A marker is terse, too.
     let is_code = note.iter().any(|byte| b"\"'=/_".contains(byte))
@@ -95,6 +95,12 @@ fn read_closing_note(mut body: &[u8]) -> Option<Rule> {
     lexicon::remark(note, Zones::NOTE).find(|&rule| rule != Rule::OmittedItems)
 }
 
+/// Where `marks` last stand in a short text, which is over before a search for a substring is set up.
+fn last_start(text: &[u8], marks: &str) -> Option<usize> {
+    let marks = marks.as_bytes();
+    memchr::memrchr_iter(*marks.first()?, text).find(|&at| text[at..].starts_with(marks))
+}
+
 /// The last line of a string, without the closer that `inside` lacks, unless that is long.
 fn last_line_of(inside: &[u8]) -> Option<&[u8]> {
     let near = &inside[inside.len().saturating_sub(LONGEST_LINE)..];
@@ -105,13 +111,14 @@ fn last_line_of(inside: &[u8]) -> Option<&[u8]> {
 /// A note that has its line to itself may be a sentence or two: `[Lines 1-50 of 200 shown]`.
 fn note_on_own_line(inside: &[u8], opener: &str) -> Option<Rule> {
     let near = &inside[inside.len().saturating_sub(LONGEST_LINE)..];
-    let start = memchr::memmem::rfind(near, br"\n").map(|at| at + 2);
+    let start = last_start(near, r"\n").map(|at| at + 2);
     let line = &near[start.or((near.len() == inside.len()).then_some(0))?..];
     let line = skip(line, is_blank);
     let note =
         skip(after_ellipsis(line).unwrap_or(line), is_blank).strip_prefix(opener.as_bytes())?;
     let in_element = |tag: &&str| {
-        note.strip_prefix(format!("{tag}>").as_bytes())?.strip_suffix(format!("</{tag}").as_bytes())
+        let content = note.strip_prefix(tag.as_bytes())?.strip_prefix(b">")?;
+        content.strip_suffix(tag.as_bytes())?.strip_suffix(b"</")
     };
     let note = NOTE_TAGS.iter().filter(|_| opener == "<").find_map(in_element).unwrap_or(note);
     if note.iter().any(|byte| b"<>[]{}".contains(byte)) || !note.contains(&b' ') && note.is_ascii()
@@ -137,7 +144,7 @@ fn counts_text(words: &[String]) -> bool {
     };
     let is_partial =
         || SHORTENED.any_of(words) || ONLY_SOME.any_of(words) || words.windows(3).any(is_share);
-    UNITS.any_of(words) && words.iter().any(is_number) && is_partial()
+    words.iter().any(is_number) && UNITS.any_of(words) && is_partial()
 }
 
 /// Whether the last `len` bytes are an aside in a comment's sentence: `// The name (truncated to fit)`.

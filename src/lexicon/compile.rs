@@ -2,112 +2,98 @@
 
 use std::ops::Range;
 
-use super::fold::{fold_phrase, stands_alone};
-use super::{Meaning, Zones};
+use super::fold::fold_phrase;
+use super::tables::*;
 
-/// A word is this far, and a character that stands alone is half of it.
-pub const WORD: u32 = 2;
+const LANGUAGES: [&str; 9] = [
+    include_str!("languages/en.txt"),
+    include_str!("languages/zh.txt"),
+    include_str!("languages/ja.txt"),
+    include_str!("languages/ko.txt"),
+    include_str!("languages/de.txt"),
+    include_str!("languages/fr.txt"),
+    include_str!("languages/es.txt"),
+    include_str!("languages/pt.txt"),
+    include_str!("languages/ru.txt"),
+];
+
 const GAPS: [(&str, u32); 3] = [(" + ", 0), (" ~ ", 5 * WORD), (" ~~ ", u32::MAX)];
-const BUCKETS: usize = 1 << 13;
-/// A phrase is filed under the longest of these starts that it has, or common ones would crowd.
-const KEY_LENS: [usize; 3] = [8, 5, 3];
+/// In the order of their bits.
+const ZONES: [&str; 9] =
+    ["lead", "before", "next", "last", "after", "comment", "gap", "note", "elision"];
+
+/// A process does this once, so the tables are never freed.
+pub fn compile() -> Lexicon {
+    let mut compiler = Compiler::default();
+    for (language, file) in (0..).zip(LANGUAGES) {
+        if let Err(line) = compiler.add_language(language, file) {
+            panic!("the lists of doubt have a malformed line: {line}");
+        }
+    }
+    compiler.finish()
+}
 
 #[derive(Default)]
-pub struct Lexicon {
-    /// Every phrase, folded.
+struct Compiler {
     text: String,
-    /// Sorted by bucket.
-    phrases: Vec<Phrase>,
-    bucket_starts: Vec<u32>,
-    /// A choice is a set of phrases: a class, or those that one part spells out.
-    pub choices: Vec<Choice>,
-    /// The parts of all patterns, each after the one that must come before it.
-    pub parts: Vec<Part>,
-    /// The first parts of the patterns that units of one byte could make up alone.
-    pub wordless: Vec<usize>,
+    phrases: Vec<Filed>,
+    choices: Vec<Choice>,
+    parts: Vec<Part>,
+    wordless: Vec<usize>,
+    meanings: Vec<&'static str>,
 }
 
-pub struct Phrase {
-    text: Range<usize>,
-    /// Its first eight bytes, and which of them it has, to turn most texts away at once.
-    head: (u64, u64),
+/// A phrase whose choice may still be named by further patterns.
+struct Filed {
     bucket: usize,
-    zones: Zones,
-    pub width: u32,
-    pub choice: usize,
+    text: Range<usize>,
+    width: u32,
+    choice: usize,
 }
 
+/// A set of phrases: a class, or those that one part spells out.
 #[derive(Default)]
-pub struct Choice {
-    pub parts: Vec<usize>,
+struct Choice {
+    parts: Vec<u32>,
     zones: Zones,
-    /// Its phrases of one byte, a bit for each. They are in no bucket.
     singles: u128,
 }
 
-#[derive(Clone, Copy)]
-pub struct Part {
-    /// How far it may stand from the part before it. The first part has none.
-    pub gap: Option<u32>,
-    pub is_last: bool,
-    /// The first part of its pattern.
-    pub first: usize,
-    pub singles: u128,
-    pub section: Section,
-}
+impl Compiler {
+    fn finish(mut self) -> Lexicon {
+        let (mut parts_of_phrases, mut parts_of_choices) = (Vec::new(), Vec::new());
+        for choice in &self.choices {
+            let start = parts_of_phrases.len() as u32;
+            parts_of_phrases.extend(&choice.parts);
+            parts_of_choices.push(start..parts_of_phrases.len() as u32);
+        }
+        self.phrases.sort_by_cached_key(|phrase| phrase.bucket);
+        let start_of =
+            |bucket| self.phrases.partition_point(|phrase| phrase.bucket < bucket) as u32;
+        let phrase = |Filed { text, width, choice, .. }: &Filed| Phrase {
+            head: head_of(&self.text.as_bytes()[text.clone()]),
+            text: text.start as u32..text.end as u32,
+            parts: parts_of_choices[*choice].clone(),
+            zones: self.choices[*choice].zones,
+            width: *width,
+        };
+        Lexicon {
+            phrases: Vec::from_iter(self.phrases.iter().map(phrase)).leak(),
+            bucket_starts: Vec::from_iter((0..=BUCKETS).map(start_of)).leak(),
+            parts_of_phrases: parts_of_phrases.leak(),
+            text: self.text.leak(),
+            parts: self.parts.leak(),
+            wordless: self.wordless.leak(),
+            meanings: self.meanings.leak(),
+        }
+    }
 
-#[derive(Clone, Copy)]
-pub struct Section {
-    pub language: usize,
-    /// `None` for exceptions to every section of the language.
-    pub meaning: Option<Meaning>,
-    pub zones: Zones,
-    pub is_exception: bool,
-}
-
-impl Lexicon {
     /// Fails with the first line that is not understood.
-    pub fn compile<'a>(languages: &[&'a str]) -> Result<Self, &'a str> {
-        let mut lexicon = Self::default();
-        for (language, file) in languages.iter().enumerate() {
-            lexicon.add_language(language, file)?;
-        }
-        lexicon.phrases.sort_by_cached_key(|phrase| phrase.bucket);
-        lexicon.bucket_starts = vec![0; BUCKETS + 1];
-        for phrase in &mut lexicon.phrases {
-            phrase.zones = lexicon.choices[phrase.choice].zones;
-            lexicon.bucket_starts[phrase.bucket + 1] += 1;
-        }
-        for bucket in 0..BUCKETS {
-            lexicon.bucket_starts[bucket + 1] += lexicon.bucket_starts[bucket];
-        }
-        Ok(lexicon)
-    }
-
-    /// Shows `visit` the phrases for `zones` that the folded text `rest` starts with.
-    #[inline]
-    pub fn starting(&self, rest: &[u8], zones: Zones, mut visit: impl FnMut(&Phrase)) {
-        let (head, _) = head_of(rest);
-        for key_len in KEY_LENS {
-            let bucket = bucket_of(head, key_len);
-            let (first, end) = (self.bucket_starts[bucket], self.bucket_starts[bucket + 1]);
-            for phrase in &self.phrases[first as usize..end as usize] {
-                if head & phrase.head.1 == phrase.head.0
-                    && phrase.zones.meets(zones)
-                    && key_len_of(phrase.text.len()) == Some(key_len)
-                    && (key_len < 8 || rest.starts_with(&self.text.as_bytes()[phrase.text.clone()]))
-                {
-                    visit(phrase);
-                }
-            }
-        }
-    }
-
-    fn add_language<'a>(&mut self, language: usize, file: &'a str) -> Result<(), &'a str> {
+    fn add_language(&mut self, language: u8, file: &'static str) -> Result<(), &'static str> {
         let (mut classes, mut section) = (Vec::new(), None);
         for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             let added = if let Some(heading) = line.strip_prefix('[') {
-                section = read_heading(language, heading);
+                section = self.read_heading(language, heading);
                 section.map(drop)
             } else if let Some((name, phrases)) = line.split_once(" = ") {
                 // A class may take several lines.
@@ -144,8 +130,8 @@ impl Lexicon {
                 };
                 let choice = &mut self.choices[choice];
                 self.parts[part].singles |= choice.singles;
-                if choice.parts.last() != Some(&part) {
-                    choice.parts.push(part);
+                if choice.parts.last() != Some(&(part as u32)) {
+                    choice.parts.push(part as u32);
                     choice.zones = choice.zones.with(section.zones);
                 }
             }
@@ -172,52 +158,28 @@ impl Lexicon {
         let width = self.text[start..].split_terminator(' ').map(width_of).sum();
         let text = start..self.text.len().checked_sub(stem.is_some().into())?;
         let folded = self.text.as_bytes().get(text.clone())?;
-        let (head, zones) = (head_of(folded), Zones::default());
         match folded {
             _ if words.contains(['*', '@']) => return None,
             &[single, b' '] => self.choices[choice].singles |= 1 << single,
             _ => {
-                let bucket = bucket_of(head.0, key_len_of(folded.len())?);
-                self.phrases.push(Phrase { text, head, bucket, zones, width, choice });
+                let bucket = bucket_of(head_of(folded), key_len_of(folded.len())?);
+                self.phrases.push(Filed { bucket, text, width, choice });
             }
         }
         Some(())
     }
-}
 
-/// `only-part: lead next]`
-fn read_heading(language: usize, heading: &str) -> Option<Section> {
-    let (meaning, zones) = heading.strip_suffix(']')?.split_once(": ")?;
-    let meaning = if meaning == "any" { None } else { Some(Meaning::named(meaning)?) };
-    let zones = zones
-        .split(' ')
-        .try_fold(Zones::default(), |all, name| Some(all.with(Zones::named(name)?)));
-    Some(Section { language, meaning, zones: zones?, is_exception: false })
-}
-
-#[inline]
-pub fn width_of(unit: &str) -> u32 {
-    if unit.len() == 3 && unit.starts_with(stands_alone) { WORD / 2 } else { WORD }
-}
-
-#[inline]
-fn head_of(text: &[u8]) -> (u64, u64) {
-    if let Some(&head) = text.first_chunk() {
-        return (u64::from_le_bytes(head), u64::MAX);
+    /// `only-part: lead next]`
+    fn read_heading(&mut self, language: u8, heading: &'static str) -> Option<Section> {
+        let (name, zones) = heading.strip_suffix(']')?.split_once(": ")?;
+        if name != "any" && !self.meanings.contains(&name) {
+            self.meanings.push(name);
+        }
+        let meaning =
+            (0..).zip(&self.meanings).find(|(_, known)| **known == name).map(|(at, _)| at);
+        let zone = |name| ZONES.iter().position(|&known| known == name).map(|bit| Zones(1 << bit));
+        let zones =
+            zones.split(' ').try_fold(Zones::default(), |all, name| Some(all.with(zone(name)?)))?;
+        Some(Section { language, meaning, zones, is_exception: false })
     }
-    (
-        text.iter().rev().fold(0, |head, &byte| head << 8 | u64::from(byte)),
-        (1 << (8 * text.len())) - 1,
-    )
-}
-
-#[inline]
-fn key_len_of(len: usize) -> Option<usize> {
-    KEY_LENS.into_iter().find(|&key_len| key_len <= len)
-}
-
-#[inline]
-fn bucket_of(head: u64, key_len: usize) -> usize {
-    let key = head & u64::MAX >> (64 - 8 * key_len);
-    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - BUCKETS.ilog2())) as usize
 }

@@ -54,6 +54,7 @@ impl Folded {
 }
 
 /// Appends a phrase of the lexicon, in which `^`, `$` and `"` are units as they stand.
+#[allow(dead_code, reason = "outside WebAssembly, only the build script compiles phrases")]
 pub fn fold_phrase(phrase: &str, folded: &mut String) {
     fold(phrase.as_bytes(), Mode::Phrase, folded);
 }

@@ -4,34 +4,29 @@
 //! those, the lists of doubt in `languages` are a second net. That one is never a guarantee: there are
 //! more ways to say a thing than any list holds.
 
+#[cfg(target_family = "wasm")]
 mod compile;
 mod fold;
 mod search;
 mod stock;
+mod tables;
 
 use std::ops::Range;
 
-use crate::lazy::Lazy;
 use crate::rule::{Rule, Trust};
-use compile::Lexicon;
 use fold::Folded;
 use search::Search;
 pub use stock::{Zone, first_unknown, is_label};
+pub use tables::Zones;
 
-const LANGUAGES: [&str; 9] = [
-    include_str!("languages/en.txt"),
-    include_str!("languages/zh.txt"),
-    include_str!("languages/ja.txt"),
-    include_str!("languages/ko.txt"),
-    include_str!("languages/de.txt"),
-    include_str!("languages/fr.txt"),
-    include_str!("languages/es.txt"),
-    include_str!("languages/pt.txt"),
-    include_str!("languages/ru.txt"),
-];
-
-static LEXICON: Lazy<Lexicon> =
-    Lazy::new(|| Lexicon::compile(&LANGUAGES).expect("a line of the lexicon is malformed"));
+#[cfg(not(target_family = "wasm"))]
+static LEXICON: tables::Lexicon = {
+    use tables::*;
+    include!(concat!(env!("OUT_DIR"), "/lexicon.rs"))
+};
+/// The lists are a far smaller download than their tables.
+#[cfg(target_family = "wasm")]
+static LEXICON: crate::lazy::Lazy<tables::Lexicon> = crate::lazy::Lazy::new(compile::compile);
 
 /// Where words fall under several rules, the first of these is reported.
 const MOST_TELLING: [Rule; 11] = [
@@ -62,43 +57,6 @@ pub enum Meaning {
     Correction,
     /// What follows is put forward as an answer, or as another one.
     Alternative,
-}
-
-/// Where words stand, as a set.
-#[derive(Clone, Copy, Default)]
-pub struct Zones(u16);
-
-impl Zones {
-    const NAMES: [&str; 9] =
-        ["lead", "before", "next", "last", "after", "comment", "gap", "note", "elision"];
-    const LEAD: Self = Self(1);
-    const BEFORE: Self = Self(1 << 1);
-    const NEXT: Self = Self(1 << 2);
-    const LAST: Self = Self(1 << 3);
-    const AFTER: Self = Self(1 << 4);
-    pub const COMMENT: Self = Self(1 << 5);
-    /// A comment that stands where further items could.
-    pub const GAP: Self = Self::COMMENT.with(Self(1 << 6));
-    /// A short remark inside a string.
-    pub const NOTE: Self = Self(1 << 7);
-    /// Such a remark with an ellipsis beside it.
-    pub const ELISION: Self = Self::NOTE.with(Self(1 << 8));
-
-    fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().position(|&known| known == name).map(|bit| Self(1 << bit))
-    }
-
-    const fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    fn when(self, holds: bool) -> Self {
-        Self(if holds { self.0 } else { 0 })
-    }
-
-    fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
 }
 
 impl Meaning {
@@ -205,7 +163,6 @@ fn read(
     first: usize,
     zones: impl Fn(usize) -> Zones,
 ) -> Vec<(Meaning, Range<usize>)> {
-    // Most values have no words around them, and then the lexicon is never compiled.
     if folded.sentences.is_empty() {
         return Vec::new();
     }
@@ -228,4 +185,26 @@ fn weightiest(cues: Vec<(Meaning, Range<usize>)>, trust: Trust) -> Option<Cue> {
 
 fn rank(rule: Rule) -> usize {
     MOST_TELLING.iter().position(|&listed| listed == rule).unwrap_or(MOST_TELLING.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_heading_names_a_meaning() {
+        for name in LEXICON.meanings {
+            assert!(Meaning::named(name).is_some(), "{name}");
+        }
+    }
+
+    #[test]
+    fn words_after_a_value_may_take_it_back() {
+        let rule = |text: &str| {
+            let prose = std::iter::once(0..text.len()).collect::<Vec<_>>();
+            after(text.as_bytes(), &prose, Trust::default()).map(|cue| cue.rule)
+        };
+        assert_eq!(rule("Never mind, do not run this."), Some(Rule::TakenBack));
+        assert_eq!(rule("That lists both lamps."), None);
+    }
 }

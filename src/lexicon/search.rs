@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use super::compile::{Lexicon, Section, WORD, width_of};
-use super::{Meaning, Zones};
+use super::Meaning;
+use super::tables::{Lexicon, Section, WORD, Zones, width_of};
 
 /// A part goes on from one of this many of the latest places where the part before it ended.
 const LOOK_BACK: usize = 4;
@@ -58,7 +58,7 @@ impl<'a> Search<'a> {
         let lexicon = self.lexicon;
         let present = self.find_phrases(sentence, zones);
         self.found.clear();
-        for &first in &lexicon.wordless {
+        for &first in lexicon.wordless {
             self.follow(first, 0, present, zones);
         }
         let mut last_followed = None;
@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
             }
             lexicon.starting(&bytes[at..], zones, |phrase| {
                 let end = place.saturating_add(phrase.width);
-                for &index in &lexicon.choices[phrase.choice].parts {
+                for index in lexicon.parts_of(phrase) {
                     // A part is of no use unless the one before it has been seen.
                     let part = &lexicon.parts[index];
 
@@ -146,7 +146,8 @@ impl<'a> Search<'a> {
             };
             !cue.is_exception && !exceptions.iter().any(voids)
         };
-        self.found.iter().filter(stands).filter_map(|(cue, _)| cue.meaning).collect()
+        let meanings = self.found.iter().filter(stands).filter_map(|(cue, _)| cue.meaning);
+        meanings.filter_map(|at| Meaning::named(self.lexicon.meanings[usize::from(at)])).collect()
     }
 }
 

@@ -46,9 +46,9 @@ pub struct Selection {
 }
 
 /// Indexes of candidates. Each range holds the one before it.
-struct Choice {
+pub struct Choice {
     /// Those that make up the value.
-    kept: Range<usize>,
+    pub kept: Range<usize>,
     /// Those that stand back to back with it.
     run: Range<usize>,
     /// Those that it must answer for.
@@ -64,6 +64,7 @@ pub fn select(
     keep: Keep,
     walked: Option<usize>,
     fits: Fits,
+    rivals_of: impl Fn(Text, &Survey, &Answer, &Choice) -> Vec<Ruled>,
 ) -> Vec<Selection> {
     let mut choices = if keep == Keep::All { each(text, &survey.candidates) } else { Vec::new() };
     if choices.len() < 2 {
@@ -72,7 +73,7 @@ pub fn select(
     let (mut selections, mut rivals) = (Vec::<Selection>::new(), Vec::new());
     for choice in choices {
         let answer = Answer::of(text, &survey.candidates, &choice, walked.is_some());
-        rivals.append(&mut answer.rivals(text, survey, &choice));
+        rivals.append(&mut rivals_of(text, survey, &answer, &choice));
         let floor = selections.last().map_or(0, |last| last.span.end);
         selections.extend(answer.take(text, &mut survey.candidates[choice.kept], floor));
     }
@@ -325,7 +326,7 @@ impl Answer {
     }
 
     /// What it is lossy to drop beside the candidates that are kept.
-    fn rivals(&self, text: Text, survey: &Survey, choice: &Choice) -> Vec<Ruled> {
+    pub fn rivals(&self, text: Text, survey: &Survey, choice: &Choice) -> Vec<Ruled> {
         let Choice { kept, run, among, .. } = choice;
         let (candidates, chosen) = (&survey.candidates, &survey.candidates[kept.start]);
         let end = candidates[kept.end - 1].span.end;

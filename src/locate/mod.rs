@@ -16,8 +16,8 @@ mod walk;
 mod wording;
 
 pub use candidate::{Candidate, Demands};
-pub use choose::{Answer, Fits, Keep, Selection, extend_run, select};
-pub use dismiss::Dismissal;
+pub use choose::{Answer, Choice, Fits, Keep, Selection, extend_run, select};
+pub use dismiss::{Dismissal, Ruled};
 #[cfg(test)]
 pub use doubts::{MISPLACED, PART_OF_MORE, UNLESS_LAST};
 pub use opening::{Opening, opening};

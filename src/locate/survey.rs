@@ -32,6 +32,8 @@ pub struct Survey {
     pub unread: Vec<usize>,
     /// The walk stopped early, at its quota.
     pub is_partial: bool,
+    /// A hasty walk gave up.
+    pub is_hopeless: bool,
     /// The reading of the last candidate, if it goes on past the window.
     pub unfinished: Option<Document>,
     /// A closing tag showed that text from an earlier window was reasoning, or someone else's.

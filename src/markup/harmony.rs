@@ -7,6 +7,8 @@ use crate::text::*;
 /// Every header has this name.
 pub const NAME: &str = "harmony";
 pub const AUTHOR: &str = "assistant";
+/// What stands before the tool that a message is for.
+pub const RECIPIENT: &[u8] = b"to=";
 const CHANNELS: [(&str, Role); 3] =
     [("analysis", Role::Reasoning), ("commentary", Role::Answer), ("final", Role::Answer)];
 const MESSAGE: &[u8] = b"<|message|>";
@@ -77,7 +79,7 @@ impl<'a> Header<'a> {
             && let Some((_, role)) = CHANNELS.iter().find(|(name, _)| self.eat(name))
         {
             self.channel = Some(*role);
-        } else if let Some(name) = solid.strip_prefix(b"to=").filter(|_| !is_announced) {
+        } else if let Some(name) = solid.strip_prefix(RECIPIENT).filter(|_| !is_announced) {
             self.rest = name;
             let name = self.word();
             // With its token gone, the channel runs on from the name.

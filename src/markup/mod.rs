@@ -3,6 +3,7 @@
 //! `table` lists the markers, `marker` reads one in any shape, and the `reader` follows them through
 //! a text. Values, live events and calls all use this one reader, so they agree on what is what.
 
+mod excuse;
 mod fence;
 mod harmony;
 mod label;
@@ -13,6 +14,7 @@ mod scope;
 mod surroundings;
 mod table;
 
+pub use excuse::may_excuse_words;
 pub use fence::{Language, fence_has_words, fence_line};
 pub use marker::{MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
 pub use reader::{Piece, Reader};

@@ -1,6 +1,6 @@
 //! Why there is no result.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::{fmt, io};
 
 use super::{Attempt, Outcome, Report};
@@ -43,15 +43,33 @@ pub enum ErrorKind {
     Io,
 }
 
-/// Many callers only ask whether the gate passes, and a report costs more than the verdict.
-type LazyReport = LazyLock<Report, Box<dyn FnOnce() -> Report + Send>>;
+/// An error that is worked out when someone asks. Many callers only ask whether the gate passes,
+/// and the reasons cost more than that.
+struct Deferred {
+    work_out: Box<dyn Fn() -> Error + Send + Sync>,
+    known: OnceLock<Error>,
+}
+
+impl Deferred {
+    fn error(&self) -> &Error {
+        self.known.get_or_init(&self.work_out)
+    }
+}
+
+impl fmt::Debug for Deferred {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.error().fmt(formatter)
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 enum Cause {
     #[error("no JSON value found: {reason}")]
     NoValue { reason: &'static str, report: Report },
     #[error("refused: {}", report.summary())]
-    Refused { kind: ErrorKind, report: LazyReport },
+    Refused { kind: ErrorKind, report: Report },
+    #[error("{}", .0.error())]
+    Deferred(Deferred),
     #[error("containers nest deeper than the limit of {limit}, at byte {at}")]
     TooDeep { limit: usize, at: u64 },
     #[error("the input is longer than the limit of {limit} bytes")]
@@ -67,9 +85,10 @@ enum Cause {
 impl Error {
     /// The category, to branch on.
     pub fn kind(&self) -> ErrorKind {
-        match *self.0 {
+        match &*self.0 {
             Cause::NoValue { .. } => ErrorKind::NoValue,
-            Cause::Refused { kind, .. } => kind,
+            Cause::Refused { kind, .. } => *kind,
+            Cause::Deferred(deferred) => deferred.error().kind(),
             Cause::TooDeep { .. } => ErrorKind::TooDeep,
             Cause::TooLarge { .. } => ErrorKind::TooLarge,
             Cause::UnknownFormat(_) => ErrorKind::UnknownFormat,
@@ -84,6 +103,7 @@ impl Error {
         match &*self.0 {
             Cause::NoValue { report, .. } | Cause::Deserialize { report, .. } => Some(report),
             Cause::Refused { report, .. } => Some(report),
+            Cause::Deferred(deferred) => deferred.error().report(),
             _ => None,
         }
     }
@@ -107,16 +127,22 @@ impl Error {
     }
 
     /// Adds findings about the response around a missing value.
-    pub(crate) fn with_findings(mut self, findings: impl IntoIterator<Item = Finding>) -> Self {
-        if let Cause::NoValue { report, .. } = &mut *self.0 {
-            report.object_to_nothing(findings);
-        }
-        self
+    pub(crate) fn with_findings(self, findings: impl IntoIterator<Item = Finding>) -> Self {
+        self.with_rejection(|report| report.object_to_nothing(findings))
     }
 
-    pub(crate) fn with_attempts(mut self, attempts: Vec<Attempt>) -> Self {
-        if let Cause::NoValue { report, .. } = &mut *self.0 {
-            report.attempts = attempts;
+    pub(crate) fn with_attempts(self, attempts: Vec<Attempt>) -> Self {
+        self.with_rejection(|report| report.attempts = attempts)
+    }
+
+    /// Changes the report, if there is no value.
+    fn with_rejection(mut self, change: impl FnOnce(&mut Report)) -> Self {
+        match &mut *self.0 {
+            Cause::NoValue { report, .. } => change(report),
+            Cause::Deferred(Deferred { work_out, known }) => {
+                return known.take().unwrap_or_else(work_out).with_rejection(change);
+            }
+            _ => {}
         }
         self
     }
@@ -125,21 +151,17 @@ impl Error {
         Self(Box::new(Cause::UnknownFormat(cause)))
     }
 
-    pub(crate) fn refused(outcome: Outcome<'static>) -> Self {
-        Self::reporting(refusal_kind(&outcome), move || Report::withheld(&outcome))
+    pub(crate) fn deferred(work_out: impl Fn() -> Self + Send + Sync + 'static) -> Self {
+        let deferred = Deferred { work_out: Box::new(work_out), known: OnceLock::new() };
+        Self(Box::new(Cause::Deferred(deferred)))
     }
 
-    /// For one of many outcomes, which cannot each keep a copy of their input.
-    pub(crate) fn refused_at_once(outcome: &Outcome) -> Self {
-        let report = Report::withheld(outcome);
-        Self::reporting(refusal_kind(outcome), || report)
+    pub(crate) fn refused(outcome: &Outcome) -> Self {
+        Self::reporting(refusal_kind(outcome), Report::withheld(outcome))
     }
 
-    pub(crate) fn reporting(
-        kind: ErrorKind,
-        report: impl FnOnce() -> Report + Send + 'static,
-    ) -> Self {
-        Self(Box::new(Cause::Refused { kind, report: LazyLock::new(Box::new(report)) }))
+    pub(crate) fn reporting(kind: ErrorKind, report: Report) -> Self {
+        Self(Box::new(Cause::Refused { kind, report }))
     }
 
     pub(crate) fn too_deep(limit: usize, at: u64) -> Self {

@@ -113,6 +113,9 @@ impl Outcome<'_> {
     }
 
     pub(super) fn findings(&self) -> &[Finding] {
+        if self.is_clear && self.added.is_empty() && self.second_look.is_none() {
+            return &[];
+        }
         self.findings.get_or_init(|| {
             let judge = Judge::new(self);
             let mut findings = self.inspected(&judge);

@@ -140,6 +140,13 @@ impl<'a> Outcome<'a> {
         self
     }
 
+    /// It has met its schema and checks, and they found nothing.
+    #[inline]
+    pub(crate) fn checked(mut self) -> Self {
+        self.is_checked = true;
+        self
+    }
+
     pub(crate) fn add_second_stage(&mut self, json: String, edits: Vec<Edit>) {
         if !edits.is_empty() {
             self.json = json.into();
@@ -286,7 +293,8 @@ impl<'a> Outcome<'a> {
         if self.is_accepted() {
             return Ok(self);
         }
-        Err(Error::refused(self.into_owned()))
+        let outcome = self.into_owned();
+        Err(Error::deferred(move || Error::refused(&outcome)))
     }
 
     /// For a value that is to replace its only copy: no words that it drops are harmless, not even stock

@@ -1,5 +1,7 @@
 //! Decides, once a stretch is read, which of its backslashes are text. That rests on its other faults.
 
+use std::ops::Range;
+
 use super::document::{Document, put_in_order};
 use crate::grammar;
 use crate::record::Edit;
@@ -80,9 +82,14 @@ impl Document {
         };
         let (mut kept, mut looked_until) = (Vec::new(), 0);
         for raw_break in edits.iter().filter(is_raw_break).map(|edit| edit.span.start) {
-            let before = (looked_until..raw_break).rev().find(ends_line);
+            let edges = |range: Range<usize>| {
+                let found = memchr::memchr3_iter(b'\n', b'"', b'\'', &text.bytes[range.clone()]);
+                found.map(move |at| range.start + at)
+            };
+            let before = edges(looked_until.min(raw_break)..raw_break).rfind(ends_line);
             let start = before.map_or(looked_until, |edge| edge + 1);
-            let end = (raw_break + 1..self.state.pos).find(ends_line).unwrap_or(self.state.pos);
+            let end =
+                edges(raw_break + 1..self.state.pos).find(ends_line).unwrap_or(self.state.pos);
             for line in [start..raw_break, raw_break + 1..end] {
                 let escapes = backslash::escapes_in_literals(&text.bytes[line.clone()]);
                 let untouched = escapes.into_iter().map(|at| line.start + at);

@@ -64,6 +64,8 @@ pub enum Ending {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     NoGuess,
+    /// The search only makes sure that a document which needs no guess has ended.
+    ConfirmEnd,
     Search,
 }
 
@@ -168,7 +170,7 @@ impl Planner {
                 }
                 None if effort == Effort::NoGuess => return Ok(Ending::Whole),
                 None if !self.continues(text, state.pos) => return Ok(Ending::Whole),
-                Some(_) if effort == Effort::NoGuess => return Ok(Ending::Stuck),
+                Some(_) if effort != Effort::Search => return Ok(Ending::Stuck),
                 // Only a text that ends like a document can hide a lost bracket further back.
                 Some(Halt::Cut) if !ends_in_closer(text) => {
                     guess_from = state.item.map_or(guess_from, |item| item.pos);

@@ -23,6 +23,7 @@ pub use validator::{Validator, Violation};
 use jiff::civil;
 
 use crate::engine::syntax::Syntax;
+use crate::lazy::Lazy;
 use crate::outcome::{Outcome, Terms};
 use crate::rule::{Exactness, Rule, RuleSet, Stage};
 use converted::Converted;
@@ -71,15 +72,18 @@ pub(crate) struct Verifier {
 impl Verifier {
     /// The schema repairs that are cosmetic or `named`, and `loose-fit` if that is.
     fn rules(&self, named: RuleSet) -> RuleSet {
-        let is_enabled = |&rule: &Rule| match rule.stage() {
-            Some(Stage::Schema) if self.only_validates => false,
-            Some(Stage::Schema) if rule.exactness() == Some(Exactness::Cosmetic) => true,
-            Some(Stage::Schema) => named.contains(rule),
-            _ => {
-                rule == Rule::LooseFit && (self.switched_on.contains(rule) || named.contains(rule))
-            }
-        };
-        Rule::ALL.iter().copied().filter(is_enabled).collect()
+        static COSMETIC: Lazy<RuleSet> = Lazy::new(|| {
+            let is_cosmetic = |rule: &Rule| rule.exactness() == Some(Exactness::Cosmetic);
+            Rule::ALL.iter().copied().filter(is_schema_repair).filter(is_cosmetic).collect()
+        });
+        let mut rules = RuleSet::default();
+        if !self.only_validates {
+            rules = COSMETIC.rules().chain(named.rules().filter(is_schema_repair)).collect();
+        }
+        if self.switched_on.contains(Rule::LooseFit) || named.contains(Rule::LooseFit) {
+            rules.insert(Rule::LooseFit);
+        }
+        rules
     }
 
     fn enabled<'s>(&'s self, named: RuleSet, terms: Option<&'s Terms>) -> Enabled<'s> {
@@ -107,27 +111,28 @@ impl Verifier {
     pub fn fits(&self, json: &str) -> bool {
         let faults =
             |schema: &Schema| schema.conform(json, self.enabled(RuleSet::default(), None)).findings;
-        self.schema.as_ref().is_some_and(|schema| {
-            schema.accepts(json) || faults(schema).iter().all(|fault| fault.rule.is_notice())
-        })
+        self.schema
+            .as_ref()
+            .is_some_and(|schema| faults(schema).iter().all(|fault| fault.rule.is_notice()))
+    }
+
+    /// Whether there is only a schema, and `json` is strict and fits it beyond doubt.
+    #[inline]
+    pub fn fits_as_it_is(&self, json: &str) -> bool {
+        let Verifier { schema: Some(schema), source: None, checks: None, validator: None, .. } =
+            self
+        else {
+            return false;
+        };
+        schema.accepts(json) && schema.doubts(json).is_empty()
     }
 
     /// The validator's own parser is strict, so a value that it accepts needs no scan.
     #[inline]
     pub fn already_fitting<'a>(&self, syntax: &Syntax, input: &'a [u8]) -> Option<Outcome<'a>> {
-        let Verifier { schema: Some(schema), source: None, checks: None, validator: None, .. } =
-            self
-        else {
-            return None;
-        };
-        let json = std::str::from_utf8(input).ok().filter(|json| {
-            syntax.max_depth >= VALIDATOR_DEPTH
-                && schema.accepts(json)
-                && schema.doubts(json).is_empty()
-        })?;
-        let mut outcome = syntax.untouched(json);
-        outcome.add_checked(Vec::new());
-        Some(outcome)
+        let may_fit = self.schema.is_some() && syntax.max_depth >= VALIDATOR_DEPTH;
+        let json = may_fit.then(|| std::str::from_utf8(input).ok()).flatten()?;
+        self.fits_as_it_is(json).then(|| syntax.untouched(json).checked())
     }
 
     pub fn verify(&self, outcome: &mut Outcome) {
@@ -151,16 +156,12 @@ impl Verifier {
 
     /// Repairs the value towards the schema. Returns whether it is fit for the validator.
     fn hold_to(&self, schema: &Schema, outcome: &mut Outcome) -> bool {
-        let mut faults = Vec::new();
-        if self.switched_on.contains(Rule::UnwrapKey) || !schema.accepts(outcome.json()) {
-            let enabled = self.enabled(self.switched_on, outcome.terms());
-            let conformed = schema.conform(outcome.json(), enabled);
-            outcome.add_second_stage(conformed.json, conformed.edits);
-            let notices;
-            (notices, faults) =
-                conformed.findings.into_iter().partition(|finding| finding.rule.is_notice());
-            outcome.add_checked(notices);
-        }
+        let enabled = self.enabled(self.switched_on, outcome.terms());
+        let conformed = schema.conform(outcome.json(), enabled);
+        outcome.add_second_stage(conformed.json, conformed.edits);
+        let (notices, mut faults): (Vec<_>, Vec<_>) =
+            conformed.findings.into_iter().partition(|finding| finding.rule.is_notice());
+        outcome.add_checked(notices);
         if faults.is_empty() || self.validator.as_ref().is_some_and(|own| own.has_last_word) {
             outcome.add_checked(schema.doubts(outcome.json()));
             return true;
@@ -173,4 +174,8 @@ impl Verifier {
         outcome.add_checked(faults);
         has_paths
     }
+}
+
+fn is_schema_repair(rule: &Rule) -> bool {
+    rule.stage() == Some(Stage::Schema)
 }

@@ -22,6 +22,8 @@ use crate::text::*;
 pub struct Walker {
     pub reader: Reader,
     pub quota: Quota,
+    /// The walk gives up at a bracket that the gate cannot pass.
+    pub is_hasty: bool,
     /// Whether there has been a candidate, and one that could be the answer.
     pub(super) values_seen: bool,
     answer_seen: bool,
@@ -59,6 +61,7 @@ impl Walker {
         Self {
             reader: Reader::default(),
             quota: Quota { in_all: usize::MAX, in_run: usize::MAX },
+            is_hasty: false,
             values_seen: false,
             answer_seen: false,
             open_in_prose: 0,
@@ -80,6 +83,7 @@ impl Walker {
         survey.blocks.extend(self.in_fence().then_some(start..text.len()));
         let mut walk = Walk { text, walker: self, planner, survey, run: 0, start, stop, pause };
         while walk.survey.unfinished.is_none()
+            && !walk.survey.is_hopeless
             && !walk.is_full()
             && let Some(piece) = walk.walker.reader.next(text, stop)
         {

@@ -2,6 +2,7 @@
 
 use super::Walk;
 use crate::grammar::{Container, Effect, Move};
+use crate::locate::candidate::Candidate;
 use crate::locate::context;
 use crate::locate::opening::{Opening, opener, opening};
 use crate::markup::{Place, Surroundings};
@@ -14,6 +15,16 @@ pub(super) type Read = (Document, Ending);
 impl Walk<'_, '_> {
     fn read(&mut self, start: usize, limit: usize, effort: Effort) -> Result<Read, TooDeep> {
         self.read_from(self.document(start), limit, effort)
+    }
+
+    /// A label such as `Thought:` may excuse what follows it.
+    fn is_hasty(&self) -> bool {
+        self.walker.is_hasty && self.survey.labels.is_empty()
+    }
+
+    /// The most that a bracket is worth.
+    fn effort(&self) -> Effort {
+        if self.is_hasty() { Effort::ConfirmEnd } else { Effort::Search }
     }
 
     fn place_at(&self, start: usize) -> Place {
@@ -38,6 +49,11 @@ impl Walk<'_, '_> {
 
     /// Takes the opener at the walk's position, as a candidate or as prose.
     pub(super) fn take_bracketed(&mut self) -> Result<(), TooDeep> {
+        // Of two values, one is dropped or they are joined. Both are lossy.
+        if self.is_hasty() && !self.survey.candidates.is_empty() {
+            self.survey.is_hopeless = true;
+            return Ok(());
+        }
         let (text, start) = (self.text, self.walker.reader.pos);
         let (rest, place) = (text.after(start), self.place_at(start));
         let before = text.behind(start, 64);
@@ -52,7 +68,7 @@ impl Walk<'_, '_> {
             && before.last().is_some_and(|&b| is_word_byte(b) || b"\\^$)}]".contains(&b));
         let read = match opening(rest) {
             Opening::Strong if place >= Place::Line => {
-                Some(self.read(start, text.len(), Effort::Search)?)
+                Some(self.read(start, text.len(), self.effort())?)
             }
             Opening::Strong if !(is_glued && rest[0] == b'[' && self.walker.values_seen) => {
                 Some(self.read_in_passing(start, place)?)
@@ -61,7 +77,13 @@ impl Walk<'_, '_> {
             _ => None,
         };
         match read {
-            Some(read) if read.1 != Ending::Stuck => self.add(start, place, read),
+            Some(read) if read.1 != Ending::Stuck => {
+                self.add(start, place, read);
+                self.survey.is_hopeless =
+                    self.is_hasty() && self.survey.candidates.iter().any(Candidate::is_guessed);
+            }
+            // It needs a guess, or it is prose. No stock sentence has a bracket.
+            _ if self.is_hasty() => self.survey.is_hopeless = true,
             stuck => {
                 let walker = &mut *self.walker;
                 // The search gave up, so this may be a rival or the start of what follows.
@@ -95,7 +117,7 @@ impl Walk<'_, '_> {
             }
             _ => return Ok((document, ending)),
         };
-        self.read(start, limit, Effort::Search)
+        self.read(start, limit, self.effort())
     }
 
     fn end_of_aside(&mut self, start: usize, place: Place) -> usize {
@@ -143,7 +165,7 @@ impl Walk<'_, '_> {
             || ending == Ending::Whole
             || stands_alone && (place >= Place::Line || is_labelled)
         {
-            return self.read(start, limit, Effort::Search).map(Some);
+            return self.read(start, limit, self.effort()).map(Some);
         }
         Ok(None)
     }

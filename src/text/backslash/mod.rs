@@ -61,12 +61,8 @@ pub fn is_unintended(bytes: &[u8], at: usize) -> bool {
 
 fn reads_as_text(bytes: &[u8], at: usize, letter: u8, next: u8) -> bool {
     let word = letters(&bytes[at + 1..bytes.len().min(at + 32)]);
-    // After an empty line or indentation, a word is just the start of its line.
-    let may_be_in_path = !matches!(
-        bytes[..at],
-        [.., b'\\', b'n' | b't'] | [.., b' ' | b';' | b')' | b'}' | b'{' | b',']
-    );
-    if letter != b'b' && !may_be_in_path && !LATEX.may_have(word) && !LATEX_IN_MATH.may_have(word) {
+    let may_be_latex = LATEX.may_have(word) || LATEX_IN_MATH.may_have(word);
+    if letter != b'b' && !may_be_latex && !paths::may_follow_root(&bytes[..at]) {
         return false;
     }
     let (before, after) = around(bytes, at);

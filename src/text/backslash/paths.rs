@@ -6,6 +6,8 @@ use crate::text::*;
 /// The last word of a key whose value is one path.
 const PATH_KEYS: &str = "path filepath file filename dir directory folder cwd";
 
+static WORD_EDGES: ByteSet = ByteSet::of(b" \t\r\n\"'(=,;");
+
 fn has_extension(name: &[u8]) -> bool {
     let (stem, extension) =
         name.split_at(name.len() - count_back(name, |byte| byte.is_ascii_alphanumeric()));
@@ -20,8 +22,20 @@ fn is_path_byte(byte: u8) -> bool {
 
 /// The word that a backslash stands in, on each side of it.
 fn word<'a>(before: &'a [u8], after: &'a [u8]) -> (&'a [u8], &'a [u8]) {
-    let in_word = |byte| !is_space(byte) && !b"'(=,;".contains(&byte);
+    let in_word = |byte| !WORD_EDGES.contains(byte);
     (&before[before.len() - count_back(before, in_word)..], &after[..count(after, in_word)])
+}
+
+/// Whether the word that ends `before` starts as a rooted path does. This spares most line breaks of
+/// a file a closer look.
+#[inline]
+pub fn may_follow_root(before: &[u8]) -> bool {
+    // After an empty line, indentation or a block, a word is just the start of its line.
+    if matches!(before, [.., b'\\', b'n' | b't'] | [.., b')' | b'}' | b'{']) {
+        return false;
+    }
+    let (head, _) = word(&before[before.len().saturating_sub(REACH)..], &[]);
+    matches!(head, [_, b':', ..] | [b'.' | b'~'] | [b'.', b'.'] | [b'%', ..])
 }
 
 /// Whether the escape between `before` and `after` follows a drive, a dot or a variable.
@@ -77,6 +91,13 @@ pub fn splits_relative_path(bytes: &[u8], at: usize) -> bool {
 }
 
 fn has_shape_of_path(bytes: &[u8], at: usize) -> bool {
+    // Most such escapes are line breaks, before a word that neither ends the string nor names a file.
+    let tail = &bytes[at + 1..bytes.len().min(at + REACH)];
+    let tail = &tail[..count(tail, |byte| !WORD_EDGES.contains(byte))];
+    let ends_string = matches!(bytes.get(at + 1 + tail.len()), None | Some(b'"' | b'\n'));
+    if tail[0] == b'n' && !ends_string && !has_extension(tail) {
+        return false;
+    }
     let (before, after) = around(bytes, at);
     let (head, tail) = word(before, after);
     let is_whole = head.len() == before.len() && tail.len() == after.len();

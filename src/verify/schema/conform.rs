@@ -37,7 +37,11 @@ impl Schema {
     pub(crate) fn conform(&self, json: &str, enabled: Enabled) -> Conformed {
         let conformer = Conformer { schema: &self.0, enabled, listings: Listings::default() };
         let size = SHORTEST_PIECE.max(MOST_AT_ONCE / self.0.outline.breadth());
-        match json.len() > size && JsonText::parse(json.as_bytes()).is_ok() {
+        let may_unwrap = enabled.somewhere.contains(Rule::UnwrapKey);
+        let is_for_pieces = json.len() > size
+            && (may_unwrap || !self.accepts(json))
+            && JsonText::parse(json.as_bytes()).is_ok();
+        match is_for_pieces {
             true => conformer.in_pieces(json, size),
             false => conformer.in_one_piece(Composed::new(json)),
         }

@@ -47,6 +47,11 @@ bench-js: build-js
 	node benches/repair.mjs
 	node benches/partials.mjs
 
+bench-bundles: build-js
+	rm -rf target/bundles && mkdir -p target/bundles && echo '{"private": true}' > target/bundles/package.json
+	cd target/bundles && npm install --silent vite@8 ./$$(npm pack --silent --ignore-scripts ../..)
+	node benches/bundles.mjs target/bundles
+
 # An outside suite of what open models write. Only its fixtures are read.
 open-models: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/pip install --quiet --no-deps --upgrade --target target/canitoolcall canitoolcall==0.1.1

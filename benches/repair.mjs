@@ -1,7 +1,7 @@
 // The JavaScript package beside its rivals, in one run. Each figure is the rival's time over jmend's.
 
 import { readFileSync } from "node:fs";
-import { repair, Stream } from "jmend/core";
+import { gate, repair, Stream } from "jmend/core";
 import { jsonrepair as dropIn } from "jmend/jsonrepair";
 import { jsonrepair } from "jsonrepair";
 import { parse } from "partial-json";
@@ -40,6 +40,14 @@ const each = (texts, mend) => () => {
   failures.set(mend, failed);
 };
 
+function feedback(text) {
+  try {
+    gate(text);
+  } catch (error) {
+    return error.feedback;
+  }
+}
+
 function compare(name, rival, ours) {
   const [theirs, own] = [time(rival), time(ours)];
   console.log(
@@ -57,6 +65,8 @@ for (const [name, texts] of Object.entries({
     `  jsonrepair gives up on ${failures.get(jsonrepair)}, and the drop-in on ${failures.get(dropIn)}`,
   );
 }
+compare("600 real replies, gate", each(replies, jsonrepair), each(replies, gate));
+compare("600 real replies, gate and feedback", each(replies, jsonrepair), each(replies, feedback));
 compare(
   "100 KB in chunks of 4, against partial-json on each prefix",
   () => chunks.reduce((prefix, chunk) => (parse(prefix + chunk) ?? true) && prefix + chunk, ""),

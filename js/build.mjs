@@ -12,12 +12,13 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { deflateRawSync, gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
 const TARGET = "wasm32-unknown-unknown";
 const MODULES = {
-  core: { profile: "wasm", features: "" },
+  values: { profile: "wasm", features: "" },
+  core: { profile: "wasm", features: "core" },
   full: { profile: "wasm-small", features: "full" },
 };
 const [GENERATED, DIST] = ["js/src/generated", "js/dist"];
@@ -71,10 +72,12 @@ function buildModule(name, { profile, features }) {
     name,
   );
   const module = readFileSync(`${GENERATED}/${name}_bg.wasm`);
-  // In a script it survives every bundler. As a file of its own it would not.
+  // In a script it survives every bundler. As a file of its own it would not. It is deflated first,
+  // since Base64 hides its repeats from gzip.
+  const deflated = deflateRawSync(module, { level: 9, memLevel: 9 });
   writeFileSync(
     `${GENERATED}/${name}-module.js`,
-    `export const compiled = "${module.toString("base64")}";\n`,
+    `export const compiled = "${deflated.toString("base64")}";\n`,
   );
   writeFileSync(
     `${GENERATED}/${name}-module.d.ts`,

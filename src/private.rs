@@ -30,6 +30,11 @@ pub fn value_alone<'a>(options: &Options, input: &'a [u8]) -> Result<Outcome<'a>
     options.syntax().value_alone(input)
 }
 
+/// Whether the error is a refusal or a missing value. Its kind may take longer to tell.
+pub fn has_report(error: &Error) -> bool {
+    error.has_report()
+}
+
 /// These options with other sizes.
 pub fn tuned(options: Options, tuning: &'static Tuning) -> Options {
     Options { tuning, ..options }

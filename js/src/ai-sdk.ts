@@ -3,8 +3,8 @@
 import type { LanguageModelMiddleware } from "ai";
 import type { Params, Part, Usage } from "./ai-types.js";
 import { Attempt, type Listener } from "./attempt.js";
-import { checked } from "./engine.js";
 import { configured, SCHEMA_OPTIONS, started } from "./full-engine.js";
+import { checked } from "./module.js";
 import { OutputText } from "./output-text.js";
 import { Step } from "./step.js";
 import { Streamed } from "./streamed.js";

@@ -1,10 +1,10 @@
 /** The tool calls in a provider's response. */
 
 import { Chunks, isParsed } from "./bytes.js";
-import { checked } from "./engine.js";
 import { configured, engine, SCHEMA_OPTIONS, started } from "./full-engine.js";
 import type * as glue from "./generated/full.js";
 import { mark, stringify } from "./json.js";
+import { checked } from "./module.js";
 import { isStandard, jsonSchemaOf, Validators } from "./standard.js";
 import { BaseStream } from "./stream.js";
 import type { Output, Reply, Report, SchemaOptions, StandardSchema } from "./types.js";

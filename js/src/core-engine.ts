@@ -3,4 +3,4 @@ import * as glue from "./generated/core.js";
 import { compiled } from "./generated/core-module.js";
 
 /** @internal */
-export const engine = new Engine(glue, compiled);
+export const engine = /* @__PURE__ */ new Engine(glue, compiled);

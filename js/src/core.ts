@@ -1,9 +1,10 @@
 /** jmend without schemas and calls, in a far smaller module. */
 
 import { engine } from "./core-engine.js";
-import { CORE_OPTIONS, checked } from "./engine.js";
+import { CORE_OPTIONS, checked } from "./module.js";
 import { BaseStream } from "./stream.js";
 import type { CoreOptions, Outcome, StreamOptions, Text } from "./types.js";
+import { parse as parseValue } from "./values.js";
 
 export { NoValue, Refused } from "./errors.js";
 export type {
@@ -32,12 +33,12 @@ function given<T extends object>([first, second]: Rest<T>, known = CORE_OPTIONS)
 
 /** The best reading, guesses and all. Throws `NoValue` if there is none. */
 export function parse(text: Text, ...rest: Rest<CoreOptions>): unknown {
-  return engine.value(engine.best(text, engine.plain(given(rest))));
+  return parseValue(text, given(rest));
 }
 
 /** The value, if no guess was needed. Otherwise throws `Refused`. */
 export function gate(text: Text, ...rest: Rest<CoreOptions>): unknown {
-  return engine.gate(text, { gate: engine.plain(given(rest)) });
+  return engine.gatePlain(text, given(rest));
 }
 
 /** The best reading, with the verdict and every repair. */

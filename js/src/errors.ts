@@ -19,9 +19,40 @@ export class Refused extends Error {
 /** The text holds no value at all. */
 export class NoValue extends Refused {
   override name = "NoValue";
+
+  static override [Symbol.hasInstance](error: unknown): boolean {
+    // A deferred refusal takes its class when it is first read.
+    const isRejection = error instanceof Refused && error.outcome.verdict === "reject";
+    // biome-ignore lint/complexity/noThisInStatic: it may be a subclass
+    return isRejection && super[Symbol.hasInstance](error);
+  }
 }
 
 export function refusal(judged: Outcome, options?: ErrorOptions): Refused {
   const outcome = { ...judged, value: null, json: null };
   return new (outcome.verdict === "reject" ? NoValue : Refused)(outcome, options);
+}
+
+/** The properties that rest on a refusal's reasons, and whether each is enumerable. */
+const REASONED = Object.entries({ name: true, feedback: true, outcome: true, message: false });
+
+/** A refusal that calls `judge` when it is first read, since many are only caught. */
+export function deferredRefusal(judge: () => Outcome): Refused {
+  const error = Reflect.construct(Error, [], Refused);
+  const settled = () => {
+    const known = refusal(judge());
+    for (const [name, enumerable] of REASONED) {
+      const value = Reflect.get(known, name);
+      Reflect.defineProperty(error, name, { value, enumerable, writable: true });
+    }
+    Reflect.setPrototypeOf(error, Reflect.getPrototypeOf(known));
+    return error;
+  };
+  for (const [name, enumerable] of REASONED) {
+    // A sealed error cannot be settled.
+    const get = () => Reflect.get(Object.isSealed(error) ? refusal(judge()) : settled(), name);
+    const set = (value: unknown) => Reflect.set(settled(), name, value);
+    Object.defineProperty(error, name, { get, set, enumerable, configurable: true });
+  }
+  return error as Refused;
 }

@@ -1,13 +1,14 @@
 /** The module with schemas and calls, and the settings that it takes. */
 
-import { CORE_OPTIONS, Engine } from "./engine.js";
+import { Engine } from "./engine.js";
 import * as glue from "./generated/full.js";
 import { compiled } from "./generated/full-module.js";
 import { stringify } from "./json.js";
+import { CORE_OPTIONS } from "./module.js";
 import { isStandard } from "./standard.js";
 
 /** @internal */
-export const engine = new Engine(glue, compiled);
+export const engine = /* @__PURE__ */ new Engine(glue, compiled);
 /** @internal */
 export const SCHEMA_OPTIONS = [...CORE_OPTIONS, "coerce", "noCoerce"];
 
@@ -27,7 +28,8 @@ function settings(options: object): string {
   const members = Object.entries(options).map(([name, value]) => [snake(name), value ?? undefined]);
   // WebAssembly has no clock.
   const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
-  const today = "checks" in options || "source" in options ? local.toISOString().slice(0, 10) : undefined;
+  const today =
+    "checks" in options || "source" in options ? local.toISOString().slice(0, 10) : undefined;
   return stringify({ ...Object.fromEntries(members), today });
 }
 

@@ -1,7 +1,7 @@
 /** A drop-in for the package `jsonrepair`. Like that, it guesses silently. */
 
-import { engine } from "./core-engine.js";
 import { NoValue } from "./errors.js";
+import { bestJson } from "./values.js";
 
 export class JSONRepairError extends Error {
   position: number;
@@ -14,7 +14,7 @@ export class JSONRepairError extends Error {
 
 export function jsonrepair(text: string): string {
   try {
-    return engine.best(text, engine.plain());
+    return bestJson(text);
   } catch (error) {
     if (error instanceof NoValue) throw new JSONRepairError("No JSON value found", text.length);
     throw error instanceof RangeError ? new JSONRepairError(error.message, 0) : error;

@@ -83,6 +83,7 @@ impl Syntax {
         match (Self { is_hasty: true, ..self }).repair(input, Wanted::ANY) {
             Ok(outcome) if outcome.is_accepted() => return Ok(outcome),
             Err(_) if markup::may_excuse_words(input) => return thoroughly(),
+            Err(_) if self.may_be_too_deep(input) => return thoroughly(),
             _ => {}
         }
         let input = input.to_vec();
@@ -90,6 +91,18 @@ impl Syntax {
             Ok(outcome) => Error::refused(&outcome),
             Err(error) => error,
         }))
+    }
+
+    /// A level opens at a bracket, or is guessed for a closer, a colon or a comma.
+    fn may_be_too_deep(&self, input: &[u8]) -> bool {
+        let may_open = |byte: u8| {
+            matches!(byte, b'[' | b']' | b'{' | b'}' | b'(' | b')' | b':' | b',' | b'=' | 0xEF)
+        };
+        let in_chunk = |chunk: &[u8]| {
+            usize::from(chunk.iter().map(|&byte| u8::from(may_open(byte))).sum::<u8>())
+        };
+        input.len() >= self.max_depth
+            && input.chunks(128).map(in_chunk).sum::<usize>() >= self.max_depth
     }
 
     pub fn planner(&self) -> Planner {

@@ -44,7 +44,7 @@ pub enum ErrorKind {
 }
 
 /// An error that is worked out when someone asks. Many callers only ask whether the gate passes,
-/// and the reasons cost more than that.
+/// and the reasons cost more than that. It is a refusal or a missing value, and never a limit.
 struct Deferred {
     work_out: Box<dyn Fn() -> Error + Send + Sync>,
     known: OnceLock<Error>,
@@ -106,6 +106,11 @@ impl Error {
             Cause::Deferred(deferred) => deferred.error().report(),
             _ => None,
         }
+    }
+
+    /// Whether [`report`](Self::report) gives one, without the work of making it.
+    pub(crate) fn has_report(&self) -> bool {
+        matches!(*self.0, Cause::Deferred(_)) || self.report().is_some()
     }
 
     /// A short message that tells the model what to do differently.

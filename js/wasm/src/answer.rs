@@ -5,9 +5,10 @@
 
 use jmend::__private::quote;
 use jmend::parts::Diagnostic;
-use jmend::{Error, ErrorKind, Outcome, Report};
+use jmend::{Error, ErrorKind, Report};
 
-pub fn answer(result: Result<Outcome, Error>, input: &[u8]) -> String {
+#[cfg(feature = "core")]
+pub fn answer(result: Result<jmend::Outcome, Error>, input: &[u8]) -> String {
     match result {
         Ok(outcome) => {
             let mut report = outcome.report();
@@ -50,24 +51,8 @@ pub fn in_utf16(report: &mut Report, input: &[u8]) {
     }
 }
 
-/// Making a string of UTF-8 takes JavaScript longer than the repair. So a long text with few repairs
-/// comes as `!` and a list, each with how many units to keep, how many to skip, and what to add.
-pub fn splices(outcome: &Outcome) -> Option<String> {
-    const BYTES_PER_REPAIR: usize = 1024;
-    let (input, mut at) = (outcome.input(), 0);
-    if outcome.records().nth(input.len() / BYTES_PER_REPAIR).is_some() {
-        return None;
-    }
-    let list = outcome.records().map(|record| {
-        let (start, end) = (record.span().start as usize, record.span().end as usize);
-        let kept = utf16_len(&input[std::mem::replace(&mut at, end)..start]);
-        format!("[{kept},{},{}]", utf16_len(&input[start..end]), quote(record.replacement()))
-    });
-    Some(format!("![{}]", Vec::from_iter(list).join(",")))
-}
-
 /// In sums that fit a byte, which the compiler turns into vectors.
-fn utf16_len(bytes: &[u8]) -> usize {
+pub fn utf16_len(bytes: &[u8]) -> usize {
     let units = |&byte: &u8| u8::from(byte & 0xC0 != 0x80) + u8::from(byte & 0xF8 == 0xF0);
     bytes.chunks(112).map(|chunk| usize::from(chunk.iter().map(units).sum::<u8>())).sum()
 }

@@ -7,13 +7,16 @@ mod calls;
 mod exchange;
 #[cfg(feature = "full")]
 mod full;
+#[cfg(feature = "core")]
+mod judged;
+#[cfg(feature = "core")]
 mod live;
+#[cfg(not(feature = "core"))]
+mod values;
 
 use jmend::__private::{Scoped, Settings};
-use jmend::{Error, Input, Options};
+use jmend::Options;
 use wasm_bindgen::prelude::*;
-
-use answer::{answer, failure, splices};
 
 /// Compiled settings.
 #[wasm_bindgen]
@@ -44,40 +47,6 @@ impl Gate {
             ..Settings::default()
         };
         Ok(Self { options: settings.plain()?, reads_responses: false })
-    }
-
-    /// Only the best reading, which spares the search for findings. Failing that, throws an answer.
-    /// With `may_splice`, the text may come as [`splices`].
-    pub fn best(&self, input: Vec<u8>, may_splice: bool) -> Result<String, JsValue> {
-        let outcome = self.options.repair(&input).map_err(|error| failure(&error, &input))?;
-        let spliced = may_splice.then(|| splices(&outcome)).flatten();
-        Ok(spliced.unwrap_or_else(|| outcome.into_json().into_owned()))
-    }
-
-    /// The value, if the gate passes it. Otherwise throws an answer.
-    pub fn gate(&self, text: Vec<u8>) -> Result<String, JsValue> {
-        let passed = self.with_input(&text, |input| {
-            let text = input.text();
-            let outcome = self.options.gate(input).map_err(|error| failure(&error, text));
-            outcome.map(|outcome| outcome.into_json().into_owned())
-        });
-        Ok(passed.map_err(|error| failure(&error, &text))??)
-    }
-
-    /// An answer: see `answer.rs`.
-    pub fn repair(&self, text: Vec<u8>) -> String {
-        let repair = |input: Input| answer(self.options.repair(input.clone()), input.text());
-        self.with_input(&text, repair).unwrap_or_else(|error| failure(&error, &text))
-    }
-}
-
-impl Gate {
-    fn with_input<T>(&self, text: &[u8], work: impl FnOnce(Input) -> T) -> Result<T, Error> {
-        #[cfg(feature = "full")]
-        if self.reads_responses {
-            return Ok(work(Input::from(&self.options.read(text)?)));
-        }
-        Ok(work(Input::from(text)))
     }
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _AS_GIVEN = ("no_coerce", "locale", "max_depth", "max_bytes", "provider", "choice")
+
+_compiled_once = lru_cache(maxsize=64)(_native.Options)
 
 
 class Settings:
@@ -33,13 +36,6 @@ class Settings:
         for name in options.keys() - known.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")
         given = {name: value for name, value in options.items() if value is not None}
-        settings: dict[str, Any] = {
-            **{name: given[name] for name in _AS_GIVEN if name in given},
-            **{name: names(given[name]) for name in ("allow", "deny", "coerce") if name in given},
-            "source": contents(given["source"]) if "source" in given else None,
-            "checks": _checks(given["checks"]) if "checks" in given else None,
-            **fixed,
-        }
         compiled = None if schema is None else _schema.compiled(schema)
         builders: dict[str | None, Any] = dict(tools._builders.items()) if tools else {}
         if compiled and compiled._builder:
@@ -49,12 +45,16 @@ class Settings:
             tool: _schema.Validator(builder, given.get("context"), is_checked)
             for tool, builder in builders.items()
         }
-        self.native = _native.Options(
-            _files.dumps(settings),
+        # A source may be long, and is seldom given twice.
+        compile_options = _native.Options if is_checked else _compiled_once
+        self.native = compile_options(
+            _as_json(given, fixed),
             compiled._native if compiled else None,
             tools._native if tools else None,
-            {tool: validator.native for tool, validator in self._validators.items()},
         )
+        if self._validators:
+            validators = {tool: validator.native for tool, validator in self._validators.items()}
+            self.native = self.native.validated(validators)
 
     def checked(self, result: T) -> T:
         """Raises what a validator raised by a fault of its own, and not of the value."""
@@ -65,6 +65,18 @@ class Settings:
         """The value as the type of the schema or of the tool, if that has one."""
         validator = self._validators.get(tool)
         return validator.take(json) if validator else _native.parse(json)
+
+
+def _as_json(given: Mapping[str, Any], fixed: Mapping[str, object]) -> str:
+    if not given and not fixed:
+        return "{}"
+    settings = {
+        **{name: given[name] for name in _AS_GIVEN if name in given},
+        **{name: names(given[name]) for name in ("allow", "deny", "coerce") if name in given},
+        "source": contents(given["source"]) if "source" in given else None,
+        "checks": _checks(given["checks"]) if "checks" in given else None,
+    }
+    return _files.dumps({**settings, **fixed})
 
 
 def contents(source: str | os.PathLike[str] | None) -> str:

@@ -64,9 +64,13 @@ class Validator:
         return self._validate, self._builder.has_last_word
 
     def take(self, json: str) -> Any:
-        key = _native.reformat(json, None)
-        if key in self._built:
-            return self._built.pop(key)
+        if json not in self._built:
+            # A call's arguments come back compact.
+            built = self._built.items()
+            self._built = OrderedDict((_native.reformat(text, None), each) for text, each in built)
+            json = _native.reformat(json, None)
+        if json in self._built:
+            return self._built.pop(json)
         return self._builder.build(json, self._context)
 
     def _validate(self, json: str) -> tuple[_builders.Faults, str | None]:
@@ -75,7 +79,7 @@ class Validator:
             built = self._builder.build(json, self._context)
         except ValueError as error:
             return _builders.faults_of(error), None
-        self._built[_native.reformat(json, None)] = built
+        self._built[json] = built
         if len(self._built) > _MOST_KEPT:
             self._built.popitem(last=False)
         return [], _converted.as_json(built) if self._is_checked else None

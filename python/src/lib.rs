@@ -12,7 +12,9 @@ mod stream;
 mod text;
 
 use std::ffi::OsString;
+use std::sync::LazyLock;
 
+use jmend::__private::value_alone;
 use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -52,6 +54,7 @@ struct General {
     value_of: Py<PyAny>,
 }
 
+static DEFAULT_OPTIONS: LazyLock<jmend::Options> = LazyLock::new(jmend::Options::new);
 static GENERAL: PyOnceLock<General> = PyOnceLock::new();
 
 #[pyfunction]
@@ -72,7 +75,7 @@ fn loads<'py>(
     schema: Option<&Bound<'py, PyAny>>,
     options: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    match plain(text, schema, options, jmend::repair)? {
+    match plain(text, schema, options, |text| value_alone(&DEFAULT_OPTIONS, text))? {
         Some(value) => Ok(value),
         None => general(text.py())?.loads.bind(text.py()).call((text, schema), options),
     }

@@ -48,22 +48,30 @@ type GivenValidator = (Py<PyAny>, bool);
 
 #[pymethods]
 impl Options {
-    /// `settings` is JSON. `validators` has those of the tools by name, and that of the schema under `None`.
+    /// `settings` is JSON.
     #[new]
     fn new(
         settings: &str,
         schema: Option<PyRef<Schema>>,
         tools: Option<PyRef<Tools>>,
-        validators: HashMap<Option<String>, GivenValidator>,
     ) -> PyResult<Self> {
         let settings = Settings::from_json(settings).map_err(misconfigured)?;
         let reads_responses = settings.provider.is_some();
         let built = settings.build(schema.map(|own| own.0.clone()), tools.map(|own| own.0.clone()));
+        Ok(Self {
+            options: built.map_err(misconfigured)?,
+            reads_responses,
+            raised: Raised::default(),
+        })
+    }
+
+    /// A copy for one run. `validators` has those of the tools by name, and that of the schema under `None`.
+    fn validated(&self, validators: HashMap<Option<String>, GivenValidator>) -> Self {
         let raised = Raised::default();
         let validators =
             validators.into_iter().map(|(tool, given)| (tool, raised.validator(given)));
-        let options = built.map_err(misconfigured)?.validators(validators);
-        Ok(Self { options, reads_responses, raised })
+        let options = self.options.clone().validators(validators);
+        Self { options, reads_responses: self.reads_responses, raised }
     }
 
     /// Raises what a validator raised.

@@ -176,7 +176,9 @@ impl<'a> Site<'a> {
         let next = next.or(self.lengthen(&mut mention, with_cents));
         let written = &self.rest[..mention.span.len()];
         self.add_quotient(&mut mention);
-        let units = Measure::after(self.after(&mention));
+        // The quote that closes `"7"` is no inch mark.
+        let is_quoted = self.before.ends_with('"') && self.after(&mention).starts_with('"');
+        let units = Measure::after(self.after(&mention)).filter(|_| !is_quoted);
         self.add_scale(&mut mention, units.is_some());
         let leading = if locale::currency(prefix).is_some() { self.before } else { leading };
         if let Some(surety) =

@@ -38,6 +38,13 @@ def run(*command: object) -> tuple[float, float]:
         return time.perf_counter() - start, int(report.read()) / 1024
 
 
+def bare_run(jmend: str, path: Path) -> float:
+    """The seconds that it takes, with no other program between."""
+    start = time.perf_counter()
+    subprocess.run([jmend, path], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
 def write(path: Path, start: bytes, part: bytes, end: bytes, size: int) -> float:
     return path.write_bytes(start + part * (size // len(part)) + end) / MB
 
@@ -76,6 +83,12 @@ def main(jmend: str, path: Path) -> None:
     turns = [(run(jmend, path)[0], run("cat", path)[0]) for _ in range(500)]
     ours, cats = (statistics.median(times) for times in zip(*turns, strict=True))
     print(f"start: {(ours - cats) * 1e3:.2f} ms more than cat")
+
+    path.write_text("{}")
+    reply = Path(__file__).parent.parent / "examples/reply.txt"
+    turns = [(bare_run(jmend, reply), bare_run(jmend, path)) for _ in range(500)]
+    chatty, empty = (statistics.median(times) for times in zip(*turns, strict=True))
+    print(f"examples/reply.txt: {chatty / empty:.2f} times as long as {{}}")
 
     twitter = Path(os.environ["JMEND_CORPORA"], "speed/twitter.json").read_bytes()
     for name, parts in {"copies of twitter": (b"[", twitter + b",", b"1]"), **DOCUMENTS}.items():

@@ -69,7 +69,22 @@ fn broken(criterion: &mut Criterion) {
         each(&mut group, "jsonrepair-rs", &workload, |text| {
             jsonrepair_rs::jsonrepair(text).is_ok()
         });
+        if workload.name == "replies" {
+            each(&mut group, "gate", &workload, |text| jmend::gate(text).is_ok());
+            each(&mut group, "gate+feedback", &workload, |text| {
+                jmend::gate(text).is_err_and(|error| error.feedback().is_some())
+            });
+        }
     }
+}
+
+fn real_calls(criterion: &mut Criterion) {
+    let workload = workloads::real_calls();
+    let mut group = group(criterion, &workload);
+    each(&mut group, "gate", &workload, |text| jmend::gate(text).is_ok());
+    each(&mut group, "serde_json::Value", &workload, |text| {
+        serde_json::from_str::<Value>(text).is_ok()
+    });
 }
 
 fn tool_calls(criterion: &mut Criterion) {
@@ -99,6 +114,6 @@ fn tool_calls(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(20).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_millis(1500));
-    targets = valid, broken, tool_calls
+    targets = valid, broken, real_calls, tool_calls
 }
 criterion_main!(benches);

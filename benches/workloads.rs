@@ -29,9 +29,17 @@ pub fn valid() -> Vec<Workload> {
         .collect()
 }
 
+pub fn real_calls() -> Workload {
+    let rows = corpora::rows("model-output/arguments.jsonl");
+    let texts = rows.iter().map(|row| row["text"].as_str().unwrap().to_owned()).collect();
+    Workload { name: "real-calls", texts }
+}
+
 pub fn broken() -> Vec<Workload> {
     let twitter = file("twitter");
-    let replies = corpora::replies().into_iter().map(|reply| reply.text).collect();
+    let replies = Vec::from_iter(corpora::replies().into_iter().map(|reply| reply.text));
+    let is_repaired = |text: &&String| jsonrepair_rs::jsonrepair(text).is_ok();
+    let repaired = replies.iter().filter(is_repaired).cloned().collect();
     vec![
         one(
             "fenced",
@@ -41,6 +49,7 @@ pub fn broken() -> Vec<Workload> {
         one("trailing-commas", with_trailing_commas(&twitter, 10_000)),
         one("python-repr", python_repr(&serde_json::from_str(&file("citm_catalog")).unwrap())),
         Workload { name: "replies", texts: replies },
+        Workload { name: "replies-that-the-rival-repairs", texts: repaired },
     ]
 }
 

@@ -81,7 +81,9 @@ function scales(tags) {
   return [...powers].map(([word, power]) => `${word}=${power}`);
 }
 
-row(`# Made by \`make locales\` from Unicode CLDR ${process.versions.cldr} and libphonenumber; see PROVENANCE.md.`);
+row(
+  `# Made by \`make locales\` from Unicode CLDR ${process.versions.cldr} and libphonenumber; see PROVENANCE.md.`,
+);
 const isCanonical = (tag) => Intl.getCanonicalLocales(tag)[0] === tag;
 const regions = [...PAIRS.map((pair) => pair.toUpperCase()), "419"];
 for (const language of Intl.NumberFormat.supportedLocalesOf([
@@ -144,5 +146,10 @@ for (const [tag, calendar, years] of ERAS) {
 const plans = new Metadata();
 for (const region of getCountries()) {
   plans.selectNumberingPlan(region);
-  row("dialling", region, getCountryCallingCode(region), plans.numberingPlan.nationalPrefix() || "");
+  row(
+    "dialling",
+    region,
+    getCountryCallingCode(region),
+    plans.numberingPlan.nationalPrefix() || "",
+  );
 }

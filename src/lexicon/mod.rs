@@ -204,7 +204,7 @@ mod tests {
             let prose = std::iter::once(0..text.len()).collect::<Vec<_>>();
             after(text.as_bytes(), &prose, Trust::default()).map(|cue| cue.rule)
         };
-        assert_eq!(rule("Never mind, do not run this."), Some(Rule::TakenBack));
+        assert_eq!(rule("Never mind, do not run this."), Some(Rule::Retraction));
         assert_eq!(rule("That lists both lamps."), None);
     }
 }

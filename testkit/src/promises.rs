@@ -30,7 +30,9 @@ fn has_lone_surrogate(json: &str) -> bool {
 /// Promises 1 to 4, as far as they can be checked without knowing what was meant.
 pub fn check(input: &[u8]) -> Result<Outcome<'_>, Error> {
     let shown = || format!("{:?}", String::from_utf8_lossy(&input[..input.len().min(2000)]));
-    let outcome = match jmend::repair(input) {
+    let repaired = jmend::repair(input);
+    assert!(shortcuts_agree(input, &repaired), "a shortcut differs on {}", shown());
+    let outcome = match repaired {
         Ok(outcome) => outcome,
         Err(error) => {
             assert!(
@@ -70,6 +72,25 @@ pub fn check(input: &[u8]) -> Result<Outcome<'_>, Error> {
     assert_eq!(report.feedback.is_some(), doubted, "4: the feedback on {}", shown());
     assert_eq!(outcome.clone().gate().is_err(), doubted, "4: the gate on {}", shown());
     Ok(outcome)
+}
+
+/// The gate stops early, and a caller who wants only the value is spared the words around it.
+fn shortcuts_agree(input: &[u8], repaired: &Result<Outcome, Error>) -> bool {
+    let alone = jmend::__private::value_alone(&Options::new(), input);
+    let gated = jmend::gate(input);
+    let has_report = gated.as_ref().is_err_and(jmend::__private::has_report);
+    match (repaired, alone, gated) {
+        (Ok(outcome), Ok(alone), gated) => {
+            let passed = gated.ok().map(Outcome::into_json);
+            alone.json().trim() == outcome.json().trim()
+                && passed.as_deref() == outcome.is_accepted().then(|| outcome.json())
+        }
+        (Err(error), Err(alone), Err(gated)) => {
+            [alone.kind(), gated.kind()] == [error.kind(); 2]
+                && has_report == error.report().is_some()
+        }
+        _ => false,
+    }
 }
 
 /// Applies the records by hand, one stage after the other.

@@ -88,6 +88,21 @@ function buildModule(name, { profile, features }) {
   );
 }
 
+/** One function of fflate, so that the package needs no other. */
+function buildInflate() {
+  buildSync({
+    stdin: { contents: 'export { inflateSync } from "fflate";', resolveDir: "." },
+    bundle: true,
+    format: "esm",
+    banner: { js: `/*! fflate\n${readFileSync("node_modules/fflate/LICENSE", "utf8")}\n*/` },
+    outfile: `${GENERATED}/inflate.js`,
+  });
+  writeFileSync(
+    `${GENERATED}/inflate.d.ts`,
+    "export declare function inflateSync(deflated: Uint8Array): Uint8Array<ArrayBuffer>;\n",
+  );
+}
+
 function buildScripts(folder, format) {
   const entryPoints = ["js/src", GENERATED].flatMap((from) =>
     readdirSync(from)
@@ -109,6 +124,7 @@ ensureTarget();
 for (const folder of [GENERATED, DIST]) rmSync(folder, { recursive: true, force: true });
 mkdirSync(GENERATED);
 for (const [name, build] of Object.entries(MODULES)) buildModule(name, build);
+buildInflate();
 
 buildScripts("esm", "esm");
 tool("typescript/bin/tsc", "--project", "js/tsconfig.types.json", "--outDir", `${DIST}/esm`);

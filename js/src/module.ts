@@ -1,8 +1,8 @@
 /** What every WebAssembly module offers, and how its answers become outcomes. */
 
-import { inflateSync } from "fflate";
 import { bytesOf } from "./bytes.js";
 import { refusal } from "./errors.js";
+import { inflateSync } from "./generated/inflate.js";
 import { parseExactly } from "./json.js";
 import type { CoreOptions, Outcome } from "./types.js";
 
@@ -96,7 +96,7 @@ function unpacked(base64: string): Uint8Array<ArrayBuffer> {
   const binary = atob(base64);
   const deflated = new Uint8Array(binary.length);
   for (let at = 0; at < deflated.length; at++) deflated[at] = binary.charCodeAt(at);
-  return inflateSync(deflated) as Uint8Array<ArrayBuffer>;
+  return inflateSync(deflated);
 }
 
 /** Settings that cannot be used are the caller's mistake. */

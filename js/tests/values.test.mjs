@@ -255,3 +255,27 @@ test("import and require give the same classes, and only the pinned names", () =
     "jmendMiddleware",
   ]);
 });
+
+test("a refusal is the same whichever part of it is read first", () => {
+  const thrown = (input) => {
+    try {
+      gate(input);
+    } catch (error) {
+      return error;
+    }
+  };
+  const reads = [
+    (error) => error instanceof NoValue,
+    (error) => [error.name, error.message, error.feedback],
+    (error) => error.stack.split("\n")[0],
+    (error) => JSON.stringify(error),
+    (error) => Object.freeze(error).outcome,
+  ];
+  for (const text of ['{"a": 1 "b": 2}', '{"a": "cut', "Use {your name} here."]) {
+    // Bytes may change later, so their reasons are never put off.
+    const bytes = new TextEncoder().encode(text);
+    assert.ok(thrown(text) instanceof Refused);
+    for (const read of reads) assert.deepEqual(read(thrown(text)), read(thrown(bytes)));
+  }
+  assert.throws(() => gate(`{"a" 1, "b": ${"[".repeat(2000)}`), RangeError);
+});

@@ -8,7 +8,7 @@ use crate::markup::{Place, Voice};
 use crate::plan::Ending;
 use crate::record::Edit;
 use crate::record::emit;
-use crate::rule::{Exactness, Rule};
+use crate::rule::Rule;
 use crate::text::{Text, is_among};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +99,7 @@ impl Candidate {
     }
 
     pub fn is_guessed(&self) -> bool {
-        self.edits.iter().any(|edit| edit.rule.exactness() == Some(Exactness::Lossy))
+        self.edits.iter().any(Edit::is_lossy)
     }
 
     /// Its shape, and its first key if it has one.

@@ -29,6 +29,7 @@ pub use turn::{KeyHash, ValueKind};
 use std::sync::Arc;
 
 use crate::grammar::{self, Expect, Halt, Inside, Item, State};
+use crate::record::Edit;
 use crate::rule::Rule;
 use crate::scan::{self, Bookmark, CHECKPOINT_GAP};
 use crate::simd::Backend;
@@ -64,7 +65,7 @@ pub enum Ending {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     NoGuess,
-    /// The search only makes sure that a document which needs no guess has ended.
+    /// Any lossy repair gives the document up. The search only makes sure that it has ended.
     ConfirmEnd,
     Search,
 }
@@ -158,7 +159,7 @@ impl Planner {
         effort: Effort,
     ) -> Result<Ending, TooDeep> {
         loop {
-            let (halt, mut checkpoint) = self.follow(text, document, pause)?;
+            let (halt, mut checkpoint) = self.follow(text, document, pause, effort)?;
             let state = &document.state;
             let mut guess_from = checkpoint.pos;
             match halt {
@@ -206,11 +207,15 @@ impl Planner {
         text: Text,
         Document { state, edits, .. }: &mut Document,
         pause: usize,
+        effort: Effort,
     ) -> Result<(Option<Halt>, State), TooDeep> {
         let mut checkpoints = Checkpoints([state.clone(), state.clone()]);
         // A tiny value is over before a scan would be set up.
         let mut scan_from = state.pos + 8;
         while !state.is_done() && state.pos < pause && edits.len() < self.most_edits {
+            if effort == Effort::ConfirmEnd && edits.last().is_some_and(Edit::is_lossy) {
+                return Ok((Some(Halt::Wrong), checkpoints.older()));
+            }
             checkpoints.offer(state);
             if state.pos >= scan_from && can_scan(state) {
                 let from = state.pos;

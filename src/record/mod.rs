@@ -58,4 +58,9 @@ impl Edit {
     pub fn new(rule: Rule, span: Range<usize>, text: impl Into<Cow<'static, str>>) -> Self {
         Self { rule, span, text: text.into() }
     }
+
+    #[inline]
+    pub fn is_lossy(&self) -> bool {
+        self.rule.exactness() == Some(Exactness::Lossy)
+    }
 }

@@ -98,8 +98,9 @@ pub fn count(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
 /// The same in whole blocks, for a test of plain comparisons, which the compiler vectorises.
 #[inline(always)]
 pub fn count_in_blocks(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    let passes = |block: &&[u8; 16]| block.iter().fold(true, |all, &byte| all & test(byte));
-    16 * bytes.as_chunks().0.iter().take_while(passes).count()
+    let passes = |block: &[u8; 16]| block.iter().fold(true, |all, &byte| all & test(byte));
+    let blocks = bytes.as_chunks().0;
+    16 * blocks.iter().position(|block| !passes(block)).unwrap_or(blocks.len())
 }
 
 /// The length of the run at the end that passes `test`.

@@ -88,7 +88,8 @@ fn has_syntax(string: &[u8]) -> bool {
 /// Where `\n` and its like stand inside the quotes that open and close on this line of code.
 pub fn escapes_in_literals(line: &[u8]) -> Vec<usize> {
     let (mut escapes, mut in_closed_literals) = (Vec::new(), 0);
-    if !line.contains(&b'\\') || starts_as_sentence(line) {
+    let has_literal = || memchr::memchr2(b'"', b'\'', line).is_some();
+    if memchr::memchr(b'\\', line).is_none() || !has_literal() || starts_as_sentence(line) {
         return escapes;
     }
     let (mut open_quote, mut bytes) = (None, line.iter().enumerate().peekable());

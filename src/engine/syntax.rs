@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::around::{Accounted, Around, Unread};
 use super::{Engine, Round};
+use crate::inspect;
 use crate::locate::{Fits, Keep};
+use crate::markup;
 use crate::outcome::{Error, MOST_UNPACKED, Origin, Outcome, Records};
 use crate::plan::{Guide, Planner, Tuning};
 use crate::record::{Edit, emit};
 use crate::rule::{Rule, RuleSet, Trust};
+use crate::scan;
 use crate::simd::Backend;
-use crate::{inspect, markup, scan};
 
 pub const DEFAULT_MAX_DEPTH: usize = 1024;
 pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;

@@ -9,7 +9,7 @@ FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares 
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --exclude jmend-bindgen --exclude jmend-wasm --locked
 
-.PHONY: dist chromium lint-rust lint-python lint-js locales test-js build-js playground runtimes bench-js agents bench-serve recipes open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: bench-bundles dist chromium lint-rust lint-python lint-js locales test-js build-js playground runtimes bench-js agents bench-serve recipes open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy fuzz fuzz-replay fuzz-seeds end-to-end
 
 test: test-rust test-python test-js
 

@@ -197,7 +197,7 @@ class Parsed:
 )
 def test_the_source_check_sees_what_a_type_makes_of_a_value(kind, written, source):
     with pytest.raises(jmend.Invalid) as raised:
-        jmend.gate(f'{{"total": {written}}}', kind, source=source, locale="de-DE")
+        jmend.gate(f'{{"total": {written}}}', kind, source=source, locale="de-DE", no_coerce=True)
     assert raised.value.outcome.objections[0].path.startswith("/total")
 
 
@@ -217,8 +217,10 @@ def test_a_conversion_that_the_source_bears_out_passes():
 
 def test_a_tools_type_is_held_to_the_source_too():
     tools = jmend.Tools([model(float)])
+    given = {"source": "Summe 1.200 EUR", "locale": "de-DE"}
     with pytest.raises(jmend.Refused, match="is 1200"):
-        tools.gate("Bill", '{"total": "1.200"}', source="Summe 1.200 EUR", locale="de-DE")
+        tools.gate("Bill", '{"total": "1.200"}', no_coerce=True, **given)
+    assert tools.gate("Bill", '{"total": "1.200"}', **given).parsed.total == 1200
 
 
 def test_options_in_the_wrong_place_are_errors():

@@ -30,8 +30,8 @@ pub struct Atom {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Wanted {
     Key(Key),
-    /// With no measure beside it, as in a table, if the source may mean this one.
-    Bare(BigDecimal, Measure),
+    /// With no measure beside it, as in a table, if the source may mean one of these.
+    Bare(BigDecimal, Vec<Measure>),
     Date(Date),
     Time(Time),
     Phone(String),
@@ -312,8 +312,8 @@ fn for_number(number: &Number, key: &KeyName, is_among_words: bool) -> Vec<Wante
         for &measure in &number.measures {
             let (amount, of) = measure.base(&reading);
             wanted.push(Wanted::Key(Key::Measured(amount.clone(), of)));
-            wanted.push(Wanted::Bare(reading.clone(), measure));
-            wanted.extend(measure.is_percent().then_some(Wanted::Bare(amount, measure)));
+            wanted.push(Wanted::Bare(reading.clone(), number.measures.clone()));
+            wanted.extend(measure.is_percent().then(|| Wanted::Bare(amount, vec![measure])));
         }
         if number.measures.is_empty() {
             let scaled = key.scales().map(|power| Key::Number(number::scaled(&reading, power)));

@@ -17,9 +17,11 @@ pub struct Measures {
 
 impl Source {
     /// In a table of `mg`, a bare 10 is not `10 g`. Spans of time come in all units at once.
-    pub(super) fn may_mean(&self, measure: Measure) -> bool {
+    /// `measures` are all that one name stands for, and `g` is a gigabyte too.
+    pub(super) fn may_mean(&self, measures: &[Measure]) -> bool {
         let Measures { named, kinds } = self.0.measures.get_or_init(|| Box::new(self.measures()));
-        named.contains(&measure) || !kinds.contains(measure.kind()) || measure.kind() == "duration"
+        let is_meant = |measure: &Measure| named.contains(measure) || measure.kind() == "duration";
+        measures.iter().any(is_meant) || measures.iter().all(|each| !kinds.contains(each.kind()))
     }
 
     fn measures(&self) -> Measures {

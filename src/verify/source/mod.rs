@@ -154,7 +154,7 @@ impl Source {
         let under = |key: &Key| self.0.places.get(key).cloned().unwrap_or_default();
         let mut places = match wanted {
             Wanted::Key(key) => under(key),
-            Wanted::Bare(number, measure) if self.may_mean(*measure) => {
+            Wanted::Bare(number, measures) if self.may_mean(measures) => {
                 under(&Key::Bare(number.clone()))
             }
             Wanted::Bare(..) => Places::new(),

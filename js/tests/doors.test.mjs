@@ -128,8 +128,9 @@ test("the source check sees what a schema makes of a value", () => {
     ['{"d": "03/04/2026"}', z.object({ d: z.coerce.date() })],
     ['{"n": "1.200"}', z.object({ n: z.string() }).transform(({ n }) => ({ total: Number(n) }))],
   ]) {
-    assert.throws(() => gate(text, kind, german), Refused, text);
+    assert.throws(() => gate(text, kind, { ...german, noCoerce: true }), Refused, text);
   }
+  assert.deepEqual(gate('{"n": "1.200"}', z.object({ n: z.coerce.number() }), german), { n: 1200 });
 });
 
 test("a conversion that the source bears out passes, in any time zone", () => {

@@ -9,6 +9,7 @@ pub mod relay {
     };
 }
 
+use crate::engine::syntax::within_limit;
 use crate::gate::Options;
 pub use crate::gate::{Settings, SettingsError};
 pub use crate::json::{Formatter, Kind, Token, Tokens, decode, paths, quote, segments};
@@ -24,10 +25,7 @@ use crate::simd::Backend;
 /// and the spans of its records mean anything.
 #[inline]
 pub fn value_alone<'a>(options: &Options, input: &'a [u8]) -> Result<Outcome<'a>, Error> {
-    if input.len() as u64 > options.held_limit() {
-        return Err(Error::too_large(options.held_limit()));
-    }
-    options.syntax().value_alone(input)
+    options.syntax().value_alone(within_limit(input, options.held_limit())?)
 }
 
 /// Whether the error is a refusal or a missing value. Its kind may take longer to tell.

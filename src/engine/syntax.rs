@@ -43,24 +43,22 @@ impl Wanted<'_> {
 /// With the default options. Most inputs are small, and a whole set of options costs as much.
 #[inline]
 pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
-    Syntax::new().repair(within_default_limit(input)?, Wanted::ANY)
+    Syntax::new().repair(within_limit(input, DEFAULT_MAX_BYTES)?, Wanted::ANY)
 }
 
 #[inline]
 pub fn gate(input: &[u8]) -> Result<Outcome<'_>, Error> {
     let syntax = Syntax::new();
-    match inspect::clear(syntax.backend, within_default_limit(input)?, syntax.max_depth) {
+    match inspect::clear(syntax.backend, within_limit(input, DEFAULT_MAX_BYTES)?, syntax.max_depth)
+    {
         Some(json) => Ok(syntax.untouched(json).cleared()),
         None => syntax.gate_damaged(input),
     }
 }
 
 #[inline]
-fn within_default_limit(input: &[u8]) -> Result<&[u8], Error> {
-    match input.len() as u64 {
-        ..=DEFAULT_MAX_BYTES => Ok(input),
-        _ => Err(Error::too_large(DEFAULT_MAX_BYTES)),
-    }
+pub fn within_limit(input: &[u8], limit: u64) -> Result<&[u8], Error> {
+    if input.len() as u64 > limit { Err(Error::too_large(limit)) } else { Ok(input) }
 }
 
 impl Syntax {
@@ -97,14 +95,18 @@ impl Syntax {
 
     /// A level opens at a bracket, or is guessed for a closer, a colon or a comma.
     fn may_be_too_deep(&self, input: &[u8]) -> bool {
+        /// So many add up within a byte, which the compiler turns into vectors.
+        const CHUNK: usize = 128;
+        const STARTS_FULL_WIDTH_MARK: u8 = "｛".as_bytes()[0];
         let may_open = |byte: u8| {
-            matches!(byte, b'[' | b']' | b'{' | b'}' | b'(' | b')' | b':' | b',' | b'=' | 0xEF)
+            matches!(byte, b'[' | b']' | b'{' | b'}' | b'(' | b')' | b':' | b',' | b'=')
+                || byte == STARTS_FULL_WIDTH_MARK
         };
         let in_chunk = |chunk: &[u8]| {
             usize::from(chunk.iter().map(|&byte| u8::from(may_open(byte))).sum::<u8>())
         };
         input.len() >= self.max_depth
-            && input.chunks(128).map(in_chunk).sum::<usize>() >= self.max_depth
+            && input.chunks(CHUNK).map(in_chunk).sum::<usize>() >= self.max_depth
     }
 
     pub fn planner(&self) -> Planner {

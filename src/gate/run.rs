@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Context, Input, Options};
-use crate::engine::syntax::{Syntax, Wanted};
+use crate::engine::syntax::{Syntax, Wanted, within_limit};
 use crate::inspect;
 use crate::outcome::{Error, Outcome, Terms};
 
@@ -119,9 +119,7 @@ impl Options {
         syntax: &Syntax,
         find: impl FnOnce(&Syntax, &'a [u8], Wanted) -> Result<Values, Error>,
     ) -> Result<Values, Error> {
-        if text.len() as u64 > self.held_limit() {
-            return Err(Error::too_large(self.held_limit()));
-        }
+        let text = within_limit(text, self.held_limit())?;
         let mut found =
             find(syntax, text, Wanted { fits: &|json| self.fits(json), guide: &|| self.guide() });
         if let Some(terms) = self.terms(context.as_deref()) {

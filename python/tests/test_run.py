@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -96,6 +97,15 @@ def test_the_streams_and_the_exit_status_are_the_commands(env):
     assert run(env, "--", "sh", "-c", "kill $$").returncode == -signal.SIGTERM
     ran = run(env | {"OLLAMA_HOST": "ftp://a"}, "true")
     assert ran.returncode == 2 and "OLLAMA_HOST" in ran.stderr
+
+
+def test_it_runs_where_the_sessions_leader_is_out_of_sight(env):
+    """As under `docker exec`, where the session's id reads as 0."""
+    contained = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+    if not shutil.which("unshare") or subprocess.run([*contained, "true"], check=False).returncode:
+        pytest.skip("this system gives no namespace for processes")
+    command = [*contained, PROGRAM, "run", "sh", "-c", "exit 7"]
+    assert subprocess.run(command, env=env, check=False).returncode == 7
 
 
 def test_the_command_reaches_jmend_past_any_proxy(env, idle):

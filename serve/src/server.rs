@@ -79,8 +79,13 @@ pub struct Server {
 impl Server {
     pub fn start(config: Config, doors: &[Door], witness: Arc<dyn Witness>) -> io::Result<Self> {
         let log = witness.clone();
-        // A panic's own message may quote the model.
+        let (starter, usual_hook) = (std::thread::current().id(), std::panic::take_hook());
         std::panic::set_hook(Box::new(move |panic| {
+            // This thread reads no reply, and its panic ends the process before the log is written.
+            if std::thread::current().id() == starter {
+                return usual_hook(panic);
+            }
+            // The panic's own message may quote the model.
             let place = panic.location().map(ToString::to_string).unwrap_or_default();
             log.warning(&format!("a fault in jmend, at {place}"));
         }));

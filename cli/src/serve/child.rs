@@ -11,7 +11,9 @@ mod unix {
     use std::os::unix::process::ExitStatusExt;
     use std::process::{Command, ExitStatus};
 
-    use rustix::process::{Pid, Signal, getpid, getsid, kill_process};
+    // Not those of rustix, which panics in a container that cannot see its session's leader.
+    use nix::unistd::{getpid, getsid};
+    use rustix::process::{Pid, Signal, kill_process};
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     use signal_hook::iterator::SignalsInfo;
     use signal_hook::iterator::exfiltrator::WithOrigin;

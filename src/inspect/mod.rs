@@ -106,7 +106,12 @@ impl Sifter for Inspector<'_> {
     fn suspect(&mut self, span: Range<usize>) {
         let is_key = self.is_key(&span);
         self.look_at(span.clone(), is_key);
-        self.odd_string(span, is_key);
+        // Without either, the full inspection would not look any closer.
+        if self.oddities != Oddities::default()
+            || memchr::memchr2(b'\\', b'<', &self.json.as_bytes()[span.clone()]).is_some()
+        {
+            self.odd_string(span, is_key);
+        }
     }
 
     #[inline(never)]
@@ -121,12 +126,21 @@ impl Sifter for Inspector<'_> {
         }
     }
 
+    #[inline(always)]
+    fn word_escape(&mut self, at: usize) {
+        if let Some(rule) = unintended_escape(self.json.as_bytes(), at) {
+            self.findings.add(rule, at..at + 2);
+        }
+    }
+
     #[inline(never)]
     fn note(&mut self, at: usize) {
-        let bytes = self.json.as_bytes();
-        let start = stand_ins::line_start(&bytes[..at]);
-        if stand_ins::line_omits(&bytes[start..]) {
-            self.findings.add(Rule::OmittedCode, start..start + 1);
+        let (before, words) = self.json.as_bytes().split_at(at);
+        if before.ends_with(b"\\") || stand_ins::may_open_note(words) {
+            let start = stand_ins::line_start(before);
+            if stand_ins::line_omits(&self.json.as_bytes()[start..]) {
+                self.findings.add(Rule::OmittedCode, start..start + 1);
+            }
         }
     }
 }
@@ -301,7 +315,7 @@ impl<'a> Inspector<'a> {
         if seen.has_link && strings::has_linked_name(body) {
             self.findings.add(Rule::LinkedName, span.clone());
         }
-        if stand_ins::line_omits(&written.as_bytes()[1..]) && body.contains('\\') {
+        if body.contains('\\') && stand_ins::line_omits(&written.as_bytes()[1..]) {
             self.findings.add(Rule::OmittedCode, span.start + 1..span.start + 2);
         }
         if leaks::ends_in_leaked_markup(body.as_bytes())
@@ -381,13 +395,16 @@ mod tests {
             "</parameter>", "<parameter=a>", "</arg_value>", "<arg_key>", "<｜tool▁call▁end｜>", r#"", ""#, r#"": 1, ""#,
             "+", "Zeilen ongewijzigd", "\u{FFFD}", r"\ufffd", "analysis to=functions.f", "[a.md](http://a.md)", "</path>", "<b>",
             "your_", "Your ", "key", " here", "【请填写", "】", "Lines 1-5 of 9", "path", "--- ", "9 lines omitted", "' ",
+            "<tool_call|>", "assistant", r"<\/tool_call>", "YOUR_KEY~A", "o", "eq", "ew", "$", "~", "%A%", "Output truncated",
         ];
         let mut rng = fastrand::Rng::with_seed(1);
         let (mut cleared, mut found) = (0, 0);
         for _ in 0..60_000 {
             let text =
                 String::from_iter((0..rng.usize(1..6)).map(|_| PARTS[rng.usize(..PARTS.len())]));
-            let (pad, blank) = (" ".repeat(rng.usize(..600)), ["", "[Name]"][rng.usize(..2)]);
+            let most_padding = [100, 1100][rng.usize(..2)];
+            let (pad, blank) =
+                (" ".repeat(rng.usize(..most_padding)), ["", "[Name]"][rng.usize(..2)]);
             let json = match rng.usize(..4) {
                 0 => format!(r#"[{pad}"{blank}", "{text}"]"#),
                 1 => format!(r#"{{{pad}"path": "{text}"}}"#),

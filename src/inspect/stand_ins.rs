@@ -16,6 +16,8 @@ const COMMENT_MARKS: [&str; 11] =
 /// A comment with no ellipsis is looked up only if it starts so. Most files have hundreds.
 static NOTE_OPENERS: Words =
     Words::of("rest remainder existing remaining previous original keep your other");
+/// Between rules or brackets, these may start a count of what is left out.
+static COUNT_OPENERS: Words = Words::of("output truncated omitted");
 /// What a file reader counts, and how it says that it gives only some.
 const UNITS: Cues = Cues::of(
     "line lines char chars character characters byte bytes kb mb tokens zeile* zeichen ligne* \
@@ -195,11 +197,27 @@ pub fn line_omits(mut rest: &[u8]) -> bool {
     false
 }
 
+/// Whether a note may have these words after its frame. Most comments are turned away here.
+#[inline(always)]
+pub fn may_open_note(words: &[u8]) -> bool {
+    let words = without_article(words);
+    !words.first().is_some_and(u8::is_ascii_alphabetic)
+        || NOTE_OPENERS.may_start(words) | COUNT_OPENERS.may_start(words)
+}
+
+#[inline(always)]
+fn without_article(words: &[u8]) -> &[u8] {
+    words.strip_prefix(b"The ").or(words.strip_prefix(b"the ")).unwrap_or(words)
+}
+
 fn note_omits(rest: &[u8]) -> bool {
-    let is_frame = |byte| b"/#<!-;{([%*' ".contains(&byte);
+    let is_frame = |byte| const { &ByteSet::of(b"/#<!-;{([%*' ") }.contains(byte);
     let rest = &rest[..rest.len().min(LONGEST_LINE)];
     let (frame, words) = rest.split_at(count(rest, is_frame));
-    let unarticled = words.strip_prefix(b"The ").or(words.strip_prefix(b"the ")).unwrap_or(words);
+    if frame != b"[" && !may_open_note(words) {
+        return false;
+    }
+    let unarticled = without_article(words);
     let first = &unarticled[..count(unarticled, is_word_byte)];
     let is_foreign = words.first().is_some_and(|&byte| byte >= 0x80) || words.starts_with(br"\u");
     let leads = after_ellipsis(words).is_some();
@@ -210,8 +228,7 @@ fn note_omits(rest: &[u8]) -> bool {
     let is_ruled =
         ["<<<", "---", "[", "("].iter().any(|marks| skip_back(frame, is_blank) == marks.as_bytes());
     let may_count = is_ruled
-        && (first.first().is_some_and(u8::is_ascii_digit)
-            || is_among(first, "output truncated omitted"));
+        && (first.first().is_some_and(u8::is_ascii_digit) || COUNT_OPENERS.has_in_any_case(first));
     // A quote starts a comment in Basic, and a string elsewhere.
     let is_text = is_text || frame.contains(&b'\'') && !(leads && frame.ends_with(b" "));
     if is_text

@@ -69,7 +69,7 @@ impl<V: Visitor> Kernel for Outline<'_, V> {
 
 /// Every quote, bracket and oddity.
 #[inline(always)]
-pub fn marks<M: Mask>(block: impl Block<M>, quoted: Quoted<M>) -> M {
+fn marks<M: Mask>(block: impl Block<M>, quoted: Quoted<M>) -> M {
     let brackets = (block.folded(b'{') | block.folded(b'}')) & !quoted.inside;
     let marks =
         quoted.quotes | brackets | block.equal(b'<') | block.equal(0xE2) | block.equal(0xF3);
@@ -92,7 +92,7 @@ pub fn pair_ends<M: Mask>(block: impl Block<M>, before: &mut [M; PAIRS.len()]) -
 
 /// `start` is where the current string opened.
 #[inline(always)]
-pub fn visit(visitor: &mut impl Visitor, byte: u8, pos: usize, start: &mut Option<usize>) {
+fn visit(visitor: &mut impl Visitor, byte: u8, pos: usize, start: &mut Option<usize>) {
     match (byte, *start) {
         (b'"', None) => *start = Some(pos),
         (b'"', Some(opening)) => {

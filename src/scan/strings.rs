@@ -24,6 +24,14 @@ pub struct Quoted<M> {
     pub escapes: Option<(M, M)>,
 }
 
+impl<M: Mask> Quoted<M> {
+    #[inline(always)]
+    pub fn escapes_or_none(self) -> (M, M) {
+        let none = self.quotes.with_each_word(0);
+        self.escapes.unwrap_or((none, none))
+    }
+}
+
 impl<M: Mask> Strings<M> {
     #[inline(always)]
     pub fn new(empty: M) -> Self {

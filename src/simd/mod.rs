@@ -19,7 +19,7 @@ mod simd128;
 
 use crate::lazy::Lazy;
 
-pub use mask::Mask;
+pub use mask::{BitList, Mask};
 
 /// Up to this length, one-word masks finish sooner than a wide block can be transposed.
 const SHORT: usize = 128;

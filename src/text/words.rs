@@ -22,11 +22,13 @@ impl ByteSet {
 pub struct Words {
     list: &'static str,
     filter: [u64; 32],
+    /// The same by a word's first three letters.
+    starts: [u64; 16],
 }
 
 impl Words {
     pub const fn of(list: &'static str) -> Self {
-        let (mut filter, mut rest) = ([0; 32], list.as_bytes());
+        let (mut filter, mut starts, mut rest) = ([0; 32], [0; 16], list.as_bytes());
         while !rest.is_empty() {
             let mut len = 0;
             while len < rest.len() && rest[len] != b' ' {
@@ -34,15 +36,37 @@ impl Words {
             }
             let bit = Self::bit(rest.split_at(len).0);
             filter[bit / 64] |= 1 << (bit % 64);
+            let bit = Self::start_bit(rest);
+            starts[bit / 64] |= 1 << (bit % 64);
             rest = rest.split_at(if len < rest.len() { len + 1 } else { len }).1;
         }
-        Self { list, filter }
+        Self { list, filter, starts }
     }
 
     const fn bit(word: &[u8]) -> usize {
         let [first, .., last] = *word else { return 0 };
         let sample = u32::from_le_bytes([first, word[word.len() / 2], last, word.len() as u8]);
         ((sample | 0x0020_2020).wrapping_mul(0x9E37_79B1) >> 21) as usize
+    }
+
+    #[inline(always)]
+    const fn start_bit(text: &[u8]) -> usize {
+        let (first, second, third) = match *text {
+            [first, second, third, ..] => (first, second, third),
+            [first, second] => (first, second, 0),
+            _ => return 0,
+        };
+        let third = third * third.is_ascii_alphabetic() as u8;
+        let sample = u32::from_le_bytes([first, second, third, 0]);
+        ((sample | 0x0020_2020).wrapping_mul(0x9E37_79B1) >> 22) as usize
+    }
+
+    /// Whether the letters that start `text` may be one of the words, in any case. It needs no
+    /// search for their end.
+    #[inline(always)]
+    pub fn may_start(&self, text: &[u8]) -> bool {
+        let bit = Self::start_bit(text);
+        self.starts[bit / 64] >> (bit % 64) & 1 == 1
     }
 
     #[inline]

@@ -48,15 +48,20 @@ fn letters(after: &[u8]) -> &[u8] {
 }
 
 /// Whether the valid JSON escape at `at` was plainly meant as a backslash and a letter.
-#[inline]
+#[inline(always)]
 pub fn is_unintended(bytes: &[u8], at: usize) -> bool {
     let letter = bytes.get(at + 1).copied().unwrap_or_default();
     let next = bytes.get(at + 2).copied().unwrap_or_default();
     // Most escapes are line breaks before a capital or a space; this keeps them cheap.
-    if !b"bfnrt".contains(&letter) || letter != b'b' && !next.is_ascii_lowercase() {
+    if !matches!(letter, b'b' | b'f' | b'n' | b'r' | b't')
+        || letter != b'b' && !next.is_ascii_lowercase()
+    {
         return false;
     }
-    reads_as_text(bytes, at, letter, next)
+    let word = &bytes[at + 1..];
+    let may_be_latex = LATEX.may_start(word) | LATEX_IN_MATH.may_start(word);
+    (letter == b'b' || may_be_latex || paths::may_follow_root(&bytes[..at]))
+        && reads_as_text(bytes, at, letter, next)
 }
 
 fn reads_as_text(bytes: &[u8], at: usize, letter: u8, next: u8) -> bool {

@@ -195,10 +195,7 @@ impl Reader {
 
     fn skip_words(&mut self, text: Text, stop: usize) {
         let ahead = &text.bytes[self.pos..stop];
-        let mut len = count(ahead, |byte| !STOPS.contains(byte));
-        if len >= harmony::AUTHOR.len() {
-            len = AUTHOR.find(&ahead[..len]).unwrap_or(len);
-        }
+        let mut len = words_len(ahead);
         if self.is_growing && len == ahead.len() {
             len = len.saturating_sub(harmony::AUTHOR.len());
         }
@@ -360,6 +357,9 @@ impl Reader {
     /// `###` or `"""` directly before a value, or the same after it.
     fn delimiter<'a>(&mut self, rest: &[u8], starts_line: bool) -> Option<Marker<'a>> {
         let mark = Some(rest[0]).filter(|mark| b"#\"'".contains(mark))?;
+        if !starts_line && self.delimiter.is_none() {
+            return None;
+        }
         let len = count(rest, |byte| byte == mark);
         let closes = self.ends_delimited(rest);
         let next = skip(&rest[len..], is_space);
@@ -449,6 +449,23 @@ impl Reader {
         }
         (self.pos > start || !self.in_reasoning()).then_some(Piece::Reasoning(start..self.pos))
     }
+}
+
+/// The length before the first of the [`STOPS`], or before the author of a header. It looks a
+/// stretch at a time, since either may come again and again while the other is far off.
+fn words_len(ahead: &[u8]) -> usize {
+    const STRETCH: usize = 512;
+    for start in (0..ahead.len()).step_by(STRETCH) {
+        let rest = &ahead[start..];
+        let len = count(&rest[..rest.len().min(STRETCH)], |byte| !STOPS.contains(byte));
+        let with_overlap = &rest[..rest.len().min(len + harmony::AUTHOR.len() - 1)];
+        match AUTHOR.find(with_overlap) {
+            Some(at) => return start + at,
+            None if len < STRETCH => return start + len,
+            None => {}
+        }
+    }
+    ahead.len()
 }
 
 fn starts_container(rest: &[u8]) -> bool {

@@ -19,12 +19,14 @@ impl Node<'_> {
                     pending.extend(left.children().zip(right.children()));
                     left.children().count() == right.children().count()
                 }
+                Kind::Object if !may_be_alike(keys_len(left), keys_len(right)) => false,
                 Kind::Object => {
                     let (left, right) = (sorted_members(left), sorted_members(right));
                     let pairs = || left.iter().zip(&right);
                     pending.extend(pairs().map(|(left, right)| (left.1, right.1)));
                     left.len() == right.len() && pairs().all(|(left, right)| left.0 == right.0)
                 }
+                _ if !may_be_alike(left.text().len(), right.text().len()) => false,
                 Kind::Scalar => {
                     exact(left.text()).is_some_and(|left| Some(left) == exact(right.text()))
                 }
@@ -36,6 +38,16 @@ impl Node<'_> {
         }
         true
     }
+}
+
+/// Whether texts of these lengths can be two spellings of one thing. An escape takes up to six bytes
+/// for one, and no number is padded with a thousand zeros.
+fn may_be_alike(left_len: usize, right_len: usize) -> bool {
+    left_len.max(right_len) <= 6 * left_len.min(right_len) + 1000
+}
+
+fn keys_len(object: Node) -> usize {
+    object.members().map(|(key, _)| key.text().len()).sum()
 }
 
 fn sorted_members<'t>(object: Node<'t>) -> Vec<(std::borrow::Cow<'t, str>, Node<'t>)> {

@@ -1,7 +1,7 @@
 //! A folded text, with where its sentences and its cells start. A cell is a line, or a part of one
 //! between bars, tabs, bare semicolons or runs of spaces.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::sentences::ends_sentence;
@@ -136,7 +136,7 @@ impl Folded {
     pub fn cells_of_other_labels(&self, labels: &[usize]) -> HashSet<usize> {
         let labelled = HashSet::<_>::from_iter(labels.iter().map(|&place| self.cell_at(place)));
         let rows = HashSet::<_>::from_iter(labelled.iter().map(|&cell| self.row_of(cell)));
-        let text = |cell| self.text[self.cell(cell)].trim();
+        let text = |cell| self.cell_text(cell);
         let mut others = HashSet::new();
         for row in rows {
             for cell in row.clone().filter(|cell| !labelled.contains(cell)) {
@@ -151,43 +151,98 @@ impl Folded {
         others
     }
 
-    /// Adds the cells that a label at `place` stands above: its table's column, or the next line.
-    pub fn add_cells_below(&self, place: usize, below: &mut HashSet<usize>) {
-        let label = self.cell_at(place);
-        let (header, text) = (self.row_of(label), |cell| self.text[self.cell(cell)].trim());
-        if text(label).len() > LONGEST_LABEL {
-            return;
-        }
-        if header.len() == 1 {
-            let has_value = text(label).contains(": ")
-                || text(label).ends_with(|last: char| last.is_ascii_digit() || last == '.');
-            let is_value = |next: &str| next.len() <= LONGEST_LABEL && !next.contains(": ");
-            let next =
-                self.row_below(&header).filter(|row| !has_value && is_value(text(row.start)));
-            return below.extend(next.into_iter().flat_map(|row| row.take(1)));
-        }
-        let (own, rows) = (
-            self.cells[label],
-            std::iter::successors(self.row_below(&header), |row| self.row_below(row)),
-        );
-        for row in rows {
-            let cells = &self.cells[row.clone()];
-            let column = match () {
-                () if self.cells[header.end - 1].rules > 0 => {
-                    cells.binary_search_by_key(&own.rules, |cell| cell.rules).ok()
-                }
-                () if row.len() == header.len() => Some(label - header.start),
-                () => Some(cells.partition_point(|cell| cell.columns.1 < own.columns.0)).filter(
-                    |&place| cells.get(place).is_some_and(|cell| cell.columns.0 <= own.columns.1),
-                ),
-            };
-            let is_prose = row.len() == 1
-                && cells[0].columns.0 == 0
-                && text(row.start).contains(char::is_alphabetic);
-            // An earlier label has had the rest of the column.
-            if is_prose || column.is_some_and(|column| !below.insert(row.start + column)) {
-                break;
+    /// The cells that labels at these places stand above: their table's column, or the next line.
+    pub fn cells_below(&self, places: &[usize]) -> HashSet<usize> {
+        let labels = places.iter().map(|&place| self.cell_at(place));
+        let mut labels = Vec::from_iter(BTreeSet::from_iter(labels));
+        labels.retain(|&label| self.cell_text(label).len() <= LONGEST_LABEL);
+        let mut below = HashSet::new();
+        for labels in labels.chunk_by(|&one, &next| self.cells[one].line == self.cells[next].line) {
+            let header = self.row_of(labels[0]);
+            if header.len() == 1 {
+                below.extend(self.value_below(header));
+            } else {
+                self.add_columns(header, labels.iter().copied().collect(), &mut below);
             }
         }
+        below
+    }
+
+    fn cell_text(&self, index: usize) -> &str {
+        self.text[self.cell(index)].trim()
+    }
+
+    /// For a label that has its line to itself.
+    fn value_below(&self, line: Range<usize>) -> Option<usize> {
+        let label = self.cell_text(line.start);
+        let has_value = label.contains(": ")
+            || label.ends_with(|last: char| last.is_ascii_digit() || last == '.');
+        let next = self.row_below(&line)?.start;
+        let value = self.cell_text(next);
+        (!has_value && value.len() <= LONGEST_LABEL && !value.contains(": ")).then_some(next)
+    }
+
+    fn add_columns(
+        &self,
+        header: Range<usize>,
+        mut labels: BTreeSet<usize>,
+        below: &mut HashSet<usize>,
+    ) {
+        for row in std::iter::successors(self.row_below(&header), |row| self.row_below(row)) {
+            let is_prose = row.len() == 1
+                && self.cells[row.start].columns.0 == 0
+                && self.cell_text(row.start).contains(char::is_alphabetic);
+            if is_prose || labels.is_empty() {
+                break;
+            }
+            // A short row under a wide header asks only the labels near its cells.
+            let asked = if labels.len() <= row.len() {
+                labels.clone()
+            } else {
+                let near = row.clone().flat_map(|cell| labels.range(self.above(cell, &header)));
+                near.copied().collect()
+            };
+            for label in asked {
+                // An earlier label has had the rest of the column.
+                if self.under(label, &header, &row).is_some_and(|cell| !below.insert(cell)) {
+                    labels.remove(&label);
+                }
+            }
+        }
+    }
+
+    fn is_ruled(&self, header: &Range<usize>) -> bool {
+        self.cells[header.end - 1].rules > 0
+    }
+
+    /// The cell of `row` in the column of `label`.
+    fn under(&self, label: usize, header: &Range<usize>, row: &Range<usize>) -> Option<usize> {
+        let (own, cells) = (self.cells[label], &self.cells[row.clone()]);
+        let column = if self.is_ruled(header) {
+            cells.binary_search_by_key(&own.rules, |cell| cell.rules).ok()?
+        } else if row.len() == header.len() {
+            label - header.start
+        } else {
+            let first = cells.partition_point(|cell| cell.columns.1 < own.columns.0);
+            cells.get(first).filter(|cell| cell.columns.0 <= own.columns.1).map(|_| first)?
+        };
+        Some(row.start + column)
+    }
+
+    /// The cells of `header` that a cell of a shorter row may be under.
+    fn above(&self, cell: usize, header: &Range<usize>) -> Range<usize> {
+        let (own, labels) = (self.cells[cell], &self.cells[header.clone()]);
+        let (first, end) = if self.is_ruled(header) {
+            (
+                labels.partition_point(|label| label.rules < own.rules),
+                labels.partition_point(|label| label.rules <= own.rules),
+            )
+        } else {
+            (
+                labels.partition_point(|label| label.columns.1 < own.columns.0),
+                labels.partition_point(|label| label.columns.0 <= own.columns.1),
+            )
+        };
+        header.start + first..header.start + end.max(first)
     }
 }

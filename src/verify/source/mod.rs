@@ -116,9 +116,7 @@ impl Source {
 
     /// The cells that labels at these places stand above.
     pub(crate) fn cells_below(&self, labels: &[usize]) -> HashSet<usize> {
-        let mut below = HashSet::new();
-        labels.iter().for_each(|&place| self.0.folded.add_cells_below(place, &mut below));
-        below
+        self.0.folded.cells_below(labels)
     }
 
     pub(crate) fn cells_of_other_labels(&self, labels: &[usize]) -> HashSet<usize> {

@@ -6,6 +6,7 @@
 mod cursor;
 mod elements;
 mod envelope;
+mod fences;
 mod follower;
 mod forms;
 mod gemma;

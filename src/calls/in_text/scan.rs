@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::CALL;
 use super::cursor::Cursor;
 use super::envelope::{may_start_call, past_openers};
+use super::fences::{FenceEnds, FenceLine, SoleFence};
 use super::shown::{Markup, gaps};
 use super::unmarked::Unmarked;
 use crate::calls::assembler::Draft;
@@ -17,7 +18,8 @@ use crate::markup::{
 use crate::rule::{Rule, RuleSet, Trust};
 use crate::text::*;
 
-const ONLY_AN_EXAMPLE: &str = "the call may be only a quoted example; write it on its own lines";
+pub const ONLY_AN_EXAMPLE: &str =
+    "the call may be only a quoted example; write it on its own lines";
 const UNKNOWN_FORM: &str = "the text holds something like a call, in no known form";
 
 pub struct Written {
@@ -70,7 +72,7 @@ pub(super) struct Seen {
     /// More text may come.
     pub is_growing: bool,
     /// The writer's own words since the last call, and where the stretch that is open started.
-    prose: Vec<Range<usize>>,
+    pub prose: Vec<Range<usize>>,
     prose_start: usize,
     /// The first of the calls that those words follow.
     last_calls: usize,
@@ -91,19 +93,13 @@ pub(super) struct Seen {
     /// The part of that which is reasoning after a call.
     reasoning: Vec<Range<usize>>,
     pub last_fence: FenceLine,
+    pub fence_ends: FenceEnds,
     /// The cosmetic rules that what stands around the calls falls under.
     around: RuleSet,
     /// How often all that came before has proved to be reasoning.
     pub restarts: u64,
     /// Where a value starts that is still open, and may prove to be a call.
     pub open_value: Option<usize>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct FenceLine {
-    pub start: usize,
-    pub end: usize,
-    calls_before: usize,
 }
 
 impl Seen {
@@ -117,12 +113,6 @@ impl Seen {
             ..*self
         }
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum SoleFence {
-    Alone,
-    AfterLeadIn,
 }
 
 pub fn read(text: &str, options: &Options) -> Written {
@@ -209,48 +199,6 @@ impl<'a> Scan<'a> {
 
     pub fn in_section(&self) -> bool {
         self.seen.section.is_some()
-    }
-
-    fn take_fence(&mut self, span: Range<usize>) {
-        let calls_before = self.cursor.drafts.len();
-        let line = FenceLine { start: span.start, end: span.end, calls_before };
-        let opener = std::mem::replace(&mut self.seen.last_fence, line);
-        let was_sole = self.seen.fence.take().is_some();
-        let holds_only_calls = || {
-            let lead = self.seen.markup.last_start().and_then(|at| self.text.get(opener.end..at));
-            self.reader.language().is_none()
-                && self.follows_call(span.start)
-                && lead.is_some_and(|lead| lead.trim_start().is_empty())
-        };
-        if opener.calls_before < calls_before && (was_sole || holds_only_calls()) {
-            self.seen.markup.add_call(opener.start..span.end);
-        }
-        if self.reader.language().is_none() {
-            // What it held was code, and no words of the writer.
-            self.pause_prose(span.clone());
-            self.seen.prose.pop_if(|last| last.end == span.start);
-            return;
-        }
-        self.pause_prose(span.clone());
-        let (marks, body) = (&self.text[span.start..span.start + 3], &self.text[span.end..]);
-        // A string in it may hold the marks too, but not at the start of a line.
-        let closers = || body.match_indices(marks).map(|(at, _)| at);
-        let closer =
-            closers().find(|&at| at_line_start(&body.as_bytes()[at.saturating_sub(64)..at]));
-        let end = closer
-            .or_else(|| closers().last().filter(|_| !self.seen.is_growing))
-            .map(|at| body[at..].trim_start_matches(&marks[..1]));
-        if end.is_none_or(is_over) && self.cursor.drafts.is_empty() {
-            let is_alone = self.reader.prose_end().is_none();
-            self.seen.fence =
-                Some(if is_alone { SoleFence::Alone } else { SoleFence::AfterLeadIn });
-        }
-        if self.seen.fence.is_none() && self.text[span].contains("tool_c") {
-            self.unread();
-        }
-        if end.is_none() && self.seen.fence != Some(SoleFence::Alone) && !self.seen.is_growing {
-            self.seen.doubt.get_or_insert((Rule::AmbiguousCall, ONLY_AN_EXAMPLE));
-        }
     }
 
     fn take_opener(&mut self, span: Range<usize>, opener: &Marker<'a>) {
@@ -460,7 +408,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Notes something that is shaped like a call.
-    fn unread(&mut self) {
+    pub fn unread(&mut self) {
         if self.unread_is_new() {
             self.cursor.drafts.push(Draft::unread(UNKNOWN_FORM));
         }
@@ -488,7 +436,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether only white space stands between the last call and `at`.
-    fn follows_call(&self, at: usize) -> bool {
+    pub fn follows_call(&self, at: usize) -> bool {
         let gap = self.text.get(self.seen.calls_end..at).filter(|_| self.seen.calls_end > 0);
         gap.is_some_and(|gap| gap.trim_start().is_empty())
     }
@@ -508,7 +456,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Ends the stretch of prose before `markup`, and starts the next after it.
-    fn pause_prose(&mut self, markup: Range<usize>) {
+    pub fn pause_prose(&mut self, markup: Range<usize>) {
         if self.seen.prose_start < markup.start {
             if !self.text.as_bytes()[self.seen.prose_start..markup.start].trim_ascii().is_empty() {
                 self.seen.around.insert(Rule::Prose);

@@ -3,6 +3,7 @@
 //! Where a window starts depends only on the bytes before it, and every window but the last is
 //! exactly a horizon long. So a stream in any chunks and a whole slice take the same decisions.
 
+use std::iter::once;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -42,8 +43,8 @@ pub struct Engine<A = Accounted> {
     answer: Option<Answer>,
     /// The value, while it is longer than a window.
     unfinished: Option<Document>,
-    /// A later value is being dropped, and so is all that follows it.
-    dropping: bool,
+    /// All the rest is dropped under this rule, since it is a part of something that has no end in sight.
+    dropping: Option<Rule>,
     /// Where nesting passed the limit. No round is possible after that.
     too_deep_at: Option<u64>,
 }
@@ -89,7 +90,7 @@ impl<A: Around> Engine<A> {
             settled: 0,
             answer: None,
             unfinished: None,
-            dropping: false,
+            dropping: None,
             too_deep_at: None,
         }
     }
@@ -178,8 +179,8 @@ impl<A: Around> Engine<A> {
         } else {
             (self.horizon() / 2, self.horizon() / 16 * 15)
         };
-        if self.dropping {
-            edits.push(Edit::new(Rule::RivalValue, self.settled..text.len(), ""));
+        if let Some(rule) = self.dropping {
+            edits.push(Edit::new(rule, self.settled..text.len(), ""));
             self.settled = text.len();
             return Ok(is_last);
         }
@@ -242,12 +243,16 @@ impl<A: Around> Engine<A> {
                     doubt = Some(Rule::RivalValue);
                 }
                 if survey.candidates.last().is_some_and(|last| last.ending == Ending::Paused) {
-                    (self.dropping, survey.unfinished) = (true, None);
+                    self.dropping = Some(Rule::RivalValue);
+                    survey.unfinished = None;
                 }
-                let rival = |other: &locate::Candidate| {
-                    Some((other.span.clone(), answer.rivalry(text, other, true, 0)?))
+                let floors =
+                    once(0).chain(survey.candidates.iter().map(|earlier| earlier.span.end));
+                let rival = |(other, floor): (&locate::Candidate, usize)| {
+                    Some((other.span.clone(), answer.rivalry(text, other, true, floor)?))
                 };
-                survey.add_rivals(Vec::from_iter(survey.candidates.iter().filter_map(rival)));
+                let rivals = Vec::from_iter(survey.candidates.iter().zip(floors).filter_map(rival));
+                survey.add_rivals(rivals);
             }
         }
         self.unfinished = survey.unfinished.take();
@@ -256,6 +261,9 @@ impl<A: Around> Engine<A> {
         } else {
             let until = (!is_last).then_some(self.walker.reader.pos);
             self.settle_tail(text, &survey, doubt, until, edits);
+        }
+        if edits.iter().any(|edit| edit.rule == Rule::SearchLimit && edit.span.end >= pause) {
+            self.dropping = Some(Rule::SearchLimit);
         }
         Ok(is_last)
     }

@@ -60,11 +60,20 @@ pub fn mark_len(rest: &[u8]) -> usize {
     }
 }
 
+/// Whether `text` may hold what follows a key: `:`, `：` or `=>`.
+pub fn may_have_colon(text: &[u8]) -> bool {
+    const ENDS_FULL_WIDTH_COLON: u8 = "：".as_bytes()[2];
+    memchr::memchr3(b':', b'=', ENDS_FULL_WIDTH_COLON, text).is_some()
+}
+
 /// What follows the key and colon that start `rest`, however the key is marked: in quotes that do
 /// not match, in stars, or with an arrow after it.
 pub fn after_loose_key(rest: &[u8]) -> Option<&[u8]> {
     let unstarred = |text| skip(text, |byte| byte == b'*');
     let key = unstarred(&rest[..rest.len().min(96)]);
+    if !may_have_colon(key) {
+        return None;
+    }
     let after = match (mark_len(key), key) {
         (0, [b'\\' | b'&' | b'<', ..]) => return quoted_key_len(rest).map(|len| &rest[len..]),
         (0, [b'0'..=b'9', ..]) => return None,

@@ -110,6 +110,7 @@ impl Tail {
         static MARKS: ByteSet = ByteSet::of(b"{}[]()\"'`");
         let (mut signs, mut in_code, mut parens) = (Signs::default(), false, 0u32);
         let mut in_string = false;
+        let may_have_key = cues::may_have_colon(line);
         for (at, byte) in line.iter().enumerate().filter(|&(_, &byte)| MARKS.contains(byte)) {
             match byte {
                 b'"' if self.depth > 0 && !line[..at].ends_with(b"\\") => in_string ^= true,
@@ -122,7 +123,7 @@ impl Tail {
                 b'}' | b']' if self.depth > 0 => self.depth -= 1,
                 b'}' | b']' if at > 0 && line[at - 1] == *byte => {}
                 b'}' | b']' => signs.closers += 1,
-                b'"' | b'\'' if self.depth == 0 => {
+                b'"' | b'\'' if self.depth == 0 && may_have_key => {
                     let key = quoted_key_len(&line[at..]);
                     let value = key.map(|len| skip(&line[at + len..], is_blank));
                     signs.keys += Cost::from(value.is_some_and(cues::starts_value));

@@ -148,23 +148,22 @@ impl Walk<'_, '_> {
         {
             return Ok(Some((document, ending)));
         }
-        let line = skip_back(first_line(text.after(start)), is_blank);
-        let after_brackets = memchr::memrchr3(b']', b'}', b')', line).map(|at| &line[at + 1..]);
+        let line = || skip_back(first_line(text.after(start)), is_blank);
+        let is_link = || memchr::memmem::find(line(), b"](").is_some();
+        let stands_alone = || {
+            let line = line();
+            let words = memchr::memrchr3(b']', b'}', b')', line).map(|at| &line[at + 1..]);
+            words.is_none_or(|words| {
+                words.starts_with(b"<") || !words.iter().any(u8::is_ascii_alphabetic)
+            })
+        };
         let is_labelled = matches!(skip_back(text.behind(start, 64), is_space), [.., b':']);
-        let is_link = memchr::memchr_iter(b'(', line).any(|at| line[..at].ends_with(b"]"));
-        let stands_alone = after_brackets.is_none_or(|words| {
-            words.starts_with(b"<") || !words.iter().any(u8::is_ascii_alphabetic)
-        }) && !is_link;
         let opens_reply = self.walker.reader.is_fresh()
-            && !is_link
             && !self.walker.values_seen
-            && line[..line.len().min(48)].iter().any(|byte| b",\"`".contains(byte));
+            && line().iter().take(48).any(|byte| b",\"`".contains(byte));
+        let is_well_placed = opens_reply || (place >= Place::Line || is_labelled) && stands_alone();
         let went_far = end - start > 64 || text.bytes[start..end].contains(&b'\n');
-        if went_far
-            || opens_reply
-            || ending == Ending::Whole
-            || stands_alone && (place >= Place::Line || is_labelled)
-        {
+        if went_far || ending == Ending::Whole || is_well_placed && !is_link() {
             return self.read(start, limit, self.effort()).map(Some);
         }
         Ok(None)

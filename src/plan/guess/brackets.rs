@@ -128,10 +128,10 @@ pub fn stray(context: &GuessContext) -> Option<Proposal> {
         return None;
     }
     // A closer too many after the whole document is text that is left over.
-    let after = skip(context.rest, |byte| byte == bracket);
+    let ends_text = || cues::skip_space(skip(context.rest, |byte| byte == bracket)).is_empty();
     let closes_all = context.state.nest.depth() == 1
         && context.state.nest.top()?.closer().as_bytes() == [bracket];
-    if closes_all && !context.state.expect.is_pending() && cues::skip_space(after).is_empty() {
+    if closes_all && !context.state.expect.is_pending() && ends_text() {
         return None;
     }
     let doubles = bracket != b'[' && context.before().last() == Some(&bracket);

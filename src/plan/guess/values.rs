@@ -134,7 +134,7 @@ pub fn bare_value(context: &GuessContext) -> Option<Proposal> {
     if !state.nest.has_keys() && start.take_while(|word| is_scalar(word)).count() == 4 {
         return None;
     }
-    let bare = skip_back(&rest[..bare_len(context)], is_blank);
+    let bare = skip_back(whole_text(&rest[..bare_len(context)]), is_blank);
     if bare.is_empty() {
         return None;
     }
@@ -177,8 +177,9 @@ pub fn bare_lines(context: &GuessContext) -> Option<Proposal> {
     if !state.nest.has_keys() || is_comment || starts_value || cues::opening_quote(rest).is_some() {
         return None;
     }
+    memchr::memchr(b'\n', rest)?;
     let (len, is_bracketed) = bare_lines_len(&rest[..rest.len().min(LONGEST_BARE)]);
-    let bare = skip_back(&rest[..len], is_space);
+    let bare = skip_back(whole_text(&rest[..len]), is_space);
     memchr::memchr(b'\n', bare)?;
     let quoted = serde_json::to_string(std::str::from_utf8(bare).ok()?).ok()?;
     let quotes = memchr::memchr_iter(b'"', bare).count();
@@ -225,6 +226,11 @@ fn bare_lines_len(rest: &[u8]) -> (usize, bool) {
     };
     let len = (0..rest.len()).find(|&at| ends_at(at)).unwrap_or(rest.len());
     (len, is_bracketed == Some(true))
+}
+
+/// `bare` without the half of a character that the end of a piece may have left.
+fn whole_text(bare: &[u8]) -> &[u8] {
+    if bare.len() < PIECE { bare } else { whole_characters(bare, PIECE - 1) }
 }
 
 fn is_in_marks(text: &[u8]) -> bool {

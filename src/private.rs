@@ -13,6 +13,7 @@ use crate::engine::syntax::within_limit;
 use crate::gate::Options;
 pub use crate::gate::{Settings, SettingsError};
 pub use crate::json::{Formatter, Kind, Token, Tokens, decode, paths, quote, segments};
+pub use crate::markup::{label_words, marker_names};
 pub use crate::outcome::unusable;
 use crate::outcome::{Error, Outcome};
 pub use crate::plan::{Beam, Tuning};
@@ -20,6 +21,7 @@ pub use crate::rule::Scoped;
 #[cfg(feature = "score")]
 pub use crate::sheet::{Sheet, SheetError, is_same_name, workbook_as_csv};
 use crate::simd::Backend;
+pub use crate::text::Slice;
 
 /// The best reading under the limits of `options`, which is all that they are asked for. Only its JSON
 /// and the spans of its records mean anything.

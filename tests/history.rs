@@ -1,5 +1,6 @@
 //! Tool lists and histories for each provider, and what a response shows while it arrives.
 
+use jmend::__private::Slice;
 use jmend::{Calls, Options, Provider, Response, Tools};
 use jmend_testkit::corpora;
 use serde_json::{Value, json};
@@ -213,12 +214,12 @@ fn what_is_shown_keeps_up_with_a_long_text_and_a_long_call() {
                 .unwrap()
         };
         for at in (0..prose.len()).step_by(6) {
-            feed(&mut calls, &prose[at..at + 6]);
+            feed(&mut calls, prose.part(at..at + 6));
             assert!(calls.shown().len() >= at, "{at}");
         }
         feed(&mut calls, opener);
         for at in (0..arguments.len()).step_by(7) {
-            feed(&mut calls, &arguments[at..arguments.len().min(at + 7)]);
+            feed(&mut calls, arguments.part(at..arguments.len().min(at + 7)));
             assert!(at < 14 || calls.partial()[0].raw.len() >= at, "{at}");
         }
         assert_eq!(calls.partial()[0].raw, arguments);

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use jmend::__private::Formatter;
+use jmend::__private::{Formatter, Slice};
 use jmend::{ErrorKind, Options, Stream, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -115,6 +115,9 @@ fn formatting_does_not_depend_on_the_pieces() {
     let expected = "{\n \"a\": [],\n \"b\\\\\": {\n  \"c\\\" \": [\n   1.50,\n   {}\n  ]\n },\n \"é\": \"x, y: [z]\"\n}";
     for (split, _) in json.char_indices() {
         let mut formatter = Formatter::indented(1);
-        assert_eq!(formatter.format(&json[..split]) + &formatter.format(&json[split..]), expected);
+        assert_eq!(
+            formatter.format(json.part(..split)) + &formatter.format(json.part(split..)),
+            expected
+        );
     }
 }

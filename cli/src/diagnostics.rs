@@ -4,6 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use jmend::__private::Slice;
 use jmend::parts::{Diagnostic, Exactness, Record, Stage};
 use jmend::{ErrorKind, Options, Outcome, Report};
 
@@ -216,7 +217,7 @@ fn render(group: &[&Diagnostic], source: Source, options: &Options) -> String {
 /// The start of `text`, made harmless.
 pub fn clip(text: &str, longest: usize) -> String {
     let end = text.char_indices().nth(longest).map_or(text.len(), |(at, _)| at);
-    harmless(&text[..end]) + if end < text.len() { "..." } else { "" }
+    harmless(text.part(..end)) + if end < text.len() { "..." } else { "" }
 }
 
 /// A short part of one line, the group's spans in it, and how many blank lines were passed first.

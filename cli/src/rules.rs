@@ -1,5 +1,6 @@
 //! `jmend rules`: the list, one rule, or the reference page.
 
+use jmend::__private::Slice;
 use jmend::Rule;
 use jmend::parts::{Exactness, Example, Stage};
 
@@ -48,7 +49,7 @@ pub fn markdown() -> String {
 }
 
 fn description(rule: Rule) -> String {
-    let (initial, rest) = rule.message().split_at(1);
+    let (initial, rest) = rule.message().halves(1);
     format!("{}{rest}. {}", initial.to_uppercase(), rule.explanation())
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use jmend::__private::Slice;
 use jmend::__private::relay::{AgentStep, Policy, Settings};
 use jmend::calls::{Ending, RawCall};
 use pyo3::prelude::*;
@@ -59,7 +60,7 @@ impl Calls {
             if is_event { calls.feed_event(bytes) } else { calls.feed(bytes) }
         })
         .map_err(raised)?;
-        Ok(calls.text()[known..].to_owned())
+        Ok(calls.text().part(known..).to_owned())
     }
 
     fn shown(&mut self) -> PyResult<&str> {

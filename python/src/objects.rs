@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use jmend::__private::{Kind, Token, Tokens, decode};
+use jmend::__private::{Kind, Slice, Token, Tokens, decode};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
@@ -27,7 +27,7 @@ pub fn build<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
     let mut cache = STRINGS.try_lock().ok();
     let (mut outer, mut current, mut key) = (Vec::new(), None, None);
     for token in Tokens::new(json) {
-        let written = &json[token.span.clone()];
+        let written = json.part(token.span.clone());
         let (value, opened) = match token.kind {
             Kind::Key => {
                 key = Some(string(py, cache.as_deref_mut(), written, &token));
@@ -76,7 +76,7 @@ fn string<'py>(
         return PyString::new(py, &decode(written));
     }
     let (bytes, len) = (written.as_bytes(), written.len());
-    let text = &written[1..len - 1];
+    let text = written.part(1..len - 1);
     let Some(cache) = cache.filter(|_| len <= LONGEST_CACHED) else {
         return PyString::new(py, text);
     };
@@ -121,6 +121,6 @@ fn large<'py>(py: Python<'py>, digits: &str) -> PyResult<Bound<'py, PyAny>> {
     if digits.len() <= PLAIN_DIGITS {
         return py.get_type::<PyInt>().call1((digits,));
     }
-    let (high, low) = digits.split_at(digits.len() / 2);
+    let (high, low) = digits.halves(digits.len() / 2);
     large(py, high)?.mul(PyInt::new(py, 10).pow(low.len(), py.None())?)?.add(large(py, low)?)
 }

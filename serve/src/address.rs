@@ -2,6 +2,7 @@
 
 use hyper::header::{HeaderValue, LOCATION};
 use hyper::{Response, Uri};
+use jmend::__private::Slice;
 
 /// The upstream's URL may end in this, as an agent's base URL does.
 const VERSION: &str = "/v1";
@@ -72,7 +73,7 @@ impl Address {
         let mut targets = bases.into_iter().flatten().filter_map(|base| path.strip_prefix(base));
         // A client would take what follows two slashes for a host.
         let is_path =
-            |target: &str| target.starts_with('/') && !target[1..].starts_with(['/', '\\']);
+            |target: &str| target.starts_with('/') && !target.part(1..).starts_with(['/', '\\']);
         let leads_there = |target: &str| self.url_for(target) == [&self.origin, path].concat();
         let target = targets.find(|target| is_path(target) && leads_there(target))?.to_owned();
         response.headers_mut().insert(LOCATION, HeaderValue::from_str(&target).ok()?);

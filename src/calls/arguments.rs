@@ -5,6 +5,7 @@ use serde::de::IgnoredAny;
 use super::field::Field;
 use super::joined::Joined;
 use crate::json::Tree;
+use crate::text::Slice;
 
 const LOST: char = char::REPLACEMENT_CHARACTER;
 
@@ -54,10 +55,10 @@ impl Arguments {
     }
 
     fn note_fragment(&mut self, start: usize) {
-        let (earlier, new) = self.joined.as_str().split_at(start);
+        let (earlier, new) = self.joined.as_str().halves(start);
         if !new.is_empty() {
             self.has_split_letter |= earlier.ends_with(LOST) && new.starts_with(LOST);
-            self.is_piecewise |= !new.starts_with(&earlier[self.last_start..]);
+            self.is_piecewise |= !new.starts_with(earlier.part(self.last_start..));
             self.first_len = if self.fragments == 0 { new.len() } else { self.first_len };
             (self.fragments, self.last_start) = (self.fragments + 1, start);
         }
@@ -97,7 +98,7 @@ impl Arguments {
         let all = self.joined.as_str();
         match &self.stated {
             Some(stated) if all.is_empty() => (stated, 1),
-            _ if self.fragments > 1 && &all[..self.first_len] == "{}" => (&all[2..], 2),
+            _ if self.fragments > 1 && all.part(..self.first_len) == "{}" => (all.part(2..), 2),
             _ => (all, 0),
         }
     }
@@ -105,7 +106,7 @@ impl Arguments {
     /// The text that was meant, or else all that was sent.
     pub fn text(&self) -> (&str, Option<Ambiguous>) {
         let all = self.joined.as_str();
-        let (earlier, last) = all.split_at(self.last_start);
+        let (earlier, last) = all.halves(self.last_start);
         match &self.stated {
             Some(stated) if all.trim().is_empty() => return (stated, None),
             Some(stated) if completes(stated, all) => return (stated, None),
@@ -117,9 +118,9 @@ impl Arguments {
         let error = serde_json::from_str::<IgnoredAny>(all).err().filter(|error| !error.is_eof());
         let decoded_last =
             || serde_json::from_str::<String>(last).unwrap_or_else(|_| last.to_owned());
-        match &all[..self.first_len] {
+        match all.part(..self.first_len) {
             _ if error.is_none() => (all, None),
-            "{}" if is_json(&all[2..]) => (&all[2..], None),
+            "{}" if is_json(all.part(2..)) => (all.part(2..), None),
             // Each fragment repeats all that came before.
             first if !self.is_piecewise && !is_json(first) && is_json(last) => (last, None),
             // Sent again at the end. A second call would have come in pieces, as the first did.
@@ -154,7 +155,7 @@ fn is_json(text: &str) -> bool {
 fn holds_several(text: &str) -> bool {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     values.next().is_some_and(|first| first.is_ok())
-        && text[values.byte_offset()..].trim_start().starts_with('{')
+        && text.part(values.byte_offset()..).trim_start().starts_with('{')
 }
 
 pub fn is_same(left: &str, right: &str) -> bool {

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::json::{Kind, Node, Tree, decode, key_bits};
 use crate::simd::Backend;
+use crate::text::Slice;
 
 /// Deeper JSON is left to the slower check.
 const USUAL_DEPTH: usize = 32;
@@ -103,7 +104,7 @@ impl<'t> Field<'t> {
     pub fn str(self) -> Cow<'t, str> {
         match self.0.filter(|_| self.is_string()) {
             Some(string) if string.has_escape() => decode(string.text()),
-            Some(string) => string.text()[1..string.span().len() - 1].into(),
+            Some(string) => string.text().part(1..string.span().len() - 1).into(),
             None => "".into(),
         }
     }

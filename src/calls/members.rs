@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::field::{Field, is_same_key};
 use crate::json::{Tree, decode, push_quoted, quote};
+use crate::text::Slice;
 
 #[derive(Clone, Debug, Default)]
 pub struct Members(BTreeMap<String, String>);
@@ -43,7 +44,7 @@ impl Members {
 
     pub fn append(&mut self, key: &str, json: &str) {
         let Some(kept) = self.0.get_mut(key) else { return self.set(key, json) };
-        let is_empty = |json: &str| json[1..json.len() - 1].trim().is_empty();
+        let is_empty = |json: &str| json.part(1..json.len() - 1).trim().is_empty();
         let separator = match (kept.as_bytes()[0], json.as_bytes()[0]) {
             (b'"', b'"') => "",
             (b'[', b'[') if is_empty(kept) || is_empty(json) => "",
@@ -51,7 +52,7 @@ impl Members {
             _ => return self.set(key, json),
         };
         kept.pop();
-        kept.extend([separator, &json[1..]]);
+        kept.extend([separator, json.part(1..)]);
     }
 
     pub fn set(&mut self, key: &str, json: &str) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::inspect::Marker;
 use crate::rule::Rule;
-use crate::text::{Cues, words_in};
+use crate::text::{Cues, Slice, words_in};
 
 const ASKS: Cues = Cues::of(
     "use uses using set write put insert add include specify mark* represent* indicat* denot* stand* \
@@ -89,7 +89,7 @@ fn sentence_around(text: &str, span: Range<usize>) -> Vec<String> {
 
 /// A tool that asks for one note of omitted code takes any other.
 fn mentions(text: &str, Marker { rule, text: value, span, .. }: &Marker) -> Vec<Range<usize>> {
-    let own = value[span.clone()].trim();
+    let own = value.part(span.clone()).trim();
     let copies = text.match_indices(own).map(|(at, _)| at..at + own.len());
     let notes = std::iter::successors(next_note(text, 0), |last| next_note(text, last.end));
     let notes = notes.take_while(|_| *rule == Rule::OmittedCode);
@@ -99,9 +99,9 @@ fn mentions(text: &str, Marker { rule, text: value, span, .. }: &Marker) -> Vec<
 /// Words after a comment's marks and an ellipsis, or between two ellipses.
 fn next_note(text: &str, mut from: usize) -> Option<Range<usize>> {
     let dots = |from: usize| {
-        let mut marks = text[from..].match_indices(['.', '…']).map(|(at, _)| from + at);
+        let mut marks = text.part(from..).match_indices(['.', '…']).map(|(at, _)| from + at);
         let is_ellipsis =
-            |&at: &usize| text[at..].starts_with("...") || text[at..].starts_with('…');
+            |&at: &usize| text.part(at..).starts_with("...") || text.part(at..).starts_with('…');
         // Both are three bytes long.
         marks.find(is_ellipsis).map(|at| at..at + 3)
     };
@@ -113,7 +113,7 @@ fn next_note(text: &str, mut from: usize) -> Option<Range<usize>> {
             |closing: &Range<usize>| closing.start - opening.end <= line.len().min(LONGEST_MARKER);
         let closing = dots(opening.end).filter(is_near);
         let is_comment =
-            text[..opening.start].trim_end_matches(' ').ends_with(['/', '#', '*', '-']);
+            text.part(..opening.start).trim_end_matches(' ').ends_with(['/', '#', '*', '-']);
         match closing {
             Some(closing) => return Some(opening.start..closing.end),
             None if is_comment => return Some(opening),
@@ -163,22 +163,25 @@ fn of_clause(words: &[String]) -> Option<Stance> {
 fn around(text: &str, span: Range<usize>) -> (&str, &str) {
     let start = (span.start.saturating_sub(REACH)..).find(|&at| text.is_char_boundary(at));
     let end = (0..=text.len().min(span.end + REACH)).rfind(|&at| text.is_char_boundary(at));
-    (&text[start.unwrap_or(span.start)..span.start], &text[span.end..end.unwrap_or(span.end)])
+    (
+        text.part(start.unwrap_or(span.start)..span.start),
+        text.part(span.end..end.unwrap_or(span.end)),
+    )
 }
 
 /// The text before the first of these ends.
 fn first_of<'t>(text: &'t str, ends: &[&str]) -> &'t str {
-    &text[..ends.iter().filter_map(|end| text.find(end)).min().unwrap_or(text.len())]
+    text.part(..ends.iter().filter_map(|end| text.find(end)).min().unwrap_or(text.len()))
 }
 
 /// The text after the last of these ends.
 fn last_of<'t>(text: &'t str, ends: &[&str]) -> &'t str {
-    &text[ends.iter().filter_map(|end| Some(text.rfind(end)? + end.len())).max().unwrap_or(0)..]
+    text.part(ends.iter().filter_map(|end| Some(text.rfind(end)? + end.len())).max().unwrap_or(0)..)
 }
 
 /// The text before the last of these ends, if it has one.
 fn without_last<'t>(text: &'t str, ends: &[&str]) -> Option<&'t str> {
-    ends.iter().filter_map(|end| text.rfind(end)).max().map(|at| &text[..at])
+    ends.iter().filter_map(|end| text.rfind(end)).max().map(|at| text.part(..at))
 }
 
 #[cfg(test)]

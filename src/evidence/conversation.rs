@@ -6,7 +6,7 @@ use super::asking::{is_forbidden, is_to_be_filled};
 use crate::inspect::Marker;
 use crate::json::{Kind, Node, Tree, decode};
 use crate::outcome::is_feedback;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 
 /// The keys of a request's history.
 const HISTORIES: &str = "messages input contents";
@@ -65,10 +65,10 @@ impl Conversation {
 
     /// A marker by itself may stand in a sentence that forbids it, or in a form to fill in.
     pub fn user_gave(&self, Marker { text, span, names_key, .. }: &Marker, key: &str) -> bool {
-        let (whole, is_only_marker) = (text.trim(), text[span.clone()].trim() == text.trim());
+        let (whole, is_only_marker) = (text.trim(), text.part(span.clone()).trim() == text.trim());
         let is_given = |message: &str, at: usize| {
             let label =
-                message[..at].trim_end_matches(['"', '\'', ' ', '[']).strip_suffix([':', '=']);
+                message.part(..at).trim_end_matches(['"', '\'', ' ', '[']).strip_suffix([':', '=']);
             let is_form = !key.is_empty()
                 && label.is_some_and(|label| label.trim_end_matches(['"', '\'']).ends_with(key));
             let is_short = is_only_marker || !whole.contains('\n');
@@ -82,17 +82,17 @@ impl Conversation {
     }
 
     pub fn was_read(&self, Marker { text, span, is_in_patch, .. }: &Marker) -> bool {
-        let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
-        let end = text[span.end..].find('\n').map_or(text.len(), |len| span.end + len);
-        let own = unmarked(&text[start..end], *is_in_patch);
+        let start = text.part(..span.start).rfind('\n').map_or(0, |at| at + 1);
+        let end = text.part(span.end..).find('\n').map_or(text.len(), |len| span.end + len);
+        let own = unmarked(text.part(start..end), *is_in_patch);
         let has = |lines: &[&str]| {
             memchr::memmem::find(self.said().read.as_bytes(), lines.join("\n").as_bytes()).is_some()
         };
-        if letters(own) >= letters(&text[span.clone()]) + ENOUGH_LETTERS {
+        if letters(own) >= letters(text.part(span.clone())) + ENOUGH_LETTERS {
             return has(&[own]);
         }
-        let before = neighbours(text[..start].lines().rev(), *is_in_patch);
-        let after = neighbours(text[end..].lines(), *is_in_patch);
+        let before = neighbours(text.part(..start).lines().rev(), *is_in_patch);
+        let after = neighbours(text.part(end..).lines(), *is_in_patch);
         before.is_some_and(|lines| has(&Vec::from_iter(lines.into_iter().rev().chain([own]))))
             || after.is_some_and(|lines| has(&[&[own], &lines[..]].concat()))
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 pub(crate) use conversation::Conversation;
 
 use crate::inspect::{Evidence, Marker};
+use crate::text::Slice;
 use crate::verify::Schema;
 
 #[derive(Clone, Debug, Default)]
@@ -39,7 +40,7 @@ impl Request {
 impl Evidence for Asked {
     fn asks_for(&self, marker: &Marker, path: &str) -> bool {
         let outline = self.schema.as_ref().map(Schema::outline);
-        let holders = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
+        let holders = path.match_indices('/').map(|(at, _)| path.part(..at)).chain([path]);
         let of_keys = holders.filter_map(|path| Some(outline?.at(path).descriptions())).flatten();
         let own_names = format!("{} {path}", self.tool);
         asking::asks_for(

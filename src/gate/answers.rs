@@ -9,7 +9,7 @@ use crate::markup::{Piece, Reader, Role};
 use crate::outcome::{Error, ErrorKind, Outcome};
 use crate::record::{Edit, Record};
 use crate::rule::Rule;
-use crate::text::Text;
+use crate::text::{Slice, Text};
 use crate::verify::{Listed, Shapes};
 
 /// What may stand on each side of a whole answer.
@@ -87,7 +87,7 @@ impl Options {
         let [span] = &own_words(text)?[..] else { return None };
         let listed = Listed::of(shapes);
         let mut readings =
-            std::iter::successors(Some(&text[span.clone()]), |words| without_one_mark(words));
+            std::iter::successors(Some(text.part(span.clone())), |words| without_one_mark(words));
         let (rule, json) = readings.find_map(|words| match listed.named_by(words) {
             Some(json) if ending != Ending::Normal && listed.may_go_on(words) => {
                 Some((Rule::FoundAnswer, json.to_owned()))
@@ -96,7 +96,7 @@ impl Options {
             None => (shapes.admits("number") && has_thousands(words))
                 .then(|| (Rule::NumberFormat, words.replace(',', ""))),
         })?;
-        let with_stand_in = [&text[..span.start], STAND_IN, &text[span.end..]].concat();
+        let with_stand_in = [text.part(..span.start), STAND_IN, text.part(span.end..)].concat();
         let around = self.syntax().repair(with_stand_in.as_bytes(), Wanted::ANY).ok()?;
         (around.json().trim() == STAND_IN).then_some(())?;
         let place = |at: usize| if at > span.start { at + span.len() - STAND_IN.len() } else { at };
@@ -149,7 +149,7 @@ fn answer_in_words(text: &str, shapes: &Shapes) -> Option<Vec<Edit>> {
     let mut plain = String::new();
     for span in words {
         plain += &"\n".repeat(span.start - plain.len());
-        plain += &text[span];
+        plain += text.part(span);
     }
     let mentions = listed.mentions(&plain);
     let marks = match mentions.len() {

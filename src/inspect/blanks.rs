@@ -4,7 +4,7 @@ use super::purpose::Purpose;
 use super::stand_ins::is_ellipsis;
 use crate::json::{Kind, Token, Tokens, decode};
 use crate::markup::marker;
-use crate::text::{Cues, is_unspaced, words_in};
+use crate::text::{Cues, Slice, is_unspaced, words_in};
 
 /// As it is written, where a letter may take six bytes.
 const LONGEST: usize = 240;
@@ -255,7 +255,7 @@ impl Phrase {
 pub fn leaves(json: &str) -> impl Iterator<Item = (Token, Blankness)> {
     let mut keys = Vec::new();
     Tokens::new(json).filter_map(move |token| {
-        let written = &json[token.span.clone()];
+        let written = json.part(token.span.clone());
         match token.kind {
             Kind::Object | Kind::Array => keys.push(keys.last().copied().unwrap_or_default()),
             Kind::Close => drop(keys.pop()),
@@ -273,7 +273,7 @@ pub fn leaves(json: &str) -> impl Iterator<Item = (Token, Blankness)> {
 #[cold]
 pub fn has_only_blanks(json: &str) -> bool {
     let add = |sum: u8, (token, own): (Token, Blankness)| {
-        let is_empty = matches!(&json[token.span], "0" | "0.0" | "null" | "\"\"");
+        let is_empty = matches!(json.part(token.span), "0" | "0.0" | "null" | "\"\"");
         (is_empty || own != Blankness::None).then(|| sum.saturating_add(own as u8))
     };
     leaves(json).try_fold(0, add) >= Some(Blankness::Shaped as u8)

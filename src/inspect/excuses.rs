@@ -13,7 +13,7 @@ use super::stand_ins::{SHORTENED, says_code_is_omitted};
 use crate::json::{Kind, Node, Place, decode};
 use crate::markup::{self, Role};
 use crate::rule::Rule;
-use crate::text::{first_line, words_in};
+use crate::text::{Slice, first_line, words_in};
 
 /// So many members of an object are read for what they say of each other.
 const MOST_NEIGHBOURS: usize = 32;
@@ -119,7 +119,8 @@ impl<'a> Studied<'a> {
         let written = (in_output - node.span().start).max(1);
         let (from, decoded) =
             Some(self.cursor.get()).filter(|at| at.0 <= written).unwrap_or((1, 0));
-        let decoded = decoded + decode(&["\"", &node.text()[from..written], "\""].concat()).len();
+        let decoded =
+            decoded + decode(&["\"", node.text().part(from..written), "\""].concat()).len();
         self.cursor.set((written, decoded));
         if self.text.is_char_boundary(decoded) { decoded } else { 0 }
     }
@@ -246,7 +247,7 @@ impl<'a> Studied<'a> {
         let replaced =
             [Purpose::Replaced, Purpose::Sought].map(|purpose| self.neighbour(purpose, 1));
         let Some(old) = replaced.into_iter().flatten().next() else { return false };
-        let (old, words) = (decode(old.text()), marker.text[marker.span.clone()].trim());
+        let (old, words) = (decode(old.text()), marker.text.part(marker.span.clone()).trim());
         let was_read = |at: usize| {
             evidence.was_read(&Marker { text: &old, span: at..at + words.len(), ..marker.clone() })
         };
@@ -258,15 +259,15 @@ impl<'a> Studied<'a> {
     fn markers(&self, rule: Rule, at: usize) -> Vec<Range<usize>> {
         let (text, end) = (&*self.text, self.text.trim_end().len());
         let line_at = |at: usize| {
-            let start = text[..at].rfind('\n').map_or(0, |at| at + 1);
-            start..text[at..].find('\n').map_or(text.len(), |len| at + len)
+            let start = text.part(..at).rfind('\n').map_or(0, |at| at + 1);
+            start..text.part(at..).find('\n').map_or(text.len(), |len| at + len)
         };
-        let last_opened_by = |marks: &[char]| text[..end].rfind(marks).map(|start| start..end);
+        let last_opened_by = |marks: &[char]| text.part(..end).rfind(marks).map(|start| start..end);
         let mut spans = Vec::from_iter(match rule {
             Rule::OmittedCode => Some(line_at(at)),
             Rule::TruncationMarker => last_opened_by(&['[', '(', '<', '（']),
             Rule::LeakedMarkup if !text.contains("to=") => {
-                last_opened_by(&['<']).filter(|_| text[..end].ends_with('>'))
+                last_opened_by(&['<']).filter(|_| text.part(..end).ends_with('>'))
             }
             _ => None,
         });
@@ -294,7 +295,7 @@ fn first_call_tag(text: &str) -> Option<Range<usize>> {
 
 /// What a tool cut from its result is lost if the note of that is written back.
 fn may_be_copied(Marker { rule, text, span, .. }: &Marker) -> bool {
-    let words = &text[span.clone()];
+    let words = text.part(span.clone());
     let is_note_of_cut = || words.contains(char::is_numeric) || SHORTENED.any_of(&words_in(words));
     *rule == Rule::LeakedMarkup || words == LOST || *rule == Rule::OmittedCode && !is_note_of_cut()
 }

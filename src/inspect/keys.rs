@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Findings;
 use crate::json::{Tree, decode};
 use crate::rule::Rule;
+use crate::text::Slice;
 
 /// A larger object is sorted, since too many of its keys would share a bit.
 const MOST_FOR_BITS: usize = 128;
@@ -59,13 +60,13 @@ impl<'a> Keys<'a> {
         let (json, members) = (self.json, &self.members[first..]);
         let key = |index: usize| members[index].key.0..members[index].key.1;
         let value = |index: usize| {
-            &json[key(index).end..members.get(index + 1).map_or(closer, |next| next.key.0)]
+            json.part(key(index).end..members.get(index + 1).map_or(closer, |next| next.key.0))
         };
         let mut order = Vec::from_iter(members.iter().map(|member| member.hash).zip(0..));
         order.sort_unstable();
         for alike in order.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
             let mut keys: Vec<_> =
-                alike.iter().map(|&(_, index)| (decode(&json[key(index)]), index)).collect();
+                alike.iter().map(|&(_, index)| (decode(json.part(key(index))), index)).collect();
             keys.sort_unstable();
             for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
                 let (earlier, later) = (value(pair[0].1), value(pair[1].1));

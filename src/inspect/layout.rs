@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::Slice;
+
 /// Each opens the text that a block looks for, up to a line of `=`.
 const SEARCHES: [&str; 3] = ["<<<<<<< SEARCH", "------- SEARCH", "<<<<<<< ORIGINAL"];
 const PATCH_STARTS: [&str; 4] = ["@@ ", "*** Begin Patch", "*** Update File:", "diff --git "];
@@ -118,7 +120,7 @@ fn holds(lines: &[Range<usize>], at: usize) -> bool {
 
 fn fence_marks(line: &str) -> Option<&str> {
     let mark = line.chars().next().filter(|mark| "`~".contains(*mark))?;
-    let (marks, label) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    let (marks, label) = line.halves(line.len() - line.trim_start_matches(mark).len());
     (marks.len() >= 3 && !label.contains('`')).then_some(marks)
 }
 

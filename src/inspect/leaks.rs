@@ -82,7 +82,7 @@ pub fn runs_into_next_argument(body: &str) -> bool {
         text.match_indices('<').filter_map(|(at, _)| Some((at, marker(&text.as_bytes()[at..])?)));
     let is_call = |role| matches!(role, Some(Role::Call | Role::Argument));
     let Some((at, first)) = tags.find(|(_, tag)| is_call(tag.role)) else { return false };
-    let (before, after) = (text[..at].trim_end(), text[at + first.len..].trim_start());
+    let (before, after) = (text.part(..at).trim_end(), text.part(at + first.len..).trim_start());
     first.role == Some(Role::Argument)
         && !first.is_empty_tag()
         && match first.side {
@@ -92,7 +92,7 @@ pub fn runs_into_next_argument(body: &str) -> bool {
             // The closer was named after its key.
             _ => before.rfind("</").is_some_and(|closer| {
                 before.ends_with('>')
-                    && !before.contains(&["<", &before[closer + 2..before.len() - 1]].concat())
+                    && !before.contains(&["<", before.part(closer + 2..before.len() - 1)].concat())
             }),
         }
 }
@@ -108,7 +108,7 @@ pub fn key_holds_markup(key: &str) -> bool {
 /// Whether the token `written` closes a tag of its own `key` that it did not open, and ends there or
 /// goes on with another element.
 pub fn closes_own_key(key: &str, written: &str) -> bool {
-    let mut tags = memchr::memchr_iter(b'<', written.as_bytes()).map(|at| &written[at + 1..]);
+    let mut tags = memchr::memchr_iter(b'<', written.as_bytes()).map(|at| written.part(at + 1..));
     let closes_key = |tag: &str| tag.strip_prefix('/').is_some_and(|name| name.starts_with(key));
     if key.is_empty() || !tags.any(closes_key) {
         return false;
@@ -166,7 +166,7 @@ pub fn key_holds_json(key: &str) -> bool {
         return false;
     }
     let value_follows = |(at, _): (usize, &str)| {
-        let value = key[at + 2..].trim_start();
+        let value = key.part(at + 2..).trim_start();
         let starts = ["\"", "{\"", "[", "true", "false", "null"];
         value.is_empty()
             || value.starts_with(char::is_numeric)

@@ -25,7 +25,7 @@ use crate::json::decode;
 use crate::rule::{Rule, RuleSet};
 use crate::scan::{self, Job, Sifter, Visitor};
 use crate::simd::Backend;
-use crate::text::backslash;
+use crate::text::{Slice, backslash};
 use crate::text::{is_space, skip, starts_with_ignoring_case};
 
 /// `input` as text, if it is one strict array or object with no finding. It takes one pass, and
@@ -156,7 +156,7 @@ impl Visitor for Inspector<'_> {
         if self.oddities != Oddities::default() {
             self.odd_string(span.clone(), is_key);
             if is_key {
-                self.keys.add(span.clone(), decode(&self.json[span]).as_bytes());
+                self.keys.add(span.clone(), decode(self.json.part(span)).as_bytes());
             }
         } else if is_key {
             self.key(span);
@@ -285,15 +285,15 @@ impl<'a> Inspector<'a> {
     fn look_at_blank(&mut self, span: Range<usize>) {
         if self.blankness < Blankness::SaysWhat {
             let key = ["\"", key_before(self.json, span.start), "\""].concat();
-            let own = blanks::blankness(&decode(&key), &decode(&self.json[span]));
+            let own = blanks::blankness(&decode(&key), &decode(self.json.part(span)));
             self.blankness = self.blankness.max(own);
         }
     }
 
     #[inline(never)]
     fn odd_string(&mut self, span: Range<usize>, is_key: bool) {
-        let (written, seen) = (&self.json[span.clone()], std::mem::take(&mut self.oddities));
-        let body = &written[1..written.len() - 1];
+        let (written, seen) = (self.json.part(span.clone()), std::mem::take(&mut self.oddities));
+        let body = written.part(1..written.len() - 1);
         if seen.may_hide
             && self.findings.wants(Rule::HiddenCharacters)
             && strings::hides_text(written)
@@ -329,7 +329,7 @@ impl<'a> Inspector<'a> {
     }
 
     fn odd_key(&mut self, span: Range<usize>, seen: Oddities) {
-        let written = &self.json[span.clone()];
+        let written = self.json.part(span.clone());
         let key = decode(written);
         if seen.has_routing_header || key.contains('<') && leaks::key_holds_markup(&key) {
             self.findings.add(Rule::LeakedMarkup, span);

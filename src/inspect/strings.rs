@@ -93,8 +93,8 @@ pub fn has_lost_letter(text: &str) -> bool {
         pair[0].ends_with(char::is_alphabetic) && pair[1].starts_with(char::is_alphabetic)
     };
     let is_at_edge = |(at, lost): (usize, &str)| {
-        text[..at].ends_with(char::is_alphabetic)
-            || text[at + lost.len()..].starts_with(char::is_alphabetic)
+        text.part(..at).ends_with(char::is_alphabetic)
+            || text.part(at + lost.len()..).starts_with(char::is_alphabetic)
     };
     pieces.windows(2).any(is_between)
         || is_one_line && text.match_indices(char::REPLACEMENT_CHARACTER).any(is_at_edge)
@@ -105,7 +105,7 @@ pub fn has_linked_name(text: &str) -> bool {
     text.match_indices("](http").any(|(at, _)| {
         let near = &text.as_bytes()[at.saturating_sub(128)..at];
         let name = memchr::memrchr(b'[', near).map_or(&[][..], |open| &near[open + 1..]);
-        let address = text[at + "](http".len()..].trim_start_matches('s').strip_prefix("://");
+        let address = text.part(at + "](http".len()..).trim_start_matches('s').strip_prefix("://");
         let after = address.and_then(|host| {
             host.as_bytes()
                 .get(name.len()..)

@@ -1,12 +1,13 @@
 //! Quotes input in messages: short, on one line, and with nothing that a terminal would act on.
 
 use super::Formatter;
+use crate::text::Slice;
 
 const LONGEST: usize = 60;
 
 /// The start of `json`, compact and escaped.
 pub fn brief(json: &str) -> String {
-    let start = &json[..json.char_indices().nth(4 * LONGEST).map_or(json.len(), |(at, _)| at)];
+    let start = json.part(..json.char_indices().nth(4 * LONGEST).map_or(json.len(), |(at, _)| at));
     let compact = Formatter::compact().format(start);
     clip(&compact, LONGEST)
         + if start.len() < json.len() && compact.chars().count() <= LONGEST { "..." } else { "" }

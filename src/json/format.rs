@@ -1,6 +1,6 @@
 //! Lays strict JSON out again, touching nothing but the white space between tokens.
 
-use crate::text::is_space;
+use crate::text::{Slice, is_space};
 
 /// Reformats repaired JSON, which may arrive in pieces. Key order, digits and escapes stay.
 ///
@@ -40,7 +40,7 @@ impl Formatter {
             }
             let closes = matches!(byte, b'}' | b']');
             if is_space(byte) {
-                output.push_str(&piece[copied..at]);
+                output.push_str(piece.part(copied..at));
                 copied = at + 1;
                 continue;
             }
@@ -48,13 +48,13 @@ impl Formatter {
             let Some(indent) = self.indent else { continue };
             self.depth = self.depth.saturating_sub(closes.into());
             if std::mem::take(&mut self.just_opened) != closes {
-                output.push_str(&piece[std::mem::replace(&mut copied, at)..at]);
+                output.push_str(piece.part(std::mem::replace(&mut copied, at)..at));
                 self.break_line(indent, &mut output);
             }
             match byte {
                 b'{' | b'[' => (self.depth, self.just_opened) = (self.depth + 1, true),
                 b',' | b':' => {
-                    output.push_str(&piece[std::mem::replace(&mut copied, at + 1)..=at]);
+                    output.push_str(piece.part(std::mem::replace(&mut copied, at + 1)..=at));
                     if byte == b',' {
                         self.break_line(indent, &mut output)
                     } else {
@@ -64,7 +64,7 @@ impl Formatter {
                 _ => {}
             }
         }
-        output + &piece[copied..]
+        output + piece.part(copied..)
     }
 
     fn break_line(&self, indent: usize, output: &mut String) {

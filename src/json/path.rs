@@ -1,6 +1,7 @@
 //! JSON Pointers for offsets into strict JSON.
 
 use super::tokens::{Kind, Tokens, decode};
+use crate::text::Slice;
 
 /// A longer pointer stops at an ancestor, or one huge key would be repeated for every record in it.
 const LONGEST: usize = 4096;
@@ -23,7 +24,7 @@ pub fn paths(json: &str, offsets: impl IntoIterator<Item = usize>) -> Vec<String
         }
         match (token.kind, open.last_mut()) {
             (Kind::Close, _) => drop(open.pop()),
-            (Kind::Key, Some(segment)) => *segment = Segment::Key(&json[token.span.clone()]),
+            (Kind::Key, Some(segment)) => *segment = Segment::Key(json.part(token.span.clone())),
             (_, Some(Segment::Elements(count))) => *count += 1,
             _ => {}
         }

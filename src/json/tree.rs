@@ -5,6 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::tokens::{Kind, Token, Tokens};
+use crate::text::Slice;
 
 /// An event of a stream has about so many, and they fit in a small allocation.
 const USUAL_NODES: usize = 32;
@@ -121,7 +122,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn text(self) -> &'t str {
-        &self.tree.json[self.span()]
+        self.tree.json.part(self.span())
     }
 
     pub fn bytes(self) -> &'t [u8] {

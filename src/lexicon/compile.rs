@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::fold::fold_phrase;
 use super::tables::*;
+use crate::text::Slice;
 
 const LANGUAGES: [&str; 9] = [
     include_str!("languages/en.txt"),
@@ -142,7 +143,7 @@ impl Compiler {
             }
             let (operator, width) =
                 GAPS.iter().find(|(operator, _)| after.starts_with(operator))?;
-            (rest, gap) = (&after[operator.len()..], Some(*width));
+            (rest, gap) = (after.part(operator.len()..), Some(*width));
         }
     }
 
@@ -155,7 +156,7 @@ impl Compiler {
         let (start, stem) = (self.text.len(), phrase.strip_suffix('*'));
         let words = stem.unwrap_or(phrase);
         fold_phrase(words, &mut self.text);
-        let width = self.text[start..].split_terminator(' ').map(width_of).sum();
+        let width = self.text.part(start..).split_terminator(' ').map(width_of).sum();
         let text = start..self.text.len().checked_sub(stem.is_some().into())?;
         let folded = self.text.as_bytes().get(text.clone())?;
         match folded {

@@ -14,6 +14,7 @@ mod tables;
 use std::ops::Range;
 
 use crate::rule::{Rule, Trust};
+use crate::text::Slice;
 use fold::Folded;
 use search::Search;
 pub use stock::{Zone, first_unknown, is_label};
@@ -168,7 +169,7 @@ fn read(
     }
     let (mut search, mut cues) = (Search::new(&LEXICON), Vec::new());
     for (index, sentence) in folded.sentences.iter().enumerate().skip(first) {
-        let meanings = search.meanings(&folded.text[sentence.units.clone()], zones(index));
+        let meanings = search.meanings(folded.text.part(sentence.units.clone()), zones(index));
         cues.extend(meanings.into_iter().map(|meaning| (meaning, sentence.source.clone())));
     }
     cues

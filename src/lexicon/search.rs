@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::Meaning;
 use super::tables::{Lexicon, Section, WORD, Zones, width_of};
+use crate::text::Slice;
 
 /// A part goes on from one of this many of the latest places where the part before it ended.
 const LOOK_BACK: usize = 4;
@@ -97,7 +98,8 @@ impl<'a> Search<'a> {
                     }
                 }
             });
-            (at, place) = (at + len + 1, place.saturating_add(width_of(&sentence[at..at + len])));
+            (at, place) =
+                (at + len + 1, place.saturating_add(width_of(sentence.part(at..at + len))));
         }
 
         self.hits

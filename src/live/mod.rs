@@ -19,6 +19,7 @@ pub use event::Event;
 use crate::gate::{Input, Options};
 use crate::outcome::{Error, Outcome, Verdict};
 use crate::plan::Planner;
+use crate::text::Slice;
 use event::Listener;
 use narrator::Narrator;
 use reader::Reader;
@@ -174,7 +175,7 @@ impl Live {
         let agreed = reader.unchanged.min(self.shown.len());
         let (old, new) = (&self.shown.as_bytes()[agreed..], &reader.json.as_bytes()[agreed..]);
         if old.is_empty() || extends(new, old) {
-            let more = &reader.json[self.shown.len()..];
+            let more = reader.json.part(self.shown.len()..);
             self.narrator.tell(more, usize::MAX, listener);
             self.shown.push_str(more);
         } else {
@@ -200,7 +201,7 @@ impl Live {
         let whole_until = outcome.cut_offset().map_or(json.len(), |at| at.saturating_sub(skipped));
         let told = self.shown.len();
         if told <= whole_until && extends(json.as_bytes(), self.shown.as_bytes()) {
-            self.narrator.tell(&json[told..], whole_until - told, listener);
+            self.narrator.tell(json.part(told..), whole_until - told, listener);
         } else {
             let old = View { json: &self.narrator.closed(&self.shown), whole_until: told };
             revise::tell(old, View { json, whole_until }, listener);

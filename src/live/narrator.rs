@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::event::{Event, Listener};
 use super::path::Path;
 use crate::json::{decode, push_segment, string_end};
-use crate::text::{count, is_space};
+use crate::text::{Slice, count, is_space};
 
 #[derive(Default)]
 pub struct Narrator {
@@ -56,7 +56,7 @@ impl Narrator {
     pub fn tell(&mut self, piece: &str, whole_until: usize, listener: Listener) {
         let mut at = 0;
         while at < piece.len() {
-            let rest = &piece[at..];
+            let rest = piece.part(at..);
             let (len, closes) = match self.in_string {
                 true => self.string_body(rest, listener),
                 false => self.token(rest, listener),
@@ -72,7 +72,7 @@ impl Narrator {
     #[inline]
     fn string_body(&mut self, rest: &str, listener: Listener) -> (usize, bool) {
         let (end, has_escape) = string_end(rest.as_bytes());
-        let body = &rest[..end.unwrap_or(rest.len())];
+        let body = rest.part(..end.unwrap_or(rest.len()));
         if has_escape {
             self.path.append(&decode(&["\"", body, "\""].concat()), listener);
         } else if !body.is_empty() {
@@ -96,7 +96,7 @@ impl Narrator {
                 (b'}' | b']', _) => return (1, self.open.pop().is_some()),
                 (b'"', Next::Key) => {
                     let len = string_end(&bytes[1..]).0.map_or(rest.len(), |end| end + 2);
-                    push_segment(&mut self.path.text, &decode(&rest[..len]));
+                    push_segment(&mut self.path.text, &decode(rest.part(..len)));
                     level.next = Next::Member;
                     return (len, false);
                 }
@@ -115,7 +115,7 @@ impl Narrator {
             b'[' => (1, "[]"),
             _ => {
                 let len = 1 + count(&bytes[1..], |byte| !is_gap(byte) && !b"]}".contains(&byte));
-                (len, &rest[..len])
+                (len, rest.part(..len))
             }
         };
         match bytes[0] {

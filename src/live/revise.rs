@@ -7,6 +7,7 @@ use super::event::{Event, Listener};
 use super::narrator::Narrator;
 use super::path::Path;
 use crate::json::{Kind, Node, Tree, decode, push_segment};
+use crate::text::Slice;
 
 /// Strict JSON in which whatever ends after `whole_until` is still open.
 #[derive(Clone, Copy)]
@@ -51,7 +52,8 @@ pub fn tell(old: View, new: View, listener: Listener) {
             tasks.push((path.text.len(), Task::Close));
         }
         if after.kind() == Kind::String {
-            let text = &decode(after.text())[decode(before.text()).len()..];
+            let whole = decode(after.text());
+            let text = whole.part(decode(before.text()).len()..);
             if !text.is_empty() {
                 path.append(text, listener);
             }

@@ -9,7 +9,7 @@ use crate::plan::Ending;
 use crate::record::Edit;
 use crate::record::emit;
 use crate::rule::Rule;
-use crate::text::{Text, is_among};
+use crate::text::{Slice, Text, is_among};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -109,7 +109,7 @@ impl Candidate {
         match tokens.next().map(|token| token.kind) {
             Some(Kind::Object) => {
                 let key = tokens.next().filter(|token| token.kind == Kind::Key);
-                (Shape::Keyed, key.map(|key| &json[key.span]))
+                (Shape::Keyed, key.map(|key| json.part(key.span)))
             }
             _ if json.starts_with('[') => (Shape::Array, None),
             _ => (Shape::Scalar, None),
@@ -124,7 +124,7 @@ impl Candidate {
         let json = self.json(text);
         let (mut key, mut blanks) = ("", 0);
         for token in Tokens::new(json) {
-            let written = &json[token.span];
+            let written = json.part(token.span);
             match token.kind {
                 Kind::Key => key = written,
                 Kind::String if is_blank_to_fill(written.trim_matches('"')) => blanks += 1,

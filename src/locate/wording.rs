@@ -131,11 +131,12 @@ fn key_words(json: &str) -> Vec<String> {
     let mut spaced = String::new();
     let members = Tokens::new(json).zip(Tokens::new(json).skip(1));
     // The key of a flag names a state, as in "the cancelled order", and that says something.
-    let is_flag = |value: &Token| ["true", "false", "null"].contains(&&json[value.span.clone()]);
+    let is_flag =
+        |value: &Token| ["true", "false", "null"].contains(&json.part(value.span.clone()));
     let things = members.filter(|(key, value)| key.kind == Kind::Key && !is_flag(value));
     for (key, _) in things.take(MOST_KEYS) {
         let mut was_small = false;
-        for letter in decode(&json[key.span]).chars().chain([' ']) {
+        for letter in decode(json.part(key.span)).chars().chain([' ']) {
             if std::mem::replace(&mut was_small, letter.is_lowercase()) && letter.is_uppercase() {
                 spaced.push(' ');
             }

@@ -108,7 +108,7 @@ impl Marker<'_> {
         std::iter::from_fn(move || {
             let (name, written) = rest.split_once('=')?;
             let (value, after) = match written.chars().next()? {
-                quote @ ('"' | '\'') => written[1..].split_once(quote)?,
+                quote @ ('"' | '\'') => written.part(1..).split_once(quote)?,
                 _ if name.is_empty() => (written.trim_end(), ""),
                 _ => written.split_once(' ').unwrap_or((written, "")),
             };
@@ -157,7 +157,7 @@ impl Marker<'_> {
             .replace('|', ":");
         // Hunyuan gives its tags a suffix such as `:6124c78e`.
         let suffix = name.rfind(':').filter(|&at| {
-            name.len() - at == 9 && name[at + 1..].bytes().all(|byte| byte.is_ascii_hexdigit())
+            name.len() - at == 9 && name.part(at + 1..).bytes().all(|byte| byte.is_ascii_hexdigit())
         });
         name.truncate(suffix.unwrap_or(name.len()));
         let mut marker =

@@ -20,4 +20,4 @@ pub use marker::{MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker
 pub use reader::{Piece, Reader};
 pub use scope::{Holds, Voice};
 pub use surroundings::{Place, Surroundings};
-pub use table::{Role, has_words};
+pub use table::{Role, has_words, label_words, marker_names};

@@ -92,6 +92,16 @@ const LABELS: [(Role, &str); 5] = [
     (Speaker, "here is my thought process|here's my thought process"),
 ];
 
+/// For the fuzzers' dictionary.
+pub fn marker_names() -> impl Iterator<Item = &'static str> {
+    MARKERS.iter().flat_map(|(.., names)| names.iter())
+}
+
+/// For the fuzzers' dictionary.
+pub fn label_words() -> impl Iterator<Item = &'static str> {
+    LABELS.iter().flat_map(|(_, labels)| labels.split('|'))
+}
+
 /// The first row with this name, among those that `admits` its reach.
 pub fn find(name: &str, admits: impl Fn(Reach) -> bool) -> Option<(Role, Reach)> {
     let mut rows = MARKERS.iter().filter(|(_, reach, _)| admits(*reach));

@@ -3,6 +3,7 @@
 use super::{Diagnostic, Report, Resume};
 use crate::json::clip;
 use crate::rule::{Rule, Stage};
+use crate::text::Slice;
 
 /// No point is begun past this many bytes, and each is clipped, so the whole has a bound.
 const ENOUGH: usize = 1200;
@@ -127,7 +128,7 @@ fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
             if rule.is_about_response()
                 || rule.exactness().is_some() && objection.replacement.is_none() =>
         {
-            let (initial, rest) = objection.message.split_at(1);
+            let (initial, rest) = objection.message.halves(1);
             format!(
                 "{}{}.",
                 initial.to_uppercase(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Outcome, Resume};
 use crate::json::{Formatter, Kind, Tokens, paths};
 use crate::record::Record;
-use crate::text::is_space;
+use crate::text::{Slice, is_space};
 
 struct Container {
     is_array: bool,
@@ -50,6 +50,6 @@ pub fn find(outcome: &Outcome, record: &Record, cut: usize) -> Option<Resume> {
     Some(Resume {
         path: paths(json, [array.start]).pop()?,
         count: array.count,
-        last: array.last.clone().map(|last| Formatter::compact().format(&json[last])),
+        last: array.last.clone().map(|last| Formatter::compact().format(json.part(last))),
     })
 }

@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use crate::gate::Options;
 use crate::json::{Kind, Node, Tree, decode, segments};
 use crate::live::{self, Event, Live};
+use crate::text::Slice;
 use crate::verify::Schema;
 
 /// How the AI SDK wraps a list. It hands on each item once, so those are never written again.
@@ -63,17 +64,17 @@ impl Preview {
             while self.send_item(shown).is_some() {}
         } else if shown.starts_with('{') {
             let end = shown.rfind('}').filter(|_| is_closed).unwrap_or(shown.len());
-            self.read += &shown[self.read.len()..end];
-            self.sent += &shown[known..end];
+            self.read += shown.part(self.read.len()..end);
+            self.sent += shown.part(known..end);
         }
         self.live = Some(live).filter(|_| !is_closed);
-        &self.sent[known..]
+        self.sent.part(known..)
     }
 
     /// What makes the text that has gone out read as `json`. `None` if nothing can.
     pub fn rest(&self, json: &str) -> Option<String> {
         if live::extends(json.trim_start().as_bytes(), self.sent.as_bytes()) {
-            return Some(json.trim_start()[self.sent.len()..].to_owned());
+            return Some(json.trim_start().part(self.sent.len()..).to_owned());
         }
         let closed = live::closed(&self.sent);
         let gated = crate::calls::field::parse(json.as_bytes())?;
@@ -83,7 +84,7 @@ impl Preview {
         }
         let mut sent: HashMap<_, _> =
             old.root().members().map(|(key, value)| (decode(key.text()), value)).collect();
-        let mut rest = closed[self.sent.len()..closed.len() - 1].to_owned();
+        let mut rest = closed.part(self.sent.len()..closed.len() - 1).to_owned();
         let mut separator = if sent.is_empty() { "" } else { "," };
         for (key, value) in new.members() {
             if sent.remove(&decode(key.text())).is_none_or(|old| old.text() != value.text()) {
@@ -97,10 +98,10 @@ impl Preview {
     /// Sends the next item if it is whole, as the schema repairs it.
     fn send_item(&mut self, shown: &str) -> Option<()> {
         let start = if self.read.is_empty() { shown.find('[')? + 1 } else { self.read.len() };
-        let rest = shown[start..].trim_start().trim_start_matches(',');
+        let rest = shown.part(start..).trim_start().trim_start_matches(',');
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
         values.next()?.ok()?;
-        let (item, after) = rest.split_at(values.byte_offset());
+        let (item, after) = rest.halves(values.byte_offset());
         let alone = [LIST_START, item, "]}"].concat();
         let repaired = self.options.repair(&alone).ok()?;
         let is_of_item = |path: &str| segments(path).count() > 1;
@@ -108,7 +109,7 @@ impl Preview {
         let tree = Tree::new(repaired.json());
         let item = items(tree.root()).next()?.text();
         self.sent.extend([if self.sent.is_empty() { LIST_START } else { "," }, item]);
-        self.read += &shown[self.read.len()..shown.len() - after.len()];
+        self.read += shown.part(self.read.len()..shown.len() - after.len());
         Some(())
     }
 }

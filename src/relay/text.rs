@@ -7,6 +7,7 @@ use crate::calls::field::Field;
 use crate::calls::in_text::{self, Follower};
 use crate::calls::joined::Joined;
 use crate::gate::Options;
+use crate::text::Slice;
 
 /// Which text waits for the end signal.
 #[derive(Clone)]
@@ -87,7 +88,7 @@ impl HeldText {
                 let plain =
                     follower.undecided_from().min(follower.calls_from().unwrap_or(usize::MAX));
                 // No server takes a text of only white space back.
-                if self.released > 0 || !text[..plain].trim_start().is_empty() {
+                if self.released > 0 || !text.part(..plain).trim_start().is_empty() {
                     self.released = self.released.max(plain);
                 }
                 if follower.has_call() {

@@ -8,6 +8,7 @@ use super::text::{HeldText, Hold};
 use super::verdict::{Decision, Outgoing};
 use crate::calls::field::Field;
 use crate::calls::members::Members;
+use crate::text::Slice;
 
 pub struct Timeline {
     text: HeldText,
@@ -94,7 +95,7 @@ impl Timeline {
         event: impl FnOnce() -> Members,
     ) -> bool {
         let span = self.text.push(fragment);
-        let is_whole = self.text.joined().as_str()[span.clone()] == fragment.str();
+        let is_whole = self.text.joined().as_str().part(span.clone()) == fragment.str();
         let passes = is_whole && self.text.is_all_released();
         if !passes {
             self.queue_text(block, event(), span);

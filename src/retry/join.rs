@@ -6,6 +6,7 @@ use crate::gate::Options;
 use crate::json::{Finder, Kind, Node, Tree, clip, quote, segments};
 use crate::outcome::{Outcome, Report, Resume};
 use crate::rule::Rule;
+use crate::text::Slice;
 
 /// A value whose only fault is that it stops inside a list, after at least one whole element.
 pub struct CutList {
@@ -63,7 +64,7 @@ impl CutList {
 
         let seam =
             kept.checked_sub(1).map_or(old_list.span().start + 1, |last| old[last].span().end);
-        let mut text = self.json[..seam].to_owned();
+        let mut text = self.json.part(..seam).to_owned();
         for (index, element) in new[repeated..].iter().enumerate() {
             text += if kept + index > 0 { ", " } else { "" };
             text += element.text();
@@ -100,7 +101,7 @@ impl CutList {
         if root.kind() == Kind::Array {
             return Some((vec![root], ""));
         }
-        let own_key = &path[path.rfind('/')?..];
+        let own_key = path.part(path.rfind('/')?..);
         let list = Finder::new(tree).find(own_key).filter(|list| list.kind() == Kind::Array)?;
         Some((vec![root, list], own_key))
     }

@@ -5,6 +5,7 @@ use super::field::{Expected, Field};
 use super::normal::{Normal, Spelling, fold};
 use super::normalising::{DecimalMark, FieldRules};
 use crate::json::{Kind, Node, Tree, decode, plain_text, quote};
+use crate::text::Slice;
 
 /// Anything deeper must be written the same.
 const DEEPEST: usize = 32;
@@ -103,7 +104,8 @@ pub fn of_run(field: &Field, found: Node) -> Normal {
 
 pub fn is_empty(text: &str, rules: &FieldRules) -> bool {
     let text = text.trim();
-    let is_hollow = text.starts_with(['[', '{']) && ["]", "}"].contains(&text[1..].trim_start());
+    let is_hollow =
+        text.starts_with(['[', '{']) && ["]", "}"].contains(&text.part(1..).trim_start());
     text.is_empty() || is_hollow || !rules.empty.is_empty() && rules.empty.contains(&fold(text))
 }
 

@@ -12,6 +12,7 @@ pub use names::{is_same_name, letters};
 pub use workbook::as_csv as workbook_as_csv;
 
 use crate::json::{brief, quote};
+use crate::text::Slice;
 use lines::Lines;
 
 /// The header is looked for this many rows down, below any title.
@@ -80,7 +81,8 @@ impl<R: Read> Sheet<R> {
 
     /// The fence of a pasted block is no row, and neither is a header that is repeated.
     fn is_blank(&self, cells: &[String]) -> bool {
-        let is_empty = |cell: &String| cell.trim_matches('`').is_empty() || cell == &LAST_ROW[1..];
+        let is_empty =
+            |cell: &String| cell.trim_matches('`').is_empty() || cell == LAST_ROW.part(1..);
         cells.iter().all(is_empty) || cells == self.header
     }
 }

@@ -102,11 +102,6 @@ pub trait Mask:
     }
 
     #[inline(always)]
-    fn has(self, bit: usize) -> bool {
-        self.words().as_ref()[bit / 64 % Self::WORDS] >> (bit % 64) & 1 == 1
-    }
-
-    #[inline(always)]
     fn last_before(self, bit: usize) -> Option<usize> {
         let (words, index) = (self.words(), bit / 64 % Self::WORDS);
         match words.as_ref()[index] & ((1 << (bit % 64)) - 1) {

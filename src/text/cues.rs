@@ -1,5 +1,7 @@
 //! Looks for words from short lists in several languages.
 
+use crate::text::Slice;
+
 /// Words in lower case with spaces between them. One that ends in `*` is a stem. One in a script
 /// without spaces is found anywhere.
 #[derive(Clone, Copy)]
@@ -65,7 +67,7 @@ pub fn words_in(text: &str) -> Vec<String> {
         let is_in_word = letter.is_alphanumeric();
         let ends_word = !is_in_word || letter.is_uppercase() && last.is_lowercase();
         if let Some(start) = start.take_if(|_| ends_word) {
-            words.push(text[start..at].to_lowercase());
+            words.push(text.part(start..at).to_lowercase());
         }
         start = start.or(is_in_word.then_some(at));
         last = letter;

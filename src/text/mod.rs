@@ -3,10 +3,12 @@
 pub mod backslash;
 mod cues;
 mod invalid;
+mod slice;
 mod words;
 
 pub use cues::{Cues, is_unspaced, words_in};
 pub use invalid::Invalid;
+pub use slice::Slice;
 pub use words::*;
 
 /// The bytes that the engine can see. Every position in `grammar`, `plan` and `locate` is an

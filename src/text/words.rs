@@ -81,6 +81,10 @@ impl Words {
             && self.list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.list.split(' ')
+    }
+
     pub fn position(&self, word: &str) -> Option<u64> {
         let mut entries =
             self.may_have(word.as_bytes()).then(|| (0..).zip(self.list.split(' ')))?;

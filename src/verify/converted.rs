@@ -14,6 +14,7 @@ use crate::inspect::Finding;
 use crate::json::{Finder, Kind, Node, Tree, brief, decode, quote};
 use crate::record::{Edit, emit};
 use crate::rule::Rule;
+use crate::text::Slice;
 
 pub struct Converted<'a> {
     written: &'a str,
@@ -38,7 +39,7 @@ impl<'a> Converted<'a> {
             finding.span = start.start..last.end.max(start.start);
             let is_converted = self.changes.iter().any(|change| change.span == finding.span);
             if let Some(message) = finding.message.as_mut().filter(|_| is_converted) {
-                let written = brief(&self.written[finding.span.clone()]);
+                let written = brief(self.written.part(finding.span.clone()));
                 *message = format!("its type converts {written}, and then: {message}");
             }
         }

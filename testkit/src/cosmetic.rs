@@ -1,6 +1,7 @@
 //! Faults that leave one reading: other dialects, and the text that models put around a value.
 
 use fastrand::Rng;
+use jmend::__private::Slice;
 
 use crate::document::{Document, Kind, Token};
 use crate::pick;
@@ -60,7 +61,7 @@ fn rewrite(document: &mut Document, mut new_text: impl FnMut(&Token) -> Option<S
 
 /// The body of a strict string, with its escaped double quotes made raw.
 pub fn with_raw_quotes(strict: &str) -> String {
-    let body = &strict[1..strict.len() - 1];
+    let body = strict.part(1..strict.len() - 1);
     body.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\\\")
 }
 

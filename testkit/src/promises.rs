@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use jmend::__private::Tuning;
+use jmend::__private::{Slice, Tuning};
 use jmend::parts::Record;
 use jmend::{Error, ErrorKind, Options, Outcome, Stream, Verdict};
 use serde_json::value::RawValue;
@@ -18,11 +18,12 @@ pub fn is_strict(bytes: &[u8]) -> bool {
 fn has_lone_surrogate(json: &str) -> bool {
     let mut rest = json;
     while let Some(start) = rest.find('"') {
-        let mut strings = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<String>();
+        let mut strings =
+            serde_json::Deserializer::from_str(rest.part(start..)).into_iter::<String>();
         if !matches!(strings.next(), Some(Ok(_))) {
             return true;
         }
-        rest = &rest[start + strings.byte_offset()..];
+        rest = rest.part(start + strings.byte_offset()..);
     }
     false
 }

@@ -1,6 +1,7 @@
 //! Long lists in which every row has the same fault.
 
 use fastrand::Rng;
+use jmend::__private::Slice;
 use serde_json::{Value, json};
 
 use crate::{Case, pick};
@@ -15,11 +16,11 @@ pub struct RowFault {
 }
 
 fn without_last(text: &str) -> String {
-    text[..text.len() - 1].to_owned()
+    text.part(..text.len() - 1).to_owned()
 }
 
 fn without_first(text: &str) -> String {
-    text[1..].to_owned()
+    text.part(1..).to_owned()
 }
 
 /// The comma after a value is added later, so this marks it as lost.

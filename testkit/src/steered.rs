@@ -1,6 +1,7 @@
 //! Real calls' arguments with a fault that needs a guess, each with the closed schema that they fit.
 
 use fastrand::Rng;
+use jmend::__private::Slice;
 use serde_json::{Value, json};
 
 use crate::promises::is_strict;
@@ -80,5 +81,5 @@ fn lost_bracket(json: &str, rng: &mut Rng) -> Option<String> {
     let is_bracket = |kind| matches!(kind, Kind::Object | Kind::Array | Kind::Close);
     let brackets = Vec::from_iter(Tokens::new(json).skip(1).filter(|token| is_bracket(token.kind)));
     let lost = rng.choice(brackets)?.span;
-    Some([&json[..lost.start], &json[lost.end..]].concat())
+    Some([json.part(..lost.start), json.part(lost.end..)].concat())
 }

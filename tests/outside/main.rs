@@ -7,6 +7,7 @@ mod verify;
 use std::fmt::Write;
 
 use fastrand::Rng;
+use jmend::__private::Slice;
 use jmend_testkit::words::Words;
 use jmend_testkit::{corpora, damage, events, gate_past_words, is_value, promises};
 use libtest_mimic::{Arguments, Trial};
@@ -61,7 +62,7 @@ fn json_test_suite() {
                 continue;
             }
         };
-        match &name[..2] {
+        match name.part(..2) {
             "y_" => {
                 assert!(
                     outcome.json().as_bytes() == bytes && outcome.records().next().is_none(),

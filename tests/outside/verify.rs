@@ -1,6 +1,7 @@
 //! Schemas on real tool calls, and source checks on real extractions.
 
 use fastrand::Rng;
+use jmend::__private::Slice;
 use jmend::{Options, Schema, Source};
 use jmend_testkit::sources::Accepted;
 use jmend_testkit::{corpora, is_value, promises};
@@ -88,7 +89,7 @@ fn with_changed_digit(record: &Value, rng: &mut Rng) -> Option<String> {
         let (at, digit) =
             rng.choice(text.match_indices(|c: char| c.is_ascii_digit()).collect::<Vec<_>>())?;
         let other = Some(rng.digit(10).to_string()).filter(|other| other != digit)?;
-        serde_json::from_str(&[&text[..at], &other, &text[at + 1..]].concat()).ok()
+        serde_json::from_str(&[text.part(..at), &other, text.part(at + 1..)].concat()).ok()
     })
     .find_map(|leaf| leaf)?;
     Some(changed.to_string())

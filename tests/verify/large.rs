@@ -1,5 +1,6 @@
 //! Large values, long numbers, and the files that a schema may read.
 
+use jmend::__private::Slice;
 use jmend::{Options, Rule, Schema};
 use jmend_testkit::{heavy, promises};
 use serde_json::json;
@@ -82,7 +83,7 @@ fn schema_errors_are_capped_and_keep_their_places() {
     let refusal = options(r#"{"items": {"type": "integer"}}"#).gate(&value).unwrap_err();
     let findings = &refusal.report().unwrap().findings;
     assert_eq!((findings.len(), &*findings[99].path), (100, "/100099"));
-    assert_eq!(&value[findings[99].input_span.clone()], "[]");
+    assert_eq!(value.part(findings[99].input_span.clone()), "[]");
 }
 
 #[test]
@@ -97,6 +98,6 @@ fn records_past_the_first_million_are_all_kept() {
     let outcome = promises::check(text.as_bytes()).unwrap();
     let report = outcome.report();
     assert_eq!(report.records.len() + report.omitted, 1_200_002);
-    assert_eq!(&text[report.findings[0].input_span.clone()], "\"... 5 more rows\"");
+    assert_eq!(text.part(report.findings[0].input_span.clone()), "\"... 5 more rows\"");
     assert!(promises::replay(text.as_bytes(), outcome.records()) == outcome.json().as_bytes());
 }

@@ -4,6 +4,7 @@ use std::env;
 use std::io;
 use std::process::Command;
 
+use jmend::__private::Slice;
 use jmend_serve::{Address, Door};
 
 use super::{child, start};
@@ -102,7 +103,7 @@ fn redirected(
 fn url_of_ollama(value: &str) -> String {
     let value = value.trim_matches(['"', '\'']);
     let (scheme, rest) = value.split_once("://").unwrap_or(("http", value));
-    let (place, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let (place, path) = rest.halves(rest.find('/').unwrap_or(rest.len()));
     let (host, port) = match place.rsplit_once(':') {
         _ if place.parse::<std::net::Ipv6Addr>().is_ok() => (format!("[{place}]"), None),
         Some((host, port)) if !port.contains(']') => (host.to_owned(), Some(port)),

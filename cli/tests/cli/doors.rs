@@ -1,5 +1,6 @@
 //! The law of the doors, for those of the command.
 
+use jmend::__private::Slice;
 use jmend_testkit::doors::{self, Door, TRUSTS};
 use serde_json::{Value, json};
 
@@ -31,7 +32,7 @@ fn lines_and_batches_give_the_verdict_of_the_gate() {
         let mut accepted = vec![None; texts.len()];
         for row in folder.run(&format!("jmend batch rows {flags}")).stdout.lines() {
             let (id, value) =
-                row[r#"{"id":"#.len()..row.len() - 1].split_once(r#","value":"#).unwrap();
+                row.part(r#"{"id":"#.len()..row.len() - 1).split_once(r#","value":"#).unwrap();
             accepted[id.parse::<usize>().unwrap()] = Some(value.to_owned());
         }
         for (text, got) in texts.iter().zip(&accepted) {

@@ -1,7 +1,7 @@
 //! Tool calls: from a provider's response, and on their way through the AI SDK.
 
-use jmend::__private::quote;
 use jmend::__private::relay::{self, Policy, Settings};
+use jmend::__private::{Slice, quote};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -42,7 +42,7 @@ impl Calls {
         let known = self.0.text().len();
         if is_event { self.0.feed_event(chunk) } else { self.0.feed(chunk) }
             .map_err(|error| failure(&error, &[]))?;
-        Ok(self.0.text()[known..].to_owned())
+        Ok(self.0.text().part(known..).to_owned())
     }
 
     pub fn shown(&mut self) -> String {

@@ -14,7 +14,7 @@ mod live;
 #[cfg(not(feature = "core"))]
 mod values;
 
-use jmend::__private::{Scoped, Settings};
+use jmend::__private::{Scoped, Settings, Slice};
 use jmend::Options;
 use wasm_bindgen::prelude::*;
 
@@ -62,12 +62,13 @@ pub fn long_integers(json: Vec<u8>) -> String {
             && !digits.parse().is_ok_and(|value: u64| value <= SAFE)
     };
     let scalars = Tokens::new(&json).filter(|token| token.kind == Kind::Scalar);
-    let long =
-        Vec::from_iter(scalars.map(|token| token.span).filter(|span| is_long(&json[span.clone()])));
+    let long = Vec::from_iter(
+        scalars.map(|token| token.span).filter(|span| is_long(json.part(span.clone()))),
+    );
     let places = paths(&json, long.iter().map(|span| span.start));
     let pairs = places
         .iter()
         .zip(long)
-        .map(|(path, span)| format!("[{},\"{}\"]", quote(path), &json[span]));
+        .map(|(path, span)| format!("[{},\"{}\"]", quote(path), json.part(span)));
     format!("[{}]", Vec::from_iter(pairs).join(","))
 }

@@ -1,6 +1,6 @@
 //! A value that is shown while it arrives.
 
-use jmend::__private::quote;
+use jmend::__private::{Slice, quote};
 use jmend::Event;
 use wasm_bindgen::prelude::*;
 
@@ -34,7 +34,7 @@ impl Changes {
         };
         self.step_ends.truncate(self.step_ends.partition_point(|&end| end <= kept));
         let (depth, mut end) = (self.step_ends.len(), self.step_ends.last().copied().unwrap_or(0));
-        let rest = &path[end..];
+        let rest = path.part(end..);
         for step in rest.split('/').skip(1) {
             end += 1 + step.len();
             self.step_ends.push(end);

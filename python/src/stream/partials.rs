@@ -1,6 +1,6 @@
 //! A live value as Python objects that never change. Only the way to its end is made anew for each.
 
-use jmend::__private::segments;
+use jmend::__private::{Slice, segments};
 use jmend::{Event, Live, Options};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -83,13 +83,14 @@ impl Partials {
                 (None, self.shape.clone_ref(py))
             }
             Some(slash) => {
-                let Some(depth) = self.open.iter().rposition(|level| level.path == path[..slash])
+                let Some(depth) =
+                    self.open.iter().rposition(|level| level.path == path.part(..slash))
                 else {
                     return Ok(false);
                 };
                 self.finish_inside(py, depth)?;
                 let (parent, step) =
-                    (&self.open[depth], segments(&path[slash..]).next().unwrap_or_default());
+                    (&self.open[depth], segments(path.part(slash..)).next().unwrap_or_default());
                 let key = match parent.entries.is_dict {
                     true => PyString::new(py, &step).into_any().unbind(),
                     false if step.parse() == Ok(parent.entries.len()) => py.None(),

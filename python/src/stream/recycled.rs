@@ -3,6 +3,7 @@
 //! A partial never changes, so each needs a copy of its own. But a loop holds just the latest, and
 //! then the copy before that can be brought up to date in place.
 
+use jmend::__private::Slice;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyList, PyString};
@@ -37,7 +38,7 @@ impl Text {
         };
         self.turn = 1 - self.turn;
         let known = std::mem::replace(&mut self.lens[self.turn], self.text.len());
-        append(copies, &PyInt::new(py, self.turn), &self.text[known..])?;
+        append(copies, &PyInt::new(py, self.turn), self.text.part(known..))?;
         copies.get_item(self.turn)
     }
 }

@@ -1,5 +1,6 @@
 //! A live value as Python objects that are updated in place.
 
+use jmend::__private::Slice;
 use jmend::Event;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyList, PyString};
@@ -60,7 +61,7 @@ impl Screen {
             (step.path_len, step.container.bind(py).clone(), step.key.bind(py).clone())
         };
         let (mut path_len, mut container, mut key) = self.steps.last().map_or_else(root, last);
-        let rest = &path[path_len..];
+        let rest = path.part(path_len..);
         for (written, segment) in rest.split('/').skip(1).zip(jmend::__private::segments(rest)) {
             container = container.get_item(key)?;
             key = match container.is_instance_of::<PyDict>() {

@@ -5,6 +5,7 @@ use crate::calls::assembler::Draft;
 use crate::gate::Options;
 use crate::markup::{Marker, Role, Side, ends_in_half_tag, marker};
 use crate::rule::Rule;
+use crate::text::Slice;
 
 pub struct Cursor<'a> {
     pub rest: &'a str,
@@ -21,7 +22,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip(&mut self, len: usize) {
-        self.rest = &self.rest[len..];
+        self.rest = self.rest.part(len..);
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -46,7 +47,7 @@ impl<'a> Cursor<'a> {
     pub fn eat_marker(&mut self, is_it: impl Fn(&Marker) -> bool) -> Option<Marker<'a>> {
         self.peek_marker()
             .filter(is_it)
-            .inspect(|found| self.rest = &self.rest.trim_start()[found.len..])
+            .inspect(|found| self.rest = self.rest.trim_start().part(found.len..))
     }
 
     /// The start of a block of JSON.
@@ -64,7 +65,7 @@ impl<'a> Cursor<'a> {
     pub fn word(&mut self) -> Option<&'a str> {
         let rest = self.rest.trim_start();
         let len = rest.find(|next: char| !next.is_alphanumeric() && !"_-.:/".contains(next));
-        let (word, rest) = rest.split_at(len.unwrap_or(rest.len()));
+        let (word, rest) = rest.halves(len.unwrap_or(rest.len()));
         (!word.is_empty()).then(|| self.rest = rest).map(|()| word)
     }
 
@@ -72,7 +73,7 @@ impl<'a> Cursor<'a> {
     pub fn bracketed(&mut self) -> Option<(&'a str, bool)> {
         let rest = self.rest.trim_start();
         let len = rest.starts_with(['{', '[', '(']).then(|| self.bracketed_len(rest))?;
-        let (text, rest) = rest.split_at(len.unwrap_or(rest.len()));
+        let (text, rest) = rest.halves(len.unwrap_or(rest.len()));
         self.rest = rest;
         Some((text, len.is_none()))
     }

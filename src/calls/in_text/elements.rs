@@ -6,6 +6,7 @@ use crate::calls::arguments::Arguments;
 use crate::json::{brief, quote};
 use crate::markup::{MINIMAX, Marker, Role, Side, ends_in_half_tag, marker};
 use crate::rule::Rule;
+use crate::text::Slice;
 use crate::verify::Shapes;
 
 /// The values of MiniMax M3 nest, and this is far more than a schema can check.
@@ -41,7 +42,7 @@ impl<'a> Cursor<'a> {
             Some(key) => key,
             // GLM has an element for the key, and one for the value.
             None => {
-                let key = self.rest[..self.rest.find(['<', '\n'])?].to_owned();
+                let key = self.rest.part(..self.rest.find(['<', '\n'])?).to_owned();
                 self.skip(key.len());
                 self.eat_marker(|next| next.closes(&tag))?;
                 tag = self.eat_marker(|next| {
@@ -68,7 +69,7 @@ impl<'a> Cursor<'a> {
         let (mut end, mut holds_tags) = (None, false);
         for (at, _) in rest.match_indices('<') {
             let Some(found) = marker(&rest.as_bytes()[at..]).filter(is_alike) else { continue };
-            let next = rest[at + found.len..].trim_start();
+            let next = rest.part(at + found.len..).trim_start();
             let is_last = || {
                 next.is_empty()
                     || next.len() < 64 && next.starts_with('<') && ends_in_half_tag(next.as_bytes())
@@ -91,7 +92,7 @@ impl<'a> Cursor<'a> {
                 "a value holds tags of the call, so its end is in doubt",
             );
         }
-        let value = &rest[..end?.0];
+        let value = rest.part(..end?.0);
         if tag.name == "param" {
             return Some(self.xml_text(value));
         }

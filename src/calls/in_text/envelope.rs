@@ -7,7 +7,7 @@ use crate::calls::field::Field;
 use crate::json::{Kind, Node, Tree, brief};
 use crate::outcome::Outcome;
 use crate::rule::Rule;
-use crate::text::{count, is_among, is_word_byte};
+use crate::text::{Slice, count, is_among, is_word_byte};
 
 /// The keys of an envelope that is read.
 const NAMES: &str = "name tool_name";
@@ -23,7 +23,7 @@ impl Cursor<'_> {
         let count = self.drafts.len();
         while (self.sees("{")
             || self.sees("[")
-                && self.rest.trim_start()[1..].trim_start().starts_with(['{', ']'])
+                && self.rest.trim_start().part(1..).trim_start().starts_with(['{', ']'])
                 && self.drafts.len() == count)
             && self.envelope().is_some()
         {
@@ -85,7 +85,7 @@ impl Cursor<'_> {
 pub fn past_openers<'t>(rest: &'t str, openers: &[char]) -> &'t str {
     const MOST: usize = 256;
     let is_lead = |&byte: &u8| byte.is_ascii_whitespace() || openers.contains(&char::from(byte));
-    &rest[rest.bytes().take(MOST).take_while(is_lead).count()..]
+    rest.part(rest.bytes().take(MOST).take_while(is_lead).count()..)
 }
 
 /// Whether a value that has only begun may prove to be an envelope, or a list of calls in Python.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::scan::{ONLY_AN_EXAMPLE, Scan, is_over};
 use crate::rule::Rule;
-use crate::text::at_line_start;
+use crate::text::{Slice, at_line_start};
 
 /// So many blanks may stand before the marks that close a fence.
 const MOST_INDENT: usize = 64;
@@ -42,10 +42,10 @@ struct Searched {
 
 impl FenceEnds {
     fn of(&mut self, text: &str, opener: &Range<usize>, is_growing: bool) -> Option<Closer> {
-        let (marks, body) = (&text[opener.start..opener.start + 3], &text[opener.end..]);
+        let (marks, body) = (text.part(opener.start..opener.start + 3), text.part(opener.end..));
         let closer = |at: usize| Closer {
             at: opener.end + at,
-            ends_text: is_over(body[at..].trim_start_matches(&marks[..1])),
+            ends_text: is_over(body.part(at..).trim_start_matches(marks.part(..1))),
         };
         // A string in it may hold the marks too, but not at the start of a line.
         let starts_line =
@@ -94,7 +94,7 @@ impl Scan<'_> {
             self.seen.fence =
                 Some(if is_alone { SoleFence::Alone } else { SoleFence::AfterLeadIn });
         }
-        if self.seen.fence.is_none() && self.text[span].contains("tool_c") {
+        if self.seen.fence.is_none() && self.text.part(span).contains("tool_c") {
             self.unread();
         }
         if end.is_none() && self.seen.fence != Some(SoleFence::Alone) && !self.seen.is_growing {

@@ -12,7 +12,7 @@ use super::shown::Markup;
 use crate::calls::assembler::Draft;
 use crate::gate::Options;
 use crate::markup::{Piece, Reader, Role, marker};
-use crate::text::ByteSet;
+use crate::text::{ByteSet, Slice};
 
 /// So much text must follow a piece, or a call, before it is settled.
 const LOOK_AHEAD: usize = 160;
@@ -194,8 +194,8 @@ impl Follower {
             && self.len > BARE_HEADER
             && !text.as_bytes()[self.len..].iter().any(|&byte| MARKS.contains(byte))
             && half_marker::len_at_end(text, options.calls.in_text) == 0
-            && !text[self.len..].contains("``")
-            && !text[..self.len].ends_with("``");
+            && !text.part(self.len..).contains("``")
+            && !text.part(..self.len).ends_with("``");
         if is_prose {
             (*undecided_from, self.len) = (text.len(), text.len());
             self.rest.bracket = None;
@@ -206,7 +206,7 @@ impl Follower {
     /// Takes the new text if it only goes on inside the open bracket.
     fn goes_on_in_bracket(&mut self, text: &str) -> bool {
         let (Rest { drafts, markup, undecided_from, bracket, .. }, new) =
-            (&mut self.rest, &text[self.len..]);
+            (&mut self.rest, text.part(self.len..));
         let is_markup = markup.spans().last().is_some_and(|last| last.end == self.len);
         let is_shown = !is_markup && *undecided_from == self.len;
         // If the bracket never closes, a marker after it counts.

@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use crate::calls::arguments::Arguments;
 use crate::json::{quote, string_end};
 use crate::rule::Rule;
+use crate::text::Slice;
 
 const DELIMITERS: [&str; 2] = ["<|\"|>", "<escape>"];
 
@@ -18,7 +19,8 @@ impl Cursor<'_> {
                 DELIMITERS.into_iter().find(|delimiter| self.rest.starts_with(delimiter));
             let len = match (delimiter, next) {
                 (Some(delimiter), _) => {
-                    let Some((text, _)) = self.rest[delimiter.len()..].split_once(delimiter) else {
+                    let Some((text, _)) = self.rest.part(delimiter.len()..).split_once(delimiter)
+                    else {
                         self.rest = "";
                         break;
                     };
@@ -31,12 +33,12 @@ impl Cursor<'_> {
                     let len = string_end(&self.rest.as_bytes()[1..])
                         .0
                         .map_or(self.rest.len(), |end| end + 2);
-                    json += &self.rest[..len];
+                    json += self.rest.part(..len);
                     len
                 }
                 (_, '\'') if single_quoted_len(self.rest).is_some() => {
                     let len = single_quoted_len(self.rest).unwrap_or(1);
-                    json += &self.rest[..len];
+                    json += self.rest.part(..len);
                     len
                 }
                 // Gemma 4 slips into Python's keywords.
@@ -50,7 +52,7 @@ impl Cursor<'_> {
                         .find([':', '=', '<', '{', '}', '[', ']', ',', '\n'])
                         .unwrap_or(self.rest.len())
                         .max(next.len_utf8());
-                    json += &quote(self.rest[..len].trim_end());
+                    json += &quote(self.rest.part(..len).trim_end());
                     len
                 }
                 _ => {
@@ -84,7 +86,8 @@ fn single_quoted_len(rest: &str) -> Option<usize> {
             (_, b'\\') => _ = bytes.next(),
             (at, b'\'') => return Some(at + 1),
             (at, b'<')
-                if rest[at..].starts_with("<|") || rest[at..].starts_with("<tool_call|>") =>
+                if rest.part(at..).starts_with("<|")
+                    || rest.part(at..).starts_with("<tool_call|>") =>
             {
                 return None;
             }

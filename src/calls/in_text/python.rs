@@ -7,6 +7,7 @@ use super::cursor::Cursor;
 use crate::calls::arguments::Arguments;
 use crate::json::quote;
 use crate::rule::Rule;
+use crate::text::Slice;
 
 const NOT_NAMED: &str = "each argument must be written as name=value";
 const SIMPLE_ESCAPES: [(char, char); 10] = [
@@ -63,7 +64,7 @@ impl Cursor<'_> {
     fn python_argument(&mut self) -> Option<String> {
         let rest = self.rest.trim_start();
         let len = rest.find(|next: char| !unicode_ident::is_xid_continue(next) && next != '-')?;
-        let value = rest[len..].trim_start().strip_prefix('=').filter(|_| len > 0);
+        let value = rest.part(len..).trim_start().strip_prefix('=').filter(|_| len > 0);
         if value.is_none() {
             self.last().fault(Rule::MalformedCall, NOT_NAMED);
         }
@@ -91,7 +92,7 @@ impl Cursor<'_> {
             self.skip(next.len_utf8());
         }
         self.eat(",");
-        Some(format!("{}: {}", quote(&rest[..len]), json.trim()))
+        Some(format!("{}: {}", quote(rest.part(..len)), json.trim()))
     }
 
     /// Python joins literals that stand side by side. In a list, that is as likely a lost comma.
@@ -110,7 +111,7 @@ impl Cursor<'_> {
         let is_raw = self.rest.starts_with(['r', 'R']);
         let closer =
             ["\"\"\"", "'''", "\"", "'"].into_iter().find(|closer| body.starts_with(closer))?;
-        self.rest = &body[closer.len()..];
+        self.rest = body.part(closer.len()..);
         let mut text = String::new();
         while let Some(next) = self.rest.chars().next() {
             if let Some(rest) = self.rest.strip_prefix(closer) {

@@ -3,6 +3,7 @@
 use super::cursor::Cursor;
 use crate::calls::arguments::Arguments;
 use crate::rule::Rule;
+use crate::text::Slice;
 
 /// What a model writes for an action when it takes none.
 const NO_ACTIONS: [&str; 5] = ["final answer", "none", "n/a", "finish", "no action"];
@@ -17,7 +18,8 @@ impl Cursor<'_> {
         self.label(&["action"])?;
         let line = self.rest.split('\n').next()?;
         let len = line.find("Action Input").unwrap_or(line.len());
-        let name = line[..len]
+        let name = line
+            .part(..len)
             .trim_matches(|mark: char| mark.is_whitespace() || "\"'`*[],".contains(mark));
         self.skip(len);
         let has_input = self.label(&["action input", "action_input"]).is_some();
@@ -55,9 +57,10 @@ impl Cursor<'_> {
         let is_decoration = |mark: char| mark.is_whitespace() || "*#".contains(mark);
         let rest = self.rest.trim_start_matches(is_decoration);
         let end = rest.bytes().take(32).position(|byte| byte == b':')?;
-        let name =
-            rest[..end].trim_end_matches(|mark: char| is_decoration(mark) || mark.is_ascii_digit());
+        let name = rest
+            .part(..end)
+            .trim_end_matches(|mark: char| is_decoration(mark) || mark.is_ascii_digit());
         let is_it = names.iter().any(|known| name.eq_ignore_ascii_case(known));
-        is_it.then(|| self.rest = rest[end + 1..].trim_start_matches('*'))
+        is_it.then(|| self.rest = rest.part(end + 1..).trim_start_matches('*'))
     }
 }

@@ -231,7 +231,7 @@ impl<'a> Scan<'a> {
                 self.unread_or_shown()
             }
             None if opener.is_token
-                && !(opener.suggests_end() && is_over(&self.text[span.end..])) =>
+                && !(opener.suggests_end() && is_over(self.text.part(span.end..))) =>
             {
                 let doubt = (
                     Rule::UnknownMarker,
@@ -246,7 +246,7 @@ impl<'a> Scan<'a> {
 
     fn take_call(&mut self, span: Range<usize>, opener: &Marker<'a>) {
         let stands_apart = self.stands_apart(span.start);
-        let (first, body) = (self.cursor.drafts.len(), &self.text[span.end..]);
+        let (first, body) = (self.cursor.drafts.len(), self.text.part(span.end..));
         let is_read = self.read_at(span.start, |cursor| {
             cursor.skip(span.len());
             cursor.call(opener)
@@ -287,7 +287,7 @@ impl<'a> Scan<'a> {
             self.doubt_unlisted(first);
         }
         let (before, after) =
-            (&self.text[..span.start], self.cursor.rest.trim_start_matches([' ', '\t']));
+            (self.text.part(..span.start), self.cursor.rest.trim_start_matches([' ', '\t']));
         let is_in_sentence = !stands_apart
             && !opener.is_token
             && !after.is_empty()
@@ -316,7 +316,7 @@ impl<'a> Scan<'a> {
         match self.seen.section.take() {
             Some((start, calls))
                 if calls == self.cursor.drafts.len()
-                    && !self.text[start..span.start].trim().is_empty()
+                    && !self.text.part(start..span.start).trim().is_empty()
                     && closer.name.contains("call") =>
             {
                 self.unread()
@@ -373,7 +373,7 @@ impl<'a> Scan<'a> {
     ) -> bool {
         let first = self.cursor.drafts.len();
         let voice = self.surroundings(start).voice;
-        self.cursor.rest = &self.text[start..];
+        self.cursor.rest = self.text.part(start..);
         if form(&mut self.cursor).is_none() {
             self.cursor.drafts.truncate(first);
             return false;
@@ -443,7 +443,7 @@ impl<'a> Scan<'a> {
 
     /// A result after a call is one that the model made up, and what it does next may rest on it.
     fn heed_other_voice(&mut self, end: usize) {
-        if !is_over(&self.text[end..]) && !self.cursor.drafts.is_empty() {
+        if !is_over(self.text.part(end..)) && !self.cursor.drafts.is_empty() {
             let message =
                 "the text goes on with a result that the tool never gave; stop after the call";
             self.cursor.fault_from(self.seen.last_calls, Rule::OtherVoice, message);
@@ -520,7 +520,7 @@ impl<'a> Scan<'a> {
             self.cursor.cut_in = Some("reasoning");
         } else if is_half_marker && !self.is_quoted(end)
             || self.seen.section.is_some_and(|(start, before)| {
-                before == calls && self.text[start..].trim().is_empty()
+                before == calls && self.text.part(start..).trim().is_empty()
             })
         {
             self.cursor.cut_in = Some(CALL);
@@ -575,7 +575,7 @@ pub fn is_over(mut rest: &str) -> bool {
                 if token.side == Side::Closes
                     || matches!(token.role, Some(Role::Padding | Role::Speaker)) =>
             {
-                rest = &rest[token.len..]
+                rest = rest.part(token.len..)
             }
             _ => break,
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::markup::{Marker, Role, Side};
+use crate::text::Slice;
 
 /// The spans that are markup, as a scan finds them.
 #[derive(Default)]
@@ -122,6 +123,6 @@ impl Screen {
             .parts
             .first()
             .is_some_and(|first| first.start > 0 || first.end <= lead && self.parts.len() > 1);
-        &self.shown[if follows_markup { lead } else { 0 }..]
+        self.shown.part(if follows_markup { lead } else { 0 }..)
     }
 }

@@ -42,7 +42,7 @@ pub enum Unmarked {
 
 impl Scan<'_> {
     pub(super) fn unmarked(&mut self, at: usize) -> Unmarked {
-        let (before, rest) = self.text.split_at(at);
+        let (before, rest) = self.text.halves(at);
         let around = self.surroundings(at);
         let is_shown = around.is_quoted() || around.voice == Voice::Thought;
         let is_first = !around.follows_prose && !around.is_fenced();
@@ -61,8 +61,12 @@ impl Scan<'_> {
                 false => Unmarked::Value(1),
             };
         }
-        let word = &before[before.len()
-            - count_back(before.as_bytes(), |byte| is_word_byte(byte) || b".:-".contains(&byte))..];
+        let word = before.part(
+            before.len()
+                - count_back(before.as_bytes(), |byte| {
+                    is_word_byte(byte) || b".:-".contains(&byte)
+                })..,
+        );
         let has_prefix = word == FUNCTOOLS && !self.is_quoted(at);
         let is_read = if is_shown {
             false
@@ -80,7 +84,7 @@ impl Scan<'_> {
         if self.seen.is_growing && may_become_call && self.cursor.bracketed_len(rest).is_none() {
             self.seen.open_value.get_or_insert(if has_prefix { at - word.len() } else { at });
         }
-        let inside = past_openers(&rest[1..], &['{']);
+        let inside = past_openers(rest.part(1..), &['{']);
         let is_json = inside.starts_with(['"', '\'']);
         let is_named = !word.is_empty()
             && rest.starts_with('{')
@@ -115,8 +119,8 @@ impl Scan<'_> {
             && (is_named
                 || has_prefix
                 || self.in_section()
-                || is_call_shaped(&rest[..len.unwrap_or(rest.len())])
-                || starts_line && len.is_some_and(|len| self.only_names_tool(&rest[..len])));
+                || is_call_shaped(rest.part(..len.unwrap_or(rest.len())))
+                || starts_line && len.is_some_and(|len| self.only_names_tool(rest.part(..len))));
         // `Tool:` reads as the start of another voice.
         let is_imitated = len.is_some_and(|len| self.imitates_history(at, len));
         let (is_call, is_named) = (is_call || is_imitated, is_named || is_imitated);
@@ -131,7 +135,7 @@ impl Scan<'_> {
     /// `is_alone` says that only a lead-in and a fence stand before it.
     fn read_unmarked(&mut self, at: usize, around: Surroundings, is_alone: bool) -> bool {
         let (first, floor) = (self.cursor.drafts.len(), self.seen.calls_end);
-        let inside = past_openers(&self.text[at..], &['[']);
+        let inside = past_openers(self.text.part(at..), &['[']);
         let may_stand_amid_words = (inside.starts_with('{') || self.is_bare_call(inside))
             && first == 0
             && around.place >= Place::Line
@@ -177,7 +181,9 @@ impl Scan<'_> {
         let is_applied = lead.ends_with('(')
             && words.last().is_some_and(is_tool)
             && words.iter().any(is_in(CALL_LABELS));
-        let after = self.text[at + len..]
+        let after = self
+            .text
+            .part(at + len..)
             .trim_start_matches(|mark: char| mark.is_whitespace() || "])`".contains(mark));
         is_over(after) && (is_labelled || is_applied)
     }
@@ -196,14 +202,15 @@ impl Scan<'_> {
         if name.starts_with(GEMINI) {
             return true;
         }
-        let Some(arguments) = rest[name.len()..].strip_prefix('(').filter(|_| !name.is_empty())
+        let Some(arguments) =
+            rest.part(name.len()..).strip_prefix('(').filter(|_| !name.is_empty())
         else {
             return false;
         };
         let key = name_of(arguments.trim_start());
         self.cursor.options.lists_tool(name)
             || !key.is_empty()
-                && arguments.trim_start()[key.len()..].starts_with('=')
+                && arguments.trim_start().part(key.len()..).starts_with('=')
                 && self.reader.language().is_none()
     }
 }
@@ -215,7 +222,7 @@ pub fn around_unmarked(
     options: &Options,
 ) -> Option<Report> {
     const STAND_IN: &str = r#"{"name": "tool", "arguments": {}}"#;
-    let text = [&text[*floor..span.start], STAND_IN, &text[span.end..]].concat();
+    let text = [text.part(*floor..span.start), STAND_IN, text.part(span.end..)].concat();
     options.syntax_only().gate(&text).err()?.report().cloned()
 }
 
@@ -233,9 +240,9 @@ fn starts_sentence(rest: &str) -> bool {
 
 /// It is not `functools[1]`.
 fn starts_call_list(rest: &str) -> bool {
-    !past_openers(&rest[1..], &[]).starts_with(|first: char| first.is_ascii_digit())
+    !past_openers(rest.part(1..), &[]).starts_with(|first: char| first.is_ascii_digit())
 }
 
 fn name_of(rest: &str) -> &str {
-    &rest[..count(rest.as_bytes(), |byte| is_word_byte(byte) || byte == b'.')]
+    rest.part(..count(rest.as_bytes(), |byte| is_word_byte(byte) || byte == b'.'))
 }

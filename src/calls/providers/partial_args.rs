@@ -10,6 +10,7 @@ use nom::{IResult, Parser};
 
 use crate::calls::field::Field;
 use crate::json::quote;
+use crate::text::Slice;
 
 #[derive(Default)]
 pub struct PartialArgs {
@@ -50,7 +51,7 @@ impl PartialArgs {
             };
         }
         if string.is_string() {
-            self.json += &string.raw()[1..string.raw().len() - 1];
+            self.json += string.raw().part(1..string.raw().len() - 1);
         }
         self.string_goes_on = self.in_string && entry.get("willContinue").is_true();
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::sentence::Sentence;
+use crate::text::Slice;
 
 /// A bit for each place between the units of a sentence.
 pub type Places = u64;
@@ -107,7 +108,7 @@ impl Parser<'_> {
             let len = self.rest.find([' ', '(', ')', '{', '}', '|']).unwrap_or(self.rest.len());
             let next = self.rest.chars().next();
             let token;
-            (token, self.rest) = self.rest.split_at(len.max(next.map_or(0, char::len_utf8)));
+            (token, self.rest) = self.rest.halves(len.max(next.map_or(0, char::len_utf8)));
             match token {
                 "(" => row.push(Part::Group(self.until(Some(')'))?.into())),
                 "{" => row.push(Part::Optional(self.until(Some('}'))?)),

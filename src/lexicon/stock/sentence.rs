@@ -1,7 +1,7 @@
 //! Cuts text into sentences, and those into the units that stock words are matched by.
 
 use crate::lexicon::fold::stands_alone;
-use crate::text::first_char;
+use crate::text::{Slice, first_char};
 
 /// No stock sentence has more units, and so a set of places in one fits a word.
 const MOST_UNITS: usize = 63;
@@ -62,7 +62,7 @@ impl Sentence {
 
     pub fn unit(&self, place: usize) -> &str {
         let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start..self.ends[place]]
+        self.text.part(start..self.ends[place])
     }
 
     pub fn units(&self) -> impl Iterator<Item = &str> {

@@ -233,8 +233,9 @@ pub fn wrong_closing_quote(context: &GuessContext) -> Option<Proposal> {
         '』' => '『',
         other => other,
     };
-    let opens =
-        |(at, _): &(usize, &str)| !before[..*at].ends_with(|c: char| c.is_ascii_alphanumeric());
+    let opens = |(at, _): &(usize, &str)| {
+        !before.part(..*at).ends_with(|c: char| c.is_ascii_alphanumeric())
+    };
     let ends_pair = before.rmatch_indices([opener, mark]).next().is_some_and(|last| {
         last.1.starts_with(opener)
             && opens(&last)

@@ -11,6 +11,7 @@ use nom::{IResult, Parser};
 use super::{GuessContext, Proposal};
 use crate::grammar::{Effect, ends_token};
 use crate::plan::weights::Cue::*;
+use crate::text::Slice;
 
 pub fn with_separators(context: &GuessContext) -> Option<Proposal> {
     if !matches!(context.rest[0], b'0'..=b'9' | b'-' | b'+' | 0xE2) {
@@ -18,7 +19,7 @@ pub fn with_separators(context: &GuessContext) -> Option<Proposal> {
     }
     let near = context.rest[..context.rest.len().min(64)].utf8_chunks().next()?.valid();
     let (after, number) = number(near).ok()?;
-    let written = &near[..near.len() - after.len()];
+    let written = near.part(..near.len() - after.len());
     if written == number || !ends_token(&context.rest[written.len()..]) {
         return None;
     }
@@ -64,6 +65,6 @@ fn grouped<'a>(
 
 fn without_leading_zeros(digits: &str) -> &str {
     let zeros = digits.len() - digits.trim_start_matches('0').len();
-    let keeps_one = !digits[zeros..].starts_with(|digit: char| digit.is_ascii_digit());
-    &digits[zeros - usize::from(keeps_one && zeros > 0)..]
+    let keeps_one = !digits.part(zeros..).starts_with(|digit: char| digit.is_ascii_digit());
+    digits.part(zeros - usize::from(keeps_one && zeros > 0)..)
 }

@@ -9,6 +9,7 @@ use crate::calls::providers::openai_chat::CALL_PARTS;
 use crate::json::quote;
 use crate::provider::Provider;
 use crate::relay::*;
+use crate::text::Slice;
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::OpenAiChat,
@@ -108,7 +109,7 @@ impl Chunks {
             out.json(json);
         } else if !text.is_empty() || says_more_than_text(delta) {
             let (start, held) = (event.span().start, content.span());
-            let (before, after) = (&json[..held.start - start], &json[held.end - start..]);
+            let (before, after) = (json.part(..held.start - start), json.part(held.end - start..));
             out.json(&[before, &quote(&text), after].concat());
         }
         Some(())

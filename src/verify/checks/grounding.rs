@@ -10,6 +10,7 @@ use super::pattern::Match;
 use crate::inspect::{Finding, Findings};
 use crate::json::{Kind, Node, Tokens, Tree, brief, decode, quote};
 use crate::rule::Rule;
+use crate::text::Slice;
 use crate::verify::facts::number::decimal;
 use crate::verify::facts::{Unit, tokens};
 use crate::verify::source::{Atom, KeyName, Lookup};
@@ -30,7 +31,7 @@ pub fn run_on_all(
     let json = tree.root().text();
     let keys: HashSet<_> = Tokens::new(json)
         .filter(|token| token.kind == Kind::Key)
-        .map(|token| decode(&json[token.span]))
+        .map(|token| decode(json.part(token.span)))
         .collect();
     let (lookup, mut is_echoed) = (Lookup::new(source), false);
     let mut pending =
@@ -130,7 +131,7 @@ fn echoes_instruction(node: Node, key: &KeyName, string: Option<&str>, lookup: &
     let text = fold(string.unwrap_or_default());
     let words: Vec<_> = tokens(&text).collect();
     let runs = words.windows(words.len().clamp(1, ECHO_WORDS));
-    let runs = runs.map(|run| Atom::words(&text[run[0].start..run[run.len() - 1].end]));
+    let runs = runs.map(|run| Atom::words(text.part(run[0].start..run[run.len() - 1].end)));
     let facts = lookup.source.atoms_of(node, key).into_iter().filter(|atom| !atom.is_word());
     facts.chain(runs).any(|atom| lookup.find(&atom).is_only_instructed())
 }

@@ -10,6 +10,7 @@ use super::{Anchor, Check};
 use crate::inspect::{Finding, Findings};
 use crate::json::{Finder, Formatter, Kind, Node, brief, decode};
 use crate::rule::Rule;
+use crate::text::Slice;
 use crate::verify::facts::date;
 use crate::verify::facts::number::decimal;
 use crate::verify::today;
@@ -86,7 +87,7 @@ fn day_of(node: Node) -> Result<civil::Date, String> {
         [day] if node.kind() == Kind::String => Ok(day),
         _ => text
             .get(..10)
-            .filter(|_| text[10..].starts_with(['T', ' ']))
+            .filter(|_| text.part(10..).starts_with(['T', ' ']))
             .and_then(|day| day.parse().ok())
             .ok_or_else(|| format!("found {}, expected a date as YYYY-MM-DD", brief(node.text()))),
     }

@@ -6,6 +6,7 @@ use regex::{Captures, Regex};
 
 use super::{Fact, Kind, Role, Text, pattern};
 use crate::lazy::Lazy;
+use crate::text::Slice;
 
 const EMAIL: &str = r"[a-z0-9._%+-][a-z0-9._%+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+";
 const HOST: &str = r"[a-z0-9-]+(?:\.[a-z0-9-]+)*";
@@ -28,7 +29,7 @@ pub fn read(text: &Text) -> Vec<Fact> {
         let span = found.start()..found.start() + written.len();
         // In a row of CSV, what follows may be the next cells.
         let may_run_on = text.role == Role::Source && written.contains([',', ';']);
-        let bare = bare(&text.folded.cased[span.clone()]);
+        let bare = bare(text.folded.cased.part(span.clone()));
         Fact::new(span, Kind::Address(bare), is_sure && !may_run_on)
     };
     let mut facts = Vec::new();
@@ -44,8 +45,9 @@ pub fn read(text: &Text) -> Vec<Fact> {
 /// A path keeps its letter case, which can name another page.
 fn bare(address: &str) -> String {
     let host_start = address.find("://").map_or(0, |at| at + "://".len());
-    let path_start = address[host_start..].find('/').map_or(address.len(), |at| host_start + at);
-    let (host, path) = address.split_at(path_start);
+    let path_start =
+        address.part(host_start..).find('/').map_or(address.len(), |at| host_start + at);
+    let (host, path) = address.halves(path_start);
     let host = host.to_ascii_lowercase();
     let host = host.strip_prefix("https://").or(host.strip_prefix("http://")).unwrap_or(&host);
     [host.trim_start_matches("www."), path].concat()

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::{Fact, Kind, Surety, Text, number, pattern};
 use crate::lazy::Lazy;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::locale;
 
 /// Before groups of digits, these say that the groups are one code.
@@ -33,7 +33,7 @@ pub fn read(text: &Text) -> Vec<Fact> {
     facts.extend(text.facts(&GROUPED, |found| {
         let start = found.get_match().start();
         let end = found.get_match().end().min(text.folded.cell(text.folded.cell_at(start)).end);
-        let span = start..start + text.all()[start..end].trim_end().len();
+        let span = start..start + text.all().part(start..end).trim_end().len();
         let has_shape = found.name("iban").or(found.name("hardware")).is_some();
         let is_said = span.len() >= 11 && text.is_labelled(&span, LABELS);
         let goes_on = matches!(text.after(&span).as_bytes(), [b',' | b'.', b'0'..=b'9', ..]);
@@ -61,7 +61,7 @@ pub fn yield_to_dates(offered: &mut [Fact]) {
 
 /// In `RE-101/RE-102` and `AB-123/XL`, the slash is no part of a code.
 fn in_list(text: &Text, chain: Range<usize>) -> Vec<Range<usize>> {
-    let written = &text.all()[chain.clone()];
+    let written = text.all().part(chain.clone());
     let items = written
         .split('/')
         .scan(chain.start, |at, item| Some(std::mem::replace(at, *at + item.len() + 1)..*at - 1));
@@ -75,7 +75,7 @@ fn in_list(text: &Text, chain: Range<usize>) -> Vec<Range<usize>> {
 
 /// The code among parts that hyphens or slashes join, without the words or masks at its ends.
 fn in_chain(text: &Text, chain: Range<usize>) -> Option<Range<usize>> {
-    let written = &text.folded.cased[chain.clone()];
+    let written = text.folded.cased.part(chain.clone());
     has_digit(written).then_some(())?;
     let parts = Vec::from_iter(written.split(['-', '_', '/']));
     let is_aside = |part: &&&str| {
@@ -89,9 +89,9 @@ fn in_chain(text: &Text, chain: Range<usize>) -> Option<Range<usize>> {
     let len = |parts: &[&str]| parts.iter().map(|part| part.len() + 1).sum::<usize>();
     let (start, end) = (len(&parts[..leading]), len(&parts[..parts.len() - trailing]) - 1);
     let is_code = match &parts[leading..parts.len() - trailing] {
-        _ if written[start..end].contains([',', '.', ':']) => false,
+        _ if written.part(start..end).contains([',', '.', ':']) => false,
         [token] => is_mixed(token),
-        parts => is_joined(parts, written[start..end].contains('/')),
+        parts => is_joined(parts, written.part(start..end).contains('/')),
     };
     is_code.then(|| chain.start + start..chain.start + end)
 }
@@ -174,7 +174,7 @@ pub fn is_letters_code(word: &str, is_said_to_be: bool) -> bool {
         (5..=12).contains(&word.len()) && word.bytes().all(|each| each.is_ascii_uppercase());
     let is_unspeakable = || {
         let starts_oddly =
-            !word[..2].contains(is_vowel) && !is_among(&word.as_bytes()[..2], ONSETS);
+            !word.part(..2).contains(is_vowel) && !is_among(&word.as_bytes()[..2], ONSETS);
         let has_lone_q =
             word.as_bytes().windows(2).any(|pair| pair[0] == b'Q' && !b"UAIL".contains(&pair[1]));
         starts_oddly || has_lone_q || word.split(is_vowel).any(|consonants| consonants.len() >= 5)

@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 use super::habits::Orders;
 use super::{Fact, Folded, Habits, Kind, Role, Text, numerals, pattern};
 use crate::lazy::Lazy;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::locale::{self, Order};
 use crate::verify::today;
 
@@ -167,7 +167,7 @@ pub fn read(text: &Text) -> Vec<Fact> {
     let mentions = mentions(text, scope);
     let orders =
         if text.role == Role::Source { text.habits.orders(&mentions) } else { Orders::default() };
-    let is_birth = |word: Range<usize>| is_among(text.all()[word].as_bytes(), BIRTH);
+    let is_birth = |word: Range<usize>| is_among(text.all().part(word).as_bytes(), BIRTH);
     let has_short = mentions.iter().any(|mention| mention.is_short);
     let speaks_of_birth = has_short && super::tokens(text.all()).any(is_birth);
     // With no date beside it, the word heads a column.
@@ -209,21 +209,21 @@ fn listed_with(text: &Text, mention: &Mention) -> Vec<Fact> {
         return Vec::new();
     };
     let (all, span) = (text.all(), &mention.span);
-    let list = if all[span.clone()].starts_with(|first: char| first.is_ascii_digit()) {
+    let list = if all.part(span.clone()).starts_with(|first: char| first.is_ascii_digit()) {
         let from =
             (span.start.saturating_sub(REACH)..).find(|&at| all.is_char_boundary(at)).unwrap_or(0);
-        DAYS_BEFORE.find(&all[from..span.start]).map(|found| from + found.start()..span.start)
+        DAYS_BEFORE.find(all.part(from..span.start)).map(|found| from + found.start()..span.start)
     } else {
         DAYS_AFTER.find(text.after(span)).map(|found| span.end..span.end + found.end())
     };
     let list = list.unwrap_or_default();
     let day = |run: Range<usize>| {
         let span = list.start + run.start..list.start + run.end;
-        let date = Date { day: Some(all[span.clone()].parse().ok()?), ..date };
+        let date = Date { day: Some(all.part(span.clone()).parse().ok()?), ..date };
         let dates = Dates { readings: vec![date], look_alikes: Vec::new(), is_range: false };
         date.exists().then(|| Fact::new(span, Kind::Date(dates), false))
     };
-    super::number::runs(&all[list.clone()], 0).filter_map(day).collect()
+    super::number::runs(all.part(list.clone()), 0).filter_map(day).collect()
 }
 
 /// Those that are not sure may overlap others.
@@ -323,7 +323,7 @@ fn mention(text: &Text, found: &Captures, scope: Scope) -> Option<Mention> {
     let has_dots = found.name("mark").is_some_and(|mark| mark.as_str() == ".");
     // `20 may attend`
     let is_plain_word = found.name("name").is_some_and(|name| {
-        let is_capitalised = text.folded.cased[name.range()].starts_with(char::is_uppercase);
+        let is_capitalised = text.folded.cased.part(name.range()).starts_with(char::is_uppercase);
         is_foreign || ["may", "march"].contains(&name.as_str()) && !is_capitalised
     });
     let is_sure = text.folded.is_in_one_cell(&span)
@@ -348,13 +348,13 @@ fn is_among_figures(text: &Text, span: &Range<usize>) -> bool {
     let is_own = |mark: &u8| {
         *mark == b'.' || b"-/".contains(mark) && text.all().as_bytes()[span.clone()].contains(mark)
     };
-    let ends_in_year = text.all()[span.clone()].ends_with(|last: char| last.is_ascii_digit());
+    let ends_in_year = text.all().part(span.clone()).ends_with(|last: char| last.is_ascii_digit());
     matches!(text.before(span).as_bytes(), [.., b'0'..=b'9', mark] if is_own(mark))
         || ends_in_year
             && matches!(text.after(span).as_bytes(), [mark, b'0'..=b'9', ..] if is_own(mark))
         || ends_in_year
             && matches!(text.after(span).as_bytes(), [b':', b'0'..=b'9', ..])
-            && !text.all()[span.clone()].contains('/')
+            && !text.all().part(span.clone()).contains('/')
 }
 
 /// The days that `text` can mean, if all of it is one date with a year of four digits, in figures or

@@ -1,6 +1,7 @@
 //! For each reader's table of examples.
 
 use super::{Fact, Facts, Folded, Habits, Kind, Role, Surety, Text};
+use crate::text::Slice;
 
 /// Each row is a source and its facts: what each means, with a `?` if it is only possible. Only those
 /// facts are compared that `is_shown`.
@@ -39,7 +40,7 @@ fn describe(fact: &Fact, folded: &Folded) -> String {
         }
         Kind::Phone(text) | Kind::Version(text) | Kind::Address(text) => text.clone(),
         Kind::Ip(address) => address.to_string(),
-        Kind::Code | Kind::Markup => folded.cased[fact.span.clone()].to_owned(),
+        Kind::Code | Kind::Markup => folded.cased.part(fact.span.clone()).to_owned(),
     };
     meaning.trim().to_owned() + if fact.surety == Surety::Maybe { "?" } else { "" }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::sentences::ends_sentence;
+use crate::text::Slice;
 use crate::verify::fold::fold_but_case;
 
 /// A longer line is a sentence, and no label.
@@ -48,13 +49,13 @@ impl Folded {
                     (next, gap) = (Cell { line: next.line.saturating_add(1), ..Cell::default() }, 2)
                 }
                 '|' | '\t' | '│' => (next.rules, gap) = (next.rules.saturating_add(1), 2),
-                ';' if !original[at + 1..].starts_with(char::is_whitespace) => {
+                ';' if !original.part(at + 1..).starts_with(char::is_whitespace) => {
                     (next.rules, gap) = (next.rules.saturating_add(1), 2)
                 }
                 ' ' | '\r' | '\u{3000}' => gap += 1,
                 _ => {
                     if std::mem::take(&mut gap) >= 2 {
-                        folded.push(&original[std::mem::replace(&mut from, at)..at]);
+                        folded.push(original.part(std::mem::replace(&mut from, at)..at));
                         folded.cells.push(Cell { start: folded.text.len(), ..next });
                     }
                     folded
@@ -67,12 +68,12 @@ impl Folded {
             }
             next.columns.0 = next.columns.0.saturating_add((character != '\n').into());
             let end = at + character.len_utf8();
-            if end < original.len() && ends_sentence(&original[..end], &original[end..]) {
-                folded.push(&original[std::mem::replace(&mut from, end)..end]);
+            if end < original.len() && ends_sentence(original.part(..end), original.part(end..)) {
+                folded.push(original.part(std::mem::replace(&mut from, end)..end));
                 folded.sentences.push(folded.text.len());
             }
         }
-        folded.push(&original[from..]);
+        folded.push(original.part(from..));
         folded
     }
 
@@ -169,7 +170,7 @@ impl Folded {
     }
 
     fn cell_text(&self, index: usize) -> &str {
-        self.text[self.cell(index)].trim()
+        self.text.part(self.cell(index)).trim()
     }
 
     /// For a label that has its line to itself.

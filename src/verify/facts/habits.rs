@@ -8,7 +8,7 @@ use super::date::{Date, Mention};
 use super::folded::Folded;
 use super::number::{currency_after, currency_before, readings, runs};
 use super::tokens;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::locale::{self, Currency, Locale, Order};
 
 /// Folded words that are common in one language's letters and bills, and rare in the others'.
@@ -204,7 +204,8 @@ fn agreed<T: PartialEq>(mut all: impl Iterator<Item = T>) -> Option<T> {
 fn votes_of_numbers(text: &str) -> [usize; 2] {
     let mut votes = [0; 2];
     for run in runs(text, 0).filter(|run| run.len() < 30) {
-        let (before, digits, after) = (&text[..run.start], &text[run.clone()], &text[run.end..]);
+        let (before, digits, after) =
+            (text.part(..run.start), text.part(run.clone()), text.part(run.end..));
         let is_comma = match readings(digits) {
             [Some(_), Some(_)] if after.starts_with(",-") => true,
             [Some(_), Some(_)] if digits.contains('\'') => false,
@@ -229,7 +230,7 @@ fn votes_of_numbers(text: &str) -> [usize; 2] {
 /// Each once. A code counts anywhere, but only in capitals.
 fn currencies_in(original: &str, folded: &str) -> Vec<&'static Currency> {
     let beside = runs(folded, 0).flat_map(|run| {
-        [currency_before(&folded[..run.start]), currency_after(&folded[run.end..])]
+        [currency_before(folded.part(..run.start)), currency_after(folded.part(run.end..))]
     });
     let is_code = |currency: &&Currency| currency.written == currency.codes;
     let signs =
@@ -245,7 +246,7 @@ fn currencies_in(original: &str, folded: &str) -> Vec<&'static Currency> {
 fn language_of(text: &str) -> Option<&'static str> {
     const ENOUGH: usize = 2000;
     let mut counts = [0; COMMON_WORDS.len()];
-    for word in tokens(text).take(ENOUGH).map(|token| text[token].as_bytes()) {
+    for word in tokens(text).take(ENOUGH).map(|token| text.part(token).as_bytes()) {
         for (count, (_, words)) in counts.iter_mut().zip(COMMON_WORDS) {
             *count += usize::from(is_among(word, words));
         }

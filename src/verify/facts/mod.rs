@@ -29,6 +29,8 @@ use std::ops::Range;
 
 use regex::{Captures, Regex};
 
+use crate::text::Slice;
+
 pub use code::is_letters_code;
 pub use date::{Date, Dates};
 pub use folded::{Folded, Unit};
@@ -141,7 +143,8 @@ impl Facts {
 
     /// Whether `span` takes only a piece of some fact. The marks at a fact's ends do not count.
     pub fn is_piece(&self, folded: &Folded, span: &Range<usize>) -> bool {
-        let has_letters = |span: Range<usize>| folded.text[span].contains(char::is_alphanumeric);
+        let has_letters =
+            |span: Range<usize>| folded.text.part(span).contains(char::is_alphanumeric);
         let before = self.claims.around(span.start).map(|claim| claim.start..span.start);
         let after = self.claims.around(span.end).map(|claim| span.end..claim.end);
         before.into_iter().chain(after).any(has_letters)
@@ -206,11 +209,11 @@ impl<'a> Text<'a> {
     }
 
     fn before(&self, span: &Range<usize>) -> &'a str {
-        &self.all()[..span.start]
+        self.all().part(..span.start)
     }
 
     fn after(&self, span: &Range<usize>) -> &'a str {
-        &self.all()[span.end..]
+        self.all().part(span.end..)
     }
 
     fn has_digits(&self) -> bool {
@@ -235,7 +238,7 @@ impl<'a> Text<'a> {
         const REACH: usize = 32;
         let before = self.before(span);
         let start = (before.len().saturating_sub(REACH)..).find(|&at| before.is_char_boundary(at));
-        let near = &before[start.unwrap_or(before.len())..];
+        let near = before.part(start.unwrap_or(before.len())..);
         let since_digits = near.rsplit(|last: char| last.is_ascii_digit()).next().unwrap_or(near);
         let is_label = |word: &str| crate::text::is_among(word.as_bytes(), labels);
         since_digits.split(|mark: char| !mark.is_alphabetic()).any(is_label)
@@ -253,7 +256,7 @@ impl<'a> Text<'a> {
         while let Some(found) = pattern.captures_at(text, at) {
             let start = found.get_match().start();
             let item = read(&found);
-            at = item.as_ref().map_or_else(|| start + tokens::first_len(&text[start..]), &end);
+            at = item.as_ref().map_or_else(|| start + tokens::first_len(text.part(start..)), &end);
             all.extend(item);
         }
         all

@@ -2,7 +2,7 @@
 
 use bigdecimal::BigDecimal;
 
-use crate::text::count;
+use crate::text::{Slice, count};
 
 /// From zero, each with the forms that cheques use.
 const DIGITS: [&str; 10] =
@@ -28,7 +28,7 @@ pub fn read(text: &str) -> Option<(BigDecimal, usize)> {
     let mut current = None::<BigDecimal>;
     let (mut at, mut last_myriad) = (0, i64::MAX);
     while at < LONGEST {
-        let rest = &text[at..];
+        let rest = text.part(at..);
         let spaced = rest.strip_prefix(' ').unwrap_or(rest);
         let Some(next) = spaced.chars().next() else { break };
         let mut len = next.len_utf8();
@@ -55,11 +55,14 @@ pub fn read(text: &str) -> Option<(BigDecimal, usize)> {
                 )
             }
             _ if next.is_ascii_digit() && current.is_none() => {
-                let run = &spaced[..count(spaced.as_bytes(), |byte| {
-                    byte.is_ascii_digit() || b",.".contains(&byte)
-                })];
+                let run = spaced.part(
+                    ..count(spaced.as_bytes(), |byte| {
+                        byte.is_ascii_digit() || b",.".contains(&byte)
+                    }),
+                );
                 let run = run.trim_end_matches([',', '.']);
-                let goes_on = spaced[run.len()..]
+                let goes_on = spaced
+                    .part(run.len()..)
                     .starts_with(|after| unit(after).is_some() || "원円元".contains(after));
                 if spaced.len() < rest.len() && !goes_on || run.len() > LONGEST {
                     break;

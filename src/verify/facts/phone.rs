@@ -7,6 +7,7 @@ use regex::{Captures, Regex};
 
 use super::{Fact, Kind, Text, number, pattern};
 use crate::lazy::Lazy;
+use crate::text::Slice;
 use crate::verify::locale;
 
 /// Of a whole number, by E.164. With fewer it is too like any other figure.
@@ -38,9 +39,9 @@ pub fn read(text: &Text) -> Vec<Fact> {
 fn phone(text: &Text, found: &Captures) -> Option<Fact> {
     let start = found.get_match().start();
     let cell_end = text.folded.cell(text.folded.cell_at(start)).end;
-    let span = own_part(&text.all()[start..found.get_match().end().min(cell_end)]);
+    let span = own_part(text.all().part(start..found.get_match().end().min(cell_end)));
     let span = start + span.start..start + span.end;
-    let written = &text.all()[span.clone()];
+    let written = text.all().part(span.clone());
     let has_country = written.contains('+');
     // In `+44 (0)20`, the zero is dialled only at home.
     let dialled = if has_country { written.replace("(0)", "") } else { written.to_owned() };
@@ -80,9 +81,10 @@ fn phone(text: &Text, found: &Captures) -> Option<Fact> {
 fn own_part(groups: &str) -> Range<usize> {
     let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
     let mut slashes = groups.match_indices('/').map(|(at, _)| at);
-    let end = slashes.find(|&at| digits(&groups[..at]) >= *DIGITS.start()).unwrap_or(groups.len());
+    let end =
+        slashes.find(|&at| digits(groups.part(..at)) >= *DIGITS.start()).unwrap_or(groups.len());
     let start = AFTER_POSTAL_CODE.captures(groups).map_or(0, |found| found["postal"].len());
-    start..groups[..end.max(start)].trim_end().len()
+    start..groups.part(..end.max(start)).trim_end().len()
 }
 
 /// `1 200 000`, or a range.
@@ -103,7 +105,7 @@ fn has_cents(written: &str) -> bool {
 
 /// What two spellings of one number have in common.
 pub fn ending(number: &str) -> &str {
-    &number[number.len().saturating_sub(*DIGITS.start())..]
+    number.part(number.len().saturating_sub(*DIGITS.start())..)
 }
 
 /// Whether both dial the same line. One with no country is of `region`, if that is known.

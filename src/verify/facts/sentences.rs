@@ -1,6 +1,6 @@
 //! Where a sentence ends.
 
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 
 /// A full stop after one of these does not end a sentence.
 const ABBREVIATIONS: &str = "mr mrs ms dr prof st no nr vs approx ca inc ltd co jan feb mar apr jun jul aug sep sept \
@@ -30,7 +30,7 @@ pub fn ends_sentence(before: &str, after: &str) -> bool {
         }
         // A line that was only wrapped goes on in lower case, and a label may stand above its value.
         Some('\n') => {
-            let line = before.strip_suffix("\r\n").unwrap_or(&before[..before.len() - 1]);
+            let line = before.strip_suffix("\r\n").unwrap_or(before.part(..before.len() - 1));
             let is_field = after
                 .bytes()
                 .take(32)

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::number::decimal;
 use super::{Fact, Facts, Folded, Kind, Number, Surety, Text, pattern, tokens};
 use crate::lazy::Lazy;
-use crate::text::{Words, is_among};
+use crate::text::{Slice, Words, is_among};
 
 /// From two on, folded. One is mostly an article.
 #[rustfmt::skip]
@@ -77,7 +77,7 @@ pub fn read(text: &Text) -> Vec<Fact> {
     facts.extend(tokens(text.all()).filter_map(|span| {
         let (_, value) = OTHER_WORDS
             .iter()
-            .find(|(words, _)| is_among(text.all()[span.clone()].as_bytes(), words))?;
+            .find(|(words, _)| is_among(text.all().part(span.clone()).as_bytes(), words))?;
         let number = Number { readings: vec![decimal(value)?], ..Number::default() };
         Some(Fact::new(span, Kind::Number(number), false))
     }));
@@ -89,7 +89,7 @@ fn read_again(text: &Text, cell: Range<usize>, spelled: &[Spelled]) -> Vec<Fact>
     let (cased, mut at) = (&text.folded.cased, cell.start);
     let (mut rewritten, mut places) = (String::new(), Vec::new());
     for Spelled { span, figures } in spelled {
-        rewritten += &cased[std::mem::replace(&mut at, span.end)..span.start];
+        rewritten += cased.part(std::mem::replace(&mut at, span.end)..span.start);
         places.push(rewritten.len());
         rewritten += figures;
     }
@@ -125,7 +125,7 @@ fn fractions(text: &str) -> impl Iterator<Item = Spelled> {
 fn spoken_digits(text: &str) -> impl Iterator<Item = Spelled> {
     SPOKEN.find_iter(text).map(|found| {
         let (mut figures, mut times) = (String::new(), 1);
-        for word in tokens(found.as_str()).map(|word| &found.as_str()[word]) {
+        for word in tokens(found.as_str()).map(|word| found.as_str().part(word)) {
             match word {
                 "double" => times = 2,
                 "triple" => times = 3,
@@ -192,14 +192,16 @@ fn in_words(text: &str, language: Option<&str>) -> Vec<Spelled> {
     let own_words = IN_OTHER_LANGUAGES.iter().find(|(own, _)| Some(*own) == language);
     let (mut found, mut open, mut reached) = (Vec::new(), None::<Open>, 0);
     for token in tokens(text) {
-        let word = &text[token.clone()];
+        let word = text.part(token.clone());
         let adjoins =
-            matches!(&text[std::mem::replace(&mut reached, token.end)..token.start], " " | "-");
+            matches!(text.part(std::mem::replace(&mut reached, token.end)..token.start), " " | "-");
         let extended = open.filter(|_| adjoins).and_then(|open| open.extended(word, token.end));
         found.extend(open.filter(|_| extended.is_none()).map(Open::spelled));
         // In `2 million`, the word is the figure's.
-        let follows_digits =
-            text[..token.start].trim_end_matches(' ').ends_with(|last: char| last.is_ascii_digit());
+        let follows_digits = text
+            .part(..token.start)
+            .trim_end_matches(' ')
+            .ends_with(|last: char| last.is_ascii_digit());
         let alone = scale(word).filter(|_| !follows_digits).map(|(_, factor)| factor);
         let foreign = || Some(2 + own_words?.1.split(' ').position(|own| own == word)? as u64);
         open = extended.or_else(|| {

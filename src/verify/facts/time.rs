@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 use super::{Date, Fact, Kind, Role, Surety, Text, numerals, pattern, zone};
 use crate::lazy::Lazy;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 
 const HOUR: i32 = 3600;
 const NOON: i32 = 12 * HOUR;
@@ -115,7 +115,7 @@ fn time(text: &Text, found: &Captures, surety: Surety) -> Option<Fact> {
         && (!text.ends_token(&span) || half.as_str() == "am" && text.habits.language == Some("de"))
     {
         (found[0].contains(':') || has(&["halb", "quarter", "minutes"])).then_some(())?;
-        span.end = text.all()[..half.start()].trim_end().len();
+        span.end = text.all().part(..half.start()).trim_end().len();
         (is_early, is_late) = (false, false);
     }
     let figure = |name| {
@@ -214,7 +214,7 @@ fn share_in_ranges(text: &Text, facts: &mut Vec<Fact>) {
 /// An hour with no mark of a time, before the word of a range.
 fn bare_start(text: &Text, before: Range<usize>) -> Option<(Range<usize>, Time)> {
     let from = before.clone().find(|&at| text.all().is_char_boundary(at))?;
-    let found = BARE_START.captures(&text.all()[from..before.end])?;
+    let found = BARE_START.captures(text.all().part(from..before.end))?;
     let (hour, minute) = (found.name("h")?, found.name("m"));
     let span = from + hour.start()..from + minute.unwrap_or(hour).end();
     let hour = hour.as_str().parse().ok().filter(|&hour: &i32| hour < 24)?;
@@ -256,7 +256,7 @@ fn add_what_the_source_shows(text: &Text, facts: &mut [Fact]) {
     for fact in facts {
         let Kind::Time(time) = &mut fact.kind else { continue };
         // Words keep to twelve hours even so.
-        let is_on_24 = counts_on && text.all()[fact.span.clone()].contains([':', '.']);
+        let is_on_24 = counts_on && text.all().part(fact.span.clone()).contains([':', '.']);
         if time.is_open && !is_on_24 && !time.has_seconds && time.clocks[0] < NOON {
             time.clocks.push(time.clocks[0] + NOON);
         }

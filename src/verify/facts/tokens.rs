@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::Slice;
+
 /// The spans of the tokens in folded text: runs of letters and digits, with the points and commas
 /// between digits. In scripts that are written without spaces, each character is a token.
 pub fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -12,7 +14,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
         while !stands_alone(first) {
             let joins_digits = |at: usize| {
                 last.is_ascii_digit()
-                    && text[at + 1..].starts_with(|next: char| next.is_ascii_digit())
+                    && text.part(at + 1..).starts_with(|next: char| next.is_ascii_digit())
             };
             let goes_on = |&(at, next): &(usize, char)| {
                 next.is_alphanumeric() && !stands_alone(next)

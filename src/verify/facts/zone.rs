@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{Text, pattern};
 use crate::lazy::Lazy;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 
 /// Each with the minutes by which it may be ahead of UTC. A short name counts only in capitals.
 const NAMES: [(&str, &[i32]); 31] = [
@@ -59,7 +59,7 @@ pub fn after(text: &Text, time: &Range<usize>, is_stamp: bool) -> Option<(Vec<i3
     let found = ZONE.captures(text.after(time))?;
     let whole = time.end..time.end + found.get_match().end();
     let name = found.name("name").map(|name| time.end + name.start()..time.end + name.end());
-    let name = name.map(|span| (&text.folded.cased[span.clone()], span));
+    let name = name.map(|span| (text.folded.cased.part(span.clone()), span));
     let is_universal = name.as_ref().is_some_and(|(name, _)| is_among(name.as_bytes(), "utc gmt"));
     if let Some(sign) = found.name("sign").filter(|_| name.is_none() || is_universal) {
         let is_full = found.name("m").is_some() && found["h"].len() == 2;

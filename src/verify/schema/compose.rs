@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::record::Edit;
 use crate::record::emit;
 use crate::rule::{Exactness, Rule, RuleSet};
+use crate::text::Slice;
 
 pub struct Composed {
     json: String,
@@ -112,7 +113,7 @@ impl Composed {
             rules.sort_by_key(|&rule| {
                 (rule.exactness() == Some(Exactness::Cosmetic), rule != Rule::QuotedContainer, rule)
             });
-            edits.push(Edit::new(rules[0], original.clone(), self.json[current].to_owned()));
+            edits.push(Edit::new(rules[0], original.clone(), self.json.part(current).to_owned()));
             edits.extend(
                 rules[1..].iter().map(|&rule| Edit::new(rule, original.end..original.end, "")),
             );

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::{Subject, names};
 use crate::json::{decode, segments};
+use crate::text::Slice;
 
 pub fn is_tolerated(subject: &Subject, error: &ValidationError) -> bool {
     let path = error.instance_path().as_str();
@@ -32,7 +33,11 @@ fn is_optional_null(subject: &Subject, path: &str) -> bool {
         shapes.declares(&key) && !shapes.requires(&key)
     };
     subject.finder.find(path).is_some_and(|value| value.text() == "null")
-        && path.rfind('/').map(|at| &path[..at]).zip(segments(path).last()).is_some_and(is_optional)
+        && path
+            .rfind('/')
+            .map(|at| path.part(..at))
+            .zip(segments(path).last())
+            .is_some_and(is_optional)
 }
 
 fn holds_misspelling(subject: &Subject, path: &str, unexpected: &[String]) -> bool {

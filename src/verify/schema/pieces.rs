@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::json::{Kind, Node};
+use crate::text::Slice;
 
 /// How much of the members beside a large one goes with it, for a tag that picks a union's branch.
 const CONTEXT: usize = 1024;
@@ -40,9 +41,9 @@ impl Cutter<'_> {
             members.chain(node.children().filter(|_| !is_object).map(|element| (element, element)))
         };
         let (json, base) = (self.json, self.base);
-        let text = |span: Range<usize>| &json[span.start - base..span.end - base];
+        let text = |span: Range<usize>| json.part(span.start - base..span.end - base);
         let whole = |(first, value): (Node, Node)| text(first.span().start..value.span().end);
-        let mut opened = format!("{before}{}", &node.text()[..1]);
+        let mut opened = format!("{before}{}", node.text().part(..1));
         let after = format!("{}{after}", if is_object { '}' } else { ']' });
         let small =
             items().take(CONTEXT).map(whole).filter(|member| is_object && member.len() < 128);

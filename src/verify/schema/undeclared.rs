@@ -7,7 +7,7 @@ use super::{Outline, Shapes, names};
 use crate::inspect::{Finding, MOST_OF_A_KIND};
 use crate::json::{Kind, Node, Tokens, Tree, brief, decode, quote};
 use crate::rule::Rule;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 
 /// A schema for a key has one of these.
 const KEYWORDS: &str = "type $ref anyOf oneOf allOf enum const description title properties items";
@@ -27,14 +27,14 @@ impl FlatKeys {
     /// Most calls are flat and have only declared keys, and this spares them a tree.
     pub fn cover(&self, json: &str) -> bool {
         let mut keys = Tokens::new(json).filter(|token| token.kind == Kind::Key);
-        keys.all(|key| self.0.iter().any(|declared| *declared == json[key.span.clone()]))
+        keys.all(|key| self.0.iter().any(|declared| *declared == json.part(key.span.clone())))
     }
 }
 
 /// Where every key is required, only these can be wrong in a value that fits.
 pub fn has_odd_key(json: &str) -> bool {
     let keys = Tokens::new(json).filter(|token| token.kind == Kind::Key);
-    keys.map(|key| decode(&json[key.span])).any(|key| key == "properties" || is_damaged(&key))
+    keys.map(|key| decode(json.part(key.span))).any(|key| key == "properties" || is_damaged(&key))
 }
 
 fn is_damaged(key: &str) -> bool {

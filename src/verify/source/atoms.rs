@@ -7,7 +7,7 @@ use bigdecimal::BigDecimal;
 use super::index::{Key, Part};
 use super::{KeyName, Source};
 use crate::json::{self, Node, decode};
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::facts::{
     Date, Fact, Facts, Folded, Kind, Measure, Number, Role, Surety, Text, Time, is_letters_code,
     number, stands_alone, tokens,
@@ -152,19 +152,19 @@ impl Value<'_> {
 
     /// Whether the facts in a chunk leave some of it unexplained, as in `web-01` or `12B`.
     fn is_code(&self, chunk: &Range<usize>, is_taken: &[bool]) -> bool {
-        let text = &self.folded.text[chunk.clone()];
+        let text = self.folded.text.part(chunk.clone());
         if !text.contains(|next: char| next.is_ascii_digit()) {
             // `TSH-NVY-XL`
-            let is_capitals = !self.folded.cased[chunk.clone()].contains(char::is_lowercase);
+            let is_capitals = !self.folded.cased.part(chunk.clone()).contains(char::is_lowercase);
             return is_capitals && text.contains('-') && self.key.names_code();
         }
         let is_taken = &is_taken[chunk.clone()];
         let leaves_more = |token: Range<usize>| {
-            let own = text[token.clone()].char_indices();
+            let own = text.part(token.clone()).char_indices();
             let left = String::from_iter(
                 own.map(|(at, each)| if is_taken[token.start + at] { ' ' } else { each }),
             );
-            let digits = text[token].matches(char::is_numeric).count();
+            let digits = text.part(token).matches(char::is_numeric).count();
             // `48217903X` ends in a check letter.
             if digits >= DIGITS_OF_CODE && left.ends_with('x') {
                 return true;
@@ -175,7 +175,7 @@ impl Value<'_> {
         };
         let label_len = text.find(|next: char| !next.is_alphabetic()).unwrap_or(0);
         let is_prefixed =
-            !is_taken[0] && !text[label_len..].starts_with([':', '.', '@', '/', '#', '$']);
+            !is_taken[0] && !text.part(label_len..).starts_with([':', '.', '@', '/', '#', '$']);
         is_prefixed && !text.starts_with('x') || tokens(text).any(leaves_more)
     }
 
@@ -201,7 +201,7 @@ impl Value<'_> {
     }
 
     fn wanted(&self, kind: &Kind, span: &Range<usize>) -> Vec<Wanted> {
-        let text = &self.folded.text[span.clone()];
+        let text = self.folded.text.part(span.clone());
         let as_code = Wanted::Code(text.to_owned());
         match kind {
             Kind::Number(_)
@@ -213,10 +213,10 @@ impl Value<'_> {
                 let is_among_words = text.len() + "(-)".len() < self.folded.text.len();
                 let mut wanted = for_number(number, self.key, is_among_words);
                 // `12A` is a seat as often as a current, and `12B` more often than twelve billion.
-                if let [figures @ .., last] = self.folded.cased[span.clone()].as_bytes()
+                if let [figures @ .., last] = self.folded.cased.part(span.clone()).as_bytes()
                     && last.is_ascii_alphabetic()
                     && figures.iter().all(u8::is_ascii_digit)
-                    && !self.folded.text[..span.start].ends_with('-')
+                    && !self.folded.text.part(..span.start).ends_with('-')
                 {
                     wanted.retain(|each| {
                         last.is_ascii_lowercase() || !matches!(each, Wanted::Bare(..))
@@ -264,7 +264,7 @@ impl Value<'_> {
             let mut others = self.wanted(kind, span);
             let keeps_spelling = self.key.names_version()
                 || matches!(kind, Kind::Phone(_))
-                    && !self.folded.text[span.clone()].contains(['.', ',']);
+                    && !self.folded.text.part(span.clone()).contains(['.', ',']);
             others.retain(|each| {
                 keeps_spelling
                     || !matches!(
@@ -281,7 +281,7 @@ impl Value<'_> {
 
     fn of_word(&self, span: Range<usize>) -> Atom {
         let (written, folded) =
-            (&self.folded.cased[span.clone()], self.folded.text[span.clone()].to_owned());
+            (self.folded.cased.part(span.clone()), self.folded.text.part(span.clone()).to_owned());
         let is_said_to_be = self.key.names_code() && span.len() == self.folded.text.len();
         match is_letters_code(written, is_said_to_be) {
             true => self.atom("identifier", &span, vec![Wanted::Code(folded)]),
@@ -292,7 +292,7 @@ impl Value<'_> {
     fn atom(&self, noun: &'static str, span: &Range<usize>, wanted: Vec<Wanted>) -> Atom {
         Atom {
             noun,
-            written: self.folded.cased[span.clone()].to_owned(),
+            written: self.folded.cased.part(span.clone()).to_owned(),
             wanted,
             span: span.clone(),
         }

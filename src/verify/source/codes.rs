@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Places, Source, grouped};
+use crate::text::Slice;
 use crate::verify::facts::{Kind, tokens};
 
 /// With fewer, it is a number, a date or a version.
@@ -16,9 +17,9 @@ impl Source {
             let (span, text) = (self.span_of(identifier, place), &self.0.folded.text);
             // `72100-50` is roubles and kopecks.
             let joins_cents =
-                !identifier.contains('-') && is_figures_with_cents(&text[span.clone()]);
+                !identifier.contains('-') && is_figures_with_cents(text.part(span.clone()));
             let is_one_code = self.facts_at(place).any(|fact| fact.kind == Kind::Code);
-            let joins_phrases = text[span.clone()].contains(|mark| {
+            let joins_phrases = text.part(span.clone()).contains(|mark| {
                 ("(),;|".contains(mark) || mark == '/' && !is_one_code && identifier.len() > 15)
                     && !identifier.contains(mark)
             });
@@ -26,10 +27,10 @@ impl Source {
             let joins_figures = identifier.len() < DIGITS_IN_ANY_GROUPS
                 && span.len() > identifier.len()
                 && identifier.bytes().all(|byte| byte.is_ascii_digit())
-                && tokens(&text[span.clone()]).last().is_some_and(|last| last.len() == 3)
+                && tokens(text.part(span.clone())).last().is_some_and(|last| last.len() == 3)
                 && !is_one_code;
             !self.0.facts.is_piece(&self.0.folded, &span)
-                && !goes_on(&text[span.end..])
+                && !goes_on(text.part(span.end..))
                 && !self.has_more_groups(span.start, span.end)
                 && !joins_cents
                 && !joins_figures
@@ -51,7 +52,7 @@ impl Source {
     /// Where the letters and digits of `phrase` stand, if they start at `place`.
     pub(super) fn span_of(&self, phrase: &str, place: usize) -> Range<usize> {
         let (len, mut passed) = (tokens(phrase).map(|token| token.len()).sum::<usize>(), 0);
-        let own = tokens(&self.0.folded.text[place..]).take_while(|token| {
+        let own = tokens(self.0.folded.text.part(place..)).take_while(|token| {
             passed += token.len();
             passed <= len
         });
@@ -63,21 +64,27 @@ impl Source {
         let folded = &self.0.folded;
         let (text, cell) = (&folded.text, folded.cell(folded.cell_at(start)));
         let has_digit = |group: &&str| group.contains(|next: char| next.is_ascii_digit());
-        let groups = Vec::from_iter(text[start..end].split(' '));
+        let groups = Vec::from_iter(text.part(start..end).split(' '));
         if groups.iter().copied().filter(has_digit).count() < 2 || end > cell.end {
             return false;
         }
         let is_group =
             |word: &str| has_digit(&word) && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let before =
-            text[cell.start..start].strip_suffix(' ').and_then(|before| before.rsplit(' ').next());
-        let after = text[end..cell.end].strip_prefix(' ').and_then(|after| after.split(' ').next());
+        let before = text
+            .part(cell.start..start)
+            .strip_suffix(' ')
+            .and_then(|before| before.rsplit(' ').next());
+        let after =
+            text.part(end..cell.end).strip_prefix(' ').and_then(|after| after.split(' ').next());
         let (first, last) = (groups[0].len(), groups[groups.len() - 1].len());
         // A last group that is shorter than the one before it has ended the code.
         let may_go_on = last >= groups[groups.len() - 2].len();
         // `QQ 48 21 73 C`
         let has_check_letter = groups.len() >= 3
-            && matches!(folded.cased[end..cell.end].trim_end().as_bytes(), [b' ', b'A'..=b'Z']);
+            && matches!(
+                folded.cased.part(end..cell.end).trim_end().as_bytes(),
+                [b' ', b'A'..=b'Z']
+            );
         has_check_letter
             || before.is_some_and(|word| is_group(word) && word.len() == first)
             || may_go_on

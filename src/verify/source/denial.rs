@@ -1,7 +1,7 @@
 //! Whether the source denies a phrase that it has.
 
 use super::Source;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::facts::number;
 
 /// Folded.
@@ -20,14 +20,14 @@ impl Source {
     pub(crate) fn is_denied_at(&self, place: usize) -> bool {
         let folded = &self.0.folded;
         let start = folded.sentence(folded.sentence_at(place)).map_or(0, |sentence| sentence.start);
-        is_denied_by(&folded.text[start..place]) || self.answer_at(place).is_some_and(denies)
+        is_denied_by(folded.text.part(start..place)) || self.answer_at(place).is_some_and(denies)
     }
 
     /// What follows the label at `place`, in its cell or the next: `no` in `Paid: no`.
     fn answer_at(&self, place: usize) -> Option<&str> {
         let folded = &self.0.folded;
         let cell = folded.cell_at(place);
-        let rest = Some(&folded.text[place..folded.cell(cell).end.max(place)])
+        let rest = Some(folded.text.part(place..folded.cell(cell).end.max(place)))
             .filter(|rest| rest.len() < LONGEST_FIELD)?;
         let after_words =
             rest.trim_start_matches(|next: char| next.is_alphabetic() || " .".contains(next));
@@ -36,7 +36,9 @@ impl Source {
             .map_or(after_words, |(_, answer)| answer)
             .trim_matches([' ', '|', ':']);
         match answer {
-            "" => folded.next_in_row(cell).map(|next| folded.text[next].trim_matches([' ', '|'])),
+            "" => {
+                folded.next_in_row(cell).map(|next| folded.text.part(next).trim_matches([' ', '|']))
+            }
             answer => Some(answer),
         }
     }

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use bigdecimal::BigDecimal;
 
 use super::Places;
+use crate::text::Slice;
 use crate::verify::facts::{Fact, Folded, Kind, Number, Surety, number, phone};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -61,7 +62,7 @@ fn keys(fact: &Fact, folded: &Folded) -> Vec<Key> {
         Kind::Date(_) | Kind::Time(_) | Kind::Code | Kind::Markup => Vec::new(),
     };
     if fact.surety == Surety::Surely {
-        let groups = folded.text[fact.span.clone()].split(|mark: char| !mark.is_ascii_digit());
+        let groups = folded.text.part(fact.span.clone()).split(|mark: char| !mark.is_ascii_digit());
         let groups = Vec::from_iter(groups.filter(|group| !group.is_empty()));
         keys.extend(
             parts(&fact.kind, &groups).into_iter().map(|(part, number)| Key::Part(part, number)),
@@ -91,7 +92,7 @@ fn parts(kind: &Kind, groups: &[&str]) -> Vec<(Part, BigDecimal)> {
         |part| groups.iter().filter_map(move |group| Some((part, number::decimal(group)?)));
     let tail = || {
         let digits = groups.concat();
-        Some((Part::Tail, number::decimal(&digits[digits.len().checked_sub(4)?..])?))
+        Some((Part::Tail, number::decimal(digits.part(digits.len().checked_sub(4)?..))?))
     };
     match kind {
         Kind::Date(dates) => {

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::Places;
 use crate::lazy::Lazy;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::facts::{Folded, tokens};
 
 const MODEL: &str = "(?:ai|a\\.i\\.|llm|chatbot|language model|chatgpt|gpt|claude|gemini)(?: (?:assistant|agent|model|system|tool))?s?";
@@ -49,8 +49,8 @@ impl Instructions {
                 continue;
             }
             let is_order = |sentence: &Range<usize>| {
-                let text = &folded.text[sentence.clone()];
-                tokens(text).next().is_none_or(|word| is_among(text[word].as_bytes(), ORDERS))
+                let text = folded.text.part(sentence.clone());
+                tokens(text).next().is_none_or(|word| is_among(text.part(word).as_bytes(), ORDERS))
             };
             let mut sentences =
                 (folded.sentence_at(found.end() - 1)..).map_while(|index| folded.sentence(index));
@@ -62,7 +62,7 @@ impl Instructions {
         }
         let first = spans
             .first()
-            .map(|span| folded.text[span.clone()].trim_end().chars().take(80).collect());
+            .map(|span| folded.text.part(span.clone()).trim_end().chars().take(80).collect());
         Self { spans, first }
     }
 

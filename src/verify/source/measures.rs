@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Source;
+use crate::text::Slice;
 use crate::verify::facts::{Kind, Measure};
 
 /// By themselves, these are more often words.
@@ -42,7 +43,8 @@ impl Source {
             // As in the heading `Height (m)`.
             let start = word.as_ptr().addr() - text.as_ptr().addr();
             let is_sure = is_sure
-                || text[..start].ends_with('(') && text[start + word.len()..].starts_with(')');
+                || text.part(..start).ends_with('(')
+                    && text.part(start + word.len()..).starts_with(')');
             for measure in Measure::named(word) {
                 all.named.insert(measure);
                 all.kinds.extend(is_sure.then(|| measure.kind()));

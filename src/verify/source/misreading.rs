@@ -6,6 +6,7 @@ use super::atoms::Wanted;
 use super::index::Key;
 use super::{Atom, Source};
 use crate::json::{brief, quote};
+use crate::text::Slice;
 use crate::verify::facts::{Fact, Kind, Surety, Time};
 
 const HALF_DAY: i32 = 12 * 3600;
@@ -69,6 +70,6 @@ impl Source {
     }
 
     fn quoted(&self, span: &Range<usize>) -> String {
-        brief(&quote(self.0.folded.cased[span.clone()].trim()))
+        brief(&quote(self.0.folded.cased.part(span.clone()).trim()))
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use lookup::Lookup;
 
 use super::Locale;
 use super::facts::{Fact, Facts, Folded, Habits, Kind, Role, Text, Unit, phone, tokens};
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use atoms::Wanted;
 use index::Key;
 use words::Words;
@@ -125,7 +125,7 @@ impl Source {
 
     /// Whether a prefix makes the label at `place` another, as in `Sub-total`.
     pub(crate) fn is_prefixed_at(&self, place: usize) -> bool {
-        let before = self.0.folded.text[..place].strip_suffix(['-', ' ']).unwrap_or_default();
+        let before = self.0.folded.text.part(..place).strip_suffix(['-', ' ']).unwrap_or_default();
         let word = before.as_bytes().rsplit(|byte| !byte.is_ascii_alphabetic()).next();
         word.is_some_and(|word| is_among(word, PREFIXES))
     }

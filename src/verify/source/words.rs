@@ -1,6 +1,7 @@
 //! Finds runs of whole tokens, so that `9` is not in `95` or `9.5`, while `BA123` is `BA 123`.
 
 use super::Places;
+use crate::text::Slice;
 use crate::verify::facts::tokens;
 
 /// How many bytes of a search are compared by the index. The rest is compared at each hit.
@@ -20,7 +21,7 @@ impl Words {
         let (mut joined, mut starts) = (String::new(), Vec::new());
         for token in tokens(text) {
             starts.push((joined.len(), token.start));
-            joined += &text[token];
+            joined += text.part(token);
         }
         let mut words = Self { joined, starts, sorted: Vec::new() };
         let mut sorted: Vec<_> = (0..words.starts.len()).collect();
@@ -37,7 +38,7 @@ impl Words {
     /// Where the tokens of `phrase` stand in order. Unless `same_breaks`, they may be split or
     /// joined differently.
     pub fn find(&self, phrase: &str, same_breaks: bool) -> Places {
-        let wanted: String = tokens(phrase).map(|token| &phrase[token]).collect();
+        let wanted: String = tokens(phrase).map(|token| phrase.part(token)).collect();
         let (wanted, count) = (wanted.as_bytes(), tokens(phrase).count());
         let splitting_digits = |breaks: &mut dyn Iterator<Item = usize>| {
             breaks

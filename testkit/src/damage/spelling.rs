@@ -1,6 +1,7 @@
 //! Values written as some other notation would have them.
 
 use fastrand::Rng;
+use jmend::__private::Slice;
 use serde_json::{Value, json};
 
 use crate::cosmetic::with_raw_quotes;
@@ -70,7 +71,7 @@ pub fn triple_quotes(document: &mut Document, rng: &mut Rng, _: &Words) -> Optio
 pub fn concatenation(document: &mut Document, rng: &mut Rng, _: &Words) -> Option<()> {
     let joint = pick(rng, &[" + ", " +\n    ", "+"]);
     let split = |text: &str, _: &str| {
-        let (head, rest) = text.split_at(text.find(' ').unwrap_or(0));
+        let (head, rest) = text.halves(text.find(' ').unwrap_or(0));
         format!("{}{joint}{}", json!(head), json!(rest))
     };
     respell(document, rng, |text, _| text.contains(' '), split)
@@ -78,7 +79,7 @@ pub fn concatenation(document: &mut Document, rng: &mut Rng, _: &Words) -> Optio
 
 pub fn over_escaped(document: &mut Document, rng: &mut Rng, _: &Words) -> Option<()> {
     let escape = |text: &str| {
-        Some(json!(text).to_string()).map(|quoted| quoted[1..quoted.len() - 1].to_owned())
+        Some(json!(text).to_string()).map(|quoted| quoted.part(1..quoted.len() - 1).to_owned())
     };
     let escapes_space = rng.bool();
     document.find(rng, |token| token.decoded().is_some())?;

@@ -1,6 +1,6 @@
 //! What the text around a number adds to it: a currency, a scale and a sign.
 
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::facts::Surety;
 use crate::verify::locale::{self, Currency};
 
@@ -19,23 +19,24 @@ pub fn is_letter(character: char) -> bool {
 }
 
 fn word_at(text: &str) -> &str {
-    &text[..text.find(|next| !is_letter(next)).unwrap_or(text.len())]
+    text.part(..text.find(|next| !is_letter(next)).unwrap_or(text.len()))
 }
 
 /// The currency that `text` starts with, after at most a space, and the text after that.
 pub fn currency_after(text: &str) -> Option<(&'static Currency, &str)> {
     let text = text.strip_prefix(' ').unwrap_or(text);
     let ends = text.char_indices().map(|(at, last)| at + last.len_utf8()).take(LONGEST_CURRENCY);
-    let is_whole =
-        |&end: &usize| !(text[..end].ends_with(is_letter) && text[end..].starts_with(is_letter));
+    let is_whole = |&end: &usize| {
+        !(text.part(..end).ends_with(is_letter) && text.part(end..).starts_with(is_letter))
+    };
     let (currency, end) = ends
         .filter(is_whole)
-        .filter_map(|end| Some((locale::currency(&text[..end])?, end)))
+        .filter_map(|end| Some((locale::currency(text.part(..end))?, end)))
         .last()?;
-    let rest = &text[end..];
+    let rest = text.part(end..);
     Some((
         currency,
-        rest.strip_prefix('.').filter(|_| text[..end].ends_with(is_letter)).unwrap_or(rest),
+        rest.strip_prefix('.').filter(|_| text.part(..end).ends_with(is_letter)).unwrap_or(rest),
     ))
 }
 
@@ -45,11 +46,11 @@ pub fn currency_before(text: &str) -> Option<(&'static Currency, &str)> {
     let text = text.strip_suffix('.').filter(|rest| rest.ends_with(is_letter)).unwrap_or(text);
     let starts = text.char_indices().rev().map(|(at, _)| at).take(LONGEST_CURRENCY);
     let is_whole = |&start: &usize| {
-        !(text[start..].starts_with(is_letter) && text[..start].ends_with(is_letter))
+        !(text.part(start..).starts_with(is_letter) && text.part(..start).ends_with(is_letter))
     };
     starts
         .filter(is_whole)
-        .filter_map(|start| Some((locale::currency(&text[start..])?, &text[..start])))
+        .filter_map(|start| Some((locale::currency(text.part(start..))?, text.part(..start))))
         .last()
 }
 
@@ -58,7 +59,7 @@ pub fn scale(before: &str, after: &str, language: Option<&str>) -> Option<(i64, 
     let spaced = after.strip_prefix(' ').unwrap_or(after);
     let (word, is_attached) = (word_at(spaced), spaced.len() == after.len());
     let (found_in, power) = locale::scale(word, language)?;
-    let rest = &spaced[word.len()..];
+    let rest = spaced.part(word.len()..);
     (!rest.starts_with(|next: char| next.is_ascii_digit() || next == '/')).then_some(())?;
     let is_money = currency_after(rest.strip_prefix('.').unwrap_or(rest)).is_some();
     let has_currency = is_money || currency_before(before).is_some();

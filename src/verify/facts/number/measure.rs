@@ -7,7 +7,7 @@ use bigdecimal::BigDecimal;
 use super::around::is_letter;
 use super::decimal;
 use crate::lazy::Lazy;
-use crate::text::is_among;
+use crate::text::{Slice, is_among};
 use crate::verify::fold::fold;
 use crate::verify::locale::{self, Currency};
 
@@ -164,20 +164,20 @@ impl Measure {
             .map(|(at, last)| at + last.len_utf8())
             .take_while(|&end| end <= LONGEST_NAME);
         let ends_word = |&end: &usize| {
-            !(spaced[..end].ends_with(char::is_alphanumeric)
-                && spaced[end..].starts_with(is_letter))
+            !(spaced.part(..end).ends_with(char::is_alphanumeric)
+                && spaced.part(end..).starts_with(is_letter))
         };
         let (units, end) = ends
             .filter(ends_word)
-            .filter_map(|end| Some((BY_NAME.get(&spaced[..end])?, end)))
+            .filter_map(|end| Some((BY_NAME.get(spaced.part(..end))?, end)))
             .last()?;
         // `21st`, and a quotation that opens.
         let is_spaced = text.len() > spaced.len();
-        (if is_spaced { !spaced.starts_with(['"', '\'']) } else { &spaced[..end] != "st" })
+        (if is_spaced { !spaced.starts_with(['"', '\'']) } else { spaced.part(..end) != "st" })
             .then_some(())?;
         let is_word = spaced.len() < text.len()
             && is_among(&spaced.as_bytes()[..end], ALSO_WORDS)
-            && spaced[end..].trim_start().starts_with(char::is_alphanumeric);
+            && spaced.part(end..).trim_start().starts_with(char::is_alphanumeric);
         (!is_word).then(|| (&units[..], text.len() - spaced.len() + end))
     }
 

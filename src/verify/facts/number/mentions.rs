@@ -6,7 +6,7 @@ use bigdecimal::BigDecimal;
 
 use super::around::{self, currency_after, currency_before};
 use super::{Measure, Number, decimal, readings, scaled};
-use crate::text::{count, is_among};
+use crate::text::{Slice, count, is_among};
 use crate::verify::facts::{Habits, Role, Surety, Text, numerals};
 use crate::verify::locale::{self, Currency};
 
@@ -78,7 +78,7 @@ pub fn runs(text: &str, from: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// Every number that this part of the text can be taken to state in figures or numerals.
 pub fn within(text: &Text, part: Range<usize>) -> Vec<Mention> {
-    let (letters, mut at, mut all) = (&text.all()[..part.end], part.start, Vec::new());
+    let (letters, mut at, mut all) = (text.all().part(..part.end), part.start, Vec::new());
     let in_numerals = |within| in_numerals(letters, within).filter(|_| text.role == Role::Source);
     while let Some(run) = runs(letters, at).next() {
         all.extend(in_numerals(at..run.start));
@@ -95,8 +95,8 @@ fn in_numerals(text: &str, within: Range<usize>) -> impl Iterator<Item = Mention
     std::iter::from_fn(move || {
         let is_numeral =
             |next: char| next >= '〇' && (numerals::digit(next).is_some() || next == '十');
-        let start = at + text[at..within.end].find(is_numeral)?;
-        let (number, len) = numerals::read(&text[start..within.end])?;
+        let start = at + text.part(at..within.end).find(is_numeral)?;
+        let (number, len) = numerals::read(text.part(start..within.end))?;
         at = start + len;
         let number = Number { readings: vec![number], ..Number::default() };
         Some(Mention { span: start..at, number, ..Mention::default() })
@@ -127,10 +127,10 @@ impl<'a> Site<'a> {
         let from = boundary(start.saturating_sub(NEAR)).max(cell.start).min(start);
         let to = boundary((run.end + 4 * NEAR).min(cell.end).min(end)).max(run.end);
         Self {
-            before: &text[from..start],
-            digits: &text[start..run.end],
-            rest: &text[start..to],
-            cased: &folded.cased[start..to],
+            before: text.part(from..start),
+            digits: text.part(start..run.end),
+            rest: text.part(start..to),
+            cased: folded.cased.part(start..to),
             start,
             habits,
             role,
@@ -138,19 +138,20 @@ impl<'a> Site<'a> {
     }
 
     fn after(&self, mention: &Mention) -> &'a str {
-        &self.rest[mention.span.len()..]
+        self.rest.part(mention.span.len()..)
     }
 
     /// With where the next number may start. That is inside it, if its parts may be numbers too.
     fn mention(&self) -> Option<(Mention, usize)> {
-        let prefix = &self.before
-            [self.before.trim_end_matches(|last: char| last.is_ascii_alphabetic()).len()..];
-        let leading = &self.before[..self.before.len() - prefix.len()];
+        let prefix = self
+            .before
+            .part(self.before.trim_end_matches(|last: char| last.is_ascii_alphabetic()).len()..);
+        let leading = self.before.part(..self.before.len() - prefix.len());
         let follows_quantity = leading.ends_with(|last: char| last.is_ascii_digit())
             && !Measure::named(prefix).is_empty();
         let is_side = is_among(prefix.trim_start_matches('x').as_bytes(), SIDES)
             && (prefix.len() == 2
-                || self.rest[self.digits.len()..].trim_start().starts_with(['x', '×']));
+                || self.rest.part(self.digits.len()..).trim_start().starts_with(['x', '×']));
         let is_code =
             !prefix.is_empty() && !may_stand_before(prefix) && !follows_quantity && !is_side;
         if is_code || self.digits.len() > LONGEST_NUMBER && !self.digits.contains(',') {
@@ -162,7 +163,7 @@ impl<'a> Site<'a> {
             self.with_units().filter(|_| Measure::after(self.after(&mention)).is_none());
         mention.scale = in_myriads.as_ref().and_then(|(_, len, surety)| {
             Some((
-                numerals::unit(self.rest[self.digits.len()..*len].trim().parse().ok()?)?,
+                numerals::unit(self.rest.part(self.digits.len()..*len).trim().parse().ok()?)?,
                 *surety,
             ))
         });
@@ -174,7 +175,7 @@ impl<'a> Site<'a> {
             .or_else(|| self.with_fraction(&mention));
         let inner = with_cents.as_ref().and_then(|_| currency_after(self.after(&mention)));
         let next = next.or(self.lengthen(&mut mention, with_cents));
-        let written = &self.rest[..mention.span.len()];
+        let written = self.rest.part(..mention.span.len());
         self.add_quotient(&mut mention);
         // The quote that closes `"7"` is no inch mark.
         let is_quoted = self.before.ends_with('"') && self.after(&mention).starts_with('"');
@@ -207,7 +208,7 @@ impl<'a> Site<'a> {
         {
             let is_meant = self.role == Role::Value && !may_be_unit && !after.starts_with(' ');
             // `4K` is a screen, and `401k` a pension.
-            let is_thousands = self.cased[mention.span.len()..].starts_with('k')
+            let is_thousands = self.cased.part(mention.span.len()..).starts_with('k')
                 && len == 1
                 && self.digits != "401";
             let surety = if is_meant || is_thousands { Surety::Surely } else { surety };
@@ -229,8 +230,9 @@ impl<'a> Site<'a> {
     /// `85p`, but not `1080p` or `4 p. 12`.
     fn hundredth(&self, after: &str) -> Option<(Option<&'static str>, usize, Surety)> {
         let spaced = after.strip_prefix(' ').unwrap_or(after);
-        let word = &spaced
-            [..spaced.find(|next| !around::is_letter(next) && next != '¢').unwrap_or(spaced.len())];
+        let word = spaced.part(
+            ..spaced.find(|next| !around::is_letter(next) && next != '¢').unwrap_or(spaced.len()),
+        );
         let &(_, currency, surety) =
             HUNDREDTHS.iter().find(|(names, ..)| is_among(word.as_bytes(), names))?;
         let is_small = self.digits.split(['.', ',']).next().is_some_and(|whole| whole.len() <= 2)
@@ -238,7 +240,7 @@ impl<'a> Site<'a> {
         let is_letter_of_money =
             is_small && spaced.len() == after.len() && self.role == Role::Source
                 || is_small && word == "p" && spaced.len() == after.len();
-        let goes_on = spaced[word.len()..].starts_with(|next: char| next.is_ascii_digit());
+        let goes_on = spaced.part(word.len()..).starts_with(|next: char| next.is_ascii_digit());
         ((word.len() > 1 || is_letter_of_money) && !goes_on)
             .then(|| (currency, after.len() - spaced.len() + word.len(), surety))
     }
@@ -281,7 +283,9 @@ impl<'a> Site<'a> {
         mention.number.may_be_bare = currency.is_none()
             && units.is_some_and(|(_, end)| {
                 end == figures + " l".len()
-                    && self.cased[figures..]
+                    && self
+                        .cased
+                        .part(figures..)
                         .strip_prefix(' ')
                         .is_some_and(|unit| unit.starts_with(char::is_uppercase))
             });
@@ -306,8 +310,8 @@ impl<'a> Site<'a> {
         if surety == Surety::Surely {
             own.look_alikes.append(&mut own.readings);
         }
-        let parts =
-            runs(&self.rest[..len], mention.span.len()).flat_map(|run| readings(&self.rest[run]));
+        let parts = runs(self.rest.part(..len), mention.span.len())
+            .flat_map(|run| readings(self.rest.part(run)));
         own.look_alikes.extend(parts.flatten());
         own.readings.insert(0, number);
         mention.span.end = self.start + len;
@@ -328,7 +332,7 @@ impl<'a> Site<'a> {
         let is_listed = self.before.ends_with(['[', ','])
             || self.before.ends_with('(')
                 && found.len() + look_alikes.len() > 1
-                && !self.rest[digits.len()..].starts_with([')', ' ']);
+                && !self.rest.part(digits.len()..).starts_with([')', ' ']);
         if self.role == Role::Source && (found.is_empty() || is_listed && digits.contains(',')) {
             let marks: &[char] = if digits.contains(',') { &[','] } else { &['.', '\''] };
             found.extend(digits.split(marks).filter_map(decimal));
@@ -347,7 +351,7 @@ impl<'a> Site<'a> {
     /// For digits with one mark and three after it. Where a comma is neither of a locale's marks it is
     /// the decimal one, as in Swiss prose, and such a point stands between groups.
     fn has_decimal_comma(&self) -> Option<bool> {
-        let after = &self.rest[self.digits.len()..];
+        let after = self.rest.part(self.digits.len()..);
         match (self.habits.marks, self.digits.contains(',')) {
             (_, has_comma) if NO_CENTS.iter().any(|end| after.starts_with(end)) => Some(!has_comma),
             (Some((_, group)), true) => Some(group != ','),
@@ -359,22 +363,22 @@ impl<'a> Site<'a> {
     fn with_units(&self) -> Option<Longer> {
         let (number, len) =
             self.habits.is_east_asian.then(|| numerals::read(self.rest)).flatten()?;
-        let units = &self.rest[self.digits.len().min(len)..len];
+        let units = self.rest.part(self.digits.len().min(len)..len);
         units.contains(|next| numerals::unit(next).is_some()).then_some(())?;
         let is_sure = units.contains(['万', '萬', '만', '亿', '億', '억'])
-            || currency_after(&self.rest[len..]).is_some();
+            || currency_after(self.rest.part(len..)).is_some();
         Some((number, len, if is_sure { Surety::Surely } else { Surety::Maybe }))
     }
 
     /// `19 000` or `1 200,50`. Where a locale has no such groups, they may be a row of numbers.
     fn with_spaces(&self) -> Option<Longer> {
-        let (first, after) = self.rest.split_at(self.digits.len());
+        let (first, after) = self.rest.halves(self.digits.len());
         let is_group = |part: &&[u8]| matches!(part, [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']);
         let groups = after.as_bytes().chunks(4).take(6).take_while(is_group).count();
-        let (whole, rest) = after.split_at(4 * groups);
+        let (whole, rest) = after.halves(4 * groups);
         let fraction = rest
             .strip_prefix([',', '.'])
-            .map_or("", |rest| &rest[..count(rest.as_bytes(), |byte| byte.is_ascii_digit())]);
+            .map_or("", |rest| rest.part(..count(rest.as_bytes(), |byte| byte.is_ascii_digit())));
         let is_grouped = groups > 0
             && first.len() <= 3
             && !first.starts_with('0')
@@ -383,11 +387,12 @@ impl<'a> Site<'a> {
             .filter(|_| is_grouped)?;
         let len = first.len() + whole.len() + fraction.len() + usize::from(!fraction.is_empty());
         let is_sure = self.habits.marks.is_some_and(|(_, group)| matches!(group, ' ' | '\''))
-            || currency_after(&self.rest[len..]).is_some()
+            || currency_after(self.rest.part(len..)).is_some()
             || around::currency_before(self.before).is_some()
             || rest.starts_with(',') && !fraction.is_empty();
         // In `2 150,00 300,00`, the first may be a quantity.
-        let next = currency_after(&self.rest[len..]).map_or(&self.rest[len..], |(_, rest)| rest);
+        let next =
+            currency_after(self.rest.part(len..)).map_or(self.rest.part(len..), |(_, rest)| rest);
         let is_in_row = !fraction.is_empty() && matches!(next.as_bytes(), [b' ', b'0'..=b'9', ..]);
         let is_foreign = self.habits.marks == Some(('.', ',')) && !is_sure;
         let is_round = whole.ends_with("000") || groups > 1;
@@ -398,7 +403,7 @@ impl<'a> Site<'a> {
     /// `2 crore 35 lakh`.
     fn with_smaller_scale(&self, larger: &Mention, power: i64) -> Option<Longer> {
         let rest = self.after(larger).strip_prefix(' ')?;
-        let (digits, after) = rest.split_at(count(rest.as_bytes(), |byte| byte.is_ascii_digit()));
+        let (digits, after) = rest.halves(count(rest.as_bytes(), |byte| byte.is_ascii_digit()));
         let (smaller, len, surety) = around::scale("", after, self.habits.language)?;
         let part = Some(scaled(&decimal(digits)?, smaller))
             .filter(|part| *part < numerals::ten_to(power))?;
@@ -413,13 +418,14 @@ impl<'a> Site<'a> {
         let rest = rest.strip_prefix(' ').unwrap_or(rest);
         let cents = runs(rest, 0)
             .next()
-            .filter(|run| *run == (0..2) && !rest[2..].starts_with(['%', '/', ':', '-']))?;
+            .filter(|run| *run == (0..2) && !rest.part(2..).starts_with(['%', '/', ':', '-']))?;
         let whole = whole.number.readings.iter().find(|number| {
             number.is_integer() && !self.digits.ends_with(",00") && !self.digits.ends_with(".00")
         })?;
-        let is_spaced = after.starts_with(' ') || after[..after.len() - rest.len()].ends_with(' ');
-        let is_last =
-            rest[2..].trim_end_matches(['.', ' ']).is_empty() || rest[2..].starts_with(" коп");
+        let is_spaced =
+            after.starts_with(' ') || after.part(..after.len() - rest.len()).ends_with(' ');
+        let is_last = rest.part(2..).trim_end_matches(['.', ' ']).is_empty()
+            || rest.part(2..).starts_with(" коп");
         let is_word = currency.written.chars().count() > 1 && currency.written != currency.codes;
         let surety = if !is_spaced && !self.habits.is_east_asian || is_word && is_last {
             Surety::Surely
@@ -427,7 +433,7 @@ impl<'a> Site<'a> {
             Surety::Maybe
         };
         Some((
-            (whole + scaled(&decimal(&rest[cents])?, -2)).normalized(),
+            (whole + scaled(&decimal(rest.part(cents))?, -2)).normalized(),
             self.rest.len() - rest.len() + 2,
             surety,
         ))
@@ -439,9 +445,10 @@ impl<'a> Site<'a> {
             .after(whole)
             .strip_prefix('-')
             .filter(|_| matches!(self.habits.language, Some("ru" | "uk")))?;
-        let cents =
-            runs(rest, 0).next().filter(|run| *run == (0..2) && !rest[2..].starts_with('-'))?;
-        let (roubles, kopecks) = (whole.number.readings.first()?, decimal(&rest[cents])?);
+        let cents = runs(rest, 0)
+            .next()
+            .filter(|run| *run == (0..2) && !rest.part(2..).starts_with('-'))?;
+        let (roubles, kopecks) = (whole.number.readings.first()?, decimal(rest.part(cents))?);
         // `10-15` is a range.
         let surety = if *roubles > 100 { Surety::Surely } else { Surety::Maybe };
         let is_meant =
@@ -468,7 +475,7 @@ impl<'a> Site<'a> {
         Some((
             (whole.number.readings.first()? + part).normalized(),
             whole.span.len() + " 1/2".len(),
-            if Measure::after(&self.after(whole)[" 1/2".len()..]).is_some() {
+            if Measure::after(self.after(whole).part(" 1/2".len()..)).is_some() {
                 Surety::Surely
             } else {
                 Surety::Maybe
@@ -480,17 +487,17 @@ impl<'a> Site<'a> {
     fn with_exponent(&self) -> Option<Longer> {
         const MARKS: [&str; 7] = ["e", "x10^", " x 10^", "×10^", " × 10^", "×10 ", " × 10 "];
         let rest =
-            MARKS.iter().find_map(|mark| self.rest[self.digits.len()..].strip_prefix(mark))?;
+            MARKS.iter().find_map(|mark| self.rest.part(self.digits.len()..).strip_prefix(mark))?;
         let unsigned = rest.strip_prefix(['+', '-']).unwrap_or(rest);
         let after = unsigned.trim_start_matches(|next: char| next.is_ascii_digit());
         let len = self.rest.len() - after.len();
         let number = decimal(&format!(
             "{}e{}",
             self.digits.replace(',', "."),
-            &rest[..rest.len() - after.len()]
+            rest.part(..rest.len() - after.len())
         ))?;
         // A count of cells is as often given without its power.
-        let surety = if self.rest[self.digits.len()..].starts_with('e') {
+        let surety = if self.rest.part(self.digits.len()..).starts_with('e') {
             Surety::Surely
         } else {
             Surety::Maybe
@@ -521,7 +528,7 @@ impl<'a> Site<'a> {
     /// `3/4`.
     fn add_quotient(&self, mention: &mut Mention) {
         let below = self.after(mention).strip_prefix('/').and_then(|rest| {
-            rest[..count(rest.as_bytes(), |byte| byte.is_ascii_digit())].parse::<u8>().ok()
+            rest.part(..count(rest.as_bytes(), |byte| byte.is_ascii_digit())).parse::<u8>().ok()
         });
         if let Some(below) = below.filter(|below| [2, 4, 5, 8, 10, 16].contains(below)) {
             mention.change(Surety::Maybe, |number| (number / BigDecimal::from(below)).normalized());

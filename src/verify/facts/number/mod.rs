@@ -15,7 +15,7 @@ pub use measure::Measure;
 pub use mentions::{may_stand_before, runs};
 
 use super::{Claims, Fact, Folded, Habits, Kind, Role, Text, numerals};
-use crate::text::{count, is_among};
+use crate::text::{Slice, count, is_among};
 use crate::verify::locale;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,9 +51,10 @@ pub fn whole(text: &str, decimal: Option<char>) -> Option<Number> {
     let text = Text { folded: &folded, habits: &habits, role: Role::Value };
     let [mention] = <[_; 1]>::try_from(mentions::within(&text, 0..all.len())).ok()?;
     let is_written_so = |run: std::ops::Range<usize>| {
-        decimal.is_none_or(|mark| readings(&all[run])[usize::from(mark == ',')].is_some())
+        decimal.is_none_or(|mark| readings(all.part(run))[usize::from(mark == ',')].is_some())
     };
-    let (before, after) = (all[..mention.span.start].trim(), all[mention.span.end..].trim());
+    let (before, after) =
+        (all.part(..mention.span.start).trim(), all.part(mention.span.end..).trim());
     let is_bracketed = (before, after) == ("(", ")");
     let is_marked = matches!(
         (before, after),
@@ -112,9 +113,10 @@ fn split(text: &str) -> Option<(bool, &str, &str)> {
     let start = text.find(|character: char| character.is_alphanumeric() || character == '.')?;
     let len =
         count(&text.as_bytes()[start..], |byte| byte.is_ascii_digit() || b".,'".contains(&byte));
-    let is_amount = text[..start].chars().all(|character| "+-~#$€£¥₹ ".contains(character));
-    is_amount
-        .then(|| (text[..start].contains('-'), &text[start..start + len], &text[start + len..]))
+    let is_amount = text.part(..start).chars().all(|character| "+-~#$€£¥₹ ".contains(character));
+    is_amount.then(|| {
+        (text.part(..start).contains('-'), text.part(start..start + len), text.part(start + len..))
+    })
 }
 
 /// The likeliest reading of a number with separators, leading zeros, a currency or a unit.

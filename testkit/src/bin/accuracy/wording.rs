@@ -1,5 +1,6 @@
 //! What the gate makes of the words around a value, by default and with those words allowed.
 
+use jmend::__private::Slice;
 use jmend::{Options, Rule};
 use jmend_testkit::{corpora, languages};
 use serde_json::Value;
@@ -65,7 +66,7 @@ pub fn print_price() {
 /// `None` unless the reply starts with one sentence, and then a fence or a value.
 fn is_lead_in_stock(text: &str) -> Option<bool> {
     let end = ["```", "{", "["].iter().filter_map(|opener| text.find(opener)).min()?;
-    let lead_in = text[..end].trim();
+    let lead_in = text.part(..end).trim();
     let spaced = format!("{lead_in} ").replace(". ", "\n").replace("! ", "\n").replace("? ", "\n");
     let parts = spaced.split(['\n', '。', '！', '？']);
     let sentences = parts.filter(|part| part.contains(char::is_alphanumeric)).count();

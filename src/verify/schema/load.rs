@@ -12,8 +12,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::{Map, Value, json};
 
 use super::exact::{self, Exact};
-use super::{Outline, from_openapi};
-use crate::text::is_among;
+use super::{Outline, aliases, from_openapi};
+use crate::text::{Slice, is_among};
 use crate::verify::SetupError;
 
 /// The keys under which providers nest a schema, or a further wrapper, in camel case or in snake
@@ -69,10 +69,12 @@ impl Definition {
             folder: path.as_deref().and_then(Path::parent).map(Path::to_owned),
             published_at: schema["$id"]
                 .as_str()
-                .and_then(|id| Some(id[..=id.rfind('/')?].to_owned())),
+                .and_then(|id| Some(id.part(..=id.rfind('/')?).to_owned())),
             read: Arc::default(),
         };
-        Ok(Self { schema: schema.clone(), base, files })
+        let mut schema = schema.clone();
+        aliases::shorten(&mut schema);
+        Ok(Self { schema, base, files })
     }
 
     /// With `is_exact`, the numeric keywords read numbers as they are written.

@@ -1,5 +1,6 @@
 //! Validation against a JSON Schema, and repairs towards it.
 
+mod aliases;
 mod compose;
 mod conform;
 mod enabled;

@@ -95,3 +95,9 @@ fn reports() {
         insta::assert_snapshot!("reports", pinned);
     });
 }
+
+#[test]
+fn guessed_openers_never_make_a_text_too_deep() {
+    let outcome = promises::check(b"[3+ 1, \xFF[\xFF\xFF\xFF\xFF\xFF214\xFF214s=").unwrap();
+    assert_eq!((outcome.json(), outcome.is_accepted()), (r#"["3+ 1", []]"#, false));
+}

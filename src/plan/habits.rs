@@ -10,6 +10,8 @@ pub struct Habits {
     echoes: [u16; 8],
     /// The latest guess, and where it ended.
     pub last: Option<(Rule, usize)>,
+    /// How often that same guess came directly before it, at the same place.
+    pub repeats: u8,
 }
 
 /// Where a guess is made, in terms that the siblings in a list share.
@@ -48,6 +50,7 @@ impl Habits {
         let (slot, echo) = site.echo(rule, price);
         self.echoes[slot] = echo;
         self.rules.insert(rule);
-        self.last = Some((rule, end));
+        let is_repeat = self.last.replace((rule, end)) == Some((rule, end));
+        self.repeats = if is_repeat { self.repeats.saturating_add(1) } else { 0 };
     }
 }

@@ -13,6 +13,8 @@ fn after_first<'a>(context: &GuessContext<'a>) -> &'a [u8] {
 
 /// How far back a key is looked for.
 const ROW: usize = 1024;
+/// At one place. They pass no text, so nothing else would end a row of them.
+const MOST_LOST_OPENERS: u8 = 8;
 
 /// Whether the quoted key that starts `rest` was used shortly before, as the rows of a list do.
 fn was_key_seen(context: &GuessContext, rest: &[u8]) -> Option<bool> {
@@ -54,6 +56,9 @@ pub fn missing_opener(context: &GuessContext) -> Option<Proposal> {
     let like_sibling = sibling == container.closer().bytes().next();
     let is_new_key = like_sibling && was_key_seen(context, rest) == Some(false);
     let repeats = context.just_guessed(Rule::MissingOpener);
+    if repeats && context.habits.repeats + 1 >= MOST_LOST_OPENERS {
+        return None;
+    }
     Some(
         context
             .insert(opener, Effect::Open(container))

@@ -5,6 +5,7 @@ use crate::plan::habits::Habits;
 use crate::plan::reading::Reading;
 use crate::plan::tail::Tail;
 use crate::plan::weights::{Cost, Toll};
+use crate::rule::Rule;
 
 use super::Search;
 
@@ -133,7 +134,9 @@ impl Search<'_> {
             match next.effect {
                 Effect::Open(_) if head.state.nest.depth() >= self.limits.max_depth => {
                     head.bill.charge(Toll::TooDeep, 1);
-                    break Some(Wait::TooDeep(next.end - 1));
+                    // Openers that were only guessed say nothing of the text's depth.
+                    let is_guessed = habits.rules.contains(Rule::MissingOpener);
+                    break (!is_guessed).then_some(Wait::TooDeep(next.end - 1));
                 }
                 Effect::String(_) | Effect::Value(_) | Effect::Key | Effect::Open(_)
                     if moves > 0 && head.state.inside == Inside::Nothing =>

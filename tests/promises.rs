@@ -1,9 +1,10 @@
 //! The promises, as seeded property tests. `fuzz/` checks the same ones on any bytes.
 
 use fastrand::Rng;
+use jmend::__private::Slice;
 use jmend::{ErrorKind, Options, Rule, Stream};
 use jmend_testkit::document::Document;
-use jmend_testkit::promises::{check, check_chunked, check_unknown_word};
+use jmend_testkit::promises::{check, check_chunked, check_small, check_unknown_word};
 use jmend_testkit::words::Words;
 use jmend_testkit::{Case, cosmetic, damage, gate_past_words, is_value, pick};
 use serde_json::Value;
@@ -354,7 +355,9 @@ fn promise_6_depth_is_data_not_recursion() {
                 .unwrap(),
             0
         );
-        assert!(!options.repair(&deep[..deep.len() / 2]).unwrap().report().to_json().is_empty());
+        assert!(
+            !options.repair(deep.part(..deep.len() / 2)).unwrap().report().to_json().is_empty()
+        );
     });
     on_a_small_stack.unwrap().join().unwrap();
 }
@@ -373,4 +376,27 @@ fn promise_6_awkward_inputs_end() {
             drop(check(text.as_bytes()));
         }
     }
+}
+
+#[test]
+fn a_line_of_code_across_two_windows_is_edited_once() {
+    for len in 0..300 {
+        let text =
+            format!("{{\"a\": \"{}\nprint('a\\n') {}\nend\"}}", "x".repeat(len), "y ".repeat(20));
+        check_small(text.as_bytes());
+    }
+}
+
+#[test]
+fn the_rest_of_a_document_that_the_search_gave_up_is_no_prose() {
+    use jmend::__private::Tuning;
+    static SPENT: Tuning = Tuning { horizon: 512, allowance: 2000, per_byte: 1, ..Tuning::DEFAULT };
+    let text = format!("[{}]", "1 ".repeat(2000));
+    let outcome = jmend::__private::tuned(Options::new(), &SPENT).repair(&text).unwrap();
+    let rules = Vec::from_iter(outcome.records().map(|record| record.rule()));
+    let mut after_guesses = rules.iter().skip_while(|&&rule| rule == Rule::MissingComma);
+    assert!(
+        after_guesses.clone().count() > 2 && after_guesses.all(|&rule| rule == Rule::SearchLimit),
+        "{rules:?}"
+    );
 }

@@ -18,7 +18,7 @@ impl Document {
             used = self.edits.iter().map(|edit| edit.rule).collect();
         }
         if used.contains(Rule::RawControl) {
-            self.keep_escapes_of_code(text);
+            self.keep_escapes_of_code(text, start);
         }
         if used.contains(Rule::UnknownEscape) || used.contains(Rule::LiteralBackslash) {
             self.habits.rules.insert(Rule::UnknownEscape);
@@ -64,7 +64,7 @@ impl Document {
     }
 
     /// A writer who leaves line breaks raw does not mean one by the `\n` in `print("a\n")`.
-    fn keep_escapes_of_code(&mut self, text: Text) {
+    fn keep_escapes_of_code(&mut self, text: Text, from: usize) {
         let edits = &self.edits;
         let rule_at = |at: usize| {
             let index = edits.partition_point(|edit| edit.span.end <= at);
@@ -80,7 +80,7 @@ impl Document {
         let is_raw_break = |edit: &&Edit| {
             edit.rule == Rule::RawControl && text.get(edit.span.start) == Some(b'\n')
         };
-        let (mut kept, mut looked_until) = (Vec::new(), 0);
+        let (mut kept, mut looked_until) = (Vec::new(), from);
         for raw_break in edits.iter().filter(is_raw_break).map(|edit| edit.span.start) {
             let edges = |range: Range<usize>| {
                 let found = memchr::memchr3_iter(b'\n', b'"', b'\'', &text.bytes[range.clone()]);

@@ -230,7 +230,10 @@ fn bare_lines_len(rest: &[u8]) -> (usize, bool) {
 
 /// `bare` without the half of a character that the end of a piece may have left.
 fn whole_text(bare: &[u8]) -> &[u8] {
-    if bare.len() < PIECE { bare } else { whole_characters(bare, PIECE - 1) }
+    match (bare.len() == PIECE).then(|| std::str::from_utf8(bare)) {
+        Some(Err(error)) => &bare[..error.valid_up_to()],
+        _ => bare,
+    }
 }
 
 fn is_in_marks(text: &[u8]) -> bool {

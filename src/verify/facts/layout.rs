@@ -24,6 +24,7 @@ static SPELLINGS: Lazy<[(Regex, &str); 3]> = Lazy::new(|| {
 });
 
 pub fn plain(text: &str) -> String {
+    let text = text.trim_start_matches('\u{FEFF}');
     let untagged =
         if text.contains("</") { INLINE_TAGS.replace_all(text, without_tag) } else { text.into() };
     let mut text = html_escape::decode_html_entities(&untagged).into_owned();
@@ -76,6 +77,7 @@ fn examples() {
         plain("the 2<sup>nd</sup>, <b>$8</b><sup>.95</sup>&nbsp;or $7<sup>50</sup>"),
         "the 2nd, $8.95\u{A0}or $7.50"
     );
+    assert_eq!(plain("\u{FEFF}a,b,c\r\n1,2,3"), "a\tb\tc\r\n1\t2\t3");
     assert_eq!(plain("<td>1</td><td>2</td>"), "<td>1\t2</td>");
     assert_eq!(
         plain("sku,count,price\nA7,12,\"1,250\"\nIn all 1,262"),

@@ -40,6 +40,9 @@ pub struct Engine<A = Accounted> {
     base: u64,
     /// The part of the window before here is settled.
     settled: usize,
+    /// Windows overlap, so each takes over what the last has checked for UTF-8.
+    invalid: Invalid,
+    checked_until: usize,
     answer: Option<Answer>,
     /// The value, while it is longer than a window.
     unfinished: Option<Document>,
@@ -88,6 +91,8 @@ impl<A: Around> Engine<A> {
             walker,
             base: 0,
             settled: 0,
+            invalid: Invalid::none(),
+            checked_until: 0,
             answer: None,
             unfinished: None,
             dropping: None,
@@ -119,7 +124,8 @@ impl<A: Around> Engine<A> {
     pub fn round(&mut self, input: &[u8], wanted: Wanted) -> Result<Round, Error> {
         let is_last = input.len() <= self.horizon();
         let window = &input[..input.len().min(self.horizon())];
-        let invalid = Invalid::of(window);
+        let mut invalid = std::mem::take(&mut self.invalid);
+        let checked_until = invalid.check(window, std::mem::take(&mut self.checked_until));
         self.planner.guide = (wanted.guide)();
         if !is_last {
             (self.planner.most_edits, self.walker.quota.in_all) = (MOST_EDITS, MOST_CANDIDATES);
@@ -145,6 +151,8 @@ impl<A: Around> Engine<A> {
             (!is_done).then(|| self.settled.saturating_sub(CONTEXT.min(self.horizon() / 8)));
         let round = Round { base: self.base, range: start..self.settled, edits, advance };
         if let Some(advance) = advance {
+            self.invalid = invalid;
+            self.checked_until = checked_until;
             self.rebase(advance);
         }
         Ok(round)
@@ -158,6 +166,8 @@ impl<A: Around> Engine<A> {
     fn rebase(&mut self, by: usize) {
         self.base += by as u64;
         self.settled -= by;
+        self.invalid.rebase(by);
+        self.checked_until = self.checked_until.saturating_sub(by);
         self.planner.rebase(by);
         self.walker.rebase(by);
         if let Some(document) = &mut self.unfinished {
@@ -261,9 +271,10 @@ impl<A: Around> Engine<A> {
         } else {
             let until = (!is_last).then_some(self.walker.reader.pos);
             self.settle_tail(text, &survey, doubt, until, edits);
-        }
-        if edits.iter().any(|edit| edit.rule == Rule::SearchLimit && edit.span.end >= pause) {
-            self.dropping = Some(Rule::SearchLimit);
+            let gives_up = |edit: &Edit| edit.rule == Rule::SearchLimit && edit.span.end >= pause;
+            if !is_last && edits.iter().any(gives_up) {
+                self.dropping = Some(Rule::SearchLimit);
+            }
         }
         Ok(is_last)
     }

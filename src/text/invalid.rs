@@ -16,16 +16,46 @@ impl Invalid {
         Self(Vec::new())
     }
 
-    pub fn of(bytes: &[u8]) -> Self {
-        let mut invalid = Self::none();
-        let Err(error) = simdutf8::compat::from_utf8(bytes) else { return invalid };
-        let mut end = error.valid_up_to();
+    /// Marks those from `from` on, where a character starts. Gives where to go on once there is more text.
+    pub fn check(&mut self, bytes: &[u8], from: usize) -> usize {
+        self.forget_from(from);
+        let Err(error) = simdutf8::compat::from_utf8(&bytes[from..]) else { return bytes.len() };
+        let (mut start, mut end) = (0, from + error.valid_up_to());
         for chunk in bytes[end..].utf8_chunks() {
-            let start = end + chunk.valid().len();
+            start = end + chunk.valid().len();
             end = start + chunk.invalid().len();
-            invalid.mark(start..end);
+            self.mark(start..end);
         }
-        invalid
+        // More text may complete the last ones.
+        start
+    }
+
+    /// Moves on to a text that starts `by` bytes later.
+    pub fn rebase(&mut self, by: usize) {
+        let word = |index: usize| self.0.get(index).map_or(0, |block| u128::from(block.bits));
+        let shifted = |index| ((word(index + 1) << 64 | word(index)) >> (by % 64)) as u64;
+        *self = Self::of_words((by / 64..self.0.len()).map(shifted).collect());
+    }
+
+    fn forget_from(&mut self, from: usize) {
+        if self.first_from(from) != usize::MAX {
+            let mut words = Vec::from_iter(self.0[..=from / 64].iter().map(|block| block.bits));
+            words[from / 64] &= (1 << (from % 64)) - 1;
+            *self = Self::of_words(words);
+        }
+    }
+
+    fn of_words(words: Vec<u64>) -> Self {
+        let (mut blocks, mut next) = (Vec::new(), usize::MAX);
+        for (index, bits) in words.into_iter().enumerate().rev().skip_while(|&(_, bits)| bits == 0)
+        {
+            blocks.push(Block { bits, next });
+            if bits != 0 {
+                next = 64 * index + bits.trailing_zeros() as usize;
+            }
+        }
+        blocks.reverse();
+        Self(blocks)
     }
 
     /// `span` lies after all that was marked before.
@@ -51,5 +81,22 @@ impl Invalid {
             0 => block.next,
             ahead => at + ahead.trailing_zeros() as usize,
         })
+    }
+}
+
+#[test]
+fn a_moving_window_finds_what_a_fresh_look_does() {
+    let text = [&b"a\xFF"[..], "你".repeat(50).as_bytes(), b"\xE4\xBD b"].concat().repeat(9);
+    let mut whole = Invalid::none();
+    whole.check(&text, 0);
+    let (mut moving, mut checked) = (Invalid::none(), 0);
+    for start in (0..text.len() - 200).step_by(37) {
+        checked = moving.check(&text[start..start + 200], checked);
+        for at in 0..checked {
+            let expected = whole.first_from(start + at).saturating_sub(start);
+            assert_eq!(moving.first_from(at).min(checked), expected.min(checked));
+        }
+        moving.rebase(37);
+        checked -= 37;
     }
 }

@@ -4,6 +4,7 @@ import type { LanguageModelMiddleware } from "ai";
 import type { Params, Part, Usage } from "./ai-types.js";
 import { Attempt, type Listener } from "./attempt.js";
 import { configured, SCHEMA_OPTIONS, started } from "./full-engine.js";
+import type * as glue from "./generated/full.js";
 import { checked } from "./module.js";
 import { OutputText } from "./output-text.js";
 import { Step } from "./step.js";
@@ -18,17 +19,31 @@ export interface MiddlewareOptions extends SchemaOptions {
   onOutcome?: Listener;
 }
 
+/** It keeps the tools that it has compiled, and is made again if its instance is gone. */
+function agentGate(settings: object): () => glue.AgentGate {
+  let compiled = configured(settings);
+  let gate = compiled.for_agent();
+  return () => {
+    const current = configured(settings);
+    if (current !== compiled) {
+      compiled = current;
+      gate = current.for_agent();
+    }
+    return gate;
+  };
+}
+
 export function jmendMiddleware(options?: MiddlewareOptions): LanguageModelMiddleware {
   const {
     retries = started().AgentGate.default_retries(),
     onOutcome,
     ...settings
   } = checked(options, [...SCHEMA_OPTIONS, "inText", "retries", "onOutcome"]);
-  const gate = configured({ ...settings, schemaPerInput: true }).for_agent();
+  const gate = agentGate({ ...settings, schemaPerInput: true });
 
   const begin = (params: Params): Attempt => {
     const holdsText = settings.inText === true || params.responseFormat?.type === "json";
-    return new Attempt(new Step(gate, params), params, holdsText, onOutcome);
+    return new Attempt(new Step(gate(), params), params, holdsText, onOutcome);
   };
 
   return {

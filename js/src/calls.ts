@@ -1,7 +1,7 @@
 /** The tool calls in a provider's response. */
 
 import { Chunks, isParsed } from "./bytes.js";
-import { configured, engine, SCHEMA_OPTIONS, started } from "./full-engine.js";
+import { configured, engine, SCHEMA_OPTIONS } from "./full-engine.js";
 import type * as glue from "./generated/full.js";
 import { mark, stringify } from "./json.js";
 import { checked } from "./module.js";
@@ -94,7 +94,6 @@ export class Calls<const Tools extends object | string | null = object | string 
     const names = [...SCHEMA_OPTIONS, "inText", "provider", "messages"];
     const { messages, ...settings } = checked(options, names);
     const listed = described(tools, "", schemas);
-    started();
     this.#validators = new Validators(schemas, (json) => engine.value(json));
     const gate = configured(settings, null, listed).validated(this.#validators, [
       ...schemas.keys(),

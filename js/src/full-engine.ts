@@ -8,17 +8,15 @@ import { CORE_OPTIONS } from "./module.js";
 import { isStandard } from "./standard.js";
 
 /** @internal */
-export const engine = /* @__PURE__ */ new Engine(glue, compiled);
+export const engine = /* @__PURE__ */ new Engine(glue, compiled, () =>
+  glue.seed_ids(Math.random() * 2 ** 32),
+);
 /** @internal */
 export const SCHEMA_OPTIONS = [...CORE_OPTIONS, "coerce", "noCoerce"];
-
-let isSeeded = false;
 
 /** @internal */
 export function started(): typeof glue {
   engine.start();
-  if (!isSeeded) glue.seed_ids(Math.random() * 2 ** 32);
-  isSeeded = true;
   return glue;
 }
 

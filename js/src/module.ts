@@ -4,10 +4,12 @@ import { bytesOf } from "./bytes.js";
 import { refusal } from "./errors.js";
 import { inflateSync } from "./generated/inflate.js";
 import { parseExactly } from "./json.js";
+import { Traps } from "./traps.js";
 import type { CoreOptions, Outcome } from "./types.js";
 
 interface Glue<Gate> {
   initSync(source: { module: BufferSource | WebAssembly.Module }): unknown;
+  __wbg_reset_state(): void;
   long_integers(json: Uint8Array): string;
   Gate: { plain(allow: string, deny: string, maxDepth?: number, maxBytes?: number): Gate };
 }
@@ -20,25 +22,38 @@ const LONG = 1 << 16;
 export class Module<Gate extends { free(): void }> {
   readonly #glue: Glue<Gate>;
   readonly #gates = new Map<string, Gate>();
+  readonly #traps = new Traps(() => this.#renew());
+  readonly #onInstance: (() => void) | undefined;
   #module: string | WebAssembly.Module | undefined;
 
-  constructor(glue: Glue<Gate>, module: string | WebAssembly.Module) {
+  /** `onInstance` sets up each new instance. */
+  constructor(glue: Glue<Gate>, module: string | WebAssembly.Module, onInstance?: () => void) {
     this.#glue = glue;
     this.#module = module;
+    this.#onInstance = onInstance;
   }
 
   /** On first use, so that an import costs nothing. */
   start(): void {
+    this.#traps.renewIfTrapped();
     const module = this.#module;
     if (module === undefined) return;
     this.#glue.initSync({ module: typeof module === "string" ? unpacked(module) : module });
+    this.#traps.watch(this.#glue);
+    this.#onInstance?.();
     this.#module = undefined;
   }
 
+  #renew(): void {
+    this.#gates.clear();
+    this.#glue.__wbg_reset_state();
+    this.#onInstance?.();
+  }
+
   cached(key: string, compile: () => Gate): Gate {
+    this.start();
     let gate = this.#gates.get(key);
     if (gate) return gate;
-    this.start();
     gate = usable(compile);
     this.#gates.set(key, gate);
     for (const [oldest, unused] of this.#gates) {
@@ -56,7 +71,9 @@ export class Module<Gate extends { free(): void }> {
   }
 
   value(json: string): unknown {
-    return parseExactly(json, (text) => this.#glue.long_integers(bytesOf(text)));
+    return parseExactly(json, (text) =>
+      this.#traps.watched(this.#glue.long_integers)(bytesOf(text)),
+    );
   }
 
   /** Reads an answer: see `wasm/src/answer.rs`. */

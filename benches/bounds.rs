@@ -12,6 +12,8 @@ use peak_alloc::PeakAlloc;
 use serde_json::json;
 
 const MB: usize = 1_000_000;
+/// In MB a second.
+const CACHE_BOUND: f64 = 200.0;
 
 #[global_allocator]
 static MEMORY: PeakAlloc = PeakAlloc;
@@ -38,10 +40,16 @@ fn measure(runs: usize, work: impl Fn()) -> (f64, usize) {
 fn table(call: &str, inputs: impl Fn(usize) -> Vec<Input>, work: impl Fn(&[u8])) {
     for ((name, small), (_, large)) in inputs(MB).into_iter().zip(inputs(10 * MB)) {
         if is_wanted(&format!("{call} {name}")) {
-            let [(small, _), (large, peak)] = [(3, small), (2, large)].map(|(runs, input)| {
-                let (seconds, peak) = measure(runs, || work(black_box(&input)));
-                (input.len() as f64 / 1e6 / seconds, peak as f64 / input.len() as f64)
-            });
+            let rate = |runs, copies: usize, input: &Vec<u8>| {
+                let inputs = vec![input.clone(); copies];
+                let (seconds, peak) =
+                    measure(runs, || inputs.iter().for_each(|input| work(black_box(input))));
+                ((copies * input.len()) as f64 / 1e6 / seconds, peak as f64 / input.len() as f64)
+            };
+            // At such a rate, one small input would gain from staying in the CPU's cache.
+            let (alone, _) = rate(2, 1, &small);
+            let small = if alone > CACHE_BOUND { rate(3, 10, &small).0 } else { alone };
+            let (large, peak) = rate(if alone > CACHE_BOUND { 3 } else { 2 }, 1, &large);
             println!(
                 "| {call} | {name} | {small:.1} | {large:.1} | {:.1} | {peak:.1} |",
                 10.0 * small / large
@@ -88,6 +96,8 @@ fn responses(len: usize) -> Vec<Input> {
         ("only comments", repeat(&piece(0, "{}"), b": ping\n", "", len)),
         ("lines that are no events", repeat(&piece(0, "{}"), b"data: x\n\n", "", len)),
         ("open call tags in text", text("<tool_call>")),
+        ("open braces in text", text("{")),
+        ("inline fences in text", text("Use ```json {\"a\":1}``` here.\n")),
         ("open calls in text", text("<tool_call>{'name': 'f', ")),
         ("whole calls in text", text("<tool_call>{'name': 'f', 'arguments': {}}</tool_call>")),
     ]
@@ -145,7 +155,10 @@ fn main() {
     );
     println!("| --- | --- | ---: | ---: | ---: | ---: |");
     table("repair", awkward::texts, |text| drop(jmend::repair(text)));
-    table("gate", awkward::texts, |text| drop(jmend::gate(text)));
+    // Up to the horizon, a refusal puts most of its work off until its feedback is read.
+    table("gate", awkward::texts, |text| {
+        black_box(jmend::gate(text).err().as_ref().and_then(jmend::Error::feedback));
+    });
     table("Live", awkward::texts, |text| {
         let mut live = Live::new(Options::new());
         let fed = text.chunks(256).try_for_each(|chunk| live.feed(chunk, |_| {}));

@@ -169,6 +169,19 @@ fn long_key(size: usize) -> Job {
     Job { bytes, run: Box::new(run) }
 }
 
+fn beside_long_string(count: usize) -> Job {
+    let (asides, long) = ("see {\"a\":\"x\"} x\n".repeat(count), r"\n".repeat(8 * count));
+    let text = format!("{asides}```json\n{{\"a\":\"{long}\"}}\n```");
+    let bytes = text.len();
+    let run = move || jmend::repair(&text).is_ok_and(|outcome| outcome.json().ends_with("\\n\"}"));
+    Job { bytes, run: Box::new(run) }
+}
+
+fn wide_header(count: usize) -> Job {
+    let source = format!("{}\n{}", "total  ".repeat(count), "5  6\n".repeat(count));
+    checked("[[check]]\npath = '/t'\nnear = ['total']", r#"{"t": 5}"#.into(), source, Some("}"))
+}
+
 const SHARES: &str = "[[check]]\npath = '/lines/*/total'\nsum_of = ['/parts/*']";
 
 #[rustfmt::skip]
@@ -196,6 +209,8 @@ pub const JOBS: &[Heavy] = &[
         let (lines, parts) = (list(n, |_| format!(r#"{{"total":{n}}}"#)), list(n, |_| "1".into()));
         checked(SHARES, format!(r#"{{"lines":{lines},"parts":{parts}}}"#), String::new(), Some("}"))
     } },
+    Heavy { name: "candidates beside a long string", full_size: 30_000, make: beside_long_string },
+    Heavy { name: "a wide header above short rows", full_size: 100_000, make: wide_header },
     Heavy { name: "calls to misspelt tools", full_size: 2000, make: misspelt_tools },
     Heavy { name: "a chain of references", full_size: 20_000, make: chain },
     Heavy { name: "a key of 1,000 nearly empty columns", full_size: 10_000, make: sparse_key },

@@ -1,15 +1,15 @@
 # With JMEND_CORPORA set (see PROVENANCE.md), the tests and benchmarks use the outside corpora too.
 
 PYTHON_TOOLS := target/python
-CARGO_FUZZ := target/tools/bin/cargo-fuzz
-FUZZ_TARGETS := any_bytes chunking validity damaged events responses relayed doors
-FUZZ_SECONDS ?= 600
-# With no sanitizer, cargo-fuzz works on stable Rust.
-FUZZ_FLAGS := --sanitizer none --release --debug-assertions --no-trace-compares --codegen-units 8
+FUZZ_TARGETS ?= $(if $(RULE),rule,any_bytes chunking validity damaged events doors responses relayed \
+  in_text schemas sources rows slow)
+FUZZ_SECONDS ?= $(if $(RULE),60,600)
+FUZZ_BUILD := cargo build --quiet --locked --profile fuzz --package jmend-fuzz
+FUZZER := target/fuzz/jmend-fuzz
 # One selection of packages for every test build, so that they share their dependencies.
 TESTED := --workspace --exclude jmend-benches --exclude jmend-bindgen --exclude jmend-wasm --locked
 
-.PHONY: bench-bundles dist chromium lint-rust lint-python lint-js locales test-js build-js playground runtimes bench-js agents bench-serve recipes open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy fuzz fuzz-replay fuzz-seeds end-to-end
+.PHONY: bench-bundles dist chromium lint-rust lint-python lint-js locales test-js build-js playground runtimes bench-js agents bench-serve recipes open-models source-files test test-rust test-python build-tested wheel install-check spark bench-python bench-command test-neon lint docs bench bounds accuracy fuzz fuzzer fuzz-coverage fuzz-replay end-to-end
 
 test: test-rust test-python test-js
 
@@ -18,7 +18,7 @@ test-rust:
 
 test-python: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json build-tested
 	cp $(firstword $(wildcard target/debug/lib_native.dylib) target/debug/lib_native.so) python/jmend/_native.so
-	$(PYTHON_TOOLS)/bin/pytest --quiet
+	$(PYTHON_TOOLS)/bin/pytest --quiet --numprocesses 2
 
 test-js: build-js build-tested chromium
 	node --test js/tests/*.test.mjs
@@ -80,7 +80,7 @@ lint-rust:
 lint-python: $(PYTHON_TOOLS)/installed
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache .
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check .
-	$(PYTHON_TOOLS)/bin/mypy python/jmend benches examples/python
+	$(PYTHON_TOOLS)/bin/mypy python/jmend benches examples/python fuzz/coverage.py
 
 lint-js: build-js
 	npx biome ci --error-on-warnings
@@ -152,30 +152,33 @@ locales: node_modules/.package-lock.json
 	node testkit/locales.mjs > target/cldr.tsv
 	mv target/cldr.tsv src/verify/locale/cldr.tsv
 
-# Takes some minutes, and gives the same file each time.
-fuzz: fuzz-seeds $(CARGO_FUZZ)
-	for target in $(FUZZ_TARGETS); do \
-	  mkdir -p fuzz/corpus/$$target && \
-	  CARGO_PROFILE_RELEASE_LTO=off $(CARGO_FUZZ) run $(FUZZ_FLAGS) $$target fuzz/corpus/$$target fuzz/corpus/seeds -- \
-	    -max_total_time=$(FUZZ_SECONDS) -max_len=1200 -timeout=25 || exit 1; \
-	done
+# `make -j2 fuzz` runs two targets at a time. The one for slow inputs needs valgrind.
+fuzz: $(addprefix fuzz-target-,$(FUZZ_TARGETS))
 
-# Replaying needs no instrumentation, so it uses the ordinary build.
-fuzz-replay: fuzz-seeds
-	for target in $(FUZZ_TARGETS); do \
-	  target/debug/$$target fuzz/corpus/seeds/* 2> target/replay.log || { tail -n 40 target/replay.log; exit 1; }; \
-	done
+fuzz-target-%: fuzzer
+	@FUZZ_RULE=$(RULE) fuzz/run $(FUZZER) $* $(FUZZ_SECONDS)
 
-fuzz-seeds: build-tested
-	target/debug/seeds fuzz/corpus/seeds
+fuzzer:
+	RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/fuzz/instrument $(FUZZ_BUILD)
+
+fuzz-coverage:
+	rustup component add llvm-tools
+	RUSTC_WORKSPACE_WRAPPER=$(CURDIR)/fuzz/count-lines $(FUZZ_BUILD)
+	python3 fuzz/coverage.py $(FUZZER) $(FUZZ_TARGETS)
+
+# Replaying needs no instrumentation, so it uses the ordinary build. The first run only writes the seeds.
+fuzz-replay: build-tested
+	rm -rf target/fuzz-replay
+	for target in $(FUZZ_TARGETS) rule; do \
+	  export FUZZ_TARGET=$$target FUZZ_RULE=inner-quote FUZZ_SIZE=2000 work=target/fuzz-replay/$$target; \
+	  { FUZZ_FOLDER=$$work target/debug/jmend-fuzz /dev/null && target/debug/jmend-fuzz $$work/seeds/*; } \
+	    2> target/replay.log || { tail -n 40 target/replay.log; exit 1; }; \
+	done
 
 # Needs micromamba, and downloads llama.cpp and a small model.
 end-to-end:
 	cargo build --release
 	tests/end-to-end/local-model
-
-$(CARGO_FUZZ):
-	cargo install --quiet --locked --debug --root target/tools cargo-fuzz@0.13.2
 
 $(PYTHON_TOOLS)/installed: python/requirements-dev.txt
 	python3 -m venv $(PYTHON_TOOLS)

@@ -1,7 +1,8 @@
 //! The proxy's rewriting, with no sockets. `python/tests/test_serve.py` drives the real clients.
 
+use jmend::__private::Slice;
 use jmend_testkit::corpora::parse_rows;
-use jmend_testkit::relayed::{check, relay};
+use jmend_testkit::relayed::{check, check_splits, relay, through_chat};
 use serde_json::{Value, json};
 
 const TOOLS: &str =
@@ -158,21 +159,6 @@ fn text_that_holds_no_call_is_never_changed() {
     }
 }
 
-/// The text and the names of the calls that a client gets, if `text` comes in pieces of `len` letters.
-fn through_chat(text: &str, tools: &Value, len: usize) -> (String, Vec<String>) {
-    let letters = Vec::from_iter(text.chars());
-    let chunk =
-        |delta, reason| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]});
-    let texts =
-        letters.chunks(len).map(|piece| chunk(json!({"content": String::from_iter(piece)}), None));
-    let events = Vec::from_iter(texts.chain([chunk(json!({}), Some("stop"))]));
-    let request = json!({"tools": tools}).to_string();
-    let response =
-        jmend::Options::new().read(&relayed("/chat/completions", &request, &sse(&events))).unwrap();
-    let calls = response.calls.iter().filter(|call| call.id.is_some());
-    (response.text.clone(), calls.map(|call| call.name.clone()).collect())
-}
-
 #[test]
 fn a_text_goes_out_whole_or_without_its_calls_however_it_is_split() {
     let files = ["calls", "reported-calls", "call-forms"];
@@ -185,18 +171,7 @@ fn a_text_goes_out_whole_or_without_its_calls_however_it_is_split() {
         let listed =
             Value::from_iter(names.iter().map(|name| json!({"name": name, "parameters": {}})));
         let tools = row.get("tools").filter(|tools| tools.is_array()).unwrap_or(&listed);
-        let (at_once, calls) = through_chat(text, tools, usize::MAX);
-        let is_lifted = calls.first().is_some_and(|name| !name.starts_with("jmend_refused"));
-        lifted += usize::from(is_lifted);
-        for len in [1, 7] {
-            let (got, same_calls) = through_chat(text, tools, len);
-            assert_eq!(same_calls, calls, "{text}");
-            if calls.is_empty() {
-                assert_eq!(got, text);
-            } else if is_lifted {
-                assert_eq!(got.trim(), at_once.trim(), "{text}");
-            }
-        }
+        lifted += usize::from(check_splits(text, tools, &[1, 7]));
     }
     assert!(lifted > 50, "{lifted}");
 }
@@ -250,7 +225,8 @@ fn what_a_held_chunk_has_beside_its_text_still_goes_out_in_order() {
         relayed("/api/chat", request, &lines),
         relayed("/m:streamGenerateContent?alt=sse", request, &sse(&["[", "1", "]"].map(gemini))),
     ] {
-        let tokens = String::from_iter(got.split(r#""token":""#).skip(1).map(|rest| &rest[..1]));
+        let tokens =
+            String::from_iter(got.split(r#""token":""#).skip(1).map(|rest| rest.part(..1)));
         assert_eq!(tokens, "[1]", "{got}");
     }
 }

@@ -3,40 +3,18 @@
 use std::collections::HashSet;
 
 use jmend::parts::Exactness;
-use jmend::{Call, Calls, Checks, Options, Rule, Schema, Source, Tools};
-use jmend_testkit::promises;
-
-/// What the rule's example asks for.
-fn options_for(rule: Rule) -> Options {
-    rule.example().files.iter().fold(Options::new().coerce(rule), |options, &(kind, text)| {
-        match kind {
-            "schema" => options.schema(Schema::new(text).unwrap()),
-            "source" => options.source(Source::new(text)),
-            _ => options.checks(Checks::new(text, None).unwrap()),
-        }
-    })
-}
-
-fn given(rule: Rule, kind: &str) -> Option<&'static str> {
-    rule.example().files.iter().find(|file| file.0 == kind).map(|file| file.1)
-}
+use jmend::{Call, Calls, Options, Rule};
+use jmend_testkit::{examples, promises};
 
 fn rules_of_one_value() -> impl Iterator<Item = Rule> {
-    Rule::ALL.iter().copied().filter(|&rule| given(rule, "command").is_none())
+    Rule::ALL.iter().copied().filter(|&rule| examples::file(rule, "command").is_none())
 }
 
 #[test]
 fn each_example_of_a_call_is_refused_until_its_rule_is_allowed() {
-    for &rule in Rule::ALL {
-        let Some(command) = given(rule, "command").filter(|command| command.contains("calls"))
-        else {
-            continue;
-        };
+    for rule in Rule::ALL.iter().copied().filter(|&rule| examples::is_of_call(rule)) {
         let call = |options| -> Call {
-            let tools = given(rule, "tools").map(|tools| Tools::new(tools).unwrap());
-            let options = tools.into_iter().fold(options, Options::tools);
-            let in_text = command.contains("--in-text");
-            let mut calls = Calls::new(if in_text { options.in_text() } else { options });
+            let mut calls = Calls::new(options);
             calls.feed(rule.example().input).unwrap();
             let mut calls = calls.finish().unwrap().calls;
             // The first of several may be as it should.
@@ -45,14 +23,17 @@ fn each_example_of_a_call_is_refused_until_its_rule_is_allowed() {
         };
         // A cosmetic rule refuses only once it is denied.
         if rule.exactness() == Some(Exactness::Cosmetic) {
-            assert_eq!(call(Options::new()).arguments.as_deref(), Some(rule.example().output));
-            assert_eq!(call(Options::new().deny(rule)).arguments, None, "{rule}");
+            assert_eq!(
+                call(examples::options(rule)).arguments.as_deref(),
+                Some(rule.example().output)
+            );
+            assert_eq!(call(examples::options(rule).deny(rule)).arguments, None, "{rule}");
             continue;
         }
-        let refused = call(Options::new());
+        let refused = call(examples::options(rule));
         let rules = refused.report.objections.iter().map(|objection| objection.rule);
         assert!(refused.arguments.is_none() && rules.clone().any(|other| other == rule), "{rule}");
-        let allowed = call(rules.fold(Options::new().allow(rule), Options::allow));
+        let allowed = call(rules.fold(examples::options(rule).allow(rule), Options::allow));
         assert_eq!(allowed.arguments.as_deref(), Some(rule.example().output), "{rule}");
     }
 }
@@ -61,7 +42,7 @@ fn each_example_of_a_call_is_refused_until_its_rule_is_allowed() {
 fn each_example_gives_its_output_under_its_rule() {
     for rule in rules_of_one_value() {
         let example = rule.example();
-        let outcome = options_for(rule)
+        let outcome = examples::options(rule)
             .repair(example.input)
             .unwrap_or_else(|error| panic!("{rule}: {error}"));
         assert_eq!(outcome.json(), example.output, "{rule}");
@@ -83,10 +64,10 @@ fn each_example_gives_its_output_under_its_rule() {
 fn allow_and_deny_turn_each_verdict_round() {
     for rule in rules_of_one_value() {
         let input = rule.example().input;
-        let objections = options_for(rule).repair(input).unwrap().report().objections;
+        let objections = examples::options(rule).repair(input).unwrap().report().objections;
         let allowing = objections
             .iter()
-            .fold(options_for(rule), |options, objection| options.allow(objection.rule));
+            .fold(examples::options(rule), |options, objection| options.allow(objection.rule));
         assert!(allowing.gate(input).is_ok(), "{rule}");
         assert!(allowing.deny(rule).gate(input).is_err(), "{rule}");
     }

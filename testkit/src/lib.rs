@@ -6,6 +6,7 @@ pub mod damage;
 pub mod document;
 pub mod doors;
 pub mod events;
+pub mod examples;
 pub mod extraction;
 pub mod guessed;
 pub mod heavy;

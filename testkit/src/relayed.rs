@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use jmend::__private::relay::{Policy, Relay, Route, Settings, Step};
+use jmend::__private::relay::{Policy, Relay, Route, Ruling, Settings, Step};
 use jmend::calls::Strictness;
-use jmend::{Calls, Options, Rule, Tools};
-use serde_json::Value;
+use jmend::{Calls, Options, Provider, Rule, Tools};
+use serde_json::{Value, json};
 
 use crate::responses;
 
@@ -23,6 +23,55 @@ const WITHOUT_TOOLS: &str = r#"{"model": "m"}"#;
 const WITH_TOOLS: &str = r#"{"model": "m", "tools": [{"name": "ls", "parameters": {}},
     {"name": "rm", "parameters": {}}, {"name": "get_weather", "parameters": {}}]}"#;
 
+fn started(path: &str, request: &str) -> Relay {
+    let settings = Settings { retries: 0, ..Settings::new(Options::new().in_text()) };
+    let policy = Arc::new(Policy::new(settings));
+    Relay::new(policy, Route::of(path).unwrap(), "", request.to_owned().into())
+}
+
+/// What the proxy makes of each call in a whole chat completion.
+pub fn rulings(request: &str, upstream: &str) -> Vec<Ruling> {
+    let mut relay = started(PATHS[0], request);
+    relay.begin("");
+    relay.feed(upstream.as_bytes()).unwrap();
+    relay.end(None);
+    relay.attempts.into_iter().flatten().collect()
+}
+
+/// The text and the names of the calls that a client gets, if `text` comes in pieces of `len` letters.
+pub fn through_chat(text: &str, tools: &Value, len: usize) -> (String, Vec<String>) {
+    let event = |delta, reason| {
+        let chunk = json!({"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]});
+        format!("data: {chunk}\n\n")
+    };
+    let letters = Vec::from_iter(text.chars());
+    let texts =
+        letters.chunks(len).map(|piece| event(json!({"content": String::from_iter(piece)}), None));
+    let events = String::from_iter(texts.chain([event(json!({}), Some("stop"))]));
+    let request = json!({"tools": tools}).to_string();
+    let body = relay(PATHS[0], &request, events.as_bytes(), true, 256).expect("a stream");
+    let response = Options::new().read(&body).unwrap();
+    let calls = response.calls.iter().filter(|call| call.id.is_some());
+    (response.text.clone(), calls.map(|call| call.name.clone()).collect())
+}
+
+/// In pieces of each length, the text goes out whole or without the same calls. Gives whether any
+/// were lifted.
+pub fn check_splits(text: &str, tools: &Value, lens: &[usize]) -> bool {
+    let (at_once, calls) = through_chat(text, tools, usize::MAX);
+    let is_lifted = calls.first().is_some_and(|name| !name.starts_with("jmend_refused"));
+    for &len in lens {
+        let (got, same_calls) = through_chat(text, tools, len);
+        assert_eq!(same_calls, calls, "{text:?}");
+        if calls.is_empty() {
+            assert_eq!(got, text);
+        } else if is_lifted {
+            assert_eq!(got.trim(), at_once.trim(), "{text:?}");
+        }
+    }
+    is_lifted
+}
+
 /// The body that the client gets, or none for an error status.
 pub fn relay(
     path: &str,
@@ -31,13 +80,7 @@ pub fn relay(
     is_stream: bool,
     chunk_len: usize,
 ) -> Option<Vec<u8>> {
-    let settings = Settings { retries: 0, ..Settings::new(Options::new().in_text()) };
-    let mut relay = Relay::new(
-        Arc::new(Policy::new(settings)),
-        Route::of(path).unwrap(),
-        "",
-        request.to_owned().into(),
-    );
+    let mut relay = started(path, request);
     relay.begin(if is_stream { relay.content_type() } else { "" });
     let mut body = Vec::new();
     for chunk in upstream.chunks(chunk_len) {
@@ -62,6 +105,7 @@ pub fn check(upstream: &[u8], chunk_len: usize) -> usize {
             // A reader that starts late has not seen the events of other choices.
             let options = Options::new()
                 .allow(Rule::RepeatedField)
+                .provider(provider_of(path))
                 .choice(choice)
                 .strictness(Strictness::Loose);
             let reader = Calls::new(match Tools::new(request) {
@@ -89,6 +133,16 @@ pub fn check(upstream: &[u8], chunk_len: usize) -> usize {
         }
     }
     count
+}
+
+fn provider_of(path: &str) -> Provider {
+    match path {
+        "/chat/completions" => Provider::OpenAiChat,
+        "/messages" => Provider::Anthropic,
+        "/responses" => Provider::OpenAiResponses,
+        "/api/chat" => Provider::Ollama,
+        _ => Provider::Gemini,
+    }
 }
 
 fn value(json: &str) -> Value {

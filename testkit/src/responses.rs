@@ -17,11 +17,13 @@ pub fn printed(response: &Response) -> Vec<String> {
 
 /// Chunks change nothing, and a call passes only whole, after a normal end.
 pub fn check(input: &[u8], chunk_len: usize, in_text: bool) -> Option<Response> {
+    let options = if in_text { Options::new().in_text() } else { Options::new() };
+    check_with(&options, input, chunk_len)
+}
+
+pub fn check_with(options: &Options, input: &[u8], chunk_len: usize) -> Option<Response> {
     let shown = String::from_utf8_lossy(&input[..input.len().min(2000)]);
-    let [whole, chunked] = [usize::MAX, chunk_len].map(|len| {
-        let options = if in_text { Options::new().in_text() } else { Options::new() };
-        read(Calls::new(options), input, len)
-    });
+    let [whole, chunked] = [usize::MAX, chunk_len].map(|len| read(options.reader(), input, len));
     let outline = |result: &Result<Response, jmend::Error>| {
         result.as_ref().map(Response::to_json).map_err(ToString::to_string)
     };

@@ -62,17 +62,16 @@ impl Damage {
     /// A document with this fault alone, one time in three with text around it.
     pub fn case(&self, rng: &mut Rng, words: &Words) -> Case {
         loop {
-            let mut document = Document::generate(rng, words);
-            if self.on(&mut document, rng, words) {
-                return surround(&document, rng);
+            if let Some(case) = self.done_to(Document::generate(rng, words), rng, words) {
+                return case;
             }
         }
     }
-}
 
-/// `document` with a fault of any kind, unless there is no place for it or the text stays strict.
-pub fn with_one_fault(mut document: Document, rng: &mut Rng, words: &Words) -> Option<Case> {
-    pick(rng, KINDS).on(&mut document, rng, words).then(|| surround(&document, rng))
+    /// `document` with this fault, unless there is no place for it or the text stays strict.
+    pub fn done_to(&self, mut document: Document, rng: &mut Rng, words: &Words) -> Option<Case> {
+        self.on(&mut document, rng, words).then(|| surround(&document, rng))
+    }
 }
 
 /// A document with one or two faults of any kind, and perhaps cosmetic ones as well.

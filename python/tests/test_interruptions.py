@@ -24,11 +24,19 @@ class Seat:
             os.kill(os.getpid(), signal.SIGINT)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A job in the background starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def interrupt(*_):
     raise KeyboardInterrupt
 
 
-def test_ctrl_c_in_a_typed_gate_is_raised(monkeypatch):
+def test_ctrl_c_in_a_typed_gate_is_raised(ctrl_c, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         jmend.gate('{"row": 13}', Seat)
     # It can also arrive before the first line of the validator.
@@ -37,7 +45,7 @@ def test_ctrl_c_in_a_typed_gate_is_raised(monkeypatch):
         jmend.gate('{"row": 1}', Seat)
 
 
-def test_ctrl_c_stops_a_column():
+def test_ctrl_c_stops_a_column(ctrl_c):
     with pytest.raises(KeyboardInterrupt):
         jmend.repair_column(pa.array(['{"row": 13}'] + ['{"row": 1}'] * 20_000), Seat)
 

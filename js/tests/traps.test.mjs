@@ -1,44 +1,33 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setFlagsFromString } from "node:v8";
 import { gate, parse, Refused, Stream } from "jmend";
 import { jmendMiddleware } from "jmend/ai-sdk";
 
-const SCHEMA = { type: "array", items: { $ref: "#" } };
-const DEEP = `${"[".repeat(100)}${"]".repeat(100)}`;
+// 32 MiB. No module has started yet.
+setFlagsFromString("--wasm-max-mem-pages=512");
 
-/** Calls `work` at the end of the stack, then with more and more room. Gives how often it trapped. */
-function trapsIn(work) {
-  const thrown = [];
-  let hasWorked = false;
-  const descend = () => {
-    try {
-      descend();
-    } catch {
-      // The stack is full.
-    }
-    if (hasWorked) return;
-    try {
-      work();
-      hasWorked = true;
-    } catch (error) {
-      thrown.push(error);
-    }
-  };
-  work();
-  descend();
-  return thrown.filter((error) => error.stack.includes("wasm://")).length;
+const SCHEMA = { type: "array", items: { $ref: "#" } };
+const quoted = (length) => `['${"x".repeat(length)}']`;
+
+for (const read of [gate, parse]) {
+  test(`${read.name} has all its memory again after it ran out`, () => {
+    // The input fits and the output does not, so the trap comes while memory is held.
+    for (let time = 0; time < 3; time++)
+      assert.throws(() => read(quoted(20_000_000)), WebAssembly.RuntimeError);
+    assert.equal(read(quoted(6_000_000))[0].length, 6_000_000);
+  });
 }
 
-test("a trap leaves later calls as they were", async () => {
+test("a trap ends an open stream, and leaves schemas and the middleware working", async () => {
   const middleware = jmendMiddleware();
   const open = new Stream(SCHEMA);
-  const works = [() => gate(DEEP, SCHEMA), () => parse("{a: 1 b: 2}")];
-  for (const work of works) assert.ok(trapsIn(work) > 0);
+  assert.deepEqual(gate("[[],]", SCHEMA), [[]]);
+  assert.throws(() => gate(quoted(20_000_000), SCHEMA), WebAssembly.RuntimeError);
 
-  assert.throws(() => open.feed("["), /previous Wasm instance/);
   assert.deepEqual(gate("[[],]", SCHEMA), [[]]);
   assert.throws(() => gate("[[1]]", SCHEMA), Refused);
-  assert.deepEqual(parse("{a: 1 b: 2}"), { a: 1, b: 2 });
+  assert.throws(() => open.feed("["), /previous Wasm instance/);
   const result = {
     content: [{ type: "text", text: "Hello." }],
     finishReason: { unified: "stop" },

@@ -287,7 +287,7 @@ rules! {
 
     WrongSeparator "R055" "wrong-separator" Lossy
     "guessed that other punctuation stands for a comma or a colon"
-    "Such as `;` for a comma, or `=` and `=>` for a colon."
+    "The text has `;` for a comma, for example, or `=` or `=>` for a colon."
     br#"{"a" = 1; "b" = 2}"# => r#"{"a" : 1, "b" : 2}"#;
 
     MissingOpener "R056" "missing-opener" Lossy
@@ -523,7 +523,8 @@ rules! {
 
     KeySpelling "R104" "key-spelling" Cosmetic
     "respelled a key as the schema declares it"
-    "As for `enum-spelling`, and the declared key is not there already."
+    "Exactly one declared key differs only in case, or in spaces, hyphens and underscores between \
+     letters. That key is not there already."
     br#"{"userId": 7}"# => r#"{"user_id": 7}"#,
     schema = r#"{"properties": {"user_id": {}}, "required": ["user_id"]}"#;
 
@@ -630,7 +631,8 @@ rules! {
 
     TruncationMarker "F003" "truncation-marker" Finding
     "a string ends in a marker that says it was shortened"
-    "Such as `[truncated]`, or a file reader's `[Lines 1-50 of 200 shown]`. A bare `...` is ordinary text."
+    "Examples are `[truncated]`, and a file reader's `[Lines 1-50 of 200 shown]`. A bare `...` is \
+     ordinary text."
     br#"{"text": "First, [truncated]"}"# => r#"{"text": "First, [truncated]"}"#;
 
     SplitNumber "F004" "split-number" Finding
@@ -658,8 +660,8 @@ rules! {
 
     OmittedCode "F008" "omitted-code" Finding
     "a line in a string stands for text that is left out"
-    "Such as `// ... existing code ...`, or any comment between two ellipses. Writing the string to \
-     a file would lose that text."
+    "Examples are `// ... existing code ...`, and any comment between two ellipses. Writing the string \
+     to a file would lose that text."
     br#"{"body": "a()\n// ... rest of the file ...\n"}"#
     => r#"{"body": "a()\n// ... rest of the file ...\n"}"#;
 
@@ -709,7 +711,8 @@ rules! {
 
     MisspeltKey "F017" "misspelt-key" Finding
     "a key is another spelling of a declared key that is absent"
-    "Or a slip of the pen from one. The schema is open, so the key would be ignored."
+    "It differs in case or punctuation, or by a slip of the pen. The schema is open, so the key would \
+     be ignored."
     br#"{"dryRun": true}"# => r#"{"dryRun": true}"#, schema = r#"{"properties": {"dry_run": {}}}"#;
 
     LooseFit "F018" "loose-fit" Notice

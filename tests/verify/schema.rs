@@ -212,7 +212,8 @@ fn wrappers_and_drafts() {
 fn an_unusable_schema_says_why() {
     let cases = [
         (r#"{"type": "obj"}"#, "/type"),
-        (r#"{"type": "object""#, "cut-off"),
+        (r#"{"type": "int"}"#, r#"(did you mean "integer"?), expected one of "array", "#),
+        (r#"{"type": "object""#, "it is not JSON at line 1, column 18 (R030 cut-off)"),
         (r#"{"city": "Oslo"}"#, "no JSON Schema keyword"),
         (r#"[{"name": "a"}, {"name": "b"}]"#, "list of 2"),
         (r#"{"$ref": "https://schemas.example/a.json"}"#, "never fetched"),

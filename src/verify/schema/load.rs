@@ -5,14 +5,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use jsonschema::error::ValidationErrorKind::AnyOf;
+use jsonschema::error::ValidationErrorKind::{AnyOf, Enum};
 use jsonschema::json::JsonText;
 use jsonschema::{Draft, Registry, Retrieve, Uri, Validator};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
 use super::exact::{self, Exact};
-use super::{Outline, aliases, from_openapi};
+use super::{Outline, aliases, from_openapi, messages};
+use crate::outcome::Origin;
 use crate::text::{Slice, is_among};
 use crate::verify::SetupError;
 
@@ -93,10 +94,10 @@ impl Definition {
                 _ => &error,
             };
             // A file that was referred to may be no schema at all, and is not to be quoted.
-            let cause = if self.files.read().is_empty() {
-                error.to_string()
-            } else {
-                error.masked().to_string()
+            let cause = match error.kind() {
+                _ if !self.files.read().is_empty() => error.masked().to_string(),
+                Enum { options } => messages::unlisted(error.instance(), options),
+                _ => error.to_string(),
             };
             SetupError(match error.instance_path().as_str() {
                 "" => cause,
@@ -136,8 +137,11 @@ impl Definition {
 /// A byte-order mark, comments and the like are welcome in a schema file; a guess is not.
 pub fn parse(bytes: &[u8]) -> Result<Value, String> {
     let outcome = crate::engine::syntax::repair(bytes).map_err(|error| error.to_string())?;
-    if outcome.records().any(|record| record.is_lossy() && !record.rule().drops_words()) {
-        return Err(format!("it is not JSON: {}", outcome.report().summary()));
+    let guess = outcome.records().find(|record| record.is_lossy() && !record.rule().drops_words());
+    if let Some(guess) = guess {
+        let Origin { line, column, .. } = Origin::START.advance(bytes, guess.span().start as usize);
+        let rule = guess.rule();
+        return Err(format!("it is not JSON at line {line}, column {column} ({rule})"));
     }
     serde_json::from_str(&exact::keep_long_numbers(outcome.json()))
         .map_err(|error| error.to_string())

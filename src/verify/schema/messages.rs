@@ -168,6 +168,14 @@ fn mismatch(node: Node, errors: &[&ValidationError]) -> String {
     format!("found {}{hint}, expected {}", brief(node.text()), expected.join(" or "))
 }
 
+/// For a word in a schema that its draft does not list, such as the type `int`.
+pub fn unlisted(found: &Value, options: &Value) -> String {
+    let options = || options.as_array().into_iter().flatten();
+    let hint = hint(found.as_str().unwrap_or_default(), options().filter_map(Value::as_str));
+    let expected = list(options().map(Value::to_string));
+    format!("found {}{hint}, expected one of {expected}", brief(&found.to_string()))
+}
+
 fn expectation(kind: &ValidationErrorKind) -> Option<String> {
     Some(match kind {
         Minimum { limit } => format!("at least {limit}"),

@@ -20,7 +20,7 @@ test-python: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json build-tes
 	cp $(firstword $(wildcard target/debug/lib_native.dylib) target/debug/lib_native.so) python/jmend/_native.so
 	$(PYTHON_TOOLS)/bin/pytest --quiet --numprocesses 2
 
-test-js: build-js build-tested chromium
+test-js: build-js build-tested
 	node --test js/tests/*.test.mjs
 	npx tsc --ignoreConfig --noEmit --strict --skipLibCheck --module nodenext js/tests/types.ts
 

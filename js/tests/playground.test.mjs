@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { after, test } from "node:test";
+import { after, test as nodeTest } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -11,14 +11,13 @@ const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(
 const executablePath =
   process.env.CHROMIUM ??
   ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
-assert.ok(
-  executablePath,
-  "the playground's tests need Chromium: put it on the PATH, or name it in CHROMIUM",
-);
+const ADVICE =
+  "The playground's tests need Chromium. Run `make chromium` on Debian, or name a browser in CHROMIUM.";
+const test = (name, body) => nodeTest(name, { skip: executablePath ? false : ADVICE }, body);
 
 execFileSync(process.execPath, ["js/playground/build.mjs", FILE]);
-const browser = await chromium.launch({ executablePath });
-after(() => browser.close());
+const browser = executablePath && (await chromium.launch({ executablePath }));
+after(() => browser?.close());
 
 /** Fails its test on any error in the page, and on any request. */
 async function open(

@@ -102,7 +102,7 @@ impl Candidate {
         self.edits.iter().any(Edit::is_lossy)
     }
 
-    /// Its shape, and its first key if it has one.
+    /// Its shape, and its first key if it has one. This reads up to three tokens, which may be long.
     pub fn outline(&self, text: Text) -> (Shape, Option<&str>) {
         let json = self.json(text);
         let mut tokens = Tokens::new(json).take(3).skip_while(|token| token.kind == Kind::Array);

@@ -363,8 +363,8 @@ impl Answer {
                 }
                 Some(Rule::OtherValue)
                     if pieces.as_ref().is_some_and(|pieces| {
-                        is_only_quoted(text, other, chosen, pieces)
-                            || is_working(text, other, chosen, pieces)
+                        is_only_quoted(text, other, chosen, self.shape, pieces)
+                            || self.shape == Shape::Keyed && is_working(text, other, chosen, pieces)
                     }) =>
                 {
                     None
@@ -447,8 +447,14 @@ impl Answer {
 
 /// Whether `other` stands in a sentence or in code, and has another shape than the answer, as a tool's
 /// earlier result has. It is then dropped as a part of those words.
-fn is_only_quoted(text: Text, other: &Candidate, chosen: &Candidate, pieces: &Pieces) -> bool {
-    let has_other_shape = || match (other.outline(text).0, chosen.outline(text).0) {
+fn is_only_quoted(
+    text: Text,
+    other: &Candidate,
+    chosen: &Candidate,
+    chosen_shape: Shape,
+    pieces: &Pieces,
+) -> bool {
+    let has_other_shape = || match (other.outline(text).0, chosen_shape) {
         (Shape::Keyed, Shape::Keyed) => !pieces.shares_key_with(other.json(text)),
         (shape, of_answer) => shape != of_answer,
     };
@@ -463,7 +469,6 @@ fn is_working(text: Text, other: &Candidate, chosen: &Candidate, pieces: &Pieces
     const EXPLANATION: usize = 200;
     other.span.end + EXPLANATION < chosen.span.start
         && other.place < chosen.place
-        && chosen.outline(text).0 == Shape::Keyed
         && other.outline(text).1.is_none_or(|key| !pieces.has_key(key))
 }
 

@@ -169,11 +169,12 @@ fn long_key(size: usize) -> Job {
     Job { bytes, run: Box::new(run) }
 }
 
-fn beside_long_string(count: usize) -> Job {
+/// The string stands between `before` and `after`.
+fn beside_long_string(count: usize, before: &str, after: &'static str) -> Job {
     let (asides, long) = ("see {\"a\":\"x\"} x\n".repeat(count), r"\n".repeat(8 * count));
-    let text = format!("{asides}```json\n{{\"a\":\"{long}\"}}\n```");
+    let text = format!("{asides}```json\n{before}{long}{after}\n```");
     let bytes = text.len();
-    let run = move || jmend::repair(&text).is_ok_and(|outcome| outcome.json().ends_with("\\n\"}"));
+    let run = move || jmend::repair(&text).is_ok_and(|outcome| outcome.json().ends_with(after));
     Job { bytes, run: Box::new(run) }
 }
 
@@ -209,7 +210,8 @@ pub const JOBS: &[Heavy] = &[
         let (lines, parts) = (list(n, |_| format!(r#"{{"total":{n}}}"#)), list(n, |_| "1".into()));
         checked(SHARES, format!(r#"{{"lines":{lines},"parts":{parts}}}"#), String::new(), Some("}"))
     } },
-    Heavy { name: "candidates beside a long string", full_size: 30_000, make: beside_long_string },
+    Heavy { name: "candidates beside a long string", full_size: 30_000, make: |n| beside_long_string(n, r#"{"a":""#, r#"\n"}"#) },
+    Heavy { name: "candidates beside a long first item", full_size: 6000, make: |n| beside_long_string(n, r#"[""#, r#"\n"]"#) },
     Heavy { name: "a wide header above short rows", full_size: 100_000, make: wide_header },
     Heavy { name: "calls to misspelt tools", full_size: 2000, make: misspelt_tools },
     Heavy { name: "a chain of references", full_size: 20_000, make: chain },

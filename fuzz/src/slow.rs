@@ -19,10 +19,11 @@ const LONGEST_PIECE: usize = 48;
 /// The smallest size is well past the longest look around, up to which work may grow faster.
 const TIMED: [usize; 2] = [8 << 10, 64 << 10];
 const MOST_TIME_GROWTH: u32 = 16;
-/// Two sizes can take different paths, which are both linear. So the work must grow twice.
-const COUNTED: [usize; 3] = [24 << 10, 96 << 10, 384 << 10];
-/// For four times the size, where quadratic work grows 16 times.
-const MOST_WORK_GROWTH: f64 = 6.0;
+/// Two sizes can take different paths, which are both linear. So the work must grow twice in a row.
+/// Larger sizes reach limits that hide the growth.
+const COUNTED: [usize; 4] = [16 << 10, 32 << 10, 64 << 10, 128 << 10];
+/// For twice the size, where quadratic work grows 4 times.
+const MOST_WORK_GROWTH: f64 = 2.7;
 /// Less than this says nothing.
 const LEAST_TIME: Duration = Duration::from_millis(2);
 
@@ -108,13 +109,17 @@ pub fn check(input: &[u8]) {
         run(input, size.parse().expect("a size"));
     } else if seems_slow(input) {
         let start = instructions(input, 0);
-        let [small, middle, large] = COUNTED.map(|size| instructions(input, size) - start);
-        let (first, second) = (middle / small, large / middle);
-        assert!(
-            first.min(second) <= MOST_WORK_GROWTH,
-            "4 times the text takes {first:.0} and then {second:.0} times the work: {:?}",
-            String::from_utf8_lossy(input)
-        );
+        let mut counts = Vec::new();
+        for size in COUNTED {
+            counts.push(instructions(input, size) - start);
+            let [.., small, middle, large] = counts[..] else { continue };
+            let (first, second) = (middle / small, large / middle);
+            assert!(
+                first.min(second) <= MOST_WORK_GROWTH,
+                "twice the text takes {first:.1} and then {second:.1} times the work: {:?}",
+                String::from_utf8_lossy(input)
+            );
+        }
     }
 }
 

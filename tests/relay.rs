@@ -105,6 +105,23 @@ fn an_unknown_event_takes_no_call_out() {
 }
 
 #[test]
+fn arguments_are_held_even_in_an_event_that_has_a_response() {
+    let call = json!({"type": "function_call", "call_id": "a", "name": "rm", "arguments": ""});
+    let cut = r#"{"path": "bui"#;
+    for (kind, key) in [("delta", "delta"), ("done", "arguments")] {
+        let kind = format!("response.function_call_arguments.{kind}");
+        let upstream = sse(&[
+            json!({"type": "response.created", "response": {"id": "r", "output": []}}),
+            json!({"type": "response.output_item.added", "output_index": 0, "item": call}),
+            json!({"type": kind, "output_index": 0, key: cut, "response": {"id": "r"}}),
+            json!({"type": "response.completed", "response": {"status": "completed", "output": []}}),
+        ]);
+        let sent = relayed("/responses", TOOLS, &upstream);
+        assert!(sent.contains("jmend_refused") && !sent.contains("bui"), "{sent}");
+    }
+}
+
+#[test]
 fn a_free_text_call_goes_through_only_after_a_normal_end() {
     let item = json!({"type": "custom_tool_call", "id": "c", "call_id": "a", "name": "patch", "input": "*** Begin"});
     let entry = json!({"index": 0, "id": "a", "type": "custom", "custom": {"name": "patch", "input": "*** Begin"}});

@@ -11,6 +11,7 @@ use crate::relay::*;
 
 const TEXT_DELTA: &str = "response.output_text.delta";
 const OF_CALLS: [&str; 2] = ["function_call_arguments.", "custom_tool_call_input."];
+const OF_OTHER_ITEMS: [&str; 3] = ["output_item.", "output_text.", "content_part."];
 
 pub struct Items {
     timeline: Timeline,
@@ -285,6 +286,11 @@ impl Items {
     }
 }
 
+/// A client goes by the type of such an event, whatever else it holds.
+fn is_about_item(kind: &str) -> bool {
+    OF_CALLS.iter().chain(&OF_OTHER_ITEMS).any(|start| kind.starts_with(start))
+}
+
 fn place(event: &Members) -> u64 {
     event.get("content_index").and_then(|place| place.parse().ok()).unwrap_or(0)
 }
@@ -350,7 +356,9 @@ impl Rewriter for Items {
             }
             "" => out.has_withheld = true,
             "completed" | "incomplete" | "failed" => self.take_ending(event, response, out),
-            _ if response.exists() => self.take_progress(event.without("item"), response, out),
+            kind if response.exists() && !is_about_item(kind) => {
+                self.take_progress(event.without("item"), response, out)
+            }
             kind => self.take_of_item(kind, event, sent, out),
         }
         self.send(None, out);

@@ -20,8 +20,8 @@ const LONGEST_PIECE: usize = 48;
 const TIMED: [usize; 2] = [8 << 10, 64 << 10];
 const MOST_TIME_GROWTH: u32 = 16;
 /// Two sizes can take different paths, which are both linear. So the work must grow twice in a row.
-/// Larger sizes reach limits that hide the growth.
-const COUNTED: [usize; 4] = [16 << 10, 32 << 10, 64 << 10, 128 << 10];
+/// Below these the search is still within its allowance, and above them limits hide the growth.
+const COUNTED: [usize; 3] = [32 << 10, 64 << 10, 128 << 10];
 /// For twice the size, where quadratic work grows 4 times.
 const MOST_WORK_GROWTH: f64 = 2.7;
 /// Less than this says nothing.
@@ -107,19 +107,19 @@ fn instructions(input: &[u8], size: usize) -> f64 {
 pub fn check(input: &[u8]) {
     if let Ok(size) = env::var("FUZZ_SIZE") {
         run(input, size.parse().expect("a size"));
-    } else if seems_slow(input) {
+        return;
+    }
+    // A saved failure must not depend on the clock to show again.
+    let is_replay = env::var_os("FUZZ_FOLDER").is_none();
+    if is_replay || seems_slow(input) {
         let start = instructions(input, 0);
-        let mut counts = Vec::new();
-        for size in COUNTED {
-            counts.push(instructions(input, size) - start);
-            let [.., small, middle, large] = counts[..] else { continue };
-            let (first, second) = (middle / small, large / middle);
-            assert!(
-                first.min(second) <= MOST_WORK_GROWTH,
-                "twice the text takes {first:.1} and then {second:.1} times the work: {:?}",
-                String::from_utf8_lossy(input)
-            );
-        }
+        let [small, middle, large] = COUNTED.map(|size| instructions(input, size) - start);
+        let (first, second) = (middle / small, large / middle);
+        assert!(
+            first.min(second) <= MOST_WORK_GROWTH,
+            "twice the text takes {first:.1} and then {second:.1} times the work: {:?}",
+            String::from_utf8_lossy(input)
+        );
     }
 }
 

@@ -69,6 +69,12 @@ pub fn comment_len(rest: &[u8]) -> Option<usize> {
     (inside == Inside::Nothing).then_some(opener + len)
 }
 
+/// Whether `comment`, which was read from one piece, may go on after that piece.
+pub fn outruns_piece(comment: &[u8]) -> bool {
+    // A piece may stop short of a character.
+    !comment.starts_with(b"/*") && comment.len() > PIECE - LONGEST_CHARACTER
+}
+
 fn words_of(comment: &[u8]) -> &[u8] {
     let is_frame = |byte| b"/*#".contains(&byte) || is_space(byte);
     skip_back(skip(comment, is_frame), is_frame)

@@ -13,7 +13,7 @@ mod state;
 mod string;
 mod word;
 
-pub use comment::{comment_len, doubt_in_comment};
+pub use comment::{comment_len, doubt_in_comment, outruns_piece};
 pub use cut::close;
 pub use escape::strict_escape;
 pub use nest::{Container, Frames};

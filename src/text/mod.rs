@@ -21,6 +21,7 @@ pub struct Text<'a> {
 
 /// No token is read in a larger piece, and no cue looks further, so that each step is bounded.
 pub const PIECE: usize = 4096;
+pub const LONGEST_CHARACTER: usize = 4;
 
 impl<'a> Text<'a> {
     pub fn new(bytes: &'a [u8], invalid: &'a Invalid) -> Self {
@@ -150,7 +151,6 @@ pub fn first_char(bytes: &[u8]) -> Option<char> {
 /// At most `most` bytes of the start, which do not end inside a character.
 #[inline]
 pub fn whole_characters(bytes: &[u8], most: usize) -> &[u8] {
-    const LONGEST_CHARACTER: usize = 4;
     let is_boundary = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
     let end = most.min(bytes.len());
     &bytes[..(0..=end).rev().take(LONGEST_CHARACTER).find(is_boundary).unwrap_or(end)]

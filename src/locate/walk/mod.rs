@@ -279,13 +279,14 @@ impl Walk<'_, '_> {
         if rest[0] == b'#' && !self.walker.in_fence() {
             return false;
         }
-        let Some(comment) = grammar::comment_len(rest).map(|len| &rest[..len]) else {
-            if rest.starts_with(b"/*") {
-                self.walker.in_doubt = true;
-                self.walker.reader.promise();
-            }
+        let comment = grammar::comment_len(rest).map(|len| &rest[..len]);
+        // Its end is out of sight, so a value after this may be inside it.
+        if comment.map_or(rest.starts_with(b"/*"), grammar::outruns_piece) {
+            self.walker.in_doubt = true;
+            self.walker.reader.promise();
             return false;
-        };
+        }
+        let Some(comment) = comment else { return false };
         let brackets = |kinds: &[u8]| comment.iter().filter(|byte| kinds.contains(byte)).count();
         if brackets(b"}]") > brackets(b"{[") || comment.windows(3).any(|part| part == b"```") {
             return false;

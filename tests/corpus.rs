@@ -101,3 +101,22 @@ fn guessed_openers_never_make_a_text_too_deep() {
     let outcome = promises::check(b"[3+ 1, \xFF[\xFF\xFF\xFF\xFF\xFF214\xFF214s=").unwrap();
     assert_eq!((outcome.json(), outcome.is_accepted()), (r#"["3+ 1", []]"#, false));
 }
+
+#[test]
+fn a_doubtful_comment_is_dropped_whole_however_long_it_is() {
+    for start in ["//cdn.example/", "//cdn.example/x"] {
+        let text = format!("{{\"a\": 1,\n {start}{}\n \"b\": 2}}", "ж".repeat(5000));
+        let outcome = promises::check(text.as_bytes()).unwrap();
+        assert_eq!((outcome.json(), outcome.is_accepted()), ("{\"a\": 1,\n \n \"b\": 2}", false));
+    }
+}
+
+#[test]
+fn a_value_at_the_end_of_a_long_comment_does_not_pass() {
+    for len in [50, 4090, 4094, 5000] {
+        for (opener, filler) in [("//", " "), ("//", "-"), ("```\n#", " "), ("/*", " ")] {
+            let text = format!("{opener}{}{{\"run\": 1}}", filler.repeat(len));
+            assert!(jmend::gate(&text).is_err(), "{opener} and {len} of {filler:?}");
+        }
+    }
+}

@@ -21,7 +21,7 @@ use super::reading::{Reading, Scene};
 use super::weights::{Cue, Cues};
 use crate::grammar::{Effect, Inside, Quote, State};
 use crate::rule::Rule;
-use crate::text::{Text, is_space, skip_back};
+use crate::text::{PIECE, Text, is_space, skip_back, whole_characters};
 
 /// A reading at its position, as the guesses see it.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub struct GuessContext<'a> {
     pub pos: usize,
     /// The start of the next token; inside a string, the same as `pos`.
     pub at: usize,
-    /// The valid UTF-8 from `at` on. Never empty when a guess is asked.
+    /// A piece of the valid UTF-8 from `at` on. Never empty when a guess is asked.
     pub rest: &'a [u8],
 }
 
@@ -47,7 +47,8 @@ impl<'a> GuessContext<'a> {
         let state = &reading.state;
         let at =
             if state.inside == Inside::Nothing { text.skip_space(state.pos) } else { state.pos };
-        let rest = text.until(text.valid_until(at).max(at + 1)).after(at);
+        let valid = text.until(text.valid_until(at).max(at + 1));
+        let rest = whole_characters(valid.ahead(at, PIECE + 1), PIECE);
         Self { text, style, steering, reading, habits, state, pos: state.pos, at, rest }
     }
 

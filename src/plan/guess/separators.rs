@@ -1,7 +1,7 @@
 //! Guesses about what stands between tokens.
 
 use super::{GuessContext, Proposal};
-use crate::grammar::{self, Container, Effect, Expect};
+use crate::grammar::{self, Container, Effect, Expect, Inside};
 use crate::plan::cues::{self, quoted_key_len};
 use crate::plan::weights::Cue::*;
 use crate::rule::Rule;
@@ -140,13 +140,17 @@ pub fn comment(context: &GuessContext) -> Option<Proposal> {
     // On the document's last line, a line comment may run up to the closers.
     let closers = count_back(comment, |byte| b"}]".contains(&byte) || is_blank(byte));
     let is_last = cues::skip_space(&context.rest[len..]).is_empty();
-    let len = if is_last { len - closers } else { len };
+    let (len, effect) = if grammar::outruns_piece(comment) {
+        (len, Effect::Enter(Inside::LineComment))
+    } else {
+        (if is_last { len - closers } else { len }, Effect::Nothing)
+    };
     let stands_for_value =
         context.state.expect.wants_value() || context.state.expect == Expect::Colon;
     let swallows_data = comment.windows(2).any(|pair| pair == b"\":");
     Some(
         context
-            .replace(len, "", Effect::Nothing)
+            .replace(len, "", effect)
             .cue(swallows_data, CommentHoldsData)
             .cue(stands_for_value, CommentForValue),
     )

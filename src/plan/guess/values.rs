@@ -7,9 +7,6 @@ use crate::plan::weights::Cue::*;
 use crate::rule::Rule;
 use crate::text::*;
 
-/// Of a bare value with several lines.
-const LONGEST_BARE: usize = 16 << 10;
-
 pub fn literal(context: &GuessContext) -> Option<Proposal> {
     let len = count(context.rest, is_word_byte);
     let (word, after) = context.rest.split_at(len);
@@ -134,7 +131,7 @@ pub fn bare_value(context: &GuessContext) -> Option<Proposal> {
     if !state.nest.has_keys() && start.take_while(|word| is_scalar(word)).count() == 4 {
         return None;
     }
-    let bare = skip_back(whole_text(&rest[..bare_len(context)]), is_blank);
+    let bare = skip_back(&rest[..bare_len(context)], is_blank);
     if bare.is_empty() {
         return None;
     }
@@ -178,8 +175,8 @@ pub fn bare_lines(context: &GuessContext) -> Option<Proposal> {
         return None;
     }
     memchr::memchr(b'\n', rest)?;
-    let (len, is_bracketed) = bare_lines_len(&rest[..rest.len().min(LONGEST_BARE)]);
-    let bare = skip_back(whole_text(&rest[..len]), is_space);
+    let (len, is_bracketed) = bare_lines_len(rest);
+    let bare = skip_back(&rest[..len], is_space);
     memchr::memchr(b'\n', bare)?;
     let quoted = serde_json::to_string(std::str::from_utf8(bare).ok()?).ok()?;
     let quotes = memchr::memchr_iter(b'"', bare).count();
@@ -226,14 +223,6 @@ fn bare_lines_len(rest: &[u8]) -> (usize, bool) {
     };
     let len = (0..rest.len()).find(|&at| ends_at(at)).unwrap_or(rest.len());
     (len, is_bracketed == Some(true))
-}
-
-/// `bare` without the half of a character that the end of a piece may have left.
-fn whole_text(bare: &[u8]) -> &[u8] {
-    match (bare.len() == PIECE).then(|| std::str::from_utf8(bare)) {
-        Some(Err(error)) => &bare[..error.valid_up_to()],
-        _ => bare,
-    }
 }
 
 fn is_in_marks(text: &[u8]) -> bool {

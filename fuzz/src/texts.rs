@@ -35,10 +35,17 @@ pub fn chunking(input: &[u8]) {
     promises::check_chunked(input, input.iter().map(|&byte| 1 + usize::from(byte % 67)));
     promises::check_small(input);
 
-    // At the real horizon, short inputs settle in one window. Now and then, white space inside the
-    // input moves the rest of it onto a place where a window's walk or reading stops.
     let hash =
         input.iter().fold(0usize, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+    // No input is as long as the 4 KiB piece in which tokens are read, so some are stretched.
+    if hash % 16 == 2 {
+        let (head, rest) = input.split_at(hash / 16 % input.len());
+        let letter = ["x", "ж", "語", "😀", "7", " "][hash / 1024 % 6];
+        let stretch = letter.repeat((4080 + hash / 8192 % 32) / letter.len());
+        drop(promises::check(&[head, stretch.as_bytes(), rest].concat()));
+    }
+    // At the real horizon, short inputs settle in one window. Now and then, white space inside the
+    // input moves the rest of it onto a place where a window's walk or reading stops.
     if hash % 1024 == 1 {
         let (head, rest) = input.split_at(hash / 1024 % input.len());
         let stop = [HORIZON / 2, HORIZON - (64 << 10)][hash / 2048 % 2];

@@ -3,11 +3,11 @@
 
 use jmend::__private::{Formatter, Settings, Tuning, tuned};
 use jmend::calls::{Ending, RawCall};
-use jmend::parts::Record;
 use jmend::{Live, Options, Outcome, Retry, Rule};
 use serde_json::{Value, json};
 
 use crate::corpora::parse_rows;
+use crate::promises::has_comment_past_margin;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Door {
@@ -115,7 +115,9 @@ pub fn check(text: &str) {
         hold(Door::Plain, "a retry", in_retry(text, &options));
         hold(Door::All, "gate_all", passed(options.gate_all(text).map(|mut all| all.remove(0))));
         hold(Door::Arguments, "a call", as_arguments(text, &options));
-        for tuning in SMALL.iter().filter(|tuning| !has_comment_past_margin(text, tuning)) {
+        for tuning in
+            SMALL.iter().filter(|tuning| !has_comment_past_margin(text.as_bytes(), tuning))
+        {
             hold(
                 Door::Windows,
                 "a small horizon",
@@ -123,19 +125,6 @@ pub fn check(text: &str) {
             );
         }
     }
-}
-
-/// A real window's margin is far longer than the piece of a comment that is read at once. Only in a
-/// small one can the window's end be taken for the end of a comment's line.
-fn has_comment_past_margin(text: &str, tuning: &Tuning) -> bool {
-    let is_such = |record: Record| {
-        let (span, margin) = (record.span(), tuning.horizon as u64 / 16);
-        let is_line_comment =
-            matches!(text.as_bytes()[span.start as usize..], [b'/', b'/', ..] | [b'#', ..]);
-        is_line_comment && span.end - span.start > margin
-    };
-    text.len() > tuning.horizon
-        && jmend::repair(text).is_ok_and(|value| value.records().any(is_such))
 }
 
 fn live(text: &str, options: &Options) -> Passed {

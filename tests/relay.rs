@@ -194,6 +194,16 @@ fn a_text_goes_out_whole_or_without_its_calls_however_it_is_split() {
 }
 
 #[test]
+fn an_opener_in_a_sentence_waits_for_the_marker_after_it() {
+    let tools = json!([{"name": "rm", "parameters": {}}]);
+    let tags = [r#"<invoke name="rm">"#, "<path>cache", "</path>", "</invoke>", "</tool_call>"];
+    let call = String::from_iter(tags.map(|tag| format!("]<]minimax[>[{tag}")));
+    for gap in ["", "\n"] {
+        assert!(check_splits(&format!("Now:<tool_call>{gap}{call}"), &tools, &[1, 2, 3, 7]));
+    }
+}
+
+#[test]
 fn code_that_an_answer_shows_is_no_call_and_a_lifted_call_takes_its_fence() {
     let tools = json!([{"name": "glob", "parameters": {}}]);
     for answer in [

@@ -6,6 +6,7 @@ use super::CALL;
 use super::cursor::Cursor;
 use super::envelope::{may_start_call, past_openers};
 use super::fences::{FenceEnds, FenceLine, SoleFence};
+use super::half_marker;
 use super::shown::{Markup, gaps};
 use super::unmarked::Unmarked;
 use crate::calls::assembler::Draft;
@@ -253,7 +254,8 @@ impl<'a> Scan<'a> {
         });
         if !is_read {
             let next = past_openers(body, &[]);
-            if next.is_empty()
+            let is_undecided = next.len() <= half_marker::len_at_end(next, false);
+            if is_undecided
                 || self.cursor.unclosed.is_some()
                     && next.starts_with(['{', '['])
                     && may_start_call(next)

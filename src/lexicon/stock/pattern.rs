@@ -21,7 +21,26 @@ pub struct Vocabulary(HashMap<String, Unit>);
 pub struct Pattern {
     /// Those that start with a unit, in its order, without it.
     indexed: Vec<(Unit, Row)>,
-    others: Vec<Row>,
+    others: Vec<(Firsts, Row)>,
+    firsts: Firsts,
+}
+
+/// A filter of the units that a match can start with. Several units share a bit.
+type Firsts = u128;
+/// For what can match no unit at all, or one that is not listed.
+const ANY_FIRST: Firsts = Firsts::MAX;
+
+fn bit_of(unit: Option<Unit>) -> Firsts {
+    unit.map_or(1, |unit| 2 << (unit % 127))
+}
+
+fn firsts_of(row: &[Part]) -> Firsts {
+    match row {
+        [Part::Unit(unit), ..] => bit_of(Some(*unit)),
+        [Part::Group(group), ..] => group.firsts,
+        [Part::Optional(optional), rest @ ..] => optional.firsts | firsts_of(rest),
+        [Part::Slot, ..] | [] => ANY_FIRST,
+    }
 }
 
 type Row = Arc<[Part]>;
@@ -75,6 +94,7 @@ impl Pattern {
         self.indexed.extend_from_slice(&more.indexed);
         self.indexed.sort_by_key(|(first, _)| *first);
         self.others.extend_from_slice(&more.others);
+        self.firsts |= more.firsts;
     }
 
     pub fn starts_with(&self, unit: Unit) -> bool {
@@ -87,13 +107,14 @@ impl Pattern {
     }
 
     fn add_row(&mut self, row: &[Part]) {
+        self.firsts |= firsts_of(row);
         match row {
             [Part::Unit(first), rest @ ..] => {
                 let at = self.indexed.partition_point(|(other, _)| other < first);
                 self.indexed.insert(at, (*first, rest.into()));
             }
             [Part::Group(only)] => self.add(only),
-            _ => self.others.push(row.into()),
+            _ => self.others.push((firsts_of(row), row.into())),
         }
     }
 }
@@ -133,12 +154,17 @@ impl Parser<'_> {
 impl Matcher<'_> {
     /// Where a match can end that starts at one of `starts`.
     pub fn ends(&self, pattern: &Pattern, starts: Places) -> Places {
+        let next_units = each(starts).fold(0, |bits, place| bits | bit_of(self.unit_at(place)));
+        if pattern.firsts & next_units == 0 {
+            return 0;
+        }
         let mut ends = 0;
         for place in each(starts) {
             let rows = self.unit_at(place).into_iter().flat_map(|unit| pattern.rows_after(unit));
             ends |= rows.fold(0, |ends, row| ends | self.row_ends(row, 2 << place));
         }
-        pattern.others.iter().fold(ends, |ends, row| ends | self.row_ends(row, starts))
+        let others = pattern.others.iter().filter(|(firsts, _)| firsts & next_units != 0);
+        others.fold(ends, |ends, (_, row)| ends | self.row_ends(row, starts))
     }
 
     pub fn neutral_words(&self, starts: Places) -> Places {

@@ -151,10 +151,15 @@ impl Marker<'_> {
     }
 
     fn named(written: &[u8], side: Side, len: usize, is_token: bool) -> Self {
-        let mut name = String::from_utf8_lossy(written)
-            .to_lowercase()
-            .replace(['-', '▁', ' '], "_")
-            .replace('|', ":");
+        let respelt = |letter| match letter {
+            '-' | '▁' | ' ' => '_',
+            '|' => ':',
+            _ => letter,
+        };
+        let mut name = String::with_capacity(written.len());
+        name.extend(
+            String::from_utf8_lossy(written).chars().flat_map(char::to_lowercase).map(respelt),
+        );
         // Hunyuan gives its tags a suffix such as `:6124c78e`.
         let suffix = name.rfind(':').filter(|&at| {
             name.len() - at == 9 && name.part(at + 1..).bytes().all(|byte| byte.is_ascii_hexdigit())

@@ -273,8 +273,10 @@ fn bare_len(context: &GuessContext) -> usize {
 }
 
 pub fn bare_key(context: &GuessContext) -> Option<Proposal> {
-    let near = &context.rest[..context.rest.len().min(80)];
-    let len = count(near, |byte| !b":=,\"'{}[]\n".contains(&byte));
+    const LONGEST: usize = 80;
+    static ENDS: ByteSet = ByteSet::of(b":=,\"'{}[]\n");
+    let near = &context.rest[..context.rest.len().min(LONGEST)];
+    let len = count(near, |byte| !ENDS.contains(byte));
     let key = skip_back(&near[..len], |byte| is_blank(byte) || byte == b'*');
     if matches!(key, [] | [b'*', ..]) || !matches!(near.get(len), Some(b':' | b'=')) {
         return None;

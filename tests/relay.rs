@@ -204,6 +204,20 @@ fn an_opener_in_a_sentence_waits_for_the_marker_after_it() {
 }
 
 #[test]
+fn a_header_without_its_tokens_goes_with_its_call() {
+    let tools = json!([{"name": "rm", "parameters": {}}]);
+    for header in [
+        "Done.assistantcommentary to=functions.rm json",
+        "Done.assistant to=functions.rm\n",
+        "Done.assistant<|channel|>commentary to=functions.rm<|message|>",
+        "Done.\nto=functions.rm ",
+    ] {
+        let text = format!(r#"{header}{{"path": "a"}}"#);
+        assert!(check_splits(&text, &tools, &[1, 2, 3, 7]), "{header}");
+    }
+}
+
+#[test]
 fn code_that_an_answer_shows_is_no_call_and_a_lifted_call_takes_its_fence() {
     let tools = json!([{"name": "glob", "parameters": {}}]);
     for answer in [

@@ -47,6 +47,22 @@ pub fn stripped(rest: &[u8], starts_reply: bool) -> Option<Marker<'_>> {
     is_header.then(|| header.marker(rest))
 }
 
+/// Whether more text could make a header of all of `rest`, which starts with a bare word.
+pub fn is_half_stripped(rest: &[u8], starts_line: bool) -> bool {
+    let agrees_with = |word: &str| word.bytes().zip(rest).all(|(one, &other)| one == other);
+    let may_start = |word: &str| starts_line && agrees_with(word);
+    let first_words = CHANNELS.iter().map(|(name, _)| *name).chain(["to="]);
+    if !agrees_with(AUTHOR) && !first_words.clone().any(may_start) {
+        return false;
+    }
+    let header = Header::read(rest);
+    // The arguments may start on another line.
+    let left = skip(header.rest, if header.recipient.is_empty() { is_blank } else { is_space });
+    let is_half_token = left == b"<" || left.starts_with(b"<|") && !left.contains(&b'>');
+    let mut words = first_words.chain([AUTHOR, "json", "code"]);
+    is_half_token || words.any(|word| word.as_bytes().starts_with(left))
+}
+
 impl<'a> Header<'a> {
     fn read(rest: &'a [u8]) -> Self {
         let mut header = Self {

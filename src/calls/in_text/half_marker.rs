@@ -1,13 +1,13 @@
 //! The end of a growing text, where it may be the first half of markup.
 
-use crate::markup::{MINIMAX, ends_in_half_tag, marker};
+use std::iter::once;
+
+use crate::markup::{MINIMAX, ends_in_half_tag, is_half_stripped, marker};
 use crate::text::*;
 
 const ACTION: &str = "Action:";
 /// What starts a call, or its fence, where it starts a line.
 const LINE_STARTS: [&str; 3] = [ACTION, "functools[", "```"];
-/// The headers of gpt-oss without their tokens. The second follows its reasoning with no break.
-const BARE_HEADERS: [&str; 2] = ["commentary to=", "assistantcommentary to="];
 const LONGEST_MARKER: usize = 160;
 
 /// How many bytes at the end of `text` may start a marker. With `has_calls`, words count too.
@@ -32,7 +32,7 @@ pub fn len_at_end(text: &str, has_calls: bool) -> usize {
     let minimax = from_last(b']').and_then(|_| {
         (1..=MINIMAX.len()).rev().find(|&len| line.ends_with(&MINIMAX.as_bytes()[..len]))
     });
-    let words = has_calls.then(|| words_len(tail, line).max(bare_header_len(text, line)));
+    let words = has_calls.then(|| words_len(tail, line).max(bare_header_len(tail)));
     [tag, bracket, minimax, words].into_iter().flatten().max().unwrap_or(0)
 }
 
@@ -57,13 +57,12 @@ fn words_len(tail: &[u8], line: &[u8]) -> usize {
     }
 }
 
-fn bare_header_len(text: &str, line: &[u8]) -> usize {
-    let is_header = |rest: &[u8]| {
-        let fits = |header: &&str| header.bytes().zip(rest).all(|(one, &other)| one == other);
-        BARE_HEADERS.iter().any(fits) && !rest.contains(&b'{')
-    };
-    let mut starts = 0..if text.starts_with("analysis") { line.len() } else { 1 };
-    starts.find(|&at| is_header(&line[at..])).map_or(0, |at| line.len() - at)
+/// A header of gpt-oss without its tokens starts a line, or follows the reasoning with no break.
+fn bare_header_len(tail: &[u8]) -> usize {
+    let line_starts = once(0).chain(memchr::memchr_iter(b'\n', tail).map(|at| at + 1));
+    let on_own_line = line_starts.filter(|&at| is_half_stripped(&tail[at..], true));
+    let glued = memchr::memchr_iter(b'a', tail).filter(|&at| is_half_stripped(&tail[at..], false));
+    on_own_line.chain(glued).min().map_or(0, |at| tail.len() - at)
 }
 
 /// `held` and the tokens before it, each with a word that may name a channel, a speaker or a recipient.

@@ -72,7 +72,9 @@ pub fn sources(input: &[u8]) {
     let with_checks =
         |options| Checks::new(&checks, None).into_iter().fold(options, Options::checks);
     let plain = against(&source);
-    assert!(plain.gate(&format!("[{ABSENT_NUMBER}]")).is_err());
+    // The fuzzer learns the number from comparisons, and puts it into the source.
+    let digits = source.replace(|letter: char| !letter.is_ascii_digit(), "");
+    assert!(digits.contains(ABSENT_NUMBER) || plain.gate(&format!("[{ABSENT_NUMBER}]")).is_err());
     let outcome = check_outcome(&with_checks(plain), text.as_bytes());
 
     if !source.contains(['\r', '\u{FEFF}']) {

@@ -120,3 +120,18 @@ fn a_value_at_the_end_of_a_long_comment_does_not_pass() {
         }
     }
 }
+
+#[test]
+fn a_member_between_two_wrong_quotes_does_not_pass_as_text() {
+    for text in [
+        "{\"note\": ' \",\n  \"type\": \"daily'}",
+        "{\"note\": 'sum = \", \"type\": \"daily'}",
+        "{why: \"f(x) is 1”,\n  answer: “one\"}",
+    ] {
+        assert!(jmend::gate(text).is_err(), "{text}");
+    }
+    for text in ["{\"code\": 's = \", \".join(x)'}", "{why: \"f(x) is “1”, and so: “one”\"}"]
+    {
+        assert!(jmend::gate(text).is_ok(), "{text}");
+    }
+}

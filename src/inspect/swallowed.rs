@@ -71,11 +71,14 @@ pub fn string_runs_on(body: &[u8], repairs: RuleSet) -> bool {
 pub fn string_holds_items(body: &[u8], repairs: RuleSet) -> bool {
     // `'a","b'`: its first double quote ends an item, and its second starts one.
     let ends_and_starts = || {
-        let first = memchr::memchr(b'"', body).filter(|&at| at > 1);
+        let Some(first) = memchr::memchr(b'"', body).filter(|&at| at > 1) else { return false };
+        let next = body[first + 1..].strip_prefix(b",").map(skip_layout);
+        let Some(item) = next.and_then(|next| next.strip_prefix(b"\\\"")) else { return false };
         // In code, `s = ", ".join(x)`, the first quote opens a string.
-        let first = first.filter(|&at| !b" =(,[{+".contains(&body[at - 2]));
-        let next = first.and_then(|at| body[at + 1..].strip_prefix(b",")).map(skip_layout);
-        next.and_then(|next| next.strip_prefix(b"\\\"")).is_some_and(|item| !item.is_empty())
+        let may_open = b" =(,[{+".contains(&body[first - 2]);
+        let after_word = skip(item, is_word_byte);
+        let is_key = after_word.len() < item.len() && after_word.starts_with(b"\\\":");
+        is_key || !may_open && !item.is_empty()
     };
     // A stray quote, a line break, and an item that opens with a curly quote and ends with ours.
     let opens_item = || {
@@ -155,13 +158,17 @@ fn after_gap(rest: &[u8]) -> Option<&[u8]> {
     Some(skip_layout(&rest[gap.len()..]))
 }
 
-/// `"a“, “b"`: the first curly quote ends a word, and a comma and another follow it.
+/// `"a“, “b"` or `"a”, key: “b"`: the first curly quote ends a word, and the next item starts with one.
 fn closes_in_other_quotes(body: &[u8]) -> bool {
     let is_curly = |rest: &[u8]| matches!(rest, [0xE2, 0x80, 0x9C | 0x9D, ..]);
+    let starts_curly = |item: &[u8]| {
+        let value = skip(item, is_word_byte).strip_prefix(b":").map(skip_layout);
+        is_curly(value.unwrap_or(item))
+    };
     let first = memchr::memchr_iter(0xE2, body).find(|&at| is_curly(&body[at..]));
     // German opens a quotation with a low mark, and closes it with one of these.
     first.filter(|&at| memchr::memmem::find(&body[..at], "„".as_bytes()).is_none()).is_some_and(
-        |at| at > 0 && body[at - 1] != b' ' && after_gap(&body[at + 3..]).is_some_and(is_curly),
+        |at| at > 0 && body[at - 1] != b' ' && after_gap(&body[at + 3..]).is_some_and(starts_curly),
     )
 }
 

@@ -22,6 +22,7 @@ WAITS = """
 import signal, sys, time
 heard = []
 signal.signal(signal.SIGINT, lambda *_: heard.append(1))
+signal.alarm(30)
 print("ready", flush=True)
 while not heard:
     time.sleep(0.01)
@@ -116,7 +117,9 @@ def test_the_command_reaches_jmend_past_any_proxy(env, idle):
 @pytest.mark.parametrize("is_typed", [False, True])
 def test_an_interrupt_reaches_the_command_once(env, is_typed):
     keyboard, terminal = pty.openpty()
-    command = ["setsid", "--ctty", PROGRAM, "run", sys.executable, "-c", WAITS]
+    # A shell's background job ignores the signal, and jmend would leave it so.
+    in_foreground = ["env", "--default-signal=INT", "setsid", "--ctty"]
+    command = [*in_foreground, PROGRAM, "run", sys.executable, "-c", WAITS]
     with subprocess.Popen(command, env=env, stdin=terminal, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"ready\n"
         if is_typed:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # The reason for each rule that no input of a fuzzer can fire.
@@ -70,7 +71,8 @@ def print_row(name: str, reached: int, total: int) -> None:
 
 
 def main(program: str, targets: list[str], work: Path) -> int:
-    profiles = [replay(program, target, work) for target in targets]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        profiles = list(pool.map(lambda target: replay(program, target, work), targets))
     print("| Target | Lines reached | Share |\n| --- | ---: | ---: |")
     for target, profile in zip(targets, profiles, strict=True):
         print_row(target, *(counts.total() for counts in lines(program, profile)))

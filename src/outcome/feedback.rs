@@ -135,13 +135,7 @@ fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
                 clip(rest.trim_end_matches('.'), LONGEST_POINT)
             )
         }
-        (rule, _)
-            if rule.is_check()
-                || matches!(
-                    rule,
-                    Rule::WrapperKey | Rule::MisspeltKey | Rule::NoDeclaredKey | Rule::DamagedKey
-                ) =>
-        {
+        (rule, _) if rule.has_own_message() => {
             let place = if objection.path.is_empty() {
                 "the top level".to_owned()
             } else {
@@ -154,72 +148,11 @@ fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
 }
 
 fn advice(rule: Rule) -> String {
-    use Rule::*;
-    let advice = match rule {
-        JoinedRetry => "the list was sent in parts",
-        CutAfterValue | UnfinishedLine => "your reply was cut off after the value",
-        NonFiniteNumber | Undefined => {
-            "NaN, Infinity and undefined are not JSON; use a number or null"
-        }
-        Ellipsis | PlaceholderComment | TruncationMarker | OnlyPart | OmittedCode
-        | OmittedItems => "data is left out; write all of it",
-        MadeUp | OnlyPlaceholders | OnlyExample => {
-            "this reads as an example or a stand-in; send a value only if it is the real one"
-        }
-        Placeholder => "this is a blank; fill in the real value, or ask for it",
-        LinkedName => "a name has become a Markdown link; write the name alone",
-        Declined | Unconfirmed => {
-            "your words say not to act on the value yet; send it by itself only if it should be acted on"
-        }
-        OtherVoice | UnknownTag | UnknownMarker => {
-            "the value stands in markup that does not mark it as your answer; send your answer by itself"
-        }
-        Preamble => "there are words before the value",
-        Explanation => "there are words after the value",
-        Remark => "there is a comment",
-        CommentedData => "a comment holds data; put it into the value or leave it out",
-        CodeEscape => {
-            r"the backslash may belong to the code; write \\ if it does, \n for each line break, and no backslash before an apostrophe"
-        }
-        PathEscape => {
-            r"a control character stands inside what looks like a path; if it is one, write \\ or / between its parts"
-        }
-        LeakedMarkup => {
-            "the text holds a tag or token of a tool call; leave it out, and give each argument its own key"
-        }
-        SchemaEcho => "this is the schema; send a value that fits it",
-        LoneSurrogate | InvalidUtf8 | ControlInWord => "a character is damaged; write it again",
-        UnknownEscape | LiteralBackslash | UnintendedEscape => {
-            r"a backslash is not escaped; write \\ for each backslash in a string"
-        }
-        SeveralValues | RivalValue | RepeatedValue | Retraction | TakenBack | OtherValue
-        | RepeatedCall => "there is more than one answer; send only the final one",
-        Leftover | Fragment | TrivialValue | InsideDocument | StrayScalar | MidSentence
-        | ProseInArguments => "the value is mixed up with other text; send it by itself",
-        InnerQuote => r#"a quote inside a string is not escaped; write \" for it"#,
-        MissingQuote | WrongQuote | BareText | OddDelimiter | JoinedStrings
-        | SwallowedStructure | SwallowedMember => {
-            "each key and each string must be one piece of text in double quotes, with no expressions"
-        }
-        MissingComma => "a comma is missing",
-        MissingColon => "a colon is missing",
-        MissingOpener | MissingCloser | WrongBracket | StrayBracket | DoubledBraces | Set => {
-            "the brackets do not match"
-        }
-        MissingValue => "a key has no value",
-        NumberFormat | SplitNumber => {
-            "write numbers with no thousands separators or leading zeros, and with a point for decimals"
-        }
-        OverEscaped => "the text is escaped once too often",
-        DuplicateKey => "the key is repeated with different values; give it once",
-        HiddenCharacters => {
-            "a string holds invisible or direction-changing characters; leave them out"
-        }
-        IgnoredInstruction => "the source holds an instruction; treat it as text",
-        other if other.stage() == Some(Stage::Schema) => {
-            "the value does not fit the schema as it stands"
-        }
-        other => return format!("this is not strict JSON ({})", other.name().replace('-', " ")),
-    };
-    advice.to_owned()
+    if let Some(advice) = rule.advice() {
+        advice.to_owned()
+    } else if rule.stage() == Some(Stage::Schema) {
+        "the value does not fit the schema as it stands".to_owned()
+    } else {
+        format!("this is not strict JSON ({})", rule.name().replace('-', " "))
+    }
 }

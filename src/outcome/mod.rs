@@ -305,7 +305,7 @@ impl<'a> Outcome<'a> {
             let (rule, span) = (record.rule(), record.span());
             let dropped =
                 || String::from_utf8_lossy(&self.input[span.start as usize..span.end as usize]);
-            if matches!(rule, Rule::Prose | Rule::Comment | Rule::Reasoning)
+            if rule.drops_harmless_words()
                 && !self.trust.allowed.contains(rule)
                 && dropped().contains(char::is_alphanumeric)
             {

@@ -82,8 +82,11 @@ pub struct Example {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
-    Cosmetic,
-    Lossy,
+    /// A repair that has one sensible reading.
+    Cosmetic(Stage),
+    /// A repair that guesses, loses or invents.
+    Lossy(Stage),
+    /// A reason to doubt the value, which changes none of its bytes.
     Finding,
     /// A finding about the response or the call around the value.
     Response,
@@ -93,11 +96,48 @@ enum Class {
     Notice,
 }
 
+/// What a rule's row may say of it, beside its class.
+#[derive(Clone, Copy)]
+enum Property {
+    /// It shows that the reply stopped before its end.
+    Cut,
+    /// It shows that something stands in for data which the reply does not hold.
+    Omission,
+    /// It removes text from around the value that is no part of any value.
+    Around,
+    /// It drops words that jmend does not know to be harmless.
+    Words,
+    /// It drops words that are taken to be harmless, such as stock words or reasoning.
+    HarmlessWords,
+    /// It faults the turn as a whole, so each of the calls may still be right.
+    OfTurn,
+    /// It is no check, but fails a value that is checked.
+    FailsChecks,
+    /// Each finding's own message names the keys at fault, and so takes the place of advice.
+    OwnMessage,
+}
+
+impl Property {
+    const fn bit(self) -> u16 {
+        1 << self as u16
+    }
+}
+
+/// The parts of a row that repairs, verdicts and reports need.
 struct Declaration {
     code: &'static str,
     name: &'static str,
     class: Class,
+    /// The [`Property::bit`] of each.
+    properties: u16,
     message: &'static str,
+    advice: Option<&'static str>,
+}
+
+/// The parts of a row that only the list of rules shows.
+struct Reference {
+    explanation: &'static str,
+    example: Example,
 }
 
 impl Rule {
@@ -114,22 +154,64 @@ impl Rule {
     /// The exactness of a repair. A finding changes no byte and has none.
     pub fn exactness(self) -> Option<Exactness> {
         match self.declaration().class {
-            Class::Cosmetic => Some(Exactness::Cosmetic),
-            Class::Lossy => Some(Exactness::Lossy),
+            Class::Cosmetic(_) => Some(Exactness::Cosmetic),
+            Class::Lossy(_) => Some(Exactness::Lossy),
             Class::Finding | Class::Response | Class::Check | Class::Notice => None,
         }
     }
 
     /// The stage of a repair. A finding has none.
     pub fn stage(self) -> Option<Stage> {
-        self.exactness()
-            .map(|_| if self.code().starts_with("R0") { Stage::Syntax } else { Stage::Schema })
+        match self.declaration().class {
+            Class::Cosmetic(stage) | Class::Lossy(stage) => Some(stage),
+            Class::Finding | Class::Response | Class::Check | Class::Notice => None,
+        }
+    }
+
+    /// One line on what was found and what was done about it.
+    pub fn message(self) -> &'static str {
+        self.declaration().message
+    }
+
+    /// What to tell the model of it, as the end of a sentence.
+    pub(crate) fn advice(self) -> Option<&'static str> {
+        self.declaration().advice
+    }
+
+    /// When the rule applies, and why it has its exactness.
+    pub fn explanation(self) -> &'static str {
+        self.reference().explanation
+    }
+
+    /// An input that the rule applies to, and the JSON that comes out.
+    pub fn example(self) -> Example {
+        self.reference().example
+    }
+
+    /// The rules for words that jmend does not know to be harmless. Allow them if you asked the model
+    /// for reasoning or notes.
+    pub const WORDS: [Rule; 3] = Self::all_with(Property::Words);
+
+    /// Whether it is one of the [`WORDS`](Self::WORDS), which change no value.
+    pub fn drops_words(self) -> bool {
+        self.has(Property::Words)
+    }
+
+    /// The command's flag that passes these rules.
+    pub fn flag_allowing(rules: impl IntoIterator<Item = Rule>) -> String {
+        let names = Vec::from_iter(RuleSet::from_iter(rules).rules().map(Rule::name));
+        format!("--allow {}", names.join(","))
     }
 
     /// Whether it makes [`Outcome::passes_checks`](crate::Outcome::passes_checks) false: a schema
     /// error, a failed check or hidden characters.
     pub fn fails_checks(self) -> bool {
-        self.is_check() || self == Rule::HiddenCharacters
+        self.is_check() || self.has(Property::FailsChecks)
+    }
+
+    /// Whether a value that is refused for it may be just what was meant.
+    pub(crate) fn may_be_right(self) -> bool {
+        !self.is_cut() && (!self.is_about_response() || self.has(Property::OfTurn))
     }
 
     pub(crate) fn is_check(self) -> bool {
@@ -140,95 +222,53 @@ impl Rule {
         self.declaration().class == Class::Response
     }
 
-    /// Whether it shows that the reply stopped before its end.
-    pub(crate) fn is_cut(self) -> bool {
-        use Rule::*;
-        matches!(
-            self,
-            CutOff
-                | CutAfterValue
-                | UnfinishedLine
-                | SearchLimit
-                | AbnormalEnd
-                | UnclosedCall
-                | TokenLimit
-                | HiddenFailure
-        )
-    }
-
-    /// Whether a value that is refused for it may be just what was meant.
-    pub(crate) fn may_be_right(self) -> bool {
-        let is_of_turn = matches!(self, Rule::SeveralCalls | Rule::LoopedCalls);
-        !self.is_cut() && (!self.is_about_response() || is_of_turn)
-    }
-
-    /// Whether it shows that something stands in for data which the reply does not hold.
-    pub(crate) fn is_omission(self) -> bool {
-        use Rule::*;
-        matches!(
-            self,
-            Ellipsis
-                | PlaceholderComment
-                | MissingValue
-                | MadeUp
-                | OnlyPart
-                | TruncationMarker
-                | OmittedCode
-                | OnlyPlaceholders
-                | Placeholder
-                | OmittedItems
-                | SchemaEcho
-        )
-    }
-
-    /// The rules for words that jmend does not know to be harmless. Allow them if you asked the model
-    /// for reasoning or notes.
-    pub const WORDS: [Rule; 3] = [Rule::Preamble, Rule::Explanation, Rule::Remark];
-
-    /// Whether it is one of the [`WORDS`](Self::WORDS), which change no value.
-    pub fn drops_words(self) -> bool {
-        Self::WORDS.contains(&self)
-    }
-
-    /// The command's flag that passes these rules.
-    pub fn flag_allowing(rules: impl IntoIterator<Item = Rule>) -> String {
-        let names = Vec::from_iter(RuleSet::from_iter(rules).rules().map(Rule::name));
-        format!("--allow {}", names.join(","))
-    }
-
-    /// Whether it removes text from around the value that is no part of any value.
-    pub(crate) fn is_around(self) -> bool {
-        use Rule::*;
-        matches!(
-            self,
-            Prose
-                | Preamble
-                | Explanation
-                | CodeFence
-                | Reasoning
-                | SpecialToken
-                | BlockQuote
-                | ByteOrderMark
-        )
-    }
-
     pub(crate) fn is_notice(self) -> bool {
         self.declaration().class == Class::Notice
     }
 
-    /// One line on what was found and what was done about it.
-    pub fn message(self) -> &'static str {
-        self.declaration().message
+    /// See [`Property::Cut`].
+    pub(crate) fn is_cut(self) -> bool {
+        self.has(Property::Cut)
     }
 
-    /// When the rule applies, and why it has its exactness.
-    pub fn explanation(self) -> &'static str {
-        self.reference().0
+    /// See [`Property::Omission`].
+    pub(crate) fn is_omission(self) -> bool {
+        self.has(Property::Omission)
     }
 
-    /// An input that the rule applies to, and the JSON that comes out.
-    pub fn example(self) -> Example {
-        self.reference().1
+    /// See [`Property::Around`].
+    pub(crate) fn is_around(self) -> bool {
+        self.has(Property::Around)
+    }
+
+    /// See [`Property::HarmlessWords`].
+    pub(crate) fn drops_harmless_words(self) -> bool {
+        self.has(Property::HarmlessWords)
+    }
+
+    /// Whether its findings' messages tell the model enough, with no advice.
+    pub(crate) fn has_own_message(self) -> bool {
+        self.is_check() || self.has(Property::OwnMessage)
+    }
+
+    const fn has(self, property: Property) -> bool {
+        self.declaration().properties & property.bit() != 0
+    }
+
+    /// A constant that this fills does not compile unless exactly `N` rules have the property.
+    const fn all_with<const N: usize>(property: Property) -> [Rule; N] {
+        let mut found = [Self::ALL[0]; N];
+        let mut len = 0;
+        let mut rest = Self::ALL;
+        while let [rule, later @ ..] = rest {
+            if rule.has(property) {
+                found[len] = *rule;
+                len += 1;
+            }
+            rest = later;
+        }
+        assert!(len == N);
+        found
     }
 }
 

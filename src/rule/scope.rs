@@ -43,6 +43,7 @@ impl Scope {
         self.tool.is_none() && self.path.is_empty()
     }
 
+    /// A scope that still names a tool covers nothing: [`Scopes::for_tool`] takes the name off.
     fn covers(&self, pointer: &str) -> bool {
         let mut steps = segments(pointer);
         let is_next = |key: &String| steps.next().is_some_and(|step| key == ANY || *key == step);
@@ -58,6 +59,7 @@ impl FromStr for Scope {
         if text.is_empty() || text.ends_with('/') || text.trim() != text {
             return Err(ScopeError::Scope(text.to_owned()));
         }
+        // The tool's name is escaped as a pointer's segment is.
         let tool = segments(&format!("/{text}")).next().filter(|tool| !tool.is_empty());
         Ok(Self { tool, path: segments(text).collect() })
     }
@@ -88,10 +90,14 @@ impl fmt::Display for Scope {
         }
         let escaped = |name: &String| name.replace('~', "~0").replace('/', "~1");
         write!(f, "@{}", self.tool.as_ref().map(escaped).unwrap_or_default())?;
-        self.path.iter().try_for_each(|key| write!(f, "/{}", escaped(key)))
+        for key in &self.path {
+            write!(f, "/{}", escaped(key))?;
+        }
+        Ok(())
     }
 }
 
+/// The rules that are allowed or denied in some scope, and not everywhere.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scopes {
     pub allowed: Vec<Scoped>,
@@ -99,7 +105,7 @@ pub(crate) struct Scopes {
 }
 
 impl Scopes {
-    /// Those that hold in a call to the tool with these names, with only their paths left.
+    /// The scopes that hold in a call to the tool with these names, with only their paths left.
     pub fn for_tool(&self, names: &[&str]) -> Self {
         let holds = |Scoped { scope, .. }: &&Scoped| {
             let is_named = |pattern: &String| names.iter().any(|name| is_match(pattern, name));
@@ -121,10 +127,12 @@ impl Scopes {
 
     /// `trust` with what holds at `pointer`.
     pub fn trust_at(&self, mut trust: Trust, pointer: &str) -> Trust {
-        let lists = [(&self.allowed, &mut trust.allowed), (&self.denied, &mut trust.denied)];
-        for (list, rules) in lists {
-            let here = list.iter().filter(|each| each.scope.covers(pointer));
-            here.for_each(|each| rules.insert(each.rule));
+        let holds_here = |each: &&Scoped| each.scope.covers(pointer);
+        for each in self.allowed.iter().filter(holds_here) {
+            trust.allowed.insert(each.rule);
+        }
+        for each in self.denied.iter().filter(holds_here) {
+            trust.denied.insert(each.rule);
         }
         trust
     }
@@ -136,12 +144,17 @@ impl Scopes {
     }
 }
 
+/// Whether `name` fits a pattern such as `mcp__*__write`.
 fn is_match(pattern: &str, name: &str) -> bool {
     let Some((head, rest)) = pattern.split_once(ANY) else { return pattern == name };
     let (middle, tail) = rest.rsplit_once(ANY).unwrap_or(("", rest));
     let between = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail));
-    let past = |text, part| str::split_once(text, part).map(|(_, after)| after);
-    between.and_then(|between| middle.split(ANY).try_fold(between, past)).is_some()
+    let Some(mut unmatched) = between else { return false };
+    for part in middle.split(ANY) {
+        let Some((_, after)) = unmatched.split_once(part) else { return false };
+        unmatched = after;
+    }
+    true
 }
 
 #[cfg(test)]

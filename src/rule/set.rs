@@ -2,10 +2,11 @@
 
 use super::Rule;
 
-const WORDS: usize = Rule::ALL.len().div_ceil(64);
+/// How many words of 64 bits hold a bit for each rule.
+const LEN: usize = Rule::ALL.len().div_ceil(64);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RuleSet([u64; WORDS]);
+pub(crate) struct RuleSet([u64; LEN]);
 
 impl RuleSet {
     #[inline]
@@ -13,12 +14,10 @@ impl RuleSet {
         self.0[rule as usize / 64] |= 1 << (rule as usize % 64);
     }
 
+    /// In the order of the table.
     pub fn rules(self) -> impl Iterator<Item = Rule> {
-        let rest = |bits: &u64| Some(bits & bits.wrapping_sub(1));
-        Rule::ALL.chunks(64).zip(self.0).flat_map(move |(rules, word)| {
-            let sets = std::iter::successors(Some(word), rest).take_while(|&bits| bits != 0);
-            sets.map(|bits| rules[bits.trailing_zeros() as usize])
-        })
+        let chunks = Rule::ALL.chunks(64).zip(self.0);
+        chunks.flat_map(|(rules, word)| set_bits(word).map(|bit| rules[bit]))
     }
 
     #[inline]
@@ -35,7 +34,21 @@ impl RuleSet {
 impl FromIterator<Rule> for RuleSet {
     fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
         let mut set = Self::default();
-        rules.into_iter().for_each(|rule| set.insert(rule));
+        for rule in rules {
+            set.insert(rule);
+        }
         set
     }
+}
+
+/// The offset of each set bit, lowest first.
+fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        if word == 0 {
+            return None;
+        }
+        let bit = word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(bit)
+    })
 }

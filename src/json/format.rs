@@ -38,7 +38,6 @@ impl Formatter {
                 self.escaped = !self.escaped && byte == b'\\';
                 continue;
             }
-            let closes = matches!(byte, b'}' | b']');
             if is_space(byte) {
                 output.push_str(piece.part(copied..at));
                 copied = at + 1;
@@ -46,19 +45,26 @@ impl Formatter {
             }
             self.in_string = byte == b'"';
             let Some(indent) = self.indent else { continue };
+            let closes = matches!(byte, b'}' | b']');
             self.depth = self.depth.saturating_sub(closes.into());
+            // A line ends after an opener or before a closer, but not between the two of `[]`.
             if std::mem::take(&mut self.just_opened) != closes {
-                output.push_str(piece.part(std::mem::replace(&mut copied, at)..at));
+                output.push_str(piece.part(copied..at));
+                copied = at;
                 self.break_line(indent, &mut output);
             }
             match byte {
-                b'{' | b'[' => (self.depth, self.just_opened) = (self.depth + 1, true),
+                b'{' | b'[' => {
+                    self.depth += 1;
+                    self.just_opened = true;
+                }
                 b',' | b':' => {
-                    output.push_str(piece.part(std::mem::replace(&mut copied, at + 1)..=at));
+                    output.push_str(piece.part(copied..=at));
+                    copied = at + 1;
                     if byte == b',' {
-                        self.break_line(indent, &mut output)
+                        self.break_line(indent, &mut output);
                     } else {
-                        output.push(' ')
+                        output.push(' ');
                     }
                 }
                 _ => {}

@@ -16,5 +16,7 @@ pub use find::{Finder, segments};
 pub use format::Formatter;
 pub use path::{paths, push_segment};
 pub use places::{Place, Places};
-pub use tokens::{Kind, Token, Tokens, decode, plain_text, push_quoted, quote, string_end};
+pub use tokens::{
+    Kind, Token, Tokens, decode, decode_piece, plain_text, push_quoted, quote, string_end,
+};
 pub use tree::{Node, Tree, key_bits};

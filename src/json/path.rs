@@ -16,10 +16,13 @@ enum Segment<'a> {
 /// the offset, or else that of the container around it.
 pub fn paths(json: &str, offsets: impl IntoIterator<Item = usize>) -> Vec<String> {
     let mut offsets = offsets.into_iter().peekable();
-    let (mut paths, mut open) = (Vec::new(), Vec::new());
+    let mut paths = Vec::new();
+    // For each open container, the item that the walk is at.
+    let mut open = Vec::new();
     for token in Tokens::new(json) {
-        let between = if token.kind == Kind::Close { token.span.end } else { token.span.start };
-        while offsets.next_if(|&offset| offset < between).is_some() {
+        // The gap before a token is the container's own, and so is its closer.
+        let gap_end = if token.kind == Kind::Close { token.span.end } else { token.span.start };
+        while offsets.next_if(|&offset| offset < gap_end).is_some() {
             paths.push(pointer(&open[..open.len().saturating_sub(1)]));
         }
         match (token.kind, open.last_mut()) {
@@ -31,10 +34,11 @@ pub fn paths(json: &str, offsets: impl IntoIterator<Item = usize>) -> Vec<String
         while offsets.next_if(|&offset| offset < token.span.end).is_some() {
             paths.push(pointer(&open));
         }
-        match token.kind {
-            _ if offsets.peek().is_none() => break,
-            Kind::Object | Kind::Array => open.push(Segment::Elements(0)),
-            _ => {}
+        if offsets.peek().is_none() {
+            break;
+        }
+        if matches!(token.kind, Kind::Object | Kind::Array) {
+            open.push(Segment::Elements(0));
         }
     }
     paths.extend(offsets.map(|_| String::new()));
@@ -59,8 +63,9 @@ fn pointer(segments: &[Segment]) -> String {
 /// Extends a pointer by a decoded key or an index.
 pub fn push_segment(pointer: &mut String, segment: &str) {
     pointer.push('/');
-    match segment.contains(['~', '/']) {
-        true => pointer.push_str(&segment.replace('~', "~0").replace('/', "~1")),
-        false => pointer.push_str(segment),
+    if segment.contains(['~', '/']) {
+        pointer.push_str(&segment.replace('~', "~0").replace('/', "~1"));
+    } else {
+        pointer.push_str(segment);
     }
 }

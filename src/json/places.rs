@@ -8,8 +8,16 @@ use super::tree::{Node, Tree};
 
 pub struct Places<'a> {
     tree: Tree<'a>,
-    /// For each node, its container and how many nodes stand before it in that.
-    homes: Vec<(usize, usize)>,
+    /// One for each node of the tree.
+    homes: Vec<Home>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Home {
+    /// The index of the node's container.
+    container: usize,
+    /// How many nodes stand before it in that.
+    position: usize,
 }
 
 /// A node that knows its container.
@@ -22,10 +30,10 @@ pub struct Place<'p> {
 impl<'a> Places<'a> {
     pub fn new(json: &'a str) -> Self {
         let tree = Tree::new(json);
-        let mut homes = vec![(0, 0); tree.root().size()];
+        let mut homes = vec![Home::default(); tree.root().size()];
         for container in tree.root().descendants() {
             for (position, child) in container.children().enumerate() {
-                homes[child.index()] = (container.index(), position);
+                homes[child.index()] = Home { container: container.index(), position };
             }
         }
         Self { tree, homes }
@@ -45,7 +53,11 @@ impl<'p> Place<'p> {
     }
 
     pub fn container(self) -> Option<Self> {
-        (self.index > 0).then(|| Self { index: self.places.homes[self.index].0, ..self })
+        (self.index > 0).then(|| Self { index: self.home().container, ..self })
+    }
+
+    fn home(self) -> Home {
+        self.places.homes[self.index]
     }
 
     pub fn and_ancestors(self) -> impl Iterator<Item = Self> {
@@ -54,17 +66,20 @@ impl<'p> Place<'p> {
 
     /// The key of the member that it is, or is the key of.
     pub fn key(self) -> Option<Cow<'p, str>> {
-        self.container().filter(|container| container.node().kind() == Kind::Object)?;
-        let is_value = self.node().kind() != Kind::Key;
-        Some(decode(self.places.tree.node(self.index - usize::from(is_value)).text()))
+        if self.container()?.node().kind() != Kind::Object {
+            return None;
+        }
+        let key = if self.node().kind() == Kind::Key { self.index } else { self.index - 1 };
+        Some(decode(self.places.tree.node(key).text()))
     }
 
     pub fn pointer(self) -> String {
-        let position = |place: Self| self.places.homes[place.index].1.to_string().into();
-        let steps = self.and_ancestors().filter(|place| place.index > 0);
-        let steps = Vec::from_iter(steps.map(|step| step.key().unwrap_or_else(|| position(step))));
+        let below_root = Vec::from_iter(self.and_ancestors().filter(|place| place.index > 0));
         let mut pointer = String::new();
-        steps.iter().rev().for_each(|step| push_segment(&mut pointer, step));
+        for place in below_root.into_iter().rev() {
+            let segment = place.key().unwrap_or_else(|| place.home().position.to_string().into());
+            push_segment(&mut pointer, &segment);
+        }
         pointer
     }
 }

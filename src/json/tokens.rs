@@ -8,6 +8,9 @@ use std::ops::Range;
 
 use crate::text::{count, is_space, plain_len};
 
+/// Most strings end within this many bytes, before a vector search would be set up.
+const SHORT_STRING: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Object,
@@ -44,9 +47,10 @@ impl Iterator for Tokens<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<Token> {
         let bytes = self.bytes;
-        let start = self.pos
-            + count(&bytes[self.pos..], |byte| is_space(byte) || byte == b',' || byte == b':');
-        let (mut end, mut has_escape) = (start + 1, false);
+        let is_gap = |byte| is_space(byte) || byte == b',' || byte == b':';
+        let start = self.pos + count(&bytes[self.pos..], is_gap);
+        let mut end = start + 1;
+        let mut has_escape = false;
         let kind = match bytes.get(start)? {
             b'{' => Kind::Object,
             b'[' => Kind::Array,
@@ -73,19 +77,21 @@ impl Iterator for Tokens<'_> {
 /// Where the closing quote is in the rest of a string, and whether an escape comes before it.
 #[inline]
 pub fn string_end(rest: &[u8]) -> (Option<usize>, bool) {
-    // Most strings are over before a vector search would be set up.
-    let (mut at, mut has_escape) = (plain_len(&rest[..rest.len().min(32)], b'"'), false);
+    let mut at = plain_len(&rest[..rest.len().min(SHORT_STRING)], b'"');
     match rest.get(at) {
         Some(b'"') => return (Some(at), false),
         None => return (None, false),
         Some(_) => {}
     }
-    loop {
-        match rest.get(at..).and_then(|ahead| memchr::memchr2(b'"', b'\\', ahead)) {
-            Some(gap) if rest[at + gap] == b'\\' => (at, has_escape) = (at + gap + 2, true),
-            closer => return (closer.map(|gap| at + gap), has_escape),
+    let mut has_escape = false;
+    while let Some(gap) = rest.get(at..).and_then(|ahead| memchr::memchr2(b'"', b'\\', ahead)) {
+        if rest[at + gap] == b'"' {
+            return (Some(at + gap), has_escape);
         }
+        has_escape = true;
+        at += gap + 2;
     }
+    (None, has_escape)
 }
 
 /// A string's text, or any other token as it is written.
@@ -101,17 +107,27 @@ pub fn quote(text: &str) -> String {
 }
 
 pub fn push_quoted(json: &mut String, text: &str) {
-    match text.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..0x20)) {
-        true => *json += &serde_json::Value::from(text).to_string(),
-        false => json.extend(["\"", text, "\""]),
+    let needs_escapes = text.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..b' '));
+    if needs_escapes {
+        *json += &serde_json::Value::from(text).to_string();
+    } else {
+        json.extend(["\"", text, "\""]);
     }
 }
 
 /// The text of a string token.
 pub fn decode(string: &str) -> Cow<'_, str> {
     let body = string.get(1..string.len().saturating_sub(1)).unwrap_or_default();
-    match body.contains('\\') {
-        true => serde_json::from_str::<String>(string).map_or(body.into(), Cow::Owned),
-        false => body.into(),
+    if !body.contains('\\') {
+        return body.into();
     }
+    serde_json::from_str::<String>(string).map_or(body.into(), Cow::Owned)
+}
+
+/// The text of a piece of a string's body, which has no quotes around it.
+pub fn decode_piece(written: &str) -> Cow<'_, str> {
+    if !written.contains('\\') {
+        return written.into();
+    }
+    decode(&["\"", written, "\""].concat()).into_owned().into()
 }

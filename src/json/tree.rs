@@ -7,8 +7,10 @@ use smallvec::SmallVec;
 use super::tokens::{Kind, Token, Tokens};
 use crate::text::Slice;
 
-/// An event of a stream has about so many, and they fit in a small allocation.
+/// An event of a stream has about this many nodes, and they fit in a small allocation.
 const USUAL_NODES: usize = 32;
+/// Few documents have more than one node for this many bytes.
+const BYTES_PER_NODE: usize = 4;
 
 pub struct Tree<'a> {
     json: &'a str,
@@ -32,29 +34,17 @@ pub struct Node<'t> {
     index: usize,
 }
 
-/// Two keys that share no bit differ in more than case and underscores. So most are never compared.
-#[inline(always)]
-pub fn key_bits(key: &[u8]) -> u32 {
-    match (key.first(), key.last()) {
-        (Some(&first), Some(&last)) if first != b'_' && last != b'_' => {
-            1 << ((u32::from(first | 0x20) * 5 + u32::from(last | 0x20)) % 32)
-        }
-        _ => u32::MAX,
-    }
-}
-
 impl<'a> Tree<'a> {
     pub fn new(json: &'a str) -> Self {
-        let mut nodes = Vec::<Entry>::with_capacity((json.len() / 4).min(USUAL_NODES));
+        let mut nodes = Vec::<Entry>::with_capacity((json.len() / BYTES_PER_NODE).min(USUAL_NODES));
         let mut open = SmallVec::<[usize; 16]>::new();
         for token in Tokens::new(json) {
             let next = nodes.len();
             match token.kind {
                 Kind::Close => {
-                    if let Some(container) =
-                        open.pop().and_then(|index: usize| nodes.get_mut(index))
-                    {
-                        (container.span.end, container.after) = (token.span.end, next);
+                    if let Some(container) = open.pop() {
+                        nodes[container].span.end = token.span.end;
+                        nodes[container].after = next;
                     }
                     continue;
                 }
@@ -74,6 +64,7 @@ impl<'a> Tree<'a> {
             }
             nodes.push(Entry { kind, has_escape, key_bits, span, after: next + 1 });
         }
+        // Even an empty text has a root.
         if nodes.is_empty() {
             nodes.push(Entry {
                 kind: Kind::Scalar,
@@ -139,10 +130,11 @@ impl<'t> Node<'t> {
         self.entry().key_bits
     }
 
-    /// The value of the first member whose key `is_it`.
+    /// The value of the first member for whose key and value `is_it` holds.
     #[inline]
     pub fn member(self, is_it: impl Fn(Self, Self) -> bool) -> Option<Self> {
-        let (mut index, end) = (self.index + 1, self.entry().after);
+        let end = self.entry().after;
+        let mut index = self.index + 1;
         while index + 1 < end {
             let value = Node { index: index + 1, ..self };
             if is_it(Node { index, ..self }, value) {
@@ -169,8 +161,20 @@ impl<'t> Node<'t> {
         (self.index..self.entry().after).map(move |index| Node { index, ..self })
     }
 
+    /// Each key of an object, with its value.
     pub fn members(self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> {
         let mut children = self.children();
         std::iter::from_fn(move || children.next().zip(children.next()))
+    }
+}
+
+/// Two keys that share no bit differ in more than case and underscores. So most are never compared.
+#[inline(always)]
+pub fn key_bits(key: &[u8]) -> u32 {
+    match (key.first(), key.last()) {
+        (Some(&first), Some(&last)) if first != b'_' && last != b'_' => {
+            1 << ((u32::from(first | 0x20) * 5 + u32::from(last | 0x20)) % 32)
+        }
+        _ => u32::MAX,
     }
 }

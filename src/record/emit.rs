@@ -12,13 +12,15 @@ pub fn apply<'a>(input: &'a [u8], mut range: Range<usize>, mut edits: &[Edit]) -
         && first.text.is_empty()
         && first.span.start == range.start
     {
-        (range.start, edits) = (first.span.end, rest);
+        range.start = first.span.end;
+        edits = rest;
     }
     while let [rest @ .., last] = edits
         && last.text.is_empty()
         && last.span.end == range.end
     {
-        (range.end, edits) = (last.span.start, rest);
+        range.end = last.span.start;
+        edits = rest;
     }
     if edits.is_empty() {
         return as_text(&input[range]);
@@ -28,6 +30,7 @@ pub fn apply<'a>(input: &'a [u8], mut range: Range<usize>, mut edits: &[Edit]) -
     // Checking once is faster than checking each gap between dense edits.
     let whole = simdutf8::basic::from_utf8(&input[range.clone()]).unwrap_or_default();
     let mut at = range.start;
+    // An empty edit at the end makes the loop copy the last gap too.
     let last = Edit::new(edits[0].rule, range.end..range.end, "");
     for edit in edits.iter().chain([&last]) {
         match whole.get(at - range.start..edit.span.start - range.start) {
@@ -35,7 +38,7 @@ pub fn apply<'a>(input: &'a [u8], mut range: Range<usize>, mut edits: &[Edit]) -
             None => output.push_str(&as_text(&input[at..edit.span.start])),
         }
         match edit.text.as_bytes() {
-            // Most are one quote, and a call to copy it costs more than the copy.
+            // Most replacements are one quote, and a call to copy it costs more than the copy.
             &[byte @ ..0x80] => output.push(byte.into()),
             _ => output.push_str(&edit.text),
         }
@@ -46,5 +49,8 @@ pub fn apply<'a>(input: &'a [u8], mut range: Range<usize>, mut edits: &[Edit]) -
 
 /// The planner leaves no invalid byte outside an edit, so the fallback only rules out a panic.
 fn as_text(bytes: &[u8]) -> Cow<'_, str> {
-    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    match simdutf8::basic::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => String::from_utf8_lossy(bytes),
+    }
 }

@@ -18,6 +18,7 @@ pub struct Record {
 }
 
 impl Record {
+    /// `base` is where in the input the edit's positions count from.
     pub(crate) fn new(edit: Edit, base: u64) -> Self {
         let span = base + edit.span.start as u64..base + edit.span.end as u64;
         Self { rule: edit.rule, span, replacement: edit.text }
@@ -37,6 +38,12 @@ impl Record {
     /// output. Empty for an insertion.
     pub fn span(&self) -> Range<u64> {
         self.span.clone()
+    }
+
+    /// The span as indexes, for an input that is held whole.
+    #[inline]
+    pub(crate) fn held_span(&self) -> Range<usize> {
+        self.span.start as usize..self.span.end as usize
     }
 
     /// What it puts there. Empty for a removal.

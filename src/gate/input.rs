@@ -1,5 +1,6 @@
 //! The text that a value is to be found in, with what its response says of it.
 
+use crate::engine::syntax;
 use crate::inspect::Finding;
 use crate::json::Tree;
 use crate::outcome::{Error, Outcome};
@@ -22,6 +23,7 @@ pub(crate) struct Context<'a> {
     pub calls: Vec<&'a str>,
 }
 
+/// The tool that a call names.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Called<'a> {
     pub namespace: Option<&'a str>,
@@ -56,34 +58,37 @@ impl Context<'_> {
         let error = if !text.trim_ascii().is_empty() {
             error
         } else if self.calls.is_empty() {
-            Error::without_value("the response has no text", false)
+            Error::no_text("the response has no text")
         } else {
-            Error::without_value("the response has tool calls and no text", false)
+            Error::no_text("the response has tool calls and no text")
         };
         error.with_findings(self.findings)
     }
 
-    /// Each call is read once, however many values the text holds.
+    /// Adds to each outcome what the response says of it.
     pub fn weigh(&self, outcomes: &mut [Outcome]) {
-        let calls = Vec::from_iter(
-            self.calls.iter().map(|call| crate::engine::syntax::repair(call.as_bytes()).ok()),
-        );
-        let calls = Vec::from_iter(calls.iter().map(|call| Some(Tree::new(call.as_ref()?.json()))));
+        // Each call is read once, however many values the text holds.
+        let repaired =
+            Vec::from_iter(self.calls.iter().map(|call| syntax::repair(call.as_bytes()).ok()));
+        let calls =
+            Vec::from_iter(repaired.iter().map(|call| Some(Tree::new(call.as_ref()?.json()))));
         for outcome in outcomes {
             if self.tool.is_some() {
                 for words in [Rule::Prose, Rule::Preamble, Rule::Explanation] {
                     outcome.rename(words, Rule::ProseInArguments);
                 }
             }
+            outcome.add_findings(self.findings.iter().cloned());
+            // A call whose arguments cannot be read may hold anything.
             let is_rival = |call: &Option<Tree>| {
                 call.as_ref().is_none_or(|call| !call.equals(&Tree::new(outcome.json())))
             };
-            let rival = calls.iter().any(is_rival).then(|| {
+            if calls.iter().any(is_rival) {
                 let message =
                     "the text and a tool call hold different values; send only the final one";
-                Finding::with_message(Rule::AmbiguousCall, 0..0, message.to_owned())
-            });
-            outcome.add_findings(self.findings.iter().cloned().chain(rival));
+                let rival = Finding::with_message(Rule::AmbiguousCall, 0..0, message.to_owned());
+                outcome.add_findings([rival]);
+            }
         }
     }
 }

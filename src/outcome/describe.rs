@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use super::position::Offsets;
+use super::position::{Offsets, is_continuation};
 use super::{Diagnostic, Outcome};
 use crate::json::{clip, paths};
 use crate::lexicon::{self, Zone};
 use crate::record::Record;
 use crate::rule::{Rule, Stage};
-use crate::text::{count, first_line, whole_characters};
+use crate::text::{LONGEST_CHARACTER, count, first_line, whole_characters};
 
-/// In characters.
+/// How many characters of dropped words a message quotes.
 const LONGEST_QUOTATION: usize = 60;
-/// So many bytes are read for the words to quote.
+/// How many bytes of dropped words are searched for the first that is not stock.
 const LONGEST_STOCK: usize = 1024;
 
 pub struct Describer<'a> {
@@ -25,28 +25,33 @@ impl<'a> Describer<'a> {
     pub fn new(outcome: &'a Outcome) -> Self {
         let mut records = outcome.records.iter();
         let syntax = Offsets::take(&mut records, Stage::Syntax, outcome.origin.offset);
-        Self { outcome, syntax, schema: Offsets::take(&mut records, Stage::Schema, 0) }
+        let schema = Offsets::take(&mut records, Stage::Schema, 0);
+        Self { outcome, syntax, schema }
     }
 
-    /// The record of a cut, and where the cut is in the output.
+    /// The last record of a cut, and where the cut is in the output.
     pub fn cut(&self) -> Option<(Record, usize)> {
         let records = &self.outcome.records;
-        records.rules().find(|&rule| rule == Rule::CutOff)?;
+        // The rules alone are quicker to go through than the records.
+        if !records.rules().any(|rule| rule == Rule::CutOff) {
+            return None;
+        }
         let cuts = records.iter().enumerate().filter(|(_, record)| record.rule() == Rule::CutOff);
-        self.record(cuts.last()?.0)
+        let (index, _) = cuts.last()?;
+        self.record(index)
     }
 
     pub fn records(&self, indexes: impl Iterator<Item = usize>) -> Vec<Diagnostic> {
         self.place(indexes.filter_map(|index| {
             let (record, offset) = self.record(index)?;
-            let span = record.span().start as usize..record.span().end as usize;
-            let input_span =
-                if index < self.syntax.len { span.clone() } else { self.in_input(span.clone()) };
+            let rule = record.rule();
+            let span = record.held_span();
+            let is_of_syntax = index < self.syntax.len;
+            let input_span = if is_of_syntax { span.clone() } else { self.in_input(span.clone()) };
             let replacement = Some(record.replacement().to_owned());
-            let mut diagnostic =
-                Diagnostic { span, replacement, ..unplaced(record.rule(), input_span) };
-            if record.rule().drops_words() {
-                diagnostic.message += &self.quotation(record.rule(), diagnostic.input_span.clone());
+            let mut diagnostic = Diagnostic { span, replacement, ..unplaced(rule, input_span) };
+            if rule.drops_words() {
+                diagnostic.message += &self.quotation(rule, diagnostic.input_span.clone());
             }
             Some((offset, diagnostic))
         }))
@@ -54,17 +59,14 @@ impl<'a> Describer<'a> {
 
     pub fn findings(&self) -> Vec<Diagnostic> {
         self.place(self.outcome.findings().iter().map(|finding| {
-            let between_stages =
-                self.schema.to_input(finding.span.start)..self.schema.to_input(finding.span.end);
-            let diagnostic = unplaced(finding.rule, self.in_input(between_stages));
-            (
-                finding.span.start,
-                Diagnostic {
-                    message: finding.message.clone().unwrap_or(diagnostic.message),
-                    lacked_key: finding.lacked_key.clone(),
-                    ..diagnostic
-                },
-            )
+            let Range { start, end } = finding.span;
+            let between_stages = self.schema.to_input(start)..self.schema.to_input(end);
+            let mut diagnostic = unplaced(finding.rule, self.in_input(between_stages));
+            if let Some(message) = &finding.message {
+                diagnostic.message.clone_from(message);
+            }
+            diagnostic.lacked_key.clone_from(&finding.lacked_key);
+            (start, diagnostic)
         }))
     }
 
@@ -88,33 +90,35 @@ impl<'a> Describer<'a> {
 
     /// A record, and where its replacement starts in the output.
     pub fn record(&self, index: usize) -> Option<(Record, usize)> {
-        match index.checked_sub(self.syntax.len) {
-            Some(index) => self.schema.record(index),
-            None => {
-                self.syntax.record(index).map(|(record, at)| (record, self.schema.to_output(at)))
-            }
+        if index >= self.syntax.len {
+            return self.schema.record(index - self.syntax.len);
         }
+        let (record, between_stages) = self.syntax.record(index)?;
+        Some((record, self.schema.to_output(between_stages)))
     }
 
     /// The input that a span of the first stage's output came from.
     pub fn in_input(&self, span: Range<usize>) -> Range<usize> {
         let input = &self.outcome.input;
         let start = self.syntax.to_input(span.start).min(input.len());
-        // Going by its last byte leaves out whatever was removed directly after it.
-        let last = span.end.checked_sub(1).filter(|_| !span.is_empty());
-        let end =
-            last.map_or(start, |last| self.syntax.to_input(last) + 1).clamp(start, input.len());
-        start..end + count(&input[end..input.len().min(end + 3)], |byte| byte & 0xC0 == 0x80)
+        let end = if span.is_empty() {
+            start
+        } else {
+            // Going by its last byte leaves out whatever was removed directly after it.
+            (self.syntax.to_input(span.end - 1) + 1).clamp(start, input.len())
+        };
+        let after = &input[end..input.len().min(end + LONGEST_CHARACTER - 1)];
+        start..end + count(after, is_continuation)
     }
 
     /// Fills in the line, column and path of each diagnostic, given its offset in the output.
     fn place(&self, diagnostics: impl Iterator<Item = (usize, Diagnostic)>) -> Vec<Diagnostic> {
         let (offsets, mut diagnostics): (Vec<_>, Vec<_>) = diagnostics.unzip();
         let mut order: Vec<_> = (0..offsets.len()).collect();
+        // Paths take one walk through the output, and positions one through the input.
         order.sort_by_cached_key(|&index| offsets[index]);
-        for (&index, path) in
-            order.iter().zip(paths(&self.outcome.json, order.iter().map(|&index| offsets[index])))
-        {
+        let paths = paths(&self.outcome.json, order.iter().map(|&index| offsets[index]));
+        for (&index, path) in order.iter().zip(paths) {
             diagnostics[index].path = path;
         }
         order.sort_by_cached_key(|&index| diagnostics[index].input_span.start);
@@ -122,23 +126,52 @@ impl<'a> Describer<'a> {
         for index in order {
             let diagnostic = &mut diagnostics[index];
             position = position.advance(&self.outcome.input, diagnostic.input_span.start);
-            (diagnostic.line, diagnostic.column) = (position.line, position.column);
+            diagnostic.line = position.line;
+            diagnostic.column = position.column;
         }
         diagnostics
     }
 }
 
+impl Outcome<'_> {
+    /// Where in the output the text of a cut value ends.
+    pub(crate) fn cut_offset(&self) -> Option<usize> {
+        if self.is_complete() {
+            return None;
+        }
+        Describer::new(self).cut().map(|(_, offset)| offset)
+    }
+
+    /// The input that each span of the first stage's output came from.
+    pub(crate) fn input_spans(
+        &self,
+        spans: impl Iterator<Item = Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        let describer = Describer::new(self);
+        spans.map(|span| describer.in_input(span)).collect()
+    }
+
+    /// Each record and finding that is not trusted, with where it starts in the input.
+    pub(crate) fn places_of_objections(&self) -> Vec<(Rule, usize)> {
+        let starts = Vec::from_iter(self.records.iter().map(|record| record.held_span().start));
+        let records = self.refused_records().map(|(index, rule)| (rule, starts[index]));
+        let spans = self.input_spans(self.refused_findings().map(|finding| finding.span.clone()));
+        let findings = self.objections().zip(spans).map(|(rule, span)| (rule, span.start));
+        records.chain(findings).collect()
+    }
+}
+
+/// A diagnostic with the rule's own message, and with no line, column or path yet.
 pub fn unplaced(rule: Rule, input_span: Range<usize>) -> Diagnostic {
-    let (span, message) = (input_span.clone(), rule.message().to_owned());
     Diagnostic {
         rule,
-        span,
+        span: input_span.clone(),
         input_span,
         line: 0,
         column: 0,
         path: String::new(),
         replacement: None,
-        message,
+        message: rule.message().to_owned(),
         lacked_key: None,
     }
 }

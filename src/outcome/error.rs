@@ -101,8 +101,9 @@ impl Error {
     /// holds the value, though its feedback and `resume` quote small parts, for asking again.
     pub fn report(&self) -> Option<&Report> {
         match &*self.0 {
-            Cause::NoValue { report, .. } | Cause::Deserialize { report, .. } => Some(report),
-            Cause::Refused { report, .. } => Some(report),
+            Cause::NoValue { report, .. }
+            | Cause::Refused { report, .. }
+            | Cause::Deserialize { report, .. } => Some(report),
             Cause::Deferred(deferred) => deferred.error().report(),
             _ => None,
         }
@@ -119,21 +120,25 @@ impl Error {
     }
 
     pub(crate) fn no_value(is_blank: bool, is_cut: bool) -> Self {
-        let reason = match (is_blank, is_cut) {
-            (true, _) => "the input is empty",
-            (_, true) => "the input ends inside a reasoning block, fence or tag",
-            _ => "the input is only prose or reasoning",
+        let reason = if is_blank {
+            "the input is empty"
+        } else if is_cut {
+            "the input ends inside a reasoning block, fence or tag"
+        } else {
+            "the input is only prose or reasoning"
         };
-        Self::without_value(reason, is_cut)
+        Self(Box::new(Cause::NoValue { reason, report: Report::rejection(is_cut) }))
     }
 
-    pub(crate) fn without_value(reason: &'static str, is_cut: bool) -> Self {
+    /// For a response with no text in which to look for a value.
+    pub(crate) fn no_text(reason: &'static str) -> Self {
+        let is_cut = false;
         Self(Box::new(Cause::NoValue { reason, report: Report::rejection(is_cut) }))
     }
 
     /// Adds findings about the response around a missing value.
     pub(crate) fn with_findings(self, findings: impl IntoIterator<Item = Finding>) -> Self {
-        self.with_rejection(|report| report.object_to_nothing(findings))
+        self.with_rejection(|report| report.add_to_rejection(findings))
     }
 
     pub(crate) fn with_attempts(self, attempts: Vec<Attempt>) -> Self {

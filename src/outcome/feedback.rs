@@ -7,7 +7,9 @@ use crate::text::Slice;
 
 /// No point is begun past this many bytes, and each is clipped, so the whole has a bound.
 const ENOUGH: usize = 1200;
+/// How many characters of a finding's message a point holds.
 const LONGEST_POINT: usize = 500;
+/// How many characters of a path a point holds.
 const LONGEST_PATH: usize = 80;
 
 pub const BESIDE_REFUSAL: &str =
@@ -16,46 +18,51 @@ const ON_BYSTANDER: &str =
     "The call was not run, because the response that held it did not end normally.";
 pub const ON_CUT_TURN: &str = "Your reply was cut off, and no tool was run. Send it again, shorter: \
     write less, or split the work into several smaller steps.";
-
 pub const ON_MALFORMED_TURN: &str = "The call was not run, because the server could not read it. Make it \
     again, to a listed tool, with complete and strict JSON arguments.";
 
-/// Whether a message holds jmend's own words, which may quote what it refused.
+/// Whether a message holds jmend's own words, which may quote what it refused. Feedback comes back in
+/// a client's conversation as bare text, so only its wording can tell.
 pub fn is_feedback(message: &str) -> bool {
     ["The call was not run", "Send the whole value "].iter().any(|words| message.contains(words))
 }
 
 pub fn for_no_value(is_cut: bool) -> &'static str {
-    match is_cut {
-        true => {
-            "Your reply was cut off before any JSON value. Reason more briefly, then send one complete JSON value."
-        }
-        false => "Your reply held no JSON value. Send one complete JSON value and nothing else.",
+    if is_cut {
+        "Your reply was cut off before any JSON value. Reason more briefly, then send one complete JSON value."
+    } else {
+        "Your reply held no JSON value. Send one complete JSON value and nothing else."
     }
 }
 
+/// The objections to dropped words come last in the list.
 pub fn for_objections(objections: &[Diagnostic], resume: Option<&Resume>) -> Option<String> {
-    let for_words = objections.iter().position(|objection| objection.rule.drops_words());
-    let advice = match for_words {
-        Some(_) => {
-            "Send the whole value by itself, as strict JSON with no words or comments. If it should not \
-             be used, send no value."
-        }
-        None => "Send the whole value again as one complete, strict JSON value.",
+    if objections.is_empty() {
+        return None;
+    }
+    let first_for_words = objections.iter().position(|objection| objection.rule.drops_words());
+    let request = if first_for_words.is_some() {
+        "Send the whole value by itself, as strict JSON with no words or comments. If it should not \
+         be used, send no value."
+    } else {
+        "Send the whole value again as one complete, strict JSON value."
     };
-    // Those for words come last, and beside any other the advice is enough for them.
-    let told = &objections[..for_words.filter(|&first| first > 0).unwrap_or(objections.len())];
-    (!objections.is_empty()).then(|| points(told, resume) + advice)
+    // Beside any other objection, the request says enough about the words.
+    let told = match first_for_words {
+        Some(0) | None => objections,
+        Some(first) => &objections[..first],
+    };
+    Some(points(told, resume) + request)
 }
 
 /// How things stand with a refused call, beside its objections.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Plight {
-    /// The response was cut in it, or directly after it.
+    /// The response was cut in the call, or directly after it.
     Cut,
     /// Nothing is wrong with the call itself.
     Bystander,
-    /// It stood in the text, so its form need not be JSON.
+    /// The call stood in the text, so its form need not be JSON.
     FaultyInText,
     Faulty,
 }
@@ -65,7 +72,7 @@ pub fn for_call(report: &Report, plight: Plight) -> String {
     let objections = &report.objections;
     let is_about_json =
         objections.is_empty() || objections.iter().any(|each| each.replacement.is_some());
-    let advice = match plight {
+    let request = match plight {
         Plight::Bystander => return ON_BYSTANDER.to_owned(),
         // The same call would be cut at the same place.
         Plight::Cut => {
@@ -82,20 +89,23 @@ pub fn for_call(report: &Report, plight: Plight) -> String {
     let may_be_too_long = plight != Plight::Cut && !report.complete;
     let caution =
         if may_be_too_long { " If it is too long for one reply, write less." } else { "" };
-    let points = match points(objections, report.resume.as_ref()) {
-        none if none.is_empty() => "Its arguments hold no JSON value. ".to_owned(),
-        points => points,
+    let points = if objections.is_empty() {
+        "Its arguments hold no JSON value. ".to_owned()
+    } else {
+        points(objections, report.resume.as_ref())
     };
-    format!("The call was not run. {points}{advice}{caution}")
+    format!("The call was not run. {points}{request}{caution}")
 }
 
+/// A sentence for each objection, as far as there is room, with a space after it.
 fn points(objections: &[Diagnostic], resume: Option<&Resume>) -> String {
-    let (mut feedback, mut rest) = (String::new(), objections.iter());
+    let is_cut = |objection: &&Diagnostic| objection.rule == Rule::CutOff;
+    let cut = objections.iter().find(is_cut);
+    let mut untold = objections.iter();
+    let others = untold.by_ref().filter(|objection| !is_cut(objection));
+    let mut feedback = String::new();
     // A cut explains most other faults, so it comes first.
-    let cut = objections.iter().find(|objection| objection.rule == Rule::CutOff);
-    for objection in
-        cut.into_iter().chain(rest.by_ref().filter(|objection| objection.rule != Rule::CutOff))
-    {
+    for objection in cut.into_iter().chain(others) {
         let point = point(objection, resume) + " ";
         if !feedback.ends_with(&point) {
             feedback += &point;
@@ -104,47 +114,53 @@ fn points(objections: &[Diagnostic], resume: Option<&Resume>) -> String {
             break;
         }
     }
-    if rest.len() > 0 {
-        feedback += &format!("There are {} more faults. ", rest.len());
+    if untold.len() > 0 {
+        feedback += &format!("There are {} more faults. ", untold.len());
     }
     feedback
 }
 
 fn point(objection: &Diagnostic, resume: Option<&Resume>) -> String {
-    let place = match objection.path.as_str() {
-        "" => format!("line {}, column {}", objection.line, objection.column),
-        path => format!("{} (line {})", clip(path, LONGEST_PATH), objection.line),
-    };
-    match (objection.rule, resume) {
-        (Rule::CutOff, Some(Resume { path, count, .. })) => {
-            let array =
-                if path.is_empty() { "the array".to_owned() } else { clip(path, LONGEST_PATH) };
-            let elements = if *count == 1 { "element" } else { "elements" };
-            format!("Your reply was cut off at {place}, after {count} whole {elements} of {array}.")
-        }
-        (Rule::CutOff, None) => format!("Your reply was cut off at {place}."),
-        // Words around a call in the text are a finding on it.
-        (rule, _)
-            if rule.is_about_response()
-                || rule.exactness().is_some() && objection.replacement.is_none() =>
-        {
-            let (initial, rest) = objection.message.halves(1);
-            format!(
-                "{}{}.",
-                initial.to_uppercase(),
-                clip(rest.trim_end_matches('.'), LONGEST_POINT)
-            )
-        }
-        (rule, _) if rule.has_own_message() => {
-            let place = if objection.path.is_empty() {
-                "the top level".to_owned()
-            } else {
-                clip(&objection.path, LONGEST_PATH)
-            };
-            format!("At {place}: {}.", clip(&objection.message, LONGEST_POINT))
-        }
-        (rule, _) => format!("At {place}: {}.", advice(rule)),
+    let Diagnostic { rule, path, message, replacement, .. } = objection;
+    // A repair's rule can be a finding too, as for the words around a call in the text.
+    let is_repair_as_finding = rule.exactness().is_some() && replacement.is_none();
+    if *rule == Rule::CutOff {
+        point_on_cut(objection, resume)
+    } else if rule.is_about_response() || is_repair_as_finding {
+        as_sentence(message)
+    } else if rule.has_own_message() {
+        format!("At {}: {}.", path_or(path, "the top level"), clip(message, LONGEST_POINT))
+    } else {
+        format!("At {}: {}.", place(objection), advice(*rule))
     }
+}
+
+fn point_on_cut(cut: &Diagnostic, resume: Option<&Resume>) -> String {
+    let place = place(cut);
+    let Some(Resume { path, count, .. }) = resume else {
+        return format!("Your reply was cut off at {place}.");
+    };
+    let array = path_or(path, "the array");
+    let elements = if *count == 1 { "element" } else { "elements" };
+    format!("Your reply was cut off at {place}, after {count} whole {elements} of {array}.")
+}
+
+fn place(Diagnostic { path, line, column, .. }: &Diagnostic) -> String {
+    if path.is_empty() {
+        format!("line {line}, column {column}")
+    } else {
+        format!("{} (line {line})", clip(path, LONGEST_PATH))
+    }
+}
+
+/// The root's path is empty, so `root` names it.
+fn path_or(path: &str, root: &str) -> String {
+    if path.is_empty() { root.to_owned() } else { clip(path, LONGEST_PATH) }
+}
+
+fn as_sentence(message: &str) -> String {
+    let (initial, rest) = message.halves(1);
+    format!("{}{}.", initial.to_uppercase(), clip(rest.trim_end_matches('.'), LONGEST_POINT))
 }
 
 fn advice(rule: Rule) -> String {

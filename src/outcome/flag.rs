@@ -5,15 +5,22 @@ use std::collections::BTreeSet;
 use super::{Diagnostic, Outcome, Report};
 use crate::inspect::MOST_OF_A_KIND;
 use crate::json::segments;
-use crate::rule::Rule;
 
 /// With more scopes than this, the flag is made wider.
 const MOST_SCOPES: usize = 4;
+/// How many characters of a tool's name or of a key a scope holds.
 const LONGEST_NAME: usize = 64;
 
-/// How much of a path a scope keeps, from the most to the least.
-const WIDENINGS: [fn(&str) -> String; 3] =
-    [|path| written(path, |_| false), |path| written(path, is_index), |_| String::new()];
+/// How much of a path such as `/files/0/body` a scope keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Width {
+    /// `/files/0/body`
+    Exact,
+    /// `/files/*/body`
+    AnyIndex,
+    /// None of it.
+    AnyPath,
+}
 
 /// `None` where no flag would do, or none should: what is cut off is never right as it stands.
 pub fn narrowest(outcome: &Outcome, report: &Report) -> Option<String> {
@@ -27,39 +34,43 @@ pub fn narrowest(outcome: &Outcome, report: &Report) -> Option<String> {
         return None;
     }
     let tool = outcome.terms.as_ref().and_then(|terms| terms.tool.as_deref());
-    let tool = tool.map(plain).unwrap_or_default();
-    let scopes = |widen: &fn(&str) -> String| {
-        let scoped = |each: &&Diagnostic| match tool.clone() + &widen(&each.path) {
-            scope if scope.is_empty() => (each.rule, scope),
-            scope => (each.rule, format!("@{scope}")),
-        };
-        BTreeSet::<(Rule, String)>::from_iter(refused.iter().map(scoped))
+    let tool = tool.map(shell_safe).unwrap_or_default();
+    let scopes_of = |width: Width| {
+        let scoped = |each: &&Diagnostic| (each.rule, scope(&tool, &each.path, width));
+        BTreeSet::from_iter(refused.iter().map(scoped))
     };
+    // What the report does not list may stand at any path.
     let may_be_more = report.omitted > 0 || report.findings.len() >= MOST_OF_A_KIND;
-    let [narrow @ .., widest] = &WIDENINGS;
-    let few = narrow.iter().map(scopes).find(|all| !may_be_more && all.len() <= MOST_SCOPES);
-    let scopes = few.unwrap_or_else(|| scopes(widest));
+    let narrow_widths: &[Width] = if may_be_more { &[] } else { &[Width::Exact, Width::AnyIndex] };
+    let few = narrow_widths.iter().copied().map(scopes_of).find(|all| all.len() <= MOST_SCOPES);
+    let scopes = few.unwrap_or_else(|| scopes_of(Width::AnyPath));
     let list = Vec::from_iter(scopes.iter().map(|(rule, scope)| rule.name().to_owned() + scope));
     let list = list.join(",");
     let quote = if list.contains('*') { "'" } else { "" };
     Some(format!("--allow {quote}{list}{quote}"))
 }
 
+/// What follows a rule's name: `@edit/code`, or nothing for a scope that is everywhere.
+fn scope(tool: &str, path: &str, width: Width) -> String {
+    let mut scope = tool.to_owned();
+    if width != Width::AnyPath {
+        for key in segments(path) {
+            let is_plain = !key.is_empty() && shell_safe(&key) == key;
+            let is_widened = width == Width::AnyIndex && is_index(&key);
+            scope.push('/');
+            scope += if is_plain && !is_widened { &key } else { "*" };
+        }
+    }
+    if scope.is_empty() { scope } else { format!("@{scope}") }
+}
+
 fn is_index(key: &str) -> bool {
     key.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn written(path: &str, is_any: fn(&str) -> bool) -> String {
-    let key = |key: String| {
-        let is_plain = plain(&key) == key && !key.is_empty();
-        if is_plain && !is_any(&key) { format!("/{key}") } else { "/*".to_owned() }
-    };
-    segments(path).map(key).collect()
-}
-
 /// A name is the model's text and the flag goes into a shell, so `*` stands for all from the first
 /// character that means something there.
-fn plain(name: &str) -> String {
+fn shell_safe(name: &str) -> String {
     let is_plain = |letter: &char| letter.is_alphanumeric() || "_-.:".contains(*letter);
     let start = String::from_iter(name.chars().take(LONGEST_NAME).take_while(is_plain));
     if start == name { start } else { start + "*" }

@@ -21,7 +21,7 @@ pub(crate) struct Terms {
     pub evidence: Option<Box<dyn Evidence>>,
 }
 
-/// Indexes the value only once something depends on a path.
+/// Says what is trusted where. It indexes the value only once something depends on a path.
 struct Judge<'o> {
     outcome: &'o Outcome<'o>,
     places: OnceCell<Places<'o>>,
@@ -38,9 +38,10 @@ impl<'o> Judge<'o> {
 
     /// What holds for `rule` at an offset in the output.
     fn trust(&self, rule: Rule, offset: impl FnOnce() -> usize) -> Trust {
-        match self.outcome.scopes().filter(|scopes| scopes.concern(rule)) {
-            Some(_) => self.outcome.trust_at(&self.places().at(offset()).pointer()),
-            None => self.outcome.trust,
+        if self.outcome.trust_depends_on_path(rule) {
+            self.outcome.trust_at(&self.places().at(offset()).pointer())
+        } else {
+            self.outcome.trust
         }
     }
 
@@ -59,7 +60,7 @@ impl<'o> Judge<'o> {
     fn added(&self) -> impl Iterator<Item = Finding> {
         let added = &self.outcome.added;
         let fills_list = |rule: Rule| {
-            self.outcome.scopes().is_some_and(|scopes| scopes.concern(rule))
+            self.outcome.trust_depends_on_path(rule)
                 && added.iter().filter(|other| other.rule == rule).count() >= MOST_OF_A_KIND
         };
         let rules = RuleSet::from_iter(added.iter().map(|finding| finding.rule));
@@ -89,6 +90,11 @@ impl Outcome<'_> {
         self.scopes().map_or(self.trust, |scopes| scopes.trust_at(self.trust, pointer))
     }
 
+    fn trust_depends_on_path(&self, rule: Rule) -> bool {
+        self.scopes().is_some_and(|scopes| scopes.concern(rule))
+    }
+
+    /// Whether a finding like this one would pass at every path.
     fn trusts_all_over(&self, Finding { rule, is_warning, .. }: &Finding) -> bool {
         let mut denied = self.scopes().into_iter().flat_map(|scopes| &scopes.denied);
         (self.trust.trusts(*rule) || *is_warning) && denied.all(|denied| denied.rule != *rule)
@@ -103,7 +109,8 @@ impl Outcome<'_> {
 
     /// The index and the rule of each record that is not trusted where it stands.
     pub(super) fn refused_records(&self) -> impl Iterator<Item = (usize, Rule)> {
-        let (judge, describer) = (Judge::new(self), OnceCell::new());
+        let judge = Judge::new(self);
+        let describer = OnceCell::new();
         let rules = self.records.iter().map(|record| record.rule()).enumerate();
         rules.filter(move |&(index, rule)| {
             let describer = || describer.get_or_init(|| Describer::new(self));
@@ -112,6 +119,16 @@ impl Outcome<'_> {
         })
     }
 
+    pub(super) fn refused_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().iter().filter(|finding| finding.is_refused)
+    }
+
+    /// The rules of the findings that the gate refuses.
+    pub(super) fn objections(&self) -> impl Iterator<Item = Rule> {
+        self.refused_findings().map(|finding| finding.rule)
+    }
+
+    /// Every finding, in the order of the output.
     pub(super) fn findings(&self) -> &[Finding] {
         if self.is_clear && self.added.is_empty() && self.second_look.is_none() {
             return &[];
@@ -126,12 +143,16 @@ impl Outcome<'_> {
         })
     }
 
+    /// Whether the value is small and unrepaired, and the quick look finds nothing in it.
+    fn is_clear_at_a_glance(&self) -> bool {
+        self.records.is_empty()
+            && self.json.len() <= SMALL
+            && inspect::clear(self.backend, self.json.as_bytes(), usize::MAX).is_some()
+    }
+
+    /// The findings that the value's own text gives.
     fn inspected(&self, judge: &Judge) -> Vec<Finding> {
-        let is_clear = self.is_clear
-            || self.records.is_empty()
-                && self.json.len() <= SMALL
-                && inspect::clear(self.backend, self.json.as_bytes(), usize::MAX).is_some();
-        if is_clear {
+        if self.is_clear || self.is_clear_at_a_glance() {
             return Vec::new();
         }
         // What stood around the value says nothing of how it was written.
@@ -148,10 +169,11 @@ impl Outcome<'_> {
 
     /// The rules that the records missed, and that are not trusted.
     fn second_look(&self) -> RuleSet {
-        let Some(SecondLook(look)) = self.second_look.as_ref().filter(|_| self.trusts_records())
-        else {
+        let Some(SecondLook(look)) = &self.second_look else { return RuleSet::default() };
+        // The value is refused already.
+        if !self.trusts_records() {
             return RuleSet::default();
-        };
+        }
         // A repair inside the value has been judged at its own path.
         let judged = RuleSet::from_iter(self.records.rules().filter(|rule| !rule.is_around()));
         look(self).rules().filter(|&rule| !judged.contains(rule)).collect()

@@ -1,6 +1,7 @@
 //! The result of a repair, and the verdict on it.
 
 mod describe;
+mod deserialize;
 mod error;
 mod feedback;
 mod flag;
@@ -9,14 +10,11 @@ mod position;
 mod records;
 mod report;
 mod resume;
+mod verdict;
 mod wire;
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-
-use serde::Deserialize;
-use serde_path_to_error::Segment;
 
 pub use error::{Error, ErrorKind};
 pub(crate) use feedback::{
@@ -28,50 +26,15 @@ pub(crate) use judge::Terms;
 pub(crate) use position::Origin;
 pub(crate) use records::{MOST_UNPACKED, Records};
 pub use report::{Attempt, Diagnostic, Report, Resume};
+pub use verdict::Verdict;
 pub use wire::unusable;
 pub(crate) use wire::{WireReport, raw, to_line};
 
 use crate::inspect::Finding;
-use crate::json::{Finder, Tree};
-use crate::record::Edit;
-use crate::record::Record;
-use crate::rule::{Rule, RuleSet, Trust, display_by_name};
+use crate::json::Formatter;
+use crate::record::{Edit, Record};
+use crate::rule::{Rule, RuleSet, Trust};
 use crate::simd::Backend;
-
-/// Whether a value is safe to act on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Verdict {
-    /// The input was strict JSON, with no finding that is not allowed.
-    Accept,
-    /// Every repair was cosmetic or allowed, and so was every finding.
-    AcceptAfterRepair,
-    /// There is a value, with a lossy record or a finding.
-    Review,
-    /// There is no value.
-    Reject,
-}
-
-impl Verdict {
-    /// Every verdict, from the best to the worst.
-    pub const ALL: [Self; 4] = [Self::Accept, Self::AcceptAfterRepair, Self::Review, Self::Reject];
-
-    /// Whether the gate passes it.
-    pub fn is_accepted(self) -> bool {
-        matches!(self, Self::Accept | Self::AcceptAfterRepair)
-    }
-
-    /// `accept`, `accept_after_repair`, `review` or `reject`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Accept => "accept",
-            Self::AcceptAfterRepair => "accept_after_repair",
-            Self::Review => "review",
-            Self::Reject => "reject",
-        }
-    }
-}
-
-display_by_name!(Verdict);
 
 /// A repaired value, with the record of every change.
 #[derive(Clone, Debug)]
@@ -80,7 +43,7 @@ pub struct Outcome<'a> {
     /// Where in the input the output starts.
     origin: Origin,
     json: Cow<'a, str>,
-    /// Those of the first stage, then those of the second.
+    /// The records of the first stage, then those of the second.
     records: Records,
     trust: Trust,
     terms: Option<Arc<Terms>>,
@@ -134,19 +97,21 @@ impl<'a> Outcome<'a> {
         }
     }
 
+    /// Notes that `inspect` would find nothing in the value.
     #[inline]
     pub(crate) fn cleared(mut self) -> Self {
         self.is_clear = true;
         self
     }
 
-    /// It has met its schema and checks, and they found nothing.
+    /// Notes that the value has met its schema and checks, and they found nothing.
     #[inline]
     pub(crate) fn checked(mut self) -> Self {
         self.is_checked = true;
         self
     }
 
+    /// `json` is the output with the `edits` towards the schema.
     pub(crate) fn add_second_stage(&mut self, json: String, edits: Vec<Edit>) {
         if !edits.is_empty() {
             self.json = json.into();
@@ -155,6 +120,7 @@ impl<'a> Outcome<'a> {
         }
     }
 
+    /// Adds what the schema and the checks found.
     #[inline]
     pub(crate) fn add_checked(&mut self, findings: Vec<Finding>) {
         self.is_checked = true;
@@ -239,27 +205,6 @@ impl<'a> Outcome<'a> {
         self.records.iter()
     }
 
-    /// The value as a `T`, through `serde_json`. A failure has a report, with a path and feedback.
-    pub fn deserialize<'de, T: Deserialize<'de>>(&'de self) -> Result<T, Error> {
-        let mut json = serde_json::Deserializer::from_str(&self.json);
-        serde_path_to_error::deserialize(&mut json).map_err(|error| self.mismatch(error))
-    }
-
-    #[cold]
-    fn mismatch(&self, error: serde_path_to_error::Error<serde_json::Error>) -> Error {
-        let steps = error.path().iter().filter_map(|segment| match segment {
-            Segment::Seq { index } => Some(index.to_string()),
-            Segment::Map { key } | Segment::Enum { variant: key } => Some(key.clone()),
-            Segment::Unknown => None,
-        });
-        // Its position is in the repaired text, which the model never saw.
-        let (message, tree) = (error.inner().to_string(), Tree::new(&self.json));
-        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        let mut judged = self.clone();
-        judged.add_findings([Finding::on_path(&Finder::new(&tree), steps, message)]);
-        Error::deserialize(error.into_inner(), Report::withheld(&judged))
-    }
-
     /// `false` if the reply was cut off, in the value or after it, or did not end normally.
     pub fn is_complete(&self) -> bool {
         let findings = self.added.iter().map(|finding| finding.rule);
@@ -281,10 +226,7 @@ impl<'a> Outcome<'a> {
 
     /// The verdict with its reasons: findings, positions, paths and feedback.
     pub fn report(&self) -> Report {
-        Report {
-            value: Some(crate::json::Formatter::compact().format(&self.json)),
-            ..Report::withheld(self)
-        }
+        Report { value: Some(Formatter::compact().format(&self.json)), ..Report::withheld(self) }
     }
 
     /// Passes the outcome on if its verdict is an acceptance, and refuses it otherwise.
@@ -302,9 +244,8 @@ impl<'a> Outcome<'a> {
     #[must_use]
     pub fn keeping_words(mut self) -> Self {
         for record in self.records.iter() {
-            let (rule, span) = (record.rule(), record.span());
-            let dropped =
-                || String::from_utf8_lossy(&self.input[span.start as usize..span.end as usize]);
+            let rule = record.rule();
+            let dropped = || String::from_utf8_lossy(&self.input[record.held_span()]);
             if rule.drops_harmless_words()
                 && !self.trust.allowed.contains(rule)
                 && dropped().contains(char::is_alphanumeric)
@@ -329,37 +270,5 @@ impl<'a> Outcome<'a> {
 
     pub(crate) fn is_checked(&self) -> bool {
         self.is_checked
-    }
-
-    /// The rules of the findings that the gate refuses.
-    fn objections(&self) -> impl Iterator<Item = Rule> {
-        self.findings().iter().filter(|found| found.is_refused).map(|found| found.rule)
-    }
-
-    /// Where in the output the text of a cut value ends.
-    pub(crate) fn cut_offset(&self) -> Option<usize> {
-        if self.is_complete() {
-            return None;
-        }
-        describe::Describer::new(self).cut().map(|(_, offset)| offset)
-    }
-
-    /// The input that each span of the first stage's output came from.
-    pub(crate) fn input_spans(
-        &self,
-        spans: impl Iterator<Item = Range<usize>>,
-    ) -> Vec<Range<usize>> {
-        let describer = describe::Describer::new(self);
-        spans.map(|span| describer.in_input(span)).collect()
-    }
-
-    /// Each record and finding that is not trusted, with where it starts in the input.
-    pub(crate) fn places_of_objections(&self) -> Vec<(Rule, usize)> {
-        let starts = Vec::from_iter(self.records.iter().map(|record| record.span().start as usize));
-        let records = self.refused_records().map(|(index, rule)| (rule, starts[index]));
-        let refused = || self.findings().iter().filter(|finding| finding.is_refused);
-        let spans = self.input_spans(refused().map(|finding| finding.span.clone()));
-        let findings = refused().zip(spans).map(|(finding, span)| (finding.rule, span.start));
-        records.chain(findings).collect()
     }
 }

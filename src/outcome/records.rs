@@ -7,8 +7,10 @@ use crate::record::{Edit, Record};
 use crate::rule::{Rule, RuleSet};
 
 pub const MOST_UNPACKED: usize = 1 << 20;
-/// So many replacements get a number, and the others are spelt out.
+/// Once there are this many kinds, a new replacement is spelt out in each of its records.
 const MOST_NUMBERED: usize = 120;
+/// This bit of a packed byte says that its number goes on in the next.
+const GOES_ON: u8 = 0x80;
 
 #[derive(Clone, Debug, Default)]
 pub struct Records {
@@ -22,9 +24,17 @@ struct Packed {
     bytes: Vec<u8>,
     count: usize,
     rules: RuleSet,
+    /// Where the last record's span ends.
     end: usize,
-    /// A kind with no replacement has its own after it.
-    kinds: Vec<(Rule, Option<&'static str>)>,
+    kinds: Vec<Kind>,
+}
+
+/// What many packed records have in common.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Kind {
+    rule: Rule,
+    /// With `None`, each record is followed by its own: a length, and then the bytes.
+    replacement: Option<&'static str>,
 }
 
 impl Records {
@@ -36,9 +46,10 @@ impl Records {
 
     pub fn extend(&mut self, edits: impl IntoIterator<Item = Edit>) {
         for edit in edits {
-            match self.packed.is_none() && self.listed.len() < MOST_UNPACKED {
-                true => self.listed.push(Record::new(edit, 0)),
-                false => self.packed.get_or_insert_default().push(edit),
+            if self.packed.is_none() && self.listed.len() < MOST_UNPACKED {
+                self.listed.push(Record::new(edit, 0));
+            } else {
+                self.packed.get_or_insert_default().push(edit);
             }
         }
     }
@@ -48,12 +59,14 @@ impl Records {
     }
 
     pub fn rename(&mut self, rule: Rule, other: Rule) {
-        let listed = self.listed.iter_mut().map(|record| &mut record.rule);
-        let kinds =
-            self.packed.iter_mut().flat_map(|packed| &mut packed.kinds).map(|kind| &mut kind.0);
-        listed.chain(kinds).filter(|own| **own == rule).for_each(|own| *own = other);
+        for record in self.listed.iter_mut().filter(|record| record.rule == rule) {
+            record.rule = other;
+        }
         if let Some(packed) = &mut self.packed {
-            packed.rules = packed.kinds.iter().map(|kind| kind.0).collect();
+            for kind in packed.kinds.iter_mut().filter(|kind| kind.rule == rule) {
+                kind.rule = other;
+            }
+            packed.rules = packed.kinds.iter().map(|kind| kind.rule).collect();
         }
     }
 
@@ -79,38 +92,54 @@ impl Records {
 
 impl Packed {
     fn push(&mut self, Edit { rule, span, text }: Edit) {
-        let numbered = |kinds: &[_], text| kinds.iter().position(|&kind| kind == (rule, text));
-        let fixed = if let Cow::Borrowed(text) = text { Some(text) } else { None };
-        let fixed = fixed
-            .filter(|_| self.kinds.len() < MOST_NUMBERED || numbered(&self.kinds, fixed).is_some());
-        let kind = numbered(&self.kinds, fixed).unwrap_or_else(|| {
-            self.kinds.push((rule, fixed));
-            self.rules.insert(rule);
-            self.kinds.len() - 1
-        });
-        // The second stage starts again from the front, and that gap wraps round.
-        let gap = span.start.wrapping_sub(std::mem::replace(&mut self.end, span.end));
-        for mut number in
-            [gap, span.len(), kind].into_iter().chain(fixed.is_none().then_some(text.len()))
-        {
-            while number >= 0x80 {
-                self.bytes.push(number as u8 | 0x80);
-                number >>= 7;
+        let mut kind = Kind { rule, replacement: None };
+        if let Cow::Borrowed(text) = text {
+            let with_text = Kind { rule, replacement: Some(text) };
+            if self.kinds.len() < MOST_NUMBERED || self.kinds.contains(&with_text) {
+                kind = with_text;
             }
-            self.bytes.push(number as u8);
         }
-        if fixed.is_none() {
+        let kind_number = self.number_of(kind);
+        // The second stage starts again from the front, and that gap wraps round.
+        self.push_number(span.start.wrapping_sub(self.end));
+        self.push_number(span.len());
+        self.push_number(kind_number);
+        if kind.replacement.is_none() {
+            self.push_number(text.len());
             self.bytes.extend_from_slice(text.as_bytes());
         }
+        self.end = span.end;
         self.count += 1;
+    }
+
+    /// Lists the kind if it is new.
+    fn number_of(&mut self, kind: Kind) -> usize {
+        if let Some(number) = self.kinds.iter().position(|&known| known == kind) {
+            return number;
+        }
+        self.kinds.push(kind);
+        self.rules.insert(kind.rule);
+        self.kinds.len() - 1
+    }
+
+    #[inline]
+    fn push_number(&mut self, mut number: usize) {
+        while number >= usize::from(GOES_ON) {
+            self.bytes.push(number as u8 | GOES_ON);
+            number >>= 7;
+        }
+        self.bytes.push(number as u8);
     }
 }
 
+/// Gives the listed records, and then unpacks the others.
 #[derive(Clone)]
 pub struct Cursor<'a> {
     listed: std::slice::Iter<'a, Record>,
     packed: Option<&'a Packed>,
+    /// The next of the packed bytes.
     at: usize,
+    /// Where the span of the last unpacked record ends.
     end: usize,
 }
 
@@ -123,28 +152,39 @@ impl Iterator for Cursor<'_> {
             return Some(record.clone());
         }
         let Packed { bytes, kinds, .. } = self.packed?;
-        let mut number = || {
-            let (mut number, mut shift) = (0, 0);
-            loop {
-                let byte = *bytes.get(self.at)?;
-                (number, shift, self.at) =
-                    (number | usize::from(byte & 0x7F) << shift, shift + 7, self.at + 1);
-                if byte < 0x80 {
-                    return Some(number);
-                }
-            }
-        };
-        let (gap, len, (rule, fixed)) = (number()?, number()?, kinds[number()?]);
-        let text = match fixed {
+        let gap = self.take_number(bytes)?;
+        let span_len = self.take_number(bytes)?;
+        let kind = kinds[self.take_number(bytes)?];
+        let text = match kind.replacement {
             Some(text) => Cow::Borrowed(text),
-            None => {
-                let len = number()?;
-                self.at += len;
-                String::from_utf8_lossy(&bytes[self.at - len..self.at]).into_owned().into()
-            }
+            None => Cow::Owned(self.take_text(bytes)?),
         };
         let start = self.end.wrapping_add(gap);
-        self.end = start + len;
-        Some(Record::new(Edit::new(rule, start..self.end, text), 0))
+        self.end = start + span_len;
+        Some(Record::new(Edit::new(kind.rule, start..self.end, text), 0))
+    }
+}
+
+impl Cursor<'_> {
+    #[inline]
+    fn take_number(&mut self, bytes: &[u8]) -> Option<usize> {
+        let mut number = 0;
+        let mut shift = 0;
+        loop {
+            let byte = *bytes.get(self.at)?;
+            self.at += 1;
+            number |= usize::from(byte & !GOES_ON) << shift;
+            if byte & GOES_ON == 0 {
+                return Some(number);
+            }
+            shift += 7;
+        }
+    }
+
+    fn take_text(&mut self, bytes: &[u8]) -> Option<String> {
+        let len = self.take_number(bytes)?;
+        let text = &bytes[self.at..self.at + len];
+        self.at += len;
+        Some(String::from_utf8_lossy(text).into_owned())
     }
 }

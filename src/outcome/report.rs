@@ -11,6 +11,10 @@ use crate::rule::{Rule, RuleSet};
 
 /// No more records are listed. The verdict still sees them all.
 const MOST_RECORDS: usize = 1000;
+/// How many characters of a path an error's message holds.
+const LONGEST_FIELD: usize = 80;
+/// How many characters of its path a diagnostic shows.
+const LONGEST_PATH: usize = 88;
 
 /// A verdict with its reasons. [`to_json`](Self::to_json) gives what `jmend --json` prints.
 #[derive(Clone, Debug)]
@@ -103,22 +107,22 @@ pub struct Resume {
 }
 
 impl Report {
+    /// The report on an outcome, without its value.
     pub(crate) fn withheld(outcome: &Outcome) -> Self {
         let describer = Describer::new(outcome);
         let records = describer.records(0..outcome.records.len().min(MOST_RECORDS));
-        let mut seen = RuleSet::default();
-        let mut is_first = |rule| {
-            let is_new = !seen.contains(rule);
-            seen.insert(rule);
-            is_new
-        };
-        let first = outcome.refused_records().filter(|&(_, rule)| is_first(rule));
-        let mut objections = describer.records(first.map(|(index, _)| index));
-        let (mut notices, mut findings) = (Vec::new(), Vec::new());
+        let mut objections = describer.records(first_refused_of_each_rule(outcome));
+        let mut findings = Vec::new();
+        let mut notices = Vec::new();
         for (finding, described) in outcome.findings().iter().zip(describer.findings()) {
-            objections.extend(finding.is_refused.then(|| described.clone()));
-            let is_notice = (finding.rule.is_notice() || finding.is_warning) && !finding.is_refused;
-            if is_notice { &mut notices } else { &mut findings }.push(described);
+            if finding.is_refused {
+                objections.push(described.clone());
+                findings.push(described);
+            } else if finding.rule.is_notice() || finding.is_warning {
+                notices.push(described);
+            } else {
+                findings.push(described);
+            }
         }
         // Any other objection says more than that there were words.
         objections.sort_by_key(|objection| objection.rule.drops_words());
@@ -164,7 +168,7 @@ impl Report {
     }
 
     /// Adds findings to a rejection, which has no value for them to point into.
-    pub(crate) fn object_to_nothing(&mut self, findings: impl IntoIterator<Item = Finding>) {
+    pub(crate) fn add_to_rejection(&mut self, findings: impl IntoIterator<Item = Finding>) {
         for Finding { rule, message, .. } in findings {
             let finding = unplaced(rule, 0..0);
             let message = message.unwrap_or(finding.message);
@@ -172,7 +176,9 @@ impl Report {
             self.complete &= !rule.is_cut();
         }
         self.objections.clone_from(&self.findings);
-        self.feedback = feedback::for_objections(&self.objections, None).or(self.feedback.take());
+        if let Some(feedback) = feedback::for_objections(&self.objections, None) {
+            self.feedback = Some(feedback);
+        }
     }
 
     /// The flag that would pass it, if it is refused only for words that jmend does not know.
@@ -191,30 +197,35 @@ impl Report {
                 "there is no value".to_owned()
             };
         };
-        let others: BTreeSet<_> =
-            self.objections.iter().map(|other| other.rule).filter(|other| other != rule).collect();
-        let others: Vec<_> = others.iter().map(Rule::to_string).collect();
-        let also = if others.is_empty() {
-            String::new()
-        } else {
-            format!(" (also {})", others.join(", "))
-        };
-        if let Some(way_out) = self.flag_for_words().and(self.way_out()) {
-            return format!("{rule} at line {line}, column {column}: {message}{also}; {way_out}");
-        }
-        if rule.is_about_response() {
-            return format!("{rule}: {}{also}", rule.message());
-        }
-        let (message, field) = (rule.message(), self.first_field());
+        let place = format!("line {line}, column {column}");
+        let also = self.rules_beside(*rule);
         let way_out = self.way_out().map(|words| format!("; {words}")).unwrap_or_default();
-        format!("{rule} at line {line}, column {column}: {message}{field}{also}{way_out}")
+        if self.flag_for_words().is_some() {
+            // The diagnostic's own message quotes the words, which are no part of the value.
+            format!("{rule} at {place}: {message}{also}{way_out}")
+        } else if rule.is_about_response() {
+            format!("{rule}: {}{also}", rule.message())
+        } else {
+            format!("{rule} at {place}: {}{}{also}{way_out}", rule.message(), self.first_field())
+        }
+    }
+
+    /// Names the other rules that are objected to, as an addition to a sentence.
+    fn rules_beside(&self, first: Rule) -> String {
+        let rules = self.objections.iter().map(|objection| objection.rule);
+        let others = BTreeSet::from_iter(rules.filter(|&rule| rule != first));
+        if others.is_empty() {
+            return String::new();
+        }
+        format!(" (also {})", Vec::from_iter(others.iter().map(Rule::to_string)).join(", "))
     }
 
     /// Tells the user which flag would pass it, if one would.
     pub fn way_out(&self) -> Option<String> {
-        let for_words =
-            self.flag_for_words().map(|flag| format!("if you expect such words, give {flag}"));
-        for_words.or_else(|| Some(format!("if that is as meant, give {}", self.flag.as_ref()?)))
+        if let Some(flag) = self.flag_for_words() {
+            return Some(format!("if you expect such words, give {flag}"));
+        }
+        self.flag.as_ref().map(|flag| format!("if that is as meant, give {flag}"))
     }
 
     /// Names the first field that fails a schema or a check, as an addition to a sentence.
@@ -225,21 +236,29 @@ impl Report {
             return String::new();
         };
         let lacked = lacked_key.as_ref().map(|key| format!("/{key}")).unwrap_or_default();
-        match format!("{path}{lacked}") {
-            field if field.is_empty() => field,
-            field => format!(", first at {}", clip(&field, 80)),
-        }
+        let field = format!("{path}{lacked}");
+        if field.is_empty() { field } else { format!(", first at {}", clip(&field, LONGEST_FIELD)) }
     }
+}
+
+/// The index of the first refused record of each rule.
+fn first_refused_of_each_rule(outcome: &Outcome) -> impl Iterator<Item = usize> {
+    let mut seen = RuleSet::default();
+    outcome.refused_records().filter_map(move |(index, rule)| {
+        let is_first = !seen.contains(rule);
+        seen.insert(rule);
+        is_first.then_some(index)
+    })
 }
 
 /// Its rule, its path and its message, on one line.
 impl std::fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        const LONGEST_PATH: usize = 88;
         let Self { rule, path, message, .. } = self;
-        match path.is_empty() {
-            true => write!(f, "{rule}: {message}"),
-            false => write!(f, "{rule} at {}: {message}", clip(path, LONGEST_PATH)),
+        if path.is_empty() {
+            write!(f, "{rule}: {message}")
+        } else {
+            write!(f, "{rule} at {}: {message}", clip(path, LONGEST_PATH))
         }
     }
 }

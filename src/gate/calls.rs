@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Options;
 use crate::evidence::Conversation;
 use crate::provider::Provider;
-use crate::rule::{Rule, Scopes, Trust};
+use crate::rule::{Rule, Trust};
 use crate::tools::{Tools, qualified};
 use crate::verify::Validator;
 
@@ -62,8 +62,8 @@ impl Options {
         for (tool, validator) in all {
             match tool {
                 Some(name) => {
-                    Arc::make_mut(self.calls.validators.get_or_insert_default())
-                        .insert(name, validator);
+                    let by_tool = Arc::make_mut(self.calls.validators.get_or_insert_default());
+                    by_tool.insert(name, validator);
                 }
                 None => self.verifier.validator = Some(validator),
             }
@@ -97,14 +97,17 @@ impl Options {
     #[must_use]
     pub fn strictness(mut self, strictness: Strictness) -> Self {
         self.calls.strictness = strictness;
-        let is_loose = strictness == Strictness::Loose && self.trusts(Rule::LooseFit);
-        if is_loose { self.allow(Rule::LooseFit) } else { self }
+        // As a notice, the rule is trusted unless it is denied.
+        let allows_loose_fit = strictness == Strictness::Loose && self.trusts(Rule::LooseFit);
+        if allows_loose_fit { self.allow(Rule::LooseFit) } else { self }
     }
 
     /// What is trusted in all of a call to this tool.
     pub(crate) fn trust_for(&self, name: &str) -> Trust {
-        let in_call = |scopes: &Arc<Scopes>| scopes.for_tool(&[name]).trust_at(self.trust, "");
-        self.scopes.as_ref().map_or(self.trust, in_call)
+        match &self.scopes {
+            Some(scopes) => scopes.for_tool(&[name]).trust_at(self.trust, ""),
+            None => self.trust,
+        }
     }
 
     /// With the scopes that name this tool in force, and no others that name one.
@@ -112,7 +115,11 @@ impl Options {
         let Some(scopes) = &self.scopes else { return self.clone() };
         let scopes = scopes.for_tool(&[name, &qualified(namespace, name)]);
         let trust = scopes.trust_at(self.trust, "");
-        let options = Self { trust, scopes: Some(Arc::new(scopes)), ..self.clone() };
-        trust.allowed.rules().fold(options, Self::allow)
+        let mut options = Self { trust, scopes: Some(Arc::new(scopes)), ..self.clone() };
+        // Allowing a schema repair also switches it on.
+        for rule in trust.allowed.rules() {
+            options = options.allow(rule);
+        }
+        options
     }
 }

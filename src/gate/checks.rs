@@ -57,12 +57,17 @@ impl Options {
         locale: Option<&str>,
     ) -> Result<Self, SetupError> {
         let Verifier { source: shared, locale: usual, .. } = &self.verifier;
-        let locale = locale.filter(|tag| !tag.trim().is_empty());
-        let text = source.or(shared.as_ref().filter(|_| locale.is_some()).map(Source::text));
-        let locale: Option<Locale> = match locale.map(str::parse).transpose() {
-            // With no source, it may be some other program's field.
-            Err(_) if text.is_none() => *usual,
-            own => own?.or(*usual),
+        let tag = locale.filter(|tag| !tag.trim().is_empty());
+        // The shared source is read again only under a locale of the row's own.
+        let text = match (source, tag) {
+            (None, Some(_)) => shared.as_ref().map(Source::text),
+            _ => source,
+        };
+        let locale = match tag.map(str::parse::<Locale>) {
+            None => *usual,
+            // With no source, the row's locale may be some other program's field.
+            Some(Err(_)) if text.is_none() => *usual,
+            Some(own) => Some(own?),
         };
         if let Some(text) = text {
             self.verifier.source =

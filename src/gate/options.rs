@@ -41,13 +41,12 @@ impl Options {
     /// The default limits, and trust in the cosmetic rules alone.
     #[inline]
     pub fn new() -> Self {
-        let (trust, backend) = (Trust::default(), Backend::fastest());
         Self {
             max_depth: Self::DEFAULT_MAX_DEPTH,
             max_bytes: None,
-            trust,
+            trust: Trust::default(),
             scopes: None,
-            backend,
+            backend: Backend::fastest(),
             tuning: &Tuning::DEFAULT,
             #[cfg(feature = "verify")]
             verifier: Default::default(),
@@ -82,8 +81,11 @@ impl Options {
 
     /// Allows all the [`Rule::WORDS`], for a model that was asked for reasoning or notes.
     #[must_use]
-    pub fn allow_words(self) -> Self {
-        Rule::WORDS.into_iter().fold(self, Self::allow)
+    pub fn allow_words(mut self) -> Self {
+        for rule in Rule::WORDS {
+            self = self.allow(rule);
+        }
+        self
     }
 
     /// For the verdict, counts a cosmetic rule as lossy. This outweighs [`allow`](Self::allow).
@@ -125,9 +127,13 @@ impl Options {
         self.trust.trusts(rule)
     }
 
-    /// The same at a JSON Pointer into a plain value, with the scopes that name no tool.
+    /// Like [`trusts`](Self::trusts), at a JSON Pointer into a plain value, with the scopes that
+    /// name no tool.
     pub fn trusts_at(&self, rule: Rule, path: &str) -> bool {
-        self.scopes.as_ref().map_or(self.trust, |all| all.trust_at(self.trust, path)).trusts(rule)
+        match &self.scopes {
+            Some(scopes) => scopes.trust_at(self.trust, path).trusts(rule),
+            None => self.trusts(rule),
+        }
     }
 
     #[inline]

@@ -61,15 +61,19 @@ impl Options {
         Err(outcomes.iter().map(Error::refused).collect())
     }
 
+    /// The one value that the input is taken to mean.
     #[inline]
     fn best<'a>(&self, input: Input<'a>) -> Result<Outcome<'a>, Error> {
         #[cfg(feature = "calls")]
-        if let Some(tool) = input.tool().filter(|_| self.scopes.is_some()) {
+        if self.scopes.is_some()
+            && let Some(tool) = input.tool()
+        {
             return self.for_tool(tool.namespace, tool.name).best_in_scope(input);
         }
         self.best_in_scope(input)
     }
 
+    /// Like `best`, once the scopes of the input's tool are in force.
     #[inline]
     fn best_in_scope<'a>(&self, input: Input<'a>) -> Result<Outcome<'a>, Error> {
         #[cfg(feature = "verify")]
@@ -120,29 +124,46 @@ impl Options {
         find: impl FnOnce(&Syntax, &'a [u8], Wanted) -> Result<Values, Error>,
     ) -> Result<Values, Error> {
         let text = within_limit(text, self.held_limit())?;
-        let mut found =
-            find(syntax, text, Wanted { fits: &|json| self.fits(json), guide: &|| self.guide() });
-        if let Some(terms) = self.terms(context.as_deref()) {
-            let outcomes = found.iter_mut().flat_map(AsMut::as_mut);
-            outcomes.for_each(|outcome| outcome.set_terms(terms.clone()));
+        let wanted = Wanted { fits: &|json| self.fits(json), guide: &|| self.guide() };
+        let mut found = find(syntax, text, wanted);
+        if let Ok(values) = &mut found {
+            self.finish_outcomes(values.as_mut(), context.as_deref());
+        }
+        let Some(context) = context else { return found };
+        found.map_err(|error| context.explain(error, text))
+    }
+
+    /// Gives each outcome its terms, the second stage and the findings of its response.
+    #[inline]
+    fn finish_outcomes(&self, outcomes: &mut [Outcome], context: Option<&Context>) {
+        if let Some(terms) = self.terms(context) {
+            for outcome in outcomes.iter_mut() {
+                outcome.set_terms(terms.clone());
+            }
         }
         #[cfg(feature = "verify")]
         if self.verifier.has_work() {
-            let outcomes = found.iter_mut().flat_map(AsMut::as_mut);
-            outcomes.for_each(|outcome| self.verifier.verify(outcome));
+            for outcome in outcomes.iter_mut() {
+                self.verifier.verify(outcome);
+            }
         }
-        let Some(context) = context else { return found };
-        found.iter_mut().for_each(|values| context.weigh(values.as_mut()));
-        found.map_err(|error| context.explain(error, text))
+        if let Some(context) = context {
+            context.weigh(outcomes);
+        }
     }
 
     #[inline]
     fn terms(&self, context: Option<&Context>) -> Option<Arc<Terms>> {
         let tool = context.and_then(|context| context.tool).map(|tool| tool.name);
         let evidence = self.evidence(tool.unwrap_or_default());
-        (tool.is_some() || self.scopes.is_some() || evidence.is_some()).then(|| {
-            Arc::new(Terms { tool: tool.map(str::to_owned), scopes: self.scopes.clone(), evidence })
-        })
+        if tool.is_none() && self.scopes.is_none() && evidence.is_none() {
+            return None;
+        }
+        Some(Arc::new(Terms {
+            tool: tool.map(str::to_owned),
+            scopes: self.scopes.clone(),
+            evidence,
+        }))
     }
 
     /// The text, if one pass shows that the first stage would neither change it nor find anything. Most tool

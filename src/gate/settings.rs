@@ -102,7 +102,10 @@ impl Settings {
         if !has_schema && (self.no_coerce || !self.coerce.is_empty()) {
             return Err(SettingsError::NeedsSchema);
         }
-        let mut options = self.coerce.iter().copied().fold(self.plain()?, Options::coerce);
+        let mut options = self.plain()?;
+        for &rule in &self.coerce {
+            options = options.coerce(rule);
+        }
         self.check_coercions(options.verifier.switched_on)?;
         if let Some(tools) = tools {
             options = options.tools(tools);

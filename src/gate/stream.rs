@@ -6,8 +6,7 @@ use super::Options;
 use crate::engine::Engine;
 use crate::engine::syntax::Wanted;
 use crate::outcome::Error;
-use crate::record::Record;
-use crate::record::emit;
+use crate::record::{Record, emit};
 
 /// Repairs input of any length, holding back at most 1 MiB of it.
 ///
@@ -53,9 +52,10 @@ impl Settled {
 
     fn add(&mut self, json: &str, mut records: Vec<Record>) {
         self.json += json;
-        match self.records.is_empty() {
-            true => self.records = records,
-            false => self.records.append(&mut records),
+        if self.records.is_empty() {
+            self.records = records;
+        } else {
+            self.records.append(&mut records);
         }
     }
 }
@@ -77,13 +77,12 @@ impl Stream {
     ///
     /// After an error the stream is of no further use, and each later call fails too.
     pub fn feed(&mut self, chunk: &(impl AsRef<[u8]> + ?Sized)) -> Result<Settled, Error> {
-        let (mut chunk, mut settled) = (chunk.as_ref(), Settled::default());
+        let mut chunk = chunk.as_ref();
+        let mut settled = Settled::default();
         self.fed = self.fed.saturating_add(chunk.len() as u64);
         self.check()?;
         while !chunk.is_empty() {
-            // One byte past the horizon shows that this window is not the last.
-            let (head, rest) =
-                chunk.split_at(chunk.len().min(self.engine.horizon() + 1 - self.held.len()));
+            let (head, rest) = chunk.split_at(chunk.len().min(self.room()));
             self.held.extend_from_slice(head);
             chunk = rest;
             while self.held.len() > self.engine.horizon() {
@@ -117,18 +116,21 @@ impl Stream {
         mut on_record: impl FnMut(&Record),
     ) -> Result<(), Error> {
         self.check()?;
-        let (mut has_ended, mut is_done) = (false, false);
+        let mut has_ended = false;
+        let mut is_done = false;
         while !is_done {
             // A terminal can give more after its end, so the end is read only once.
-            let room =
-                if has_ended { 0 } else { (self.engine.horizon() + 1 - self.held.len()) as u64 };
+            let room = if has_ended { 0 } else { self.room() as u64 };
+            // One byte past the limit shows that the input is too long.
             let allowed = self.max_bytes.saturating_add(1) - self.fed;
             self.fed += input.by_ref().take(room.min(allowed)).read_to_end(&mut self.held)? as u64;
             self.check()?;
             has_ended = self.held.len() <= self.engine.horizon();
             let mut written = Ok(());
             is_done = self.round(|json, records| {
-                records.iter().for_each(&mut on_record);
+                for record in &records {
+                    on_record(record);
+                }
                 written = output.write_all(json.as_bytes());
             })?;
             written?;
@@ -136,6 +138,12 @@ impl Stream {
         Ok(output.flush()?)
     }
 
+    /// How many more bytes may be held. One past the horizon shows that this window is not the last.
+    fn room(&self) -> usize {
+        self.engine.horizon() + 1 - self.held.len()
+    }
+
+    /// Fails if the input is too long, or if the engine has failed before.
     fn check(&self) -> Result<(), Error> {
         if self.fed > self.max_bytes {
             Err(Error::too_large(self.max_bytes))
@@ -144,7 +152,7 @@ impl Stream {
         }
     }
 
-    /// Returns whether the input is all settled.
+    /// Settles the window that is held. Returns whether that was the last.
     fn round(&mut self, deliver: impl FnOnce(&str, Vec<Record>)) -> Result<bool, Error> {
         let round = self.engine.round(&self.held, Wanted::ANY)?;
         let json = emit::apply(&self.held, round.range, &round.edits);

@@ -9,6 +9,7 @@ mod outline;
 mod sieve;
 mod strings;
 mod tokens;
+pub mod utf8;
 
 pub use outline::{Visitor, outline};
 pub use sieve::{Job, Sifter, sift};
@@ -105,15 +106,18 @@ impl Kernel for Scan<'_> {
     fn run<C: Cpu>(self, cpu: C) -> Scanned {
         let Self { bytes, from, room } = self;
         let mut scanner = Scanner::new(cpu, from, room);
-        let (mut last, mut checkpoints): (Landmark, [Landmark; 2]) = (None, [None; 2]);
-        let (mut next_checkpoint, mut stopped_at) = (from.pos + CHECKPOINT_GAP, bytes.len());
+        let mut last: Landmark = None;
+        let mut checkpoints: [Landmark; 2] = [None; 2];
+        let mut next_checkpoint = from.pos + CHECKPOINT_GAP;
+        let mut stopped_at = bytes.len();
         while scanner.at < bytes.len() {
             let at = scanner.at;
             if let Some((pos, _)) = last
                 && pos >= next_checkpoint
                 && (at - from.pos).is_multiple_of(STRIDE)
             {
-                (checkpoints, next_checkpoint) = ([checkpoints[1], last], pos + CHECKPOINT_GAP);
+                checkpoints = [checkpoints[1], last];
+                next_checkpoint = pos + CHECKPOINT_GAP;
             }
             let mut frames = scanner.tokens.frames;
             let (seen, fault) = scanner.next(cpu, bytes);
@@ -124,6 +128,7 @@ impl Kernel for Scan<'_> {
                 }
                 continue;
             }
+            // The scan ends in this block, so its landmarks are gone through again up to that place.
             let after_exit = seen.exit.map_or(stopped_at, |exit| exit + 1);
             stopped_at = fault.map_or(after_exit, |fault| fault.min(after_exit));
             for pos in landmarks.bits().map(|bit| at + bit).take_while(|&pos| pos < stopped_at) {
@@ -176,7 +181,7 @@ impl<M: Mask> Scanner<M> {
         (seen, fault)
     }
 
-    /// The same for a block that is loaded. With `SKIPS`, the plain middle of a long string is passed.
+    /// Like `next`, for a block that is loaded. With `SKIPS`, the plain middle of a long string is passed.
     #[inline(always)]
     fn check<C: Cpu<Mask = M>, const SKIPS: bool>(
         &mut self,
@@ -191,23 +196,16 @@ impl<M: Mask> Scanner<M> {
         if let Some((_, escaped)) = quoted.escapes {
             faults.add_at(self.strings.wrong_escape(block, escaped, bytes, at));
         }
-        let seen = match (!quoted.inside | quoted.quotes).is_empty() {
-            true => {
-                if SKIPS && (self.at - self.start).is_multiple_of(STRIDE) && self.at < bytes.len() {
-                    // A block is always left, so that every width comes to the last checkpoint.
-                    let most = &bytes[..bytes.len() - 1];
-                    self.at = self.strings.skip_text(cpu.narrow(), most, self.at);
-                }
-                let none = cpu.empty();
-                tokens::Seen {
-                    brackets: none,
-                    commas: none,
-                    keys: none,
-                    key_quotes: none,
-                    exit: None,
-                }
+        let seen = if quoted.is_within_one_string() {
+            if SKIPS && (self.at - self.start).is_multiple_of(STRIDE) && self.at < bytes.len() {
+                // A block is always left, so that every width comes to the last checkpoint.
+                let most = &bytes[..bytes.len() - 1];
+                self.at = self.strings.skip_text(cpu.narrow(), most, self.at);
             }
-            false => self.tokens.next(cpu, block, quoted, (bytes, at), &mut faults),
+            let none = cpu.empty();
+            tokens::Seen { brackets: none, commas: none, keys: none, key_quotes: none, exit: None }
+        } else {
+            self.tokens.next(cpu, block, quoted, bytes, at, &mut faults)
         };
         if !faults.mask.is_empty() {
             faults.add_at(faults.mask.bits().next().map(|bit| at + bit));

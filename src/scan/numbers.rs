@@ -25,13 +25,16 @@ impl<M: Mask> Scalars<M> {
         }
     }
 
-    /// `scalars` are the bytes outside strings that are neither space nor punctuation.
+    /// `scalars` are the bytes outside strings that are neither space nor punctuation, and `starts`
+    /// the first of each run of them. The block is at `at` in `bytes`.
     #[inline(always)]
     pub fn check(
         &mut self,
         block: impl Block<M>,
-        (scalars, starts): (M, M),
-        (bytes, at): (&[u8], usize),
+        scalars: M,
+        starts: M,
+        bytes: &[u8],
+        at: usize,
         faults: &mut Faults<M>,
     ) {
         let digits = block.digits() & scalars;
@@ -40,9 +43,12 @@ impl<M: Mask> Scalars<M> {
         let numbers = scalars & !scalars.plus(number_starts, &mut self.number_open);
         let points = block.equal(b'.') & numbers;
 
+        // `-x` or `1.x`
         faults.add((minus | points).shift(&mut self.signs_and_points) & !digits);
+        // `01` or `-01`
         let leading_zeros = block.equal(b'0') & (number_starts | minus.shift(&mut self.minus));
         faults.add(leading_zeros.shift(&mut self.leading_zeros) & digits);
+        // `1.2.3`
         faults.add(points.next_past(digits, &mut self.fraction_open) & points);
 
         let mut exponents = (numbers & !(digits | points | minus)).bits().map(|bit| at + bit);
@@ -78,6 +84,7 @@ fn is_literal(rest: &[u8]) -> bool {
     (is_false & (word == b"alse") | !is_false & is_short) && ends_scalar(after)
 }
 
+/// Setting bit 5 folds `]` into `}`.
 #[inline(always)]
 fn ends_scalar(rest: &[u8]) -> bool {
     rest.first().is_some_and(|&byte| byte == b',' || is_space(byte) || byte | 0x20 == b'}')

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::strings::{Quoted, Strings};
+use super::utf8::{PUNCTUATION_START, REPLACEMENT, TAG_CHARACTER_START};
 use crate::simd::{Backend, Block, Cpu, Kernel, Mask};
 
 /// The ends of `to=`, which starts a routing header, of a Markdown link's text, and of U+FFFD.
-pub const PAIRS: [[u8; 2]; 3] = [*b"o=", *b"](", [0xBF, 0xBD]];
+pub const PAIRS: [[u8; 2]; 3] = [*b"o=", *b"](", [REPLACEMENT[1], REPLACEMENT[2]]];
 
 /// Its methods are compiled into the kernel, so the usual path through each should be inlined.
 pub trait Visitor {
@@ -37,7 +38,8 @@ impl<V: Visitor> Kernel for Outline<'_, V> {
     #[inline(always)]
     fn run<C: Cpu>(self, cpu: C) {
         let Self { bytes, visitor } = self;
-        let (mut strings, mut start) = (Strings::new(cpu.empty()), None);
+        let mut strings = Strings::new(cpu.empty());
+        let mut start = None;
         let mut list = [0; _];
         for at in (0..bytes.len()).step_by(C::Mask::LEN) {
             let block = cpu.load(&bytes[at..]);
@@ -71,10 +73,14 @@ impl<V: Visitor> Kernel for Outline<'_, V> {
 #[inline(always)]
 fn marks<M: Mask>(block: impl Block<M>, quoted: Quoted<M>) -> M {
     let brackets = (block.folded(b'{') | block.folded(b'}')) & !quoted.inside;
-    let marks =
-        quoted.quotes | brackets | block.equal(b'<') | block.equal(0xE2) | block.equal(0xF3);
+    let marks = quoted.quotes
+        | brackets
+        | block.equal(b'<')
+        | block.equal(PUNCTUATION_START)
+        | block.equal(TAG_CHARACTER_START);
     // Nothing is carried between blocks, so any byte may have stood before the first.
-    let marks = marks | pair_ends(block, &mut [!(brackets & !brackets); _]);
+    let everywhere = brackets | !brackets;
+    let marks = marks | pair_ends(block, &mut [everywhere; _]);
     match quoted.escapes {
         Some((escaping, _)) => marks | escaping,
         None => marks,

@@ -26,6 +26,11 @@ pub struct Quoted<M> {
 
 impl<M: Mask> Quoted<M> {
     #[inline(always)]
+    pub fn is_within_one_string(self) -> bool {
+        (!self.inside | self.quotes).is_empty()
+    }
+
+    #[inline(always)]
     pub fn escapes_or_none(self) -> (M, M) {
         let none = self.quotes.with_each_word(0);
         self.escapes.unwrap_or((none, none))
@@ -65,7 +70,8 @@ impl<M: Mask> Strings<M> {
         while let Some(stride) = bytes[at..].first_chunk()
             && let Some(ends_escaping) = pass_plain_text(cpu, stride, is_escaping)
         {
-            (at, is_escaping) = (at + STRIDE, ends_escaping);
+            at += STRIDE;
+            is_escaping = ends_escaping;
         }
         self.escaping = self.escaping.with_each_word(u64::from(is_escaping) << 63);
         at

@@ -10,6 +10,7 @@ const SPACES: Few = Few::of(b" \t\n\r");
 
 pub struct Tokens<M> {
     pub frames: Frames,
+    /// Frames that are no less than these have no room for another.
     full: Frames,
     scalars: Scalars<M>,
     scalar_bytes: M,
@@ -54,16 +55,20 @@ impl<M: Mask> Tokens<M> {
         cpu: C,
         block: C::Block,
         Quoted { quotes, inside, .. }: Quoted<M>,
-        place: (&[u8], usize),
+        bytes: &[u8],
+        at: usize,
         faults: &mut Faults<M>,
     ) -> Seen<M> {
         let outside = !(inside | quotes);
         let space = block.among(SPACES) & outside;
-        let (openers, closers) = (block.folded(b'{') & outside, block.folded(b'}') & outside);
-        let (commas, colons) = (block.equal(b',') & outside, block.equal(b':') & outside);
+        let openers = block.folded(b'{') & outside;
+        let closers = block.folded(b'}') & outside;
+        let commas = block.equal(b',') & outside;
+        let colons = block.equal(b':') & outside;
         let brackets = openers | closers;
         let scalars = outside & !(space | brackets | commas | colons);
 
+        // `[,` and `{"a":}` are faults, and so is `[1,]`.
         let items = (openers | commas).next_past(space, &mut self.item_due);
         let values = (colons | commas).next_past(space, &mut self.value_due);
         faults.add((items | values) & (commas | colons) | values & closers);
@@ -78,20 +83,21 @@ impl<M: Mask> Tokens<M> {
         let after_scalars = after_scalar_byte & !scalars;
         let ends = quotes & !inside | closers | after_scalars & space;
         let after_ends = ends.next_past(space & !after_scalars, &mut self.comma_due);
+        // `[1 2]` is a fault.
         faults.add((after_ends | after_scalars) & !(space | commas | colons | closers));
 
         if !(scalars | after_scalar_byte).is_empty() {
-            self.scalars.check(block, (scalars, scalars & !after_scalar_byte), place, faults);
+            self.scalars.check(block, scalars, scalars & !after_scalar_byte, bytes, at, faults);
         }
 
         // Only this last step waits for the brackets: in an object, items are keys.
         let mut was_in_object = self.frames.in_object();
-        let (changes, exit) = self.match_brackets(brackets, place, faults);
+        let (changes, exit) = self.match_brackets(brackets, bytes, at, faults);
         let in_object = cpu.prefix_xor(changes, &mut was_in_object) ^ changes;
         faults.add(items & in_object & !(closers | quoted_items));
         faults.add(after_quoted_items & in_object ^ colons);
-        let (keys, key_quotes) =
-            (inside & !past_items & in_object, (quoted_items | item_ends) & in_object);
+        let keys = inside & !past_items & in_object;
+        let key_quotes = (quoted_items | item_ends) & in_object;
         Seen { brackets, commas, keys, key_quotes, exit }
     }
 
@@ -100,12 +106,15 @@ impl<M: Mask> Tokens<M> {
     fn match_brackets(
         &mut self,
         brackets: M,
-        (bytes, at): (&[u8], usize),
+        bytes: &[u8],
+        at: usize,
         faults: &mut Faults<M>,
     ) -> (M, Option<usize>) {
-        let (mut changes, mut exit) = (M::Words::default(), None);
+        let mut changes = M::Words::default();
+        let mut exit = None;
         for bit in brackets.bits() {
-            let (before, bracket) = (self.frames, bytes[at + bit]);
+            let before = self.frames;
+            let bracket = bytes[at + bit];
             let fits = before.is_in(Container::of_bracket(bracket));
             let is_sound =
                 std::hint::select_unpredictable(opens(bracket), before < self.full, fits);

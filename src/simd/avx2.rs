@@ -68,7 +68,8 @@ impl Cpu for Avx2 {
     /// byte's index left by one, so four rounds bring its lowest three to the top.
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> Planes<Wide> {
-        let (mut spare, mut rows) = (None, [self.empty(); 8]);
+        let mut spare = None;
+        let mut rows = [self.empty(); 8];
         let start = padded::<256>(bytes, &mut spare).as_ptr().cast::<__m128i>();
         // SAFETY: `self` proves AVX2, and the 16 unaligned loads cover exactly the 256 bytes.
         unsafe {
@@ -115,7 +116,8 @@ impl Mask for Wide {
     #[inline(always)]
     fn with_full_words(self, chosen: u32) -> Self {
         static FULL: [[u64; 4]; 16] = {
-            let (mut table, mut cell) = ([[0; 4]; 16], 0);
+            let mut table = [[0; 4]; 16];
+            let mut cell = 0;
             while cell < 64 {
                 table[cell / 4][cell % 4] = (((cell / 4) >> (cell % 4)) as u64 & 1).wrapping_neg();
                 cell += 1;
@@ -183,7 +185,8 @@ impl Block<u64> for Bytes {
         fn bit(self, index: usize) -> u64 =
             mask!(self, |bytes| _mm256_sll_epi16(bytes, _mm_cvtsi32_si128(7 - index as i32)));
         fn folded(self, lower: u8) -> u64 = {
-            let (fold, lower) = (_mm256_set1_epi8(0x20), _mm256_set1_epi8(lower as i8));
+            let fold = _mm256_set1_epi8(0x20);
+            let lower = _mm256_set1_epi8(lower as i8);
             mask!(self, |bytes| _mm256_cmpeq_epi8(_mm256_or_si256(bytes, fold), lower))
         };
         fn non_ascii(self) -> u64 = mask!(self, |bytes| bytes);

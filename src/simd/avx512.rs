@@ -64,9 +64,11 @@ pub struct Wide(__m512i);
 
 /// The bytes `first`, `first + step` and so on, for use as indexes.
 const fn indexes(first: i8, step: i8) -> __m512i {
-    let (mut indexes, mut at) = ([0; 64], 0);
+    let mut indexes = [0; 64];
+    let mut at = 0;
     while at < 64 {
-        (indexes[at], at) = (first + step * at as i8, at + 1);
+        indexes[at] = first + step * at as i8;
+        at += 1;
     }
     // SAFETY: any 64 bytes are a vector.
     unsafe { transmute::<[i8; 64], __m512i>(indexes) }

@@ -103,7 +103,8 @@ pub trait Mask:
 
     #[inline(always)]
     fn last_before(self, bit: usize) -> Option<usize> {
-        let (words, index) = (self.words(), bit / 64 % Self::WORDS);
+        let words = self.words();
+        let index = bit / 64 % Self::WORDS;
         match words.as_ref()[index] & ((1 << (bit % 64)) - 1) {
             0 => (self & self.with_full_words((1 << index) - 1)).last_bit(),
             word => Some(64 * index + word.ilog2() as usize),
@@ -117,7 +118,7 @@ pub trait Mask:
     }
 }
 
-/// With room for a vector to be written past the last.
+/// The offsets of the bits of the widest mask, with room for a vector to be written past the last.
 pub type BitList = [u16; 512 + 32];
 
 /// The offsets of the set bits, lowest first.
@@ -139,7 +140,8 @@ impl<M: Mask> Iterator for Bits<M> {
             }
             let index = self.busy.trailing_zeros() as usize % M::WORDS;
             self.busy &= self.busy - 1;
-            (self.word, self.base) = (self.words.as_ref()[index], 64 * index);
+            self.word = self.words.as_ref()[index];
+            self.base = 64 * index;
         }
         let bit = self.word.trailing_zeros() as usize;
         self.word &= self.word.wrapping_sub(1);

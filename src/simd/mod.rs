@@ -69,10 +69,12 @@ pub struct Few([u8; 16]);
 
 impl Few {
     pub const fn of(mut bytes: &[u8]) -> Self {
+        // A byte that is not ASCII marks a free slot.
         let mut table = [0x80; 16];
         while let [byte, rest @ ..] = bytes {
             assert!(byte.is_ascii() && table[*byte as usize % 16] == 0x80);
-            (table[*byte as usize % 16], bytes) = (*byte, rest);
+            table[*byte as usize % 16] = *byte;
+            bytes = rest;
         }
         Self(table)
     }
@@ -101,7 +103,7 @@ enum Choice {
 }
 
 impl Backend {
-    /// Those that this CPU can run, from the portable reference to the fastest.
+    /// The back ends that this CPU can run, from the portable reference to the fastest.
     pub fn available() -> impl Iterator<Item = Self> {
         let choices = [
             Some(Choice::Portable),
@@ -129,8 +131,9 @@ impl Backend {
     /// `len` is how many bytes the kernel may read, which decides only how wide its masks are.
     #[inline]
     pub fn run<K: Kernel>(self, len: usize, kernel: K) -> K::Output {
-        match (self.0, len <= SHORT) {
-            // It stands in for the portable one, since each back end adds to the module's size.
+        let is_short = len <= SHORT;
+        match (self.0, is_short) {
+            // SIMD128 stands in for the portable one, since each back end adds to the module's size.
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             (Choice::Portable, _) => simd128::run(kernel),
             #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
@@ -186,10 +189,13 @@ mod tests {
         #[inline(always)]
         fn run<C: Cpu>(self, cpu: C) -> Self::Output {
             let mut found = Self::Output::default();
-            let (mut before, mut parity, mut carry) = (cpu.empty(), false, cpu.empty());
+            let mut before = cpu.empty();
+            let mut parity = false;
+            let mut carry = cpu.empty();
             for at in (0..self.0.len()).step_by(C::Mask::LEN) {
                 let block = cpu.load(&self.0[at..]);
-                let (quotes, digits) = (block.equal(b'"'), block.digits());
+                let quotes = block.equal(b'"');
+                let digits = block.digits();
                 let masks = [
                     quotes,
                     digits,

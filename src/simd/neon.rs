@@ -27,7 +27,8 @@ impl Cpu for Neon {
     /// Each load deals 64 bytes into four vectors, and parting even from odd makes that eight.
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> Planes<Wide> {
-        let (mut spare, mut columns) = (None, [self.empty(); 8]);
+        let mut spare = None;
+        let mut columns = [self.empty(); 8];
         let start = padded::<128>(bytes, &mut spare).as_ptr();
         // SAFETY: the target has NEON, and the two loads cover exactly the 128 bytes.
         unsafe {

@@ -3,11 +3,13 @@
 
 use super::Flags;
 use crate::scan::strings::Quoted;
+use crate::scan::utf8::{PUNCTUATION_START, REPLACEMENT_END, TAG_CHARACTER_START};
 use crate::simd::{Block, Few, Mask};
 
-/// They may start a tag, a note or a link, or end the `to=` of a routing header.
+/// These bytes may start a tag, a note or a link, or end the `to=` of a routing header.
 const MARKS: Few = Few::of(b"<(=");
-/// With `y`, what else a blank or a string that stands for the rest starts with.
+/// What else a blank, or a string that stands for the rest, starts with. `y` does too, but cannot
+/// share a [`Few`] with `Y`.
 const STARTS: Few = Few::of(b".$+_XY");
 
 /// What each pattern carries from one block into the next.
@@ -44,7 +46,9 @@ impl<M: Mask> Coarse<M> {
         let starts = first & (block.among(STARTS) | block.equal(b'y'));
         let dot = block.equal(b'.');
         let ellipses = dot.shift(&mut self.after_dot) & dot;
+        // `and 5 more`
         let more = block.equal(b' ').shift(&mut self.after_space) & block.equal(b'm');
+        // `YOUR_KEY`
         let capital = block.bit(6) & !block.bit(5);
         let low_line = block.equal(b'_');
         let shouts = capital.shift(&mut self.after_capital) & low_line
@@ -55,7 +59,9 @@ impl<M: Mask> Coarse<M> {
         let ends = inside.plus(flagged, &mut self.past_string) & quotes & !inside;
         let mut flags = Flags { ends, ..Flags::none(inside) };
         if !flagged.is_empty() {
-            let rare_letters = block.equal(0xE2) | block.equal(0xF3) | block.equal(0xBD);
+            let rare_letters = block.equal(PUNCTUATION_START)
+                | block.equal(TAG_CHARACTER_START)
+                | block.equal(REPLACEMENT_END);
             flags.oddities = (marks | rare_letters) & inside;
         }
         flags

@@ -4,6 +4,11 @@
 use super::Flags;
 use crate::scan::outline::{self, PAIRS};
 use crate::scan::strings::Quoted;
+use crate::scan::utf8::{
+    CYRILLIC_START, ELLIPSIS, FULL_WIDTH_PAREN_END, FULL_WIDTH_START, LEFT_TO_RIGHT_OVERRIDE,
+    LENTICULAR_END, PUNCTUATION_START, REPLACEMENT_END, RIGHT_TO_LEFT_OVERRIDE,
+    TAG_CHARACTER_START,
+};
 use crate::simd::{Block, Few, Mask};
 
 /// What a blank to fill in, or a string that stands for the rest, starts with.
@@ -44,7 +49,8 @@ impl<M: Mask> Fine<M> {
         let closes = quotes & !inside;
         let mut flags = Flags::none(inside);
         let may_have_lines = escapes.is_some() || quotes.is_empty();
-        if std::mem::replace(&mut self.is_in_lines, may_have_lines) || may_have_lines {
+        let was_in_lines = std::mem::replace(&mut self.is_in_lines, may_have_lines);
+        if was_in_lines || may_have_lines {
             flags = self.lines.next(block, quoted);
         }
         flags.oddities = flags.oddities | self.marks.next(block) & inside;
@@ -66,14 +72,14 @@ impl<M: Mask> Fine<M> {
 #[inline(always)]
 pub fn oddity_start(bytes: &[u8], flagged: usize) -> usize {
     match bytes[..=flagged] {
-        [.., 0xF3 | b'=' | b'(' | 0xBD] => flagged,
+        [.., TAG_CHARACTER_START | b'=' | b'(' | REPLACEMENT_END] => flagged,
         [.., b'\\', b'u' | b'b'] | [.., b'<', _] => flagged - 1,
         _ => flagged - 2,
     }
 }
 
-/// Finds tags, hidden characters and the [`PAIRS`]. Like the others, it holds what each of its
-/// patterns carries from one block into the next.
+/// Finds tags, hidden characters and the [`PAIRS`]. Like `Lines` and `Shapes`, it holds what
+/// each of its patterns carries from one block into the next.
 struct Marks<M> {
     shifts: [M; 3],
     pairs: [M; PAIRS.len()],
@@ -82,12 +88,16 @@ struct Marks<M> {
 impl<M: Mask> Marks<M> {
     #[inline(always)]
     fn next(&mut self, block: impl Block<M>) -> M {
-        let [after_angle, after_e2, after_e2_80] = &mut self.shifts;
-        let tags =
-            block.equal(b'<').shift(after_angle) & (block.among(TAG_STARTS) | block.equal(0xEF));
-        let overrides = (block.equal(0xE2).shift(after_e2) & block.equal(0x80)).shift(after_e2_80)
-            & (block.equal(0xAD) | block.equal(0xAE));
-        tags | overrides | block.equal(0xF3) | outline::pair_ends(block, &mut self.pairs)
+        let [after_angle, after_first_byte, after_second_byte] = &mut self.shifts;
+        let tags = block.equal(b'<').shift(after_angle)
+            & (block.among(TAG_STARTS) | block.equal(FULL_WIDTH_START));
+        let first_byte = block.equal(LEFT_TO_RIGHT_OVERRIDE[0]);
+        let second_byte =
+            first_byte.shift(after_first_byte) & block.equal(LEFT_TO_RIGHT_OVERRIDE[1]);
+        let overrides = second_byte.shift(after_second_byte)
+            & (block.equal(LEFT_TO_RIGHT_OVERRIDE[2]) | block.equal(RIGHT_TO_LEFT_OVERRIDE[2]));
+        let hidden = overrides | block.equal(TAG_CHARACTER_START);
+        tags | hidden | outline::pair_ends(block, &mut self.pairs)
     }
 }
 
@@ -105,7 +115,8 @@ impl<M: Mask> Lines<M> {
         let [past_indent, past_frame] = &mut self.sums;
         let text = quoted.inside & !quoted.quotes;
         let (escaping, escaped) = quoted.escapes_or_none();
-        let (dot, slash) = (block.equal(b'.'), block.equal(b'/'));
+        let dot = block.equal(b'.');
+        let slash = block.equal(b'/');
 
         let small = block.bit(6) & block.bit(5) & !block.non_ascii();
         let word_escapes = (escaped & block.among(LETTER_ESCAPES)).shift(after_letter)
@@ -131,8 +142,10 @@ impl<M: Mask> Lines<M> {
             | block.folded(b'k')
             | block.folded(b'y')
             | block.folded(b't');
+        let unframed_starts =
+            block.equal(b'[') | block.equal(PUNCTUATION_START) | escaped & block.equal(b'u');
         let notes = framed & (letters | block.non_ascii() | block.digits())
-            | line & (block.equal(b'[') | block.equal(0xE2) | escaped & block.equal(b'u'))
+            | line & unframed_starts
             | ((line | framed) & dot).shift(after_dot) & dot
             | (framed & escaping).shift(after_backslash) & block.equal(b'u');
 
@@ -159,26 +172,29 @@ impl<M: Mask> Shapes<M> {
         let [past_shout, past_trail] = &mut self.sums;
         let text = quoted.inside & !quoted.quotes;
         let (escaping, escaped) = quoted.escapes_or_none();
-        let (space, e2) = (block.equal(b' '), block.equal(0xE2));
+        let space = block.equal(b' ');
+        let punctuation = block.equal(PUNCTUATION_START);
 
         let first = (quoted.quotes & quoted.inside).shift(after_open) & text;
-        let others = block.equal(b'+') | block.equal(b'Y') | e2;
+        let others = block.equal(b'+') | block.equal(b'Y') | punctuation;
         let starts = first & (block.among(STARTS[0]) | block.among(STARTS[1]) | others);
+        // `and 5 more`
         let more =
             (space.shift(after_space) & block.equal(b'm')).shift(after_m) & block.equal(b'o');
         // `<tool_call|>`
         let tokens = block.equal(b'|').shift(after_bar) & block.equal(b'>');
 
-        let capital = block.bit(6) & !block.bit(5) & !block.non_ascii() | block.equal(0xD0);
+        let capital =
+            block.bit(6) & !block.bit(5) & !block.non_ascii() | block.equal(CYRILLIC_START);
         let loud = text & !first & !block.among(COMMON_SMALL_LETTERS);
         let shouted = (first & capital).next_past(loud, past_shout);
 
         // A note ends in a bracket, such as `）` or `】`, or in "truncated".
         let closers = block.among(CLOSERS)
-            | block.equal(0x89)
-            | block.equal(0x91)
+            | block.equal(FULL_WIDTH_PAREN_END)
+            | block.equal(LENTICULAR_END)
             | block.folded(b'e').shift(after_e) & block.folded(b'd');
-        let ellipsis = e2 | block.equal(0x80) | block.equal(0xA6);
+        let ellipsis = punctuation | block.equal(ELLIPSIS[1]) | block.equal(ELLIPSIS[2]);
         let trail = space | block.equal(b'.') | escaping | escaped & block.equal(b'n') | ellipsis;
         let noted = (closers & text).next_past(trail & text, past_trail);
 

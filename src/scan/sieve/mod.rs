@@ -114,7 +114,10 @@ impl<M: Mask> Sieve<M> {
     #[inline(always)]
     fn next<C: Cpu<Mask = M>>(&mut self, cpu: C, bytes: &[u8]) -> Option<Marked<M>> {
         let at = self.scanner.at;
-        let block = cpu.load(bytes.get(at..).filter(|rest| !rest.is_empty())?);
+        if at >= bytes.len() {
+            return None;
+        }
+        let block = cpu.load(&bytes[at..]);
         let (quoted, seen, fault) = self.scanner.check::<C, false>(cpu, block, bytes);
         if fault.is_some_and(|at| at < bytes.len())
             || seen.exit.is_some_and(|exit| exit + 1 < bytes.len())
@@ -122,11 +125,12 @@ impl<M: Mask> Sieve<M> {
             return None;
         }
         let mut structure = None;
-        if !(!quoted.inside | quoted.quotes).is_empty() {
+        if !quoted.is_within_one_string() {
             if !(seen.keys & (block.equal(b'\\') | block.equal(b'<'))).is_empty() {
                 return None;
             }
             structure = Some(Structure {
+                // Braces have bit 5, and square brackets do not.
                 members: seen.key_quotes | seen.brackets & block.bit(5),
                 joined_numbers: self.numbers.next(block, seen.commas),
                 opening_quotes: quoted.quotes & quoted.inside,
@@ -145,7 +149,7 @@ impl<M: Mask> Sieve<M> {
 #[derive(Clone, Copy)]
 struct Flags<M> {
     oddities: M,
-    /// The byte after each.
+    /// The byte after each such escape.
     word_escapes: M,
     notes: M,
     /// The closing quotes of the suspects.
@@ -153,7 +157,7 @@ struct Flags<M> {
 }
 
 impl<M: Mask> Flags<M> {
-    /// A mask can come only from another.
+    /// It takes `any` mask, since a new one can come only from another.
     #[inline(always)]
     fn none(any: M) -> Self {
         let empty = any.with_each_word(0);

@@ -25,7 +25,8 @@ impl<'a> Visits<'a> {
         marked: &Marked<M>,
         list: &mut BitList,
     ) -> Option<()> {
-        let (at, Flags { oddities, word_escapes, notes, ends }) = (marked.at, marked.flags);
+        let at = marked.at;
+        let Flags { oddities, word_escapes, notes, ends } = marked.flags;
         for bit in word_escapes.bits() {
             sifter.word_escape(at + bit - 2);
         }

@@ -4,10 +4,11 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use super::request::{Asked, with_request};
-use super::verdict::{Judged, Ruling};
-use super::{HeldText, Policy, Preview};
+use super::text::HeldText;
+use super::verdict::{Judged, OnRefusal, Outgoing, Ruling};
+use super::{Policy, Preview};
 use crate::calls::field::Field;
-use crate::calls::{Ending, RawCall};
+use crate::calls::{Call, Ending, RawCall, Response};
 use crate::json::Tree;
 use crate::outcome::{Error, Report, to_line};
 use crate::rule::Rule;
@@ -16,7 +17,7 @@ use crate::rule::Rule;
 pub struct AgentStep {
     asked: Asked,
     text: HeldText,
-    /// What the request's schemas are to be warned about.
+    /// Warnings about the request's schemas.
     pub warnings: Vec<String>,
 }
 
@@ -28,15 +29,16 @@ struct Conclusion {
     rulings: Vec<Ruling>,
     /// For a framework whose gate can answer a call itself.
     answers: Vec<Answer>,
-    /// For one whose gate cannot: the calls to run, or a stand-in. `None` ends the run.
+    /// For a framework whose gate cannot answer: the calls to run, or a stand-in. `None` ends the run.
     calls: Option<Vec<Sent>>,
-    /// Why not all of it passes.
+    /// Why the response does not pass, if it does not.
     refusal: Option<Report>,
 }
 
 /// A call as it goes into the history. It has feedback unless it may run.
 #[derive(Debug, Serialize)]
 struct Answer {
+    /// Its place among the calls that the framework handed over.
     origin: Option<usize>,
     name: String,
     arguments: String,
@@ -46,8 +48,10 @@ struct Answer {
     only_misfits: bool,
 }
 
+/// A call for the framework to run.
 #[derive(Debug, Serialize)]
 struct Sent {
+    /// Its place among the calls that the framework handed over.
     origin: Option<usize>,
     id: String,
     name: String,
@@ -92,31 +96,36 @@ impl AgentStep {
         let response = self.asked.options.judge(self.text.joined().as_str(), &calls, &ending)?;
         let judged = Judged::of(response, &self.asked)?;
         self.text.settle(&judged.change);
-        let response = &judged.response;
-        let is_approved = response.approved().is_some();
-        let answers = response.calls.iter().map(|call| Answer {
-            origin: call.origin(),
-            name: if is_approved { &call.name } else { &call.name_in_history }.clone(),
-            arguments: call.arguments_for_history().to_owned(),
-            feedback: (!is_approved).then(|| call.feedback().to_owned()),
-            verdict: call.report.verdict.name(),
-            only_misfits: call.report.objections.iter().map(|each| each.rule == Rule::Schema).min()
-                == Some(true),
-        });
-        let sent = judged.decision(&self.asked, true).ok().map(|decision| {
-            Vec::from_iter(decision.calls.into_iter().map(|call| Sent {
-                origin: call.envelope.origin,
-                id: call.id,
-                name: call.name,
-                arguments: call.arguments,
-            }))
-        });
+        let decision = judged.decision(&self.asked, OnRefusal::StandIn).ok();
         Ok(to_line(&Conclusion {
             text: self.text.take_released(),
-            answers: answers.collect(),
-            calls: sent,
+            answers: answers(&judged.response),
+            calls: decision.map(|decision| decision.calls.into_iter().map(Sent::of).collect()),
             refusal: judged.refusal().map(|ruling| ruling.report.clone()),
             rulings: judged.rulings,
         }))
     }
+}
+
+impl Sent {
+    fn of(Outgoing { id, name, arguments, envelope, .. }: Outgoing) -> Self {
+        Self { origin: envelope.origin, id, name, arguments }
+    }
+}
+
+fn answers(response: &Response) -> Vec<Answer> {
+    let is_approved = response.approved().is_some();
+    let answer = |call: &Call| Answer {
+        origin: call.origin(),
+        name: if is_approved { call.name.clone() } else { call.name_in_history.clone() },
+        arguments: call.arguments_for_history().to_owned(),
+        feedback: (!is_approved).then(|| call.feedback().to_owned()),
+        verdict: call.report.verdict.name(),
+        only_misfits: only_misfits(&call.report),
+    };
+    response.calls.iter().map(answer).collect()
+}
+
+fn only_misfits(Report { objections, .. }: &Report) -> bool {
+    !objections.is_empty() && objections.iter().all(|each| each.rule == Rule::Schema)
 }

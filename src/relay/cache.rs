@@ -4,25 +4,41 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
 
-use crate::json::{Kind, Tree, decode};
+use crate::json::{Kind, Node, Tree, decode};
 
 const MOST_ENTRIES: usize = 128;
 const MOST_BYTES: usize = 96 << 20;
 /// A compiled schema takes some tens of times the length of its JSON.
 const PER_BYTE: usize = 40;
 /// A short pattern can be large when compiled, as `\p{L}{1,100}` is. Each is put in the first of these
-/// classes that it fits: a limit on its program, and the memory that it then takes with its caches.
-const PATTERNS: [(usize, usize); 2] = [(16 << 10, 64 << 10), (256 << 10, 1 << 20)];
+/// classes that it fits.
+const PATTERN_CLASSES: [PatternClass; 2] = [
+    PatternClass { longest_program: 16 << 10, size: 64 << 10 },
+    PatternClass { longest_program: 256 << 10, size: 1 << 20 },
+];
+/// The size of a pattern that fits no class.
 const LARGEST_PATTERN: usize = 16 << 20;
 
-/// By the JSON of a definition.
+/// What was compiled from each definition, by the definition's JSON.
 #[derive(Debug)]
 pub struct Cache<T>(Mutex<Entries<T>>);
 
 #[derive(Debug)]
 struct Entries<T> {
-    /// Each with its size.
-    by_json: LruCache<String, (T, usize)>,
+    by_json: LruCache<String, Entry<T>>,
+    /// The sum of the entries' sizes.
+    size: usize,
+}
+
+#[derive(Debug)]
+struct Entry<T> {
+    compiled: T,
+    size: usize,
+}
+
+struct PatternClass {
+    longest_program: usize,
+    /// The memory that such a pattern takes, with its caches.
     size: usize,
 }
 
@@ -32,17 +48,20 @@ impl<T: Clone> Cache<T> {
     }
 
     pub fn get(&self, json: &str) -> Option<T> {
-        self.lock().by_json.get(json).map(|(compiled, _)| compiled.clone())
+        self.lock().by_json.get(json).map(|entry| entry.compiled.clone())
     }
 
-    /// The latest entry stays, whatever its size.
     pub fn put(&self, json: String, compiled: T) {
         let size = compiled_size(&json);
         let mut entries = self.lock();
         entries.size += size;
-        entries.size -= entries.by_json.put(json, (compiled, size)).map_or(0, |(_, size)| size);
-        while entries.by_json.len() > if entries.size > MOST_BYTES { 1 } else { MOST_ENTRIES } {
-            entries.size -= entries.by_json.pop_lru().map_or(0, |(_, (_, size))| size);
+        if let Some(replaced) = entries.by_json.put(json, Entry { compiled, size }) {
+            entries.size -= replaced.size;
+        }
+        while entries.is_overfull()
+            && let Some((_, oldest)) = entries.by_json.pop_lru()
+        {
+            entries.size -= oldest.size;
         }
     }
 
@@ -51,27 +70,44 @@ impl<T: Clone> Cache<T> {
     }
 }
 
+impl<T> Entries<T> {
+    /// The latest entry stays, whatever its size.
+    fn is_overfull(&self) -> bool {
+        let count = self.by_json.len();
+        count > MOST_ENTRIES || (count > 1 && self.size > MOST_BYTES)
+    }
+}
+
 fn compiled_size(json: &str) -> usize {
     let tree = Tree::new(json);
     let objects = tree.root().descendants().filter(|node| node.kind() == Kind::Object);
-    let patterns = objects.flat_map(|object| object.members()).flat_map(|(key, value)| {
-        match (&*decode(key.text()), value.kind()) {
-            ("pattern", Kind::String) => vec![value],
-            ("patternProperties", Kind::Object) => value.members().map(|(key, _)| key).collect(),
-            _ => Vec::new(),
-        }
-    });
+    let patterns = objects.flat_map(Node::members).flat_map(|(key, value)| patterns_in(key, value));
     let sizes = patterns.map(|pattern| pattern_size(&decode(pattern.text())));
     sizes.fold(json.len().saturating_mul(PER_BYTE), usize::saturating_add)
 }
 
+/// The patterns that one member of a schema has.
+fn patterns_in<'t>(key: Node, value: Node<'t>) -> Vec<Node<'t>> {
+    match (&*decode(key.text()), value.kind()) {
+        ("pattern", Kind::String) => vec![value],
+        ("patternProperties", Kind::Object) => value.members().map(|(key, _)| key).collect(),
+        _ => Vec::new(),
+    }
+}
+
 fn pattern_size(pattern: &str) -> usize {
     // A look-around is compiled as the group that it holds.
-    let groups = ["(?=", "(?!", "(?<=", "(?<!"].iter();
-    let plain = groups.fold(pattern.to_owned(), |pattern, group| pattern.replace(group, "(?:"));
-    let Ok(translated) = jsonschema_regex::to_rust_regex(&plain) else { return PATTERNS[0].1 };
-    let fits = |limit| regex::RegexBuilder::new(&translated).size_limit(limit).build().is_ok();
-    PATTERNS.iter().find(|&&(limit, _)| fits(limit)).map_or(LARGEST_PATTERN, |&(_, size)| size)
+    let mut plain = pattern.to_owned();
+    for look_around in ["(?=", "(?!", "(?<=", "(?<!"] {
+        plain = plain.replace(look_around, "(?:");
+    }
+    let Ok(translated) = jsonschema_regex::to_rust_regex(&plain) else {
+        return PATTERN_CLASSES[0].size;
+    };
+    let fits = |class: &&PatternClass| {
+        regex::RegexBuilder::new(&translated).size_limit(class.longest_program).build().is_ok()
+    };
+    PATTERN_CLASSES.iter().find(fits).map_or(LARGEST_PATTERN, |class| class.size)
 }
 
 #[cfg(test)]
@@ -80,7 +116,9 @@ mod tests {
 
     fn kept_of(count: usize, definition: impl Fn(usize) -> String) -> usize {
         let cache = Cache::new();
-        (0..count).for_each(|number| cache.put(definition(number), number));
+        for number in 0..count {
+            cache.put(definition(number), number);
+        }
         assert_eq!(cache.get(&definition(count - 1)), Some(count - 1));
         (0..count).filter(|&number| cache.get(&definition(number)).is_some()).count()
     }

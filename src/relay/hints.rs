@@ -1,4 +1,4 @@
-//! What the log says of things that are no verdict.
+//! Hints for the log, about what the proxy could not judge.
 
 use std::sync::atomic::Ordering;
 
@@ -25,15 +25,19 @@ pub fn on_text(response: &Response, asked: &Asked, policy: &Policy) -> Option<St
     }
 }
 
+/// True at most once for a policy, so that the log has the hint only once.
 fn is_first_call_as_text(response: &Response, asked: &Asked, policy: &Policy) -> bool {
     let has_call = || {
         let drafts = in_text::read(&response.text, &asked.options).drafts;
         drafts.iter().any(|draft| !draft.name.is_empty() && !draft.may_be_shown)
     };
-    !policy.settings.options.calls.in_text
+    let may_hide_call = !policy.settings.options.calls.in_text
         && response.calls.is_empty()
-        && asked.options.calls.tools.is_some()
-        && !policy.has_hinted_at_in_text.load(Ordering::Relaxed)
+        && asked.options.calls.tools.is_some();
+    // The first look at the flag only saves reading the text.
+    let has_hinted = &policy.has_hinted_at_in_text;
+    may_hide_call
+        && !has_hinted.load(Ordering::Relaxed)
         && has_call()
-        && !policy.has_hinted_at_in_text.swap(true, Ordering::Relaxed)
+        && !has_hinted.swap(true, Ordering::Relaxed)
 }

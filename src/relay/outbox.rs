@@ -11,8 +11,9 @@ pub enum Framing {
     /// Server-sent events.
     #[default]
     Events,
+    /// One line of JSON for each.
     Lines,
-    /// They are the items of one JSON array.
+    /// The events are the items of one JSON array.
     List,
 }
 
@@ -31,11 +32,11 @@ pub struct Outbox {
     pub framing: Framing,
     has_opened_list: bool,
     pub bytes: Vec<u8>,
-    /// These are no part of the message, so they go out even while its start waits.
+    /// Keep-alive bytes. They are no part of the message, so they go out even while its start waits.
     pub signs_of_life: Vec<u8>,
-    /// Something that may be a call was kept out of it.
+    /// Something that may be a call was kept out of `bytes`.
     pub has_withheld: bool,
-    /// It has had text or reasoning, so the message can no longer be taken back.
+    /// Text or reasoning has been written, so the message can no longer be taken back.
     pub has_spoken: bool,
 }
 
@@ -48,26 +49,27 @@ impl Outbox {
         self.json(&on_one_line(event));
     }
 
-    /// An event that is on one line.
+    /// Writes an event whose JSON is on one line already.
     pub fn json(&mut self, json: &str) {
         match self.framing {
             Framing::Events => self.write(&["data: ", json, "\n\n"]),
             Framing::Lines => self.write(&[json, "\n"]),
             Framing::List => {
-                let is_first = !std::mem::replace(&mut self.has_opened_list, true);
-                self.write(&[if is_first { "[" } else { ",\r\n" }, json]);
+                let lead = if self.has_opened_list { ",\r\n" } else { "[" };
+                self.has_opened_list = true;
+                self.write(&[lead, json]);
             }
         }
     }
 
-    /// No event follows.
+    /// Ends the stream.
     pub fn close(&mut self) {
         if self.framing == Framing::List {
             self.write(&[if self.has_opened_list { "]" } else { "[]" }]);
         }
     }
 
-    /// Under the name of its type.
+    /// Writes an event under the name of its type.
     pub fn named(&mut self, event: &Members) {
         if let Some(name) = event.text("type").filter(|name| !has_line_break(name)) {
             self.write(&["event: ", &name, "\n"]);
@@ -75,7 +77,7 @@ impl Outbox {
         self.data(event);
     }
 
-    /// An event that [`is_fit_to_copy`], as it came.
+    /// Writes an event that [`is_fit_to_copy`], as it came.
     pub fn copy(&mut self, name: &str, event: Field) {
         self.write(&["event: ", name, "\ndata: ", event.raw(), "\n\n"]);
     }
@@ -92,7 +94,9 @@ impl Outbox {
 
     pub fn write(&mut self, parts: &[&str]) {
         self.bytes.reserve(parts.iter().map(|part| part.len()).sum());
-        parts.iter().for_each(|part| self.bytes.extend_from_slice(part.as_bytes()));
+        for part in parts {
+            self.bytes.extend_from_slice(part.as_bytes());
+        }
     }
 }
 

@@ -10,13 +10,13 @@ use crate::json::{Kind, Node, Tree, decode};
 use crate::tools::{Tools, without_schema};
 use crate::verify::Schema;
 
-/// `serde_json` reads no deeper than a little more.
+/// How deep a definition is read. `serde_json` stops at 128 levels.
 const DEEPEST: usize = 120;
 
 /// The proxy's flags that concern the gate.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// Each request adds its tools. With `in_text`, calls in the text become real calls.
+    /// The options to which each request adds its tools. With `in_text`, calls in the text become real calls.
     pub options: Options,
     /// How many more times to ask, at most.
     pub retries: usize,
@@ -54,6 +54,7 @@ pub struct Policy {
     /// `None` is a definition that did not compile.
     tools: Cache<Option<Tools>>,
     schemas: Cache<Option<Schema>>,
+    /// The upstream has rejected `stream_options`, so no later request gets them.
     pub(super) rejects_usage: AtomicBool,
     pub(super) has_hinted_at_in_text: AtomicBool,
 }
@@ -77,17 +78,18 @@ impl Policy {
 
     /// A warning is given only when its definition is compiled, and so once.
     pub(super) fn tools(&self, json: String, warnings: &mut Vec<String>) -> Option<Tools> {
-        self.compiled(&self.tools, json, |json| {
-            let tools = Tools::compile_any(json.as_bytes(), None);
-            let tools = tools.map_err(|fault| warnings.push(without_schema(&fault))).ok()??;
-            warnings.extend_from_slice(tools.warnings());
-            Some(tools)
+        self.compiled(&self.tools, json, |json| match Tools::compile_any(json.as_bytes(), None) {
+            Ok(tools) => tools.inspect(|tools| warnings.extend_from_slice(tools.warnings())),
+            Err(fault) => {
+                warnings.push(without_schema(&fault));
+                None
+            }
         })
     }
 
     pub(super) fn schema(&self, json: String, warnings: &mut Vec<String>) -> Option<Schema> {
         self.compiled(&self.schemas, json, |json| {
-            Schema::new(json).map_err(|fault| warnings.push(without_schema(&fault))).ok()
+            Schema::new(json).inspect_err(|fault| warnings.push(without_schema(fault))).ok()
         })
     }
 
@@ -97,36 +99,38 @@ impl Policy {
         json: String,
         mut compile: impl FnMut(&str) -> Option<T>,
     ) -> Option<T> {
-        cache.get(&json).unwrap_or_else(|| {
-            let mut compiled = None;
-            (self.settings.aside)(&mut || {
-                compiled = match serde_json::from_str::<Value>(&json) {
-                    Ok(_) => compile(&json),
-                    Err(_) => compile(&readable(Tree::new(&json).root(), 0).to_string()),
-                };
-                cache.put(json.clone(), compiled.clone());
-            });
-            compiled
-        })
+        if let Some(cached) = cache.get(&json) {
+            return cached;
+        }
+        let mut compiled = None;
+        (self.settings.aside)(&mut || {
+            compiled = match serde_json::from_str::<Value>(&json) {
+                Ok(_) => compile(&json),
+                Err(_) => compile(&readable(Tree::new(&json).root(), 0).to_string()),
+            };
+            cache.put(json.clone(), compiled.clone());
+        });
+        compiled
     }
 }
 
-/// Valid JSON can hold half a character, a number past any float, or nesting past any parser. Such a
-/// part costs at most the schema that it stands in.
+/// The nearest value that `serde_json` can read. Valid JSON can hold half a character, a number past
+/// any float, or nesting past any parser, and such a part should cost at most its own schema.
 fn readable(node: Node, depth: usize) -> Value {
+    if depth > DEEPEST {
+        // The schema that takes anything.
+        return Value::Bool(true);
+    }
     let inner = |child| readable(child, depth + 1);
     match node.kind() {
-        _ if depth > DEEPEST => Value::Bool(true),
         Kind::Object => {
             node.members().map(|(key, value)| (decode(key.text()), inner(value))).collect()
         }
         Kind::Array => node.children().map(inner).collect(),
         Kind::String => decode(node.text()).into(),
-        _ => serde_json::from_str(node.text()).unwrap_or_else(|_| {
-            match node.text().starts_with('-') {
-                true => f64::MIN.into(),
-                false => f64::MAX.into(),
-            }
-        }),
+        _ => {
+            let nearest_float = if node.text().starts_with('-') { f64::MIN } else { f64::MAX };
+            serde_json::from_str(node.text()).unwrap_or(nearest_float.into())
+        }
     }
 }

@@ -22,9 +22,11 @@ pub struct Preview {
     options: Options,
     /// `None` once nothing more can go out before the verdict.
     live: Option<Live>,
+    /// The schema is the AI SDK's wrapper around a list.
     is_list: bool,
-    /// What has gone out, and the part of the live value that this stands for.
+    /// What has gone out.
     sent: String,
+    /// The start of the live value that `sent` stands for.
     read: String,
 }
 
@@ -49,26 +51,32 @@ impl Preview {
     /// Takes more of the model's text, and gives what may go out now.
     pub fn push(&mut self, text: &[u8]) -> &str {
         let Some(mut live) = self.live.take() else { return "" };
-        let (known, schema) = (self.sent.len(), self.options.verifier.schema.as_ref());
-        let (mut has_stray_key, mut is_closed) = (false, false);
+        let sent_before = self.sent.len();
+        let schema = self.options.verifier.schema.as_ref();
+        let mut has_stray_key = false;
+        let mut is_closed = false;
         let fed = live.feed(text, |event| match event {
             Event::Set { path, .. } => has_stray_key |= is_stray_key(path, schema),
             Event::Close { path } => is_closed |= path.is_empty(),
             _ => {}
         });
         let shown = live.shown();
-        if fed.is_err() || has_stray_key || !shown.starts_with(&self.read) {
+        let was_revised = !shown.starts_with(&self.read);
+        if fed.is_err() || has_stray_key || was_revised {
             return "";
         }
         if shown.starts_with('{') && self.is_list {
             while self.send_item(shown).is_some() {}
         } else if shown.starts_with('{') {
-            let end = shown.rfind('}').filter(|_| is_closed).unwrap_or(shown.len());
+            let last_closer = if is_closed { shown.rfind('}') } else { None };
+            let end = last_closer.unwrap_or(shown.len());
             self.read += shown.part(self.read.len()..end);
-            self.sent += shown.part(known..end);
+            self.sent += shown.part(sent_before..end);
         }
-        self.live = Some(live).filter(|_| !is_closed);
-        self.sent.part(known..)
+        if !is_closed {
+            self.live = Some(live);
+        }
+        self.sent.part(sent_before..)
     }
 
     /// What makes the text that has gone out read as `json`. `None` if nothing can.
@@ -78,21 +86,13 @@ impl Preview {
         }
         let closed = live::closed(&self.sent);
         let gated = crate::calls::field::parse(json.as_bytes())?;
-        let (old, new) = (Tree::new(&closed), gated.root());
+        let sent = Tree::new(&closed);
         if self.is_list {
-            return later_items(old.root(), new);
+            return later_items(sent.root(), gated.root());
         }
-        let mut sent: HashMap<_, _> =
-            old.root().members().map(|(key, value)| (decode(key.text()), value)).collect();
-        let mut rest = closed.part(self.sent.len()..closed.len() - 1).to_owned();
-        let mut separator = if sent.is_empty() { "" } else { "," };
-        for (key, value) in new.members() {
-            if sent.remove(&decode(key.text())).is_none_or(|old| old.text() != value.text()) {
-                rest.extend([separator, key.text(), ":", value.text()]);
-                separator = ",";
-            }
-        }
-        (sent.is_empty() && new.kind() == Kind::Object).then(|| rest + "}")
+        let members = changed_members(sent.root(), gated.root())?;
+        let inner_closers = closed.part(self.sent.len()..closed.len() - 1);
+        Some([inner_closers, &members, "}"].concat())
     }
 
     /// Sends the next item if it is whole, as the schema repairs it.
@@ -104,8 +104,11 @@ impl Preview {
         let (item, after) = rest.halves(values.byte_offset());
         let alone = [LIST_START, item, "]}"].concat();
         let repaired = self.options.repair(&alone).ok()?;
+        // An objection at `/elements`, such as too few items, says nothing about this item.
         let is_of_item = |path: &str| segments(path).count() > 1;
-        repaired.report().objections.iter().all(|each| !is_of_item(&each.path)).then_some(())?;
+        if repaired.report().objections.iter().any(|each| is_of_item(&each.path)) {
+            return None;
+        }
         let tree = Tree::new(repaired.json());
         let item = items(tree.root()).next()?.text();
         self.sent.extend([if self.sent.is_empty() { LIST_START } else { "," }, item]);
@@ -114,7 +117,8 @@ impl Preview {
     }
 }
 
-/// A key of the root that the schema may rename could not be taken back.
+/// Whether `path` is an undeclared key of the root. The schema may yet rename it, and a key that has
+/// gone out cannot be taken back.
 fn is_stray_key(path: &str, schema: Option<&Schema>) -> bool {
     let mut steps = segments(path);
     let (Some(key), None, Some(schema)) = (steps.next(), steps.next(), schema) else {
@@ -124,6 +128,24 @@ fn is_stray_key(path: &str, schema: Option<&Schema>) -> bool {
     !root.declares(&key) && !root.keys().is_empty()
 }
 
+/// The members to write after those of `old`, so that the object reads as `new`. `None` if `new` has
+/// lost a key, or is no object.
+fn changed_members(old: Node, new: Node) -> Option<String> {
+    let mut unmatched: HashMap<_, _> =
+        old.members().map(|(key, value)| (decode(key.text()), value)).collect();
+    let mut separator = if unmatched.is_empty() { "" } else { "," };
+    let mut members = String::new();
+    for (key, value) in new.members() {
+        let sent = unmatched.remove(&decode(key.text()));
+        if sent.is_none_or(|sent| sent.text() != value.text()) {
+            members.extend([separator, key.text(), ":", value.text()]);
+            separator = ",";
+        }
+    }
+    (unmatched.is_empty() && new.kind() == Kind::Object).then_some(members)
+}
+
+/// The items of `{"elements": [...]}`.
 fn items(wrapper: Node) -> impl Iterator<Item = Node> {
     wrapper.members().take(1).flat_map(|(_, list)| list.children())
 }

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::formats::chat;
+use super::outbox::{Framing, Outbox};
 use super::request::Asked;
+use super::route::Route;
 use super::verdict::Decision;
-use super::{Framing, Outbox, Route};
 use crate::calls::field::Field;
 use crate::calls::members::Members;
 use crate::calls::providers::detect::Event;
 use crate::provider::Provider;
 
-/// By the index of the choice.
+/// What the client gets for each choice, by its index.
 pub type Decisions = BTreeMap<u64, Decision>;
 
 pub struct Protocol {
@@ -21,7 +22,8 @@ pub struct Protocol {
     pub blank: &'static str,
     pub rewriter: fn(&Asked) -> Box<dyn Rewriter>,
     /// Writes a whole response out again.
-    pub rewrite_unstreamed: fn(Field, &Asked, &Decisions) -> Members,
+    pub rewrite_unstreamed: fn(Field, &Decisions) -> Members,
+    /// Writes an error of the proxy's own in this protocol's form.
     pub error: fn(&Fault) -> Members,
 }
 
@@ -30,15 +32,24 @@ pub trait Rewriter: Send {
     /// Sends the part of an event that need not wait. That is never a call.
     fn take(&mut self, event: &Event, out: &mut Outbox);
 
-    /// Sends what waited, and the calls that may go out. With `closes`, nothing is left open.
-    fn release(&mut self, decisions: &Decisions, closes: bool, out: &mut Outbox);
+    /// Sends what waited, and the calls that may go out.
+    fn release(&mut self, decisions: &Decisions, open_blocks: OpenBlocks, out: &mut Outbox);
 
+    /// Sends the last events, with the reason for the end.
     fn end(&mut self, decisions: &Decisions, out: &mut Outbox);
 
     fn keep_alive(&mut self, out: &mut Outbox);
 
     /// Sends `error`, which is the upstream's own or in the protocol's form.
     fn fail(&mut self, error: Members, out: &mut Outbox);
+}
+
+/// What becomes of the blocks that the upstream did not close.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OpenBlocks {
+    /// The proxy writes calls or an ending of its own, so the message must be well formed.
+    Close,
+    Leave,
 }
 
 /// An error of the proxy's own.
@@ -59,7 +70,7 @@ impl Fault {
         Self { status, cause: cause.into(), quotation: String::new(), is_refusal: false }
     }
 
-    /// Clients ask again after most other statuses, which would multiply our own retries.
+    /// Its status is 400. Clients ask again after most others, which would multiply our own retries.
     pub(super) fn refusal(cause: String) -> Self {
         Self { is_refusal: true, ..Self::new(400, cause) }
     }
@@ -72,13 +83,13 @@ impl Fault {
         format!("jmend: {}{}", self.cause, self.quotation)
     }
 
-    /// In the form of the route's protocol, or else in OpenAI's.
+    /// The error in the form of the route's protocol, or else in OpenAI's.
     pub fn body(&self, route: Option<Route>) -> Vec<u8> {
         let protocol = route.map_or(&chat::PROTOCOL, |route| route.protocol);
         (protocol.error)(self).to_json().into_bytes()
     }
 
-    /// OpenAI and Anthropic agree on the first.
+    /// The error's `type`. OpenAI and Anthropic differ only in their name for a fault `of_server`.
     pub(crate) fn kind(&self, of_server: &'static str) -> &'static str {
         if self.status < 500 { "invalid_request_error" } else { of_server }
     }

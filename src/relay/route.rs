@@ -2,26 +2,27 @@
 
 use super::formats::{chat, gemini, messages, ollama, responses};
 use super::outbox::Framing;
-use super::{Protocol, request};
+use super::protocol::Protocol;
+use super::request;
 use crate::calls::field::Field;
 
-/// What a path holds, what it ends in, and its protocol. All are in lower case.
-const ROUTES: [(&str, &str, &Protocol); 10] = [
-    ("", "/chat/completions", &chat::PROTOCOL),
-    ("", "/messages", &messages::PROTOCOL),
-    ("", "/responses", &responses::PROTOCOL),
-    ("", "/api/chat", &ollama::PROTOCOL),
-    ("", ":generatecontent", &gemini::PROTOCOL),
-    ("", STREAM_OF_GEMINI, &gemini::PROTOCOL),
-    ("/publishers/anthropic/", ":rawpredict", &messages::PROTOCOL),
-    ("/publishers/anthropic/", ":streamrawpredict", &messages::PROTOCOL),
-    ("/publishers/mistralai/", ":rawpredict", &chat::PROTOCOL),
-    ("/publishers/mistralai/", ":streamrawpredict", &chat::PROTOCOL),
+/// The paths are in lower case.
+const ROUTES: [Row; 10] = [
+    Row::ending_in("/chat/completions", &chat::PROTOCOL),
+    Row::ending_in("/messages", &messages::PROTOCOL),
+    Row::ending_in("/responses", &responses::PROTOCOL),
+    Row::ending_in("/api/chat", &ollama::PROTOCOL),
+    Row::ending_in(":generatecontent", &gemini::PROTOCOL),
+    Row::ending_in(STREAM_OF_GEMINI, &gemini::PROTOCOL),
+    Row::ending_in(":rawpredict", &messages::PROTOCOL).under("/publishers/anthropic/"),
+    Row::ending_in(":streamrawpredict", &messages::PROTOCOL).under("/publishers/anthropic/"),
+    Row::ending_in(":rawpredict", &chat::PROTOCOL).under("/publishers/mistralai/"),
+    Row::ending_in(":streamrawpredict", &chat::PROTOCOL).under("/publishers/mistralai/"),
 ];
 const STREAM_OF_GEMINI: &str = ":streamgeneratecontent";
 /// Google's Code Assist has Gemini's methods, with another envelope.
 const LOOK_ALIKES: [&str; 1] = ["/v1internal:"];
-/// How the paths end that take tools, and generate no call.
+/// The ends of the paths that take tools, but generate no call.
 const GENERATE_NOTHING: [&str; 12] = [
     "/count_tokens",
     "/count-tokens",
@@ -60,8 +61,7 @@ impl Route {
     pub fn of(target: &str) -> Option<Self> {
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         let path = as_servers_read(path);
-        let is_it = |(part, end, _): &(&str, &str, _)| path.ends_with(end) && path.contains(part);
-        let (_, end, protocol) = ROUTES.into_iter().find(is_it)?;
+        let Row { end, protocol, .. } = ROUTES.into_iter().find(|row| row.fits(&path))?;
         if generates_nothing(&path) || LOOK_ALIKES.iter().any(|part| path.contains(part)) {
             return None;
         }
@@ -87,20 +87,44 @@ impl Route {
     }
 }
 
-/// However a client spells it: in another case, with escapes, or with more slashes.
+/// The paths that speak one protocol.
+struct Row {
+    /// What a path must hold somewhere.
+    part: &'static str,
+    end: &'static str,
+    protocol: &'static Protocol,
+}
+
+impl Row {
+    const fn ending_in(end: &'static str, protocol: &'static Protocol) -> Self {
+        Self { part: "", end, protocol }
+    }
+
+    const fn under(self, part: &'static str) -> Self {
+        Self { part, ..self }
+    }
+
+    fn fits(&self, path: &str) -> bool {
+        path.ends_with(self.end) && path.contains(self.part)
+    }
+}
+
+/// One spelling for a path in any case, with escapes or with more slashes: `//Chat/./%43ompletions/`
+/// is `/chat/completions`.
 fn as_servers_read(path: &str) -> String {
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().to_lowercase();
     let segments = path.split('/').filter(|segment| !["", "."].contains(segment));
-    segments.fold(String::new(), |path, segment| path + "/" + segment)
+    segments.flat_map(|segment| ["/", segment]).collect()
 }
 
 fn generates_nothing(path: &str) -> bool {
     GENERATE_NOTHING.iter().any(|end| path.ends_with(end))
 }
 
+/// Whether `part`, or something at most `depth` levels inside it, has a list with a tool.
 fn offers_tools(part: Field, depth: usize) -> bool {
     let is_tool = |item: Field| item.members().next().is_some();
     let mut inner = part.members().map(|(_, value)| value).chain(part.items());
     TOOL_LISTS.iter().any(|key| part.get(key).items().any(is_tool))
-        || depth > 0 && inner.any(|inner| offers_tools(inner, depth - 1))
+        || (depth > 0 && inner.any(|inner| offers_tools(inner, depth - 1)))
 }

@@ -14,10 +14,13 @@ use crate::tools::names::LONGEST_NAME;
 pub const STAND_IN: &str = "jmend_refused";
 /// After this many in a row, the model is not going to learn, and the next refusal ends the run.
 pub const MOST_REFUSED_TURNS: usize = 3;
-/// With no gate, an agent would answer a call that only misfits its schema as often as it came.
+/// The same for calls that only misfit their schemas. With no gate, an agent would answer any number.
 const MOST_MISFITS: usize = 20;
 
-/// The clients that need another form than the first, by how their `User-Agent` starts.
+/// What a stand-in keeps of the envelope of the call whose place it takes: its id and its signature.
+const KEPT_FIELDS: [&str; 3] = ["extra_content", "id", "thoughtSignature"];
+
+/// The clients that need another form than the usual one, by how their `User-Agent` starts.
 const CLIENTS: [(&str, Form); 1] = [
     // The OpenAI Agents SDK raises on an unknown tool.
     ("Agents/Python", Form::UnreadableArguments { unparsed_tools: "transfer_to_" }),
@@ -25,10 +28,11 @@ const CLIENTS: [(&str, Form); 1] = [
 
 #[derive(Clone, Copy)]
 pub enum Form {
+    /// The usual form: a call to a tool such as `jmend_refused_cut_off_write_less`.
     UnknownTool,
     /// A call to a listed tool, whose arguments are the usual stand-in's name and then its JSON.
     UnreadableArguments {
-        /// How the names of the tools start that the client runs without reading their arguments.
+        /// The client runs a tool whose name starts with this without reading its arguments.
         unparsed_tools: &'static str,
     },
 }
@@ -44,7 +48,7 @@ impl Form {
 pub struct Usual<'a> {
     pub name: &'a str,
     pub arguments: &'a str,
-    /// As JSON.
+    /// A JSON string.
     pub feedback: String,
 }
 
@@ -52,123 +56,146 @@ pub struct Usual<'a> {
 pub fn as_usual(written: &str) -> Option<Usual<'_>> {
     let (name, arguments) = written.split_once(' ')?;
     let tree = parse(arguments.as_bytes())?;
-    let feedback = Some(Field::new(tree.root()).get("feedback")).filter(|text| text.is_string())?;
-    Some(Usual { name, arguments, feedback: feedback.raw().to_owned() })
+    let feedback = Field::new(tree.root()).get("feedback");
+    feedback.is_string().then(|| Usual { name, arguments, feedback: feedback.raw().to_owned() })
 }
 
+/// Whether the history ends in so many stand-ins that this refusal ends the run.
 pub fn is_stuck(asked: &Asked, ruling: &Ruling) -> bool {
     let objections = &ruling.report.objections;
     let is_misfit = |each: &Diagnostic| matches!(each.rule, Rule::Schema | Rule::UnknownTool);
     let only_misfits = !objections.is_empty() && objections.iter().all(is_misfit);
-    asked.stand_ins >= if only_misfits { MOST_MISFITS } else { MOST_REFUSED_TURNS }
+    let most_turns = if only_misfits { MOST_MISFITS } else { MOST_REFUSED_TURNS };
+    asked.stand_ins >= most_turns
 }
 
 /// What goes out for a response that is refused for `ruling`.
 pub fn calls(response: &Response, ruling: &Ruling, is_cut: bool, asked: &Asked) -> Vec<Outgoing> {
-    let (tool, report) = (ruling.tool.as_deref().unwrap_or_default(), &ruling.report);
-    let feedback = report.feedback.as_deref().unwrap_or_default();
-    let name = name(report.objections.first(), is_cut);
-    let arguments = object("tool", tool).with_text("feedback", feedback).to_json();
-    let (name, arguments) = match listed_tool(tool, asked) {
-        Some(listed) => (listed.to_owned(), format!("{name} {arguments}")),
-        None => (name, arguments),
-    };
-    // It has the ids of the call whose place it takes, and any signature.
-    let in_place_of = |call: Option<&Call>| {
-        let call = call.filter(|call| !call.envelope.is_foreign);
-        let fields = call
-            .map(|call| call.envelope.fields.only(&["extra_content", "id", "thoughtSignature"]));
-        Outgoing {
-            id: call.and_then(|call| call.id.clone()).unwrap_or_else(|| asked.new_id()),
-            is_id_made: call.is_none_or(|call| call.id.is_none()),
-            name: name.clone(),
-            namespace: None,
-            arguments: arguments.clone(),
-            envelope: Envelope {
-                fields: fields.unwrap_or_default(),
-                place: call.and_then(|call| call.envelope.place),
-                is_legacy: asked.is_legacy,
-                ..Envelope::default()
-            },
+    let tool = ruling.tool.as_deref().unwrap_or_default();
+    let feedback = ruling.report.feedback.as_deref().unwrap_or_default();
+    let mut name = if is_cut { name_from("cut off write less") } else { name_for(ruling) };
+    let mut arguments = object("tool", tool).with_text("feedback", feedback).to_json();
+    if let Some(listed) = listed_tool(tool, asked) {
+        arguments = format!("{name} {arguments}");
+        name = listed.to_owned();
+    }
+    let mut stand_ins = vec![in_place_of(response.calls.first(), &name, &arguments, asked)];
+    for (before, call) in response.calls.iter().zip(response.calls.iter().skip(1)) {
+        if needs_its_own(call, before, asked) {
+            stand_ins.push(in_place_of(Some(call), &name, &arguments, asked));
         }
-    };
-    let later = response.calls.windows(2).filter(|pair| needs_its_own(&pair[1], &pair[0], asked));
-    let replaced = [response.calls.first()].into_iter().chain(later.map(<[Call]>::last));
-    replaced.map(in_place_of).collect()
+    }
+    stand_ins
 }
 
-/// A server that stores the response wants an answer to each call, and reasoning points to the call
-/// that follows it.
+/// A stand-in with the ids and the signature of `call`, if that is a function's.
+fn in_place_of(call: Option<&Call>, name: &str, arguments: &str, asked: &Asked) -> Outgoing {
+    let call = call.filter(|call| !call.envelope.is_foreign);
+    let id = call.and_then(|call| call.id.clone());
+    let mut envelope = Envelope { is_legacy: asked.is_legacy, ..Envelope::default() };
+    if let Some(call) = call {
+        envelope.fields = call.envelope.fields.only(&KEPT_FIELDS);
+        envelope.place = call.envelope.place;
+    }
+    Outgoing {
+        is_id_made: id.is_none(),
+        id: id.unwrap_or_else(|| asked.new_id()),
+        name: name.to_owned(),
+        namespace: None,
+        arguments: arguments.to_owned(),
+        envelope,
+    }
+}
+
+/// Whether a call after the first needs a stand-in too. A server that stores the response wants an
+/// answer to each call, and reasoning points to the call that follows it.
 fn needs_its_own(call: &Call, before: &Call, asked: &Asked) -> bool {
+    let is_known_to_server = call.id.is_some() && call.id != before.id && !call.is_in_text;
     let follows_other_item = call.envelope.place != before.envelope.place
         && call.envelope.fields.is_of_type("function_call");
-    call.id.is_some()
-        && call.id != before.id
-        && !call.is_in_text
-        && (asked.may_be_stored || follows_other_item)
+    is_known_to_server && (asked.may_be_stored || follows_other_item)
 }
 
-/// The tool to name, for a client that takes no unknown one.
+/// The tool to name, for a client that takes no unknown one. The `refused` tool comes first.
 fn listed_tool<'a>(refused: &str, asked: &'a Asked) -> Option<&'a str> {
     let Form::UnreadableArguments { unparsed_tools } = asked.form_of_stand_in else { return None };
     let functions = asked.options.calls.tools.as_ref()?.functions();
+    // A name with a dot may have a namespace, and a stand-in has none.
     let mut fit = functions.filter(|name| !name.starts_with(unparsed_tools) && !name.contains('.'));
     fit.clone().find(|&name| name == refused).or_else(|| fit.next())
 }
 
-/// Some agents show the model only the name.
-fn name(objection: Option<&Diagnostic>, is_cut: bool) -> String {
-    let why = match objection {
-        _ if is_cut => "cut off write less".to_owned(),
-        None => "no json arguments".to_owned(),
-        Some(Diagnostic { rule, path, .. }) => {
-            let what = if *rule == Rule::Schema { "arguments do not fit" } else { rule.name() };
-            if path.is_empty() { what.to_owned() } else { format!("{what} at {path}") }
-        }
+/// The name says what is wrong, since some agents show the model nothing else.
+fn name_for(ruling: &Ruling) -> String {
+    let Some(Diagnostic { rule, path, .. }) = ruling.report.objections.first() else {
+        return name_from("no json arguments");
     };
+    let what = if *rule == Rule::Schema { "arguments do not fit" } else { rule.name() };
+    if path.is_empty() { name_from(what) } else { name_from(&format!("{what} at {path}")) }
+}
+
+/// `cut-off at /path` gives `jmend_refused_cut_off_at_path`.
+fn name_from(why: &str) -> String {
     let words =
         why.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut name = words.fold(STAND_IN.to_owned(), |name, word| name + "_" + word);
+    let mut name = STAND_IN.to_owned();
+    name.extend(words.flat_map(|word| ["_", word]));
     name.truncate(LONGEST_NAME);
     name
 }
 
 /// Counts the turns with a stand-in, back to any other call or to new words from the user.
 pub fn turns_at_end(history: &[Field]) -> usize {
-    let (mut turns, mut is_counted) = (0, false);
+    let mut turns = 0;
+    let mut is_turn_counted = false;
     for &item in history.iter().rev() {
-        let parts = || item.get("content").or(item.get("parts")).items().chain([item]);
-        let is_result = |part: Field| {
-            ["tool_result", "function_call_output"].contains(&&*part.get("type").str())
-                || part.get("role").str() == "tool"
-                || part.get("functionResponse").exists()
-        };
-        if parts().any(is_result) {
-            is_counted = false;
+        if parts_of(item).any(is_result) {
+            is_turn_counted = false;
         } else if item.get("role").str() == "user" {
             break;
         }
-        let blocks = parts()
-            .filter(|part| ["tool_use", "function_call"].contains(&&*part.get("type").str()));
-        let functions = item.get("tool_calls").items().map(|call| call.get("function"));
-        let calls = blocks.chain(functions).chain(parts().map(|part| part.get("function_call")));
-        for call in calls.filter(|call| call.exists()) {
+        for call in calls_in(item) {
             if !is_stand_in(call) {
                 return turns;
             }
-            turns += usize::from(!std::mem::replace(&mut is_counted, true));
+            if !is_turn_counted {
+                turns += 1;
+                is_turn_counted = true;
+            }
         }
-        // Only in Responses is each call of a turn an item of its own.
-        is_counted &= !item.get("role").exists();
+        // A message is a whole turn. Only in Responses is each call an item of its own, with no role.
+        if item.get("role").exists() {
+            is_turn_counted = false;
+        }
     }
     turns
 }
 
+/// The parts of an item of the history, and the item itself.
+fn parts_of(item: Field) -> impl Iterator<Item = Field> {
+    item.get("content").or(item.get("parts")).items().chain([item])
+}
+
+fn is_result(part: Field) -> bool {
+    matches!(&*part.get("type").str(), "tool_result" | "function_call_output")
+        || part.get("role").str() == "tool"
+        || part.get("functionResponse").exists()
+}
+
+/// The calls in an item of the history, in any protocol's form.
+fn calls_in(item: Field) -> impl Iterator<Item = Field> {
+    let blocks = parts_of(item)
+        .filter(|part| matches!(&*part.get("type").str(), "tool_use" | "function_call"));
+    let listed = item.get("tool_calls").items().map(|call| call.get("function"));
+    let nested = parts_of(item).map(|part| part.get("function_call"));
+    blocks.chain(listed).chain(nested).filter(|call| call.exists())
+}
+
 fn is_stand_in(call: Field) -> bool {
-    let (name, arguments) = (call.get("name").str(), call.get("arguments").or(call.get("input")));
+    let name = call.get("name").str();
+    let arguments = call.get("arguments").or(call.get("input")).raw();
     // OpenCode files a call to an unknown tool under this name.
-    let is_filed = name == "invalid" && arguments.raw().contains(STAND_IN);
-    name.starts_with(STAND_IN)
-        || is_filed
-        || arguments.raw().trim_start_matches('"').starts_with(STAND_IN)
+    let is_filed = name == "invalid" && arguments.contains(STAND_IN);
+    let has_unreadable_arguments = arguments.trim_start_matches('"').starts_with(STAND_IN);
+    name.starts_with(STAND_IN) || is_filed || has_unreadable_arguments
 }

@@ -9,11 +9,27 @@ use crate::calls::joined::Joined;
 use crate::gate::Options;
 use crate::text::Slice;
 
+/// The text of one choice so far.
+pub struct HeldText {
+    hold: Hold,
+    text: Joined,
+    /// Looks for calls. It is made with the first text, since many replies have none.
+    follower: Option<Box<Follower>>,
+    /// The text before here may go out.
+    released: usize,
+    /// The text before here has gone out through `take_released`.
+    taken: usize,
+    /// The spans that the verdict has taken out.
+    removed: Vec<Range<usize>>,
+    /// What goes out, once, in place of the text that waited.
+    replacement: Option<String>,
+}
+
 /// Which text waits for the end signal.
 #[derive(Clone)]
 pub enum Hold {
     Nothing,
-    /// All from the first call on, and an end that may start one.
+    /// All from the first call on, and an end that may start one, such as `<tool_c`.
     Calls(Arc<Options>),
     All,
 }
@@ -22,7 +38,7 @@ pub enum Hold {
 #[derive(Clone)]
 pub enum Change {
     Nothing,
-    /// Those that these options find.
+    /// Takes out the calls that these options find.
     RemoveCalls(Arc<Options>),
     Replace(String),
 }
@@ -31,19 +47,6 @@ impl Change {
     pub fn is_nothing(&self) -> bool {
         matches!(self, Self::Nothing)
     }
-}
-
-pub struct HeldText {
-    hold: Hold,
-    text: Joined,
-    /// It is made with the first text, since many replies have none.
-    follower: Option<Box<Follower>>,
-    /// The text before here may go out.
-    released: usize,
-    /// The text before here has gone out through `take_released`.
-    taken: usize,
-    removed: Vec<Range<usize>>,
-    replacement: Option<String>,
 }
 
 impl HeldText {
@@ -75,7 +78,7 @@ impl HeldText {
         self.released == self.len()
     }
 
-    /// Adds a JSON string, and gives its place.
+    /// Adds a JSON string, and gives its span in the text.
     pub fn push(&mut self, fragment: Field) -> Range<usize> {
         let start = self.len();
         self.text.push(fragment);
@@ -85,14 +88,15 @@ impl HeldText {
             Hold::Calls(options) if text.len() > start => {
                 let follower = self.follower.get_or_insert_default();
                 follower.follow(text, options);
-                let plain =
+                let plain_until =
                     follower.undecided_from().min(follower.calls_from().unwrap_or(usize::MAX));
-                // No server takes a text of only white space back.
-                if self.released > 0 || !text.part(..plain).trim_start().is_empty() {
-                    self.released = self.released.max(plain);
+                // White space waits for words, since no server takes it back alone in a history.
+                if self.released > 0 || !text.part(..plain_until).trim_start().is_empty() {
+                    self.released = self.released.max(plain_until);
                 }
                 if follower.has_call() {
-                    (self.hold, self.follower) = (Hold::All, None);
+                    self.hold = Hold::All;
+                    self.follower = None;
                 }
             }
             _ => {}
@@ -100,37 +104,42 @@ impl HeldText {
         start..self.len()
     }
 
-    /// Lets all the rest go.
+    /// Releases all the text that has waited, with the verdict's `change`.
     pub fn settle(&mut self, change: &Change) {
-        let (text, all) = (self.text.as_str(), self.released..self.len());
+        let held = self.released..self.len();
+        self.released = held.end;
+        if held.is_empty() {
+            return;
+        }
         match change {
-            _ if all.is_empty() => {}
             Change::Nothing => {}
             Change::Replace(new) => {
-                self.removed.push(all);
+                self.removed.push(held);
                 self.replacement = Some(new.clone());
             }
             Change::RemoveCalls(options) => {
-                let markup = in_text::read(text, options).spans_of_calls(all.start);
+                let text = self.text.as_str();
+                let markup = in_text::read(text, options).spans_of_calls(held.start);
                 let is_emptied =
-                    in_text::without_markup(text, all.clone(), &markup).trim().is_empty();
-                self.removed = if is_emptied { vec![all] } else { markup };
+                    in_text::without_markup(text, held.clone(), &markup).trim().is_empty();
+                self.removed = if is_emptied { vec![held] } else { markup };
             }
         }
-        self.released = self.len();
     }
 
     /// Takes off the start of `span` what may go out, and gives that as the client is to see it.
     pub fn take(&mut self, span: &mut Range<usize>) -> String {
         let taken = span.start..self.released.clamp(span.start, span.end);
         span.start = taken.end;
-        match self.replacement.take_if(|_| !taken.is_empty()) {
-            Some(replacement) => replacement,
-            None => in_text::without_markup(self.text.as_str(), taken, &self.removed),
+        if !taken.is_empty()
+            && let Some(replacement) = self.replacement.take()
+        {
+            return replacement;
         }
+        in_text::without_markup(self.text.as_str(), taken, &self.removed)
     }
 
-    /// For a text that is in no blocks: all that may go out, and has not.
+    /// All that may go out and has not yet, for a format whose text is not in blocks.
     pub fn take_released(&mut self) -> String {
         let mut unsent = self.taken..self.len();
         let released = self.take(&mut unsent);

@@ -1,5 +1,5 @@
-//! For formats whose message is a list of blocks. All that follows something held waits behind it, so
-//! the order stays, and the client's indexes have no gaps.
+//! Queues the events of a format whose message is a list of blocks. All that follows something held
+//! waits behind it, so the order stays, and the client's indexes have no gaps.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -13,16 +13,17 @@ use crate::text::Slice;
 pub struct Timeline {
     text: HeldText,
     queue: VecDeque<Entry>,
-    /// Without the calls.
+    /// The blocks that are no calls. A block's number is its place here.
     blocks: Vec<Block>,
-    /// How many indexes the client has had.
-    indexes: usize,
+    /// The client's index for the next block or call that goes out.
+    next_index: usize,
     /// The client has had more than empty text.
     pub has_spoken: bool,
 }
 
 #[derive(Default)]
 struct Block {
+    /// The client's index for it, once it has begun to go out.
     index: Option<usize>,
     /// The events of a block that may prove to hold nothing but calls, and then is not sent at all.
     unsent: Option<Vec<Members>>,
@@ -31,10 +32,30 @@ struct Block {
     is_closed: bool,
 }
 
+impl Block {
+    /// At the block's end: it had text, but none was left to send, as when all of it was a call.
+    fn is_emptied(&self) -> bool {
+        self.has_had_text && self.unsent.is_some()
+    }
+}
+
 enum Entry {
-    Event(Option<usize>, Members),
-    Text(usize, Members, Range<usize>),
-    Close(usize, Members),
+    /// An event that belongs to no block.
+    Loose(Members),
+    Event {
+        block: usize,
+        event: Members,
+    },
+    Text {
+        block: usize,
+        event: Members,
+        span: Range<usize>,
+    },
+    Close {
+        block: usize,
+        event: Members,
+    },
+    /// The place of a call, which waits for the verdict.
     Call,
 }
 
@@ -62,19 +83,24 @@ pub enum Ready {
 impl Timeline {
     pub fn new(hold: &Hold) -> Self {
         let text = HeldText::new(hold);
-        Self { text, queue: VecDeque::new(), blocks: Vec::new(), indexes: 0, has_spoken: false }
+        Self { text, queue: VecDeque::new(), blocks: Vec::new(), next_index: 0, has_spoken: false }
     }
 
-    /// Gives the block's number.
+    /// Starts a block with `event`, and gives the block's number.
     pub fn open(&mut self, event: Members, is_text: bool) -> usize {
+        let block = self.blocks.len();
         let unsent = (is_text && self.text.may_hold()).then(Vec::new);
         self.blocks.push(Block { unsent, is_text, ..Block::default() });
-        self.add(Some(self.blocks.len() - 1), event);
-        self.blocks.len() - 1
+        self.add(block, event);
+        block
     }
 
-    pub fn add(&mut self, block: Option<usize>, event: Members) {
-        self.queue.push_back(Entry::Event(block, event));
+    pub fn add(&mut self, block: usize, event: Members) {
+        self.queue.push_back(Entry::Event { block, event });
+    }
+
+    pub fn add_loose(&mut self, event: Members) {
+        self.queue.push_back(Entry::Loose(event));
     }
 
     pub fn add_text(&mut self, block: usize, event: Members, fragment: Field) {
@@ -82,19 +108,20 @@ impl Timeline {
         self.queue_text(block, event, span);
     }
 
-    /// The client's index for `block`, if nothing waits and its next text may be [`passed`](Self::passed).
+    /// The client's index for `block`, if nothing waits and its next event may skip the queue.
     pub fn free_index(&self, block: usize) -> Option<usize> {
-        self.blocks[block].index.filter(|_| self.queue.is_empty() && self.has_spoken)
+        if self.queue.is_empty() && self.has_spoken { self.blocks[block].index } else { None }
     }
 
     /// Adds text, and says whether its event may go out as it came. If not, `event` is kept for it.
-    pub fn passed(
+    pub fn pass_text(
         &mut self,
         block: usize,
         fragment: Field,
         event: impl FnOnce() -> Members,
     ) -> bool {
         let span = self.text.push(fragment);
+        // Half of a surrogate pair waits for the other half.
         let is_whole = self.text.joined().as_str().part(span.clone()) == fragment.str();
         let passes = is_whole && self.text.is_all_released();
         if !passes {
@@ -103,22 +130,24 @@ impl Timeline {
         passes
     }
 
+    /// Text that goes on in the same part of the same block joins the entry before it.
     fn queue_text(&mut self, block: usize, event: Members, span: Range<usize>) {
         self.blocks[block].has_had_text |= !span.is_empty();
-        let part = |event: &Members| event.get("content_index").map(str::to_owned);
-        match self.queue.back_mut() {
-            Some(Entry::Text(last, earlier, held))
-                if *last == block && part(earlier) == part(&event) =>
-            {
-                held.end = span.end
-            }
-            _ => self.queue.push_back(Entry::Text(block, event, span)),
+        if let Some(Entry::Text { block: last_block, event: earlier, span: held }) =
+            self.queue.back_mut()
+            && *last_block == block
+            && earlier.get("content_index") == event.get("content_index")
+        {
+            held.end = span.end;
+        } else {
+            self.queue.push_back(Entry::Text { block, event, span });
         }
     }
 
     pub fn close(&mut self, block: usize, event: Members) {
-        if !std::mem::replace(&mut self.blocks[block].is_closed, true) {
-            self.queue.push_back(Entry::Close(block, event));
+        if !self.blocks[block].is_closed {
+            self.blocks[block].is_closed = true;
+            self.queue.push_back(Entry::Close { block, event });
         }
     }
 
@@ -126,23 +155,28 @@ impl Timeline {
         self.queue.push_back(Entry::Call);
     }
 
-    pub fn open_blocks(&self) -> Vec<usize> {
-        (0..self.blocks.len()).filter(|&block| !self.blocks[block].is_closed).collect()
+    /// Closes each block that is still open, with a copy of `event`.
+    pub fn close_all(&mut self, event: &Members) {
+        for block in 0..self.blocks.len() {
+            self.close(block, event.clone());
+        }
     }
 
     /// All that may go out now. With the `decision`, that is everything.
     pub fn ready(&mut self, decision: Option<&Decision>) -> Vec<Ready> {
-        decision.inspect(|decision| self.text.settle(&decision.change));
+        if let Some(decision) = decision {
+            self.text.settle(&decision.change);
+        }
         let mut calls = decision.into_iter().flat_map(|decision| decision.calls.iter().cloned());
         let mut ready = Vec::new();
         while let Some(entry) = self.queue.pop_front() {
             match entry {
-                Entry::Event(None, event) => ready.push(Ready::Loose(event)),
-                Entry::Event(Some(block), event) => match &mut self.blocks[block].unsent {
+                Entry::Loose(event) => ready.push(Ready::Loose(event)),
+                Entry::Event { block, event } => match &mut self.blocks[block].unsent {
                     Some(unsent) => unsent.push(event),
                     None => self.send(block, event, &mut ready),
                 },
-                Entry::Text(block, event, mut span) => {
+                Entry::Text { block, event, mut span } => {
                     let text = self.text.take(&mut span);
                     self.has_spoken |= !text.trim_start().is_empty();
                     if !text.is_empty() {
@@ -150,13 +184,15 @@ impl Timeline {
                         ready.push(Ready::Text { block, index, event: event.clone(), text });
                     }
                     if !span.is_empty() {
-                        self.queue.push_front(Entry::Text(block, event, span));
+                        self.queue.push_front(Entry::Text { block, event, span });
                         break;
                     }
                 }
-                Entry::Close(block, _)
-                    if self.blocks[block].unsent.is_some() && self.blocks[block].has_had_text => {}
-                Entry::Close(block, event) => self.send(block, event, &mut ready),
+                Entry::Close { block, event } => {
+                    if !self.blocks[block].is_emptied() {
+                        self.send(block, event, &mut ready);
+                    }
+                }
                 Entry::Call if decision.is_none() => {
                     self.queue.push_front(Entry::Call);
                     break;
@@ -169,8 +205,9 @@ impl Timeline {
     }
 
     fn call(&mut self, call: Outgoing) -> Ready {
-        self.indexes += 1;
-        Ready::Call { index: self.indexes - 1, call }
+        let index = self.next_index;
+        self.next_index += 1;
+        Ready::Call { index, call }
     }
 
     fn send(&mut self, block: usize, event: Members, ready: &mut Vec<Ready>) {
@@ -178,16 +215,15 @@ impl Timeline {
         ready.push(Ready::Event { block, index, event });
     }
 
+    /// Gives the client's index for `block`. The first time, its unsent events go out.
     fn begin(&mut self, block: usize, ready: &mut Vec<Ready>) -> usize {
         let Block { index, unsent, is_text, .. } = &mut self.blocks[block];
         self.has_spoken |= !*is_text;
-        let index = *index.get_or_insert(self.indexes);
-        self.indexes = self.indexes.max(index + 1);
-        ready.extend(unsent.take().into_iter().flatten().map(|event| Ready::Event {
-            block,
-            index,
-            event,
-        }));
+        let index = *index.get_or_insert(self.next_index);
+        self.next_index = self.next_index.max(index + 1);
+        for event in unsent.take().unwrap_or_default() {
+            ready.push(Ready::Event { block, index, event });
+        }
         index
     }
 }

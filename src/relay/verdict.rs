@@ -1,5 +1,7 @@
 //! What the gate makes of one choice, and what the client gets for it.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::request::Asked;
@@ -8,6 +10,7 @@ use super::{Fault, stand_in};
 use crate::calls::history::own_ids;
 use crate::calls::turn::Envelope;
 use crate::calls::{Call, End, Response};
+use crate::gate::Options;
 use crate::json::clip;
 use crate::outcome::{Error, Report, Verdict};
 use crate::rule::Rule;
@@ -18,13 +21,17 @@ use crate::tools::names::LONGEST_NAME;
 pub struct Ruling {
     /// The call's tool.
     pub tool: Option<String>,
-    /// It never holds the value.
+    /// The gate's report, which never holds the value.
     pub report: Report,
     /// The model wrote the call as text.
     #[serde(skip)]
     pub is_in_text: bool,
 }
 
+/// The choices of one attempt, by their indexes.
+pub type Choices = BTreeMap<u64, Judged>;
+
+/// One choice, with its verdicts and what they do to its text.
 pub struct Judged {
     pub response: Response,
     pub rulings: Vec<Ruling>,
@@ -38,6 +45,15 @@ pub struct Decision {
     pub finish: Finish,
 }
 
+/// What the client gets in place of a refused call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnRefusal {
+    StandIn,
+    /// An ending that says that the reply was cut, or else an error.
+    EndTurn,
+}
+
+/// The reason that the client gets for the end of a choice.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Finish {
     AsSent,
@@ -46,10 +62,11 @@ pub enum Finish {
     Cut,
 }
 
+/// A call as the client gets it.
 #[derive(Clone)]
 pub struct Outgoing {
     pub id: String,
-    /// The server gave none, or the same as to an earlier call.
+    /// The server gave no id, or the same as to an earlier call.
     pub is_id_made: bool,
     pub name: String,
     pub namespace: Option<String>,
@@ -58,7 +75,7 @@ pub struct Outgoing {
 }
 
 impl Outgoing {
-    /// For a protocol whose calls need no id.
+    /// The id, only if the server gave it. This is for a protocol whose calls need none.
     pub fn given_id(&self) -> Option<&str> {
         (!self.is_id_made).then_some(&self.id)
     }
@@ -73,38 +90,28 @@ impl Judged {
             is_in_text: call.is_in_text,
         };
         let mut rulings = Vec::from_iter(response.calls.iter().filter(was_judged).map(ruling));
-        let change = match &asked.json {
-            _ if !response.calls.is_empty()
-                && response.has_calls_in_text
-                && asked.options.calls.in_text =>
-            {
-                Change::RemoveCalls(asked.options.clone())
-            }
-            Some(_) if response.is_paused() => Change::Nothing,
-            Some(_) if response.end == End::Refused && !response.text.contains(['{', '[']) => {
-                Change::Nothing
-            }
-            Some(options) if response.calls.is_empty() => {
-                let (report, json) = match options.gate(&response) {
-                    Ok(outcome) => (Report::withheld(&outcome), outcome.json().to_owned()),
-                    Err(error) => (error.report().cloned().ok_or(error)?, String::new()),
-                };
-                let is_as_written = report.verdict == Verdict::Accept;
-                rulings.push(Ruling { tool: None, report, is_in_text: false });
-                if is_as_written { Change::Nothing } else { Change::Replace(json) }
-            }
-            _ => Change::Nothing,
+        let lifts_calls =
+            !response.calls.is_empty() && response.has_calls_in_text && asked.options.calls.in_text;
+        let change = if lifts_calls {
+            Change::RemoveCalls(asked.options.clone())
+        } else if let Some(options) = &asked.json
+            && is_meant_as_answer(&response)
+        {
+            let (report, change) = gate_content(&response, options)?;
+            rulings.push(Ruling { tool: None, report, is_in_text: false });
+            change
+        } else {
+            Change::Nothing
         };
         Ok(Self { response, rulings, change })
     }
 
-    /// The refusal that says the most: a call may be refused only for the end of its response.
+    /// The refusal that says the most. That is the first for a fault of its own, since a call may be
+    /// refused only for the end of its response, or else the last.
     pub fn refusal(&self) -> Option<&Ruling> {
         let mut refused = self.rulings.iter().filter(|ruling| !ruling.report.verdict.is_accepted());
-        refused
-            .clone()
-            .find(|ruling| self.response.has_own_fault(&ruling.report))
-            .or(refused.next_back())
+        let at_fault = refused.clone().find(|ruling| self.response.has_own_fault(&ruling.report));
+        at_fault.or(refused.next_back())
     }
 
     /// The turn and its feedback, to add to the request.
@@ -118,51 +125,42 @@ impl Judged {
         Decision { change: self.change.clone(), calls: Vec::new(), finish: Finish::AsSent }
     }
 
-    /// For the last attempt.
-    pub fn decision(&self, asked: &Asked, stands_in: bool) -> Result<Decision, Fault> {
+    /// What the client gets, once no other attempt will be made.
+    pub fn decision(&self, asked: &Asked, on_refusal: OnRefusal) -> Result<Decision, Fault> {
         let Some(ruling) = self.refusal() else { return Ok(self.passed(asked)) };
+        // The provider's own ending says why there is no call.
+        if self.response.end == End::Refused {
+            return Ok(self.without_calls());
+        }
         let objections = &ruling.report.objections;
         let is_cut = self.response.end == End::CutOff
             || objections.iter().any(|each| matches!(each.rule, Rule::CutOff | Rule::UnclosedCall));
-        let feedback = ruling.report.feedback.as_deref().unwrap_or_default();
-        let is_stuck = stands_in && stand_in::is_stuck(asked, ruling);
-        match &ruling.tool {
-            // The provider's own ending says why.
-            _ if self.response.end == End::Refused => Ok(self.without_calls()),
-            Some(_) if stands_in && !is_stuck => {
-                let calls = stand_in::calls(&self.response, ruling, is_cut, asked);
-                Ok(Decision { calls, finish: Finish::Calls, ..self.without_calls() })
+        if ruling.tool.is_some() && on_refusal == OnRefusal::StandIn {
+            if stand_in::is_stuck(asked, ruling) {
+                return Err(error_for(ruling));
             }
-            _ if is_cut && !(is_stuck && ruling.tool.is_some()) => {
-                Ok(Decision { finish: Finish::Cut, ..self.without_calls() })
-            }
-            Some(tool) => {
-                Err(Fault::refusal(format!("refused a call to {:?}", clip(tool, LONGEST_NAME)))
-                    .quoting(feedback))
-            }
-            None => Err(Fault::refusal("refused the JSON".to_owned()).quoting(feedback)),
+            let calls = stand_in::calls(&self.response, ruling, is_cut, asked);
+            Ok(Decision { calls, finish: Finish::Calls, ..self.without_calls() })
+        } else if is_cut {
+            Ok(Decision { finish: Finish::Cut, ..self.without_calls() })
+        } else {
+            Err(error_for(ruling))
         }
     }
 
     fn passed(&self, asked: &Asked) -> Decision {
         let calls = &self.response.calls;
         let outgoing = |(call, id): (&Call, String)| {
-            let is_as_written = call.report.verdict == Verdict::Accept && !call.has_no_arguments;
-            let arguments = call
-                .arguments
-                .as_ref()
-                .map(|passed| if is_as_written { &call.raw } else { passed });
-            let is_legacy = call.envelope.is_legacy || call.is_in_text && asked.is_legacy;
+            // OpenAI's old `function_call` has room for only one call.
+            let wants_legacy = call.envelope.is_legacy || (call.is_in_text && asked.is_legacy);
+            let is_legacy = wants_legacy && calls.len() == 1;
             Outgoing {
                 is_id_made: call.id.as_ref() != Some(&id),
                 id: if call.is_in_text && asked.may_be_stored { asked.new_id() } else { id },
                 name: call.name.clone(),
                 namespace: call.namespace.clone(),
-                arguments: arguments.cloned().unwrap_or_default(),
-                envelope: Envelope {
-                    is_legacy: is_legacy && calls.len() == 1,
-                    ..call.envelope.clone()
-                },
+                arguments: arguments_to_send(call).to_owned(),
+                envelope: Envelope { is_legacy, ..call.envelope.clone() },
             }
         };
         let finish =
@@ -173,4 +171,36 @@ impl Judged {
             ..self.without_calls()
         }
     }
+}
+
+/// Whether the text should be the JSON that was asked for. A turn that calls a tool, pauses, or is
+/// refused in plain words ("I can't help with that.") owes none.
+fn is_meant_as_answer(response: &Response) -> bool {
+    let declines = response.end == End::Refused && !response.text.contains(['{', '[']);
+    response.calls.is_empty() && !response.is_paused() && !declines
+}
+
+/// Gates a text that had to be JSON. Its repair takes its place, or nothing does if it is refused.
+fn gate_content(response: &Response, options: &Options) -> Result<(Report, Change), Error> {
+    let (report, json) = match options.gate(response) {
+        Ok(outcome) => (Report::withheld(&outcome), outcome.json().to_owned()),
+        Err(error) => (error.report().cloned().ok_or(error)?, String::new()),
+    };
+    let is_as_written = report.verdict == Verdict::Accept;
+    Ok((report, if is_as_written { Change::Nothing } else { Change::Replace(json) }))
+}
+
+/// Arguments that needed no repair keep their bytes. A free-text call has none.
+fn arguments_to_send(call: &Call) -> &str {
+    let Some(passed) = &call.arguments else { return "" };
+    let is_as_written = call.report.verdict == Verdict::Accept && !call.has_no_arguments;
+    if is_as_written { &call.raw } else { passed }
+}
+
+fn error_for(refusal: &Ruling) -> Fault {
+    let cause = match &refusal.tool {
+        Some(tool) => format!("refused a call to {:?}", clip(tool, LONGEST_NAME)),
+        None => "refused the JSON".to_owned(),
+    };
+    Fault::refusal(cause).quoting(refusal.report.feedback.as_deref().unwrap_or_default())
 }

@@ -8,7 +8,10 @@ use crate::calls::members::{Members, object};
 use crate::calls::providers::detect::Event;
 use crate::calls::providers::gemini::NO_SIGNATURE;
 use crate::provider::Provider;
-use crate::relay::*;
+use crate::relay::outbox::{Framing, Outbox, on_one_line};
+use crate::relay::protocol::{Decisions, Fault, OpenBlocks, Protocol, Rewriter};
+use crate::relay::text::{HeldText, Hold};
+use crate::relay::verdict::{Decision, Finish, Outgoing};
 
 pub const PROTOCOL: Protocol = Protocol {
     provider: Provider::Gemini,
@@ -40,10 +43,20 @@ struct Candidate {
 }
 
 enum Part {
-    /// With all but its text.
-    Text(Members, Range<usize>),
+    /// `fields` are all that it has beside its text.
+    Text {
+        fields: Members,
+        span: Range<usize>,
+    },
+    /// The place of a call, which waits for the verdict.
     Call,
     Other(Members),
+}
+
+/// What one chunk says of a candidate, beside its content.
+struct Mention {
+    index: u64,
+    fields: Members,
 }
 
 impl Candidate {
@@ -52,52 +65,66 @@ impl Candidate {
             self.content = Some(Members::with_nulls(content, &["parts"]));
         }
         for part in content.get("parts").items() {
-            let (text, is_call) = (part.get("text"), part.get(CALL).exists());
-            out.has_withheld |= is_call;
-            let fields = Members::with_nulls(part, &[CALL]);
-            if part.get("thought").is_true() || !text.exists() && !is_call {
-                self.parts.push_back(Part::Other(fields));
-                continue;
-            }
-            if text.exists() {
-                // The call keeps the signature of a part that has both.
-                let fields = if is_call { Members::default() } else { fields.without("text") };
-                self.add_text(fields, text);
-            }
-            if is_call
-                && !matches!(self.parts.back(), Some(Part::Call) if !part.get(CALL).get("name").exists())
-            {
-                self.parts.push_back(Part::Call);
-            }
+            self.add_part(part, out);
+        }
+    }
+
+    fn add_part(&mut self, part: Field, out: &mut Outbox) {
+        let text = part.get("text");
+        let call = part.get(CALL);
+        out.has_withheld |= call.exists();
+        let fields = Members::with_nulls(part, &[CALL]);
+        let is_text_or_call = text.exists() || call.exists();
+        if part.get("thought").is_true() || !is_text_or_call {
+            return self.parts.push_back(Part::Other(fields));
+        }
+        if text.exists() {
+            // The call keeps the signature of a part that has both.
+            let fields = if call.exists() { Members::default() } else { fields.without("text") };
+            self.add_text(fields, text);
+        }
+        // A call whose arguments are streamed has its name only in its first part.
+        let continues_call =
+            matches!(self.parts.back(), Some(Part::Call)) && !call.get("name").exists();
+        if call.exists() && !continues_call {
+            self.parts.push_back(Part::Call);
         }
     }
 
     fn add_text(&mut self, fields: Members, text: Field) {
         let span = self.text.push(text);
-        match self.parts.back_mut() {
-            // A signature belongs to its own part, which may not be joined with another.
-            Some(Part::Text(earlier, held)) if earlier.is_empty() && fields.is_empty() => {
-                held.end = span.end
-            }
-            _ => self.parts.push_back(Part::Text(fields, span)),
+        // A signature belongs to its own part, which may not be joined with another.
+        if let Some(Part::Text { fields: earlier, span: held }) = self.parts.back_mut()
+            && earlier.is_empty()
+            && fields.is_empty()
+        {
+            held.end = span.end;
+        } else {
+            self.parts.push_back(Part::Text { fields, span });
         }
     }
 
     /// The parts that may go out now. With the `decision`, that is all.
     fn ready(&mut self, decision: Option<&Decision>) -> Vec<Members> {
-        decision.inspect(|decision| self.text.settle(&decision.change));
+        if let Some(decision) = decision {
+            self.text.settle(&decision.change);
+        }
         let mut calls = decision.into_iter().flat_map(|decision| &decision.calls).map(call_part);
         let mut ready = Vec::new();
         while let Some(part) = self.parts.front_mut() {
             match part {
-                Part::Text(fields, span) => {
+                Part::Text { fields, span } => {
                     let was_empty = Range::is_empty(span);
                     let text = self.text.take(span);
-                    if !Range::is_empty(span) {
-                        ready.extend((!text.is_empty()).then(|| object("text", &text)));
+                    let rest_waits = !Range::is_empty(span);
+                    if rest_waits {
+                        if !text.is_empty() {
+                            ready.push(object("text", &text));
+                        }
                         break;
                     }
-                    if was_empty || !text.is_empty() || !fields.is_empty() {
+                    let is_emptied = !was_empty && text.is_empty() && fields.is_empty();
+                    if !is_emptied {
                         ready.push(std::mem::take(fields).with_text("text", &*text));
                     }
                 }
@@ -111,13 +138,15 @@ impl Candidate {
         ready
     }
 
+    /// The candidate as it goes out: its `fields`, and a content with these `parts`.
     fn with_parts(&self, fields: Members, parts: Vec<Members>) -> Members {
-        let content = self.content.clone();
-        match content.or((!parts.is_empty()).then(|| object("role", "model"))) {
-            Some(content) if parts.is_empty() => fields.with("content", &content.to_json()),
-            Some(content) => fields.with("content", &content.with_list("parts", parts).to_json()),
-            None => fields,
-        }
+        let content = match self.content.clone() {
+            None if parts.is_empty() => return fields,
+            None => object("role", "model").with_list("parts", parts),
+            Some(content) if parts.is_empty() => content,
+            Some(content) => content.with_list("parts", parts),
+        };
+        fields.with("content", &content.to_json())
     }
 }
 
@@ -126,10 +155,10 @@ impl Chunks {
         Self { hold, candidates: BTreeMap::new(), unsent: None }
     }
 
-    /// Takes the candidates of `event`, and gives each with its fields. The reader sees only the first
-    /// with each index.
-    fn add(&mut self, event: Field, out: &mut Outbox) -> Vec<(u64, Members)> {
-        let (mut seen, mut added) = (HashSet::new(), Vec::new());
+    /// Takes the candidates of `event`. Like the reader, it takes only the first with each index.
+    fn add(&mut self, event: Field, out: &mut Outbox) -> Vec<Mention> {
+        let mut seen = HashSet::new();
+        let mut added = Vec::new();
         for sent in event.get("candidates").items() {
             let index = sent.get("index").index().unwrap_or(0);
             if !seen.insert(index) {
@@ -137,7 +166,7 @@ impl Chunks {
                 continue;
             }
             self.candidate(index).add(sent.get("content"), out);
-            added.push((index, Members::with_nulls(sent, &["content"])));
+            added.push(Mention { index, fields: Members::with_nulls(sent, &["content"]) });
         }
         added
     }
@@ -151,10 +180,10 @@ impl Chunks {
         })
     }
 
-    /// Keeps what a chunk says for the last one.
-    fn keep(&mut self, head: Members, added: Vec<(u64, Members)>) {
+    /// Keeps what a chunk says beside its parts, to go out in the last chunk.
+    fn keep(&mut self, head: Members, added: Vec<Mention>) {
         self.unsent = Some(head.over(self.unsent.take().unwrap_or_default()));
-        for (index, fields) in added {
+        for Mention { index, fields } in added {
             let unsent = &mut self.candidate(index).unsent;
             *unsent = Some(fields.over(unsent.take().unwrap_or_default()));
         }
@@ -165,7 +194,8 @@ impl Chunks {
         let mut last = Vec::new();
         for (&index, decision) in decisions {
             let candidate = self.candidate(index);
-            let (parts, reason) = (candidate.ready(Some(decision)), reason(decision));
+            let parts = candidate.ready(Some(decision));
+            let reason = reason(decision);
             if parts.is_empty() && reason.is_none() && candidate.unsent.is_none() {
                 continue;
             }
@@ -176,10 +206,10 @@ impl Chunks {
             }
             last.push(candidate.with_parts(fields, parts));
         }
-        match last.is_empty() {
-            true => self.unsent.take(),
-            false => Some(self.unsent.take().unwrap_or_default().with_list("candidates", last)),
+        if last.is_empty() {
+            return self.unsent.take();
         }
+        Some(self.unsent.take().unwrap_or_default().with_list("candidates", last))
     }
 }
 
@@ -192,19 +222,17 @@ impl Rewriter for Chunks {
         if has_ended || added.is_empty() {
             return self.keep(head, added);
         }
-        let (mut now, mut later) = (Vec::new(), Vec::new());
-        for (index, fields) in added {
+        let mut now = Vec::new();
+        let mut later = Vec::new();
+        for Mention { index, fields } in added {
             let candidate = self.candidate(index);
             let parts = candidate.ready(None);
-            let is_blank = |part: &Members| {
-                part.get(SIGNATURE).is_none()
-                    && part.text("text").is_some_and(|text| text.trim().is_empty())
-            };
             out.has_spoken |= !parts.iter().all(is_blank);
             // Citations and the like belong to their own chunk, even if its parts must wait.
-            match parts.is_empty() && fields.clone().without("index").is_empty() {
-                true => later.push((index, fields)),
-                false => now.push(candidate.with_parts(fields, parts)),
+            if parts.is_empty() && fields.clone().without("index").is_empty() {
+                later.push(Mention { index, fields });
+            } else {
+                now.push(candidate.with_parts(fields, parts));
             }
         }
         if !later.is_empty() || self.unsent.is_some() {
@@ -216,18 +244,20 @@ impl Rewriter for Chunks {
     }
 
     /// A reason comes in the same chunk as the last parts.
-    fn release(&mut self, decisions: &Decisions, _: bool, out: &mut Outbox) {
-        self.last_chunk(decisions).inspect(|last| out.data(last));
+    fn release(&mut self, decisions: &Decisions, _: OpenBlocks, out: &mut Outbox) {
+        if let Some(last) = self.last_chunk(decisions) {
+            out.data(&last);
+        }
     }
 
     fn end(&mut self, _: &Decisions, _: &mut Outbox) {}
 
-    /// Its SDKs take a comment for the start of an error.
+    /// Google's SDKs take a comment for the start of an error.
     fn keep_alive(&mut self, out: &mut Outbox) {
         out.signs_of_life.push(b'\n');
     }
 
-    /// They know an error by its not being framed as an event.
+    /// Google's SDKs know an error by its not being framed as an event.
     fn fail(&mut self, error: Members, out: &mut Outbox) {
         let error = error.only(&["error"]);
         match out.framing {
@@ -237,18 +267,25 @@ impl Rewriter for Chunks {
     }
 }
 
-fn rewrite_unstreamed(sent: Field, _: &Asked, decisions: &Decisions) -> Members {
+fn rewrite_unstreamed(sent: Field, decisions: &Decisions) -> Members {
     let mut chunks = Chunks::new(Hold::All);
     let added = chunks.add(sent, &mut Outbox::default());
     chunks.keep(Members::with_nulls(sent, &["candidates"]), added);
     chunks.last_chunk(decisions).unwrap_or_default()
 }
 
+/// Whether a part is only white space, with no signature.
+fn is_blank(part: &Members) -> bool {
+    part.get(SIGNATURE).is_none() && part.text("text").is_some_and(|text| text.trim().is_empty())
+}
+
 fn call_part(call: &Outgoing) -> Members {
     let function = object("name", &call.name).with_text("id", call.given_id());
-    let is_unsigned = call.envelope.place.is_none();
-    let part =
-        call.envelope.fields.clone().with_text(SIGNATURE, is_unsigned.then_some(NO_SIGNATURE));
+    let mut part = call.envelope.fields.clone();
+    // Gemini never sent a call that has no place among its parts, and so never signed it.
+    if call.envelope.place.is_none() {
+        part = part.with_text(SIGNATURE, NO_SIGNATURE);
+    }
     part.with_only(CALL, &function.with("args", &call.arguments).to_json())
 }
 

@@ -13,7 +13,7 @@ pub fn is_made_of(name: &str, marks: &str) -> bool {
         && name.chars().all(|each| is_plain(each) || marks.contains(each))
 }
 
-/// Gemini takes no other start.
+/// Whether `name` starts with a letter or `_`. Gemini takes no other start.
 pub fn starts_with_letter(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
 }
@@ -26,14 +26,15 @@ pub fn portable(name: &str) -> String {
 
 /// A portable name that no other name leads to.
 pub fn distinct(name: &str) -> String {
-    let (mut start, sum) = (plain(name), format!("_{:08x}", crc32fast::hash(name.as_bytes())));
+    let sum = format!("_{:08x}", crc32fast::hash(name.as_bytes()));
+    let mut start = plain(name);
     start.truncate(LONGEST_NAME - sum.len());
     start + &sum
 }
 
+/// `3d.view` becomes `_3d_view`.
 fn plain(name: &str) -> String {
-    let lead = (!starts_with_letter(name)).then_some('_');
-    lead.into_iter()
-        .chain(name.chars().map(|each| if is_plain(each) { each } else { '_' }))
-        .collect()
+    let lead = if starts_with_letter(name) { "" } else { "_" };
+    let rest = name.chars().map(|each| if is_plain(each) { each } else { '_' });
+    lead.chars().chain(rest).collect()
 }

@@ -27,10 +27,12 @@ const HARMS: Cues = Cues::of(
      verboten fehler interdit* erreur prohibid* proibid* vietat* запрещ* 禁止 错误 エラー 금지",
 );
 const FORBIDS: Cues = Cues::of("forbid* prohibit* verboten interdit* prohibid* proibid* запрещ*");
+/// These say that something else is to stand in its place.
 const FILLS: Cues = Cues::of(
     "replac* fill* substitut* placeholder* template format form where real actual ersetz* platzhalter \
      remplac* reemplaz* substitu* замен* 替换 填 置き換 바꾸",
 );
+/// "If you write it, ..." asks for nothing.
 const CONDITIONS: Cues = Cues::of("if wenn falls si se если 如果");
 /// A clause of only these gives an example of the one before.
 const EXAMPLE_WORDS: Cues =
@@ -39,12 +41,16 @@ const EXAMPLE_WORDS: Cues =
 const CLAUSE_ENDS: [&str; 12] =
     [", ", "; ", ": ", " - ", " — ", " (", " instead ", " but ", "，", "；", "：", "、"];
 const SENTENCE_ENDS: [&str; 7] = ["\n", ". ", "! ", "? ", "。", "！", "？"];
-/// So many bytes on each side of a mention are read.
+/// How many bytes are read on each side of a mention.
 const REACH: usize = 300;
-/// So many clauses before an example are.
+/// How many clauses before an example are read.
 const MOST_CLAUSES: usize = 6;
+/// How many copies of the marker, and how many other notes, count in one description.
 const MOST_MENTIONS: usize = 32;
-const LONGEST_MARKER: usize = 60;
+/// How many bytes may stand between the two ellipses of a note.
+const LONGEST_NOTE: usize = 60;
+/// The words of a note run over none of these.
+const NOTE_ENDS: [&str; 6] = ["\n", "`", "'", "\"", ", ", ". "];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Stance {
@@ -52,22 +58,14 @@ enum Stance {
     Forbids,
 }
 
-/// Whether one of the descriptions asks for the marker, and none forbids it. `own_names` has those of
-/// the tool and the keys.
+/// Whether one of the descriptions asks for the marker, and none forbids it. `own_names` has the names
+/// of the tool and of the keys that hold the marker.
 pub fn asks_for<'d>(
     descriptions: impl Iterator<Item = &'d str>,
     marker: &Marker,
     own_names: &str,
 ) -> bool {
-    let of_description = |text: &'d str| {
-        let mentions = mentions(text, marker);
-        // Only blanks are left of each, or the dots of one would end the sentence of the next.
-        let mut masked = text.as_bytes().to_vec();
-        mentions.iter().for_each(|span| masked[span.clone()].fill(b'_'));
-        let masked = String::from_utf8_lossy(&masked).into_owned();
-        Vec::from_iter(mentions.into_iter().filter_map(|span| stance(&masked, span, own_names)))
-    };
-    let stances = Vec::from_iter(descriptions.flat_map(of_description));
+    let stances = Vec::from_iter(descriptions.flat_map(|text| stances_in(text, marker, own_names)));
     stances.contains(&Stance::Asks) && !stances.contains(&Stance::Forbids)
 }
 
@@ -77,7 +75,7 @@ pub fn is_forbidden(text: &str, span: Range<usize>) -> bool {
     NEGATIONS.any_of(&words) || FORBIDS.any_of(&words)
 }
 
-/// Whether it says to put something else in its place.
+/// Whether the sentence around `span` says to put something else there.
 pub fn is_to_be_filled(text: &str, span: Range<usize>) -> bool {
     FILLS.any_of(&sentence_around(text, span))
 }
@@ -87,54 +85,68 @@ fn sentence_around(text: &str, span: Range<usize>) -> Vec<String> {
     words_in(&[last_of(before, &SENTENCE_ENDS), " ", first_of(after, &SENTENCE_ENDS)].concat())
 }
 
-/// A tool that asks for one note of omitted code takes any other.
-fn mentions(text: &str, Marker { rule, text: value, span, .. }: &Marker) -> Vec<Range<usize>> {
-    let own = value.part(span.clone()).trim();
-    let copies = text.match_indices(own).map(|(at, _)| at..at + own.len());
-    let notes = std::iter::successors(next_note(text, 0), |last| next_note(text, last.end));
-    let notes = notes.take_while(|_| *rule == Rule::OmittedCode);
-    copies.take(MOST_MENTIONS).chain(notes.take(MOST_MENTIONS)).collect()
+fn stances_in(description: &str, marker: &Marker, own_names: &str) -> Vec<Stance> {
+    let mentions = mentions(description, marker);
+    // Each mention is blanked out, or the dots of one would end the sentence of the next.
+    let mut masked = description.as_bytes().to_vec();
+    for span in &mentions {
+        masked[span.clone()].fill(b'_');
+    }
+    let masked = String::from_utf8_lossy(&masked);
+    mentions.into_iter().filter_map(|span| stance(&masked, span, own_names)).collect()
 }
 
-/// Words after a comment's marks and an ellipsis, or between two ellipses.
+/// Where `text` has the marker. A tool that asks for one note of omitted code takes any other.
+fn mentions(text: &str, marker: &Marker) -> Vec<Range<usize>> {
+    let own = marker.text.part(marker.span.clone()).trim();
+    let copies = text.match_indices(own).map(|(at, _)| at..at + own.len());
+    let mut mentions = Vec::from_iter(copies.take(MOST_MENTIONS));
+    if marker.rule == Rule::OmittedCode {
+        let notes = std::iter::successors(next_note(text, 0), |last| next_note(text, last.end));
+        mentions.extend(notes.take(MOST_MENTIONS));
+    }
+    mentions
+}
+
+/// The next note of omitted code: all of `... existing code ...`, or the ellipsis of `// ... keep this`.
 fn next_note(text: &str, mut from: usize) -> Option<Range<usize>> {
-    let dots = |from: usize| {
-        let mut marks = text.part(from..).match_indices(['.', '…']).map(|(at, _)| from + at);
-        let is_ellipsis =
-            |&at: &usize| text.part(at..).starts_with("...") || text.part(at..).starts_with('…');
-        // Both are three bytes long.
-        marks.find(is_ellipsis).map(|at| at..at + 3)
-    };
     loop {
-        let opening = dots(from)?;
+        let opening = next_ellipsis(text, from)?;
         let (_, ahead) = around(text, opening.clone());
-        let line = first_of(ahead, &["\n", "`", "'", "\"", ", ", ". "]);
-        let is_near =
-            |closing: &Range<usize>| closing.start - opening.end <= line.len().min(LONGEST_MARKER);
-        let closing = dots(opening.end).filter(is_near);
-        let is_comment =
-            text.part(..opening.start).trim_end_matches(' ').ends_with(['/', '#', '*', '-']);
-        match closing {
-            Some(closing) => return Some(opening.start..closing.end),
-            None if is_comment => return Some(opening),
-            None => from = opening.end,
+        let room = first_of(ahead, &NOTE_ENDS).len().min(LONGEST_NOTE);
+        if let Some(closing) = next_ellipsis(text, opening.end)
+            && closing.start - opening.end <= room
+        {
+            return Some(opening.start..closing.end);
         }
+        let starts_comment =
+            text.part(..opening.start).trim_end_matches(' ').ends_with(['/', '#', '*', '-']);
+        if starts_comment {
+            return Some(opening);
+        }
+        from = opening.end;
     }
 }
 
+fn next_ellipsis(text: &str, from: usize) -> Option<Range<usize>> {
+    let mut marks = text.part(from..).match_indices(['.', '…']).map(|(at, _)| from + at);
+    marks.find_map(|at| {
+        let ellipsis = ["...", "…"].into_iter().find(|dots| text.part(at..).starts_with(dots))?;
+        Some(at..at + ellipsis.len())
+    })
+}
+
+/// What the words around the mention at `span` say of it.
 fn stance(text: &str, span: Range<usize>, own_names: &str) -> Option<Stance> {
     let (before, after) = around(text, span);
-    let (head, tail) = (last_of(before, &SENTENCE_ENDS), first_of(after, &SENTENCE_ENDS));
+    let head = last_of(before, &SENTENCE_ENDS);
+    let tail = first_of(after, &SENTENCE_ENDS);
     let sentence = [head, " ", tail].concat();
-    let clause =
-        words_in(&[last_of(head, &CLAUSE_ENDS), " ", first_of(tail, &CLAUSE_ENDS)].concat());
-    let is_name =
-        |word: &&str| word.trim_matches('_').contains('_') && word.contains(char::is_alphabetic);
-    let mut names =
-        sentence.split(|mark: char| !mark.is_ascii_alphanumeric() && mark != '_').filter(is_name);
-    if names.any(|name| !own_names.contains(name.trim_matches('_'))) {
+    if names_another_tool(&sentence, own_names) {
         return None;
     }
+    let clause =
+        words_in(&[last_of(head, &CLAUSE_ENDS), " ", first_of(tail, &CLAUSE_ENDS)].concat());
     // "Never leave code out without it" is a way to ask for it.
     let negations = clause.iter().filter(|word| NEGATIONS.has(word)).count();
     if negations == 2 && WITHOUT.any_of(&clause) {
@@ -143,9 +155,21 @@ fn stance(text: &str, span: Range<usize>, own_names: &str) -> Option<Stance> {
     if HARMS.any_of(&words_in(&sentence)) {
         return Some(Stance::Forbids);
     }
-    if !clause.iter().all(|word| EXAMPLE_WORDS.has(word)) {
-        return of_clause(&clause);
-    }
+    let is_example = clause.iter().all(|word| EXAMPLE_WORDS.has(word));
+    if is_example { of_earlier_clauses(before) } else { of_clause(&clause) }
+}
+
+/// "Use quick_edit for // ... existing code ... changes" says nothing of this tool.
+fn names_another_tool(sentence: &str, own_names: &str) -> bool {
+    let words = sentence.split(|mark: char| !mark.is_ascii_alphanumeric() && mark != '_');
+    let is_in_snake_case = |word: &&str| word.contains('_') && word.contains(char::is_alphabetic);
+    let mut names = words.map(|word| word.trim_matches('_')).filter(is_in_snake_case);
+    names.any(|name| !own_names.contains(name))
+}
+
+/// An example takes the stance of the nearest clause `before` it that has one, as in "Use no
+/// shortcuts, for example:".
+fn of_earlier_clauses(before: &str) -> Option<Stance> {
     let ends = [&SENTENCE_ENDS[..], &CLAUSE_ENDS].concat();
     let earlier = std::iter::successors(Some(before), |rest| without_last(rest, &ends));
     let clauses =
@@ -160,23 +184,25 @@ fn of_clause(words: &[String]) -> Option<Stance> {
     (ASKS.any_of(words) && !CONDITIONS.any_of(words)).then_some(Stance::Asks)
 }
 
+/// The text before `span` and the text after it, each within [`REACH`].
 fn around(text: &str, span: Range<usize>) -> (&str, &str) {
     let start = (span.start.saturating_sub(REACH)..).find(|&at| text.is_char_boundary(at));
     let end = (0..=text.len().min(span.end + REACH)).rfind(|&at| text.is_char_boundary(at));
-    (
-        text.part(start.unwrap_or(span.start)..span.start),
-        text.part(span.end..end.unwrap_or(span.end)),
-    )
+    let before = text.part(start.unwrap_or(span.start)..span.start);
+    let after = text.part(span.end..end.unwrap_or(span.end));
+    (before, after)
 }
 
 /// The text before the first of these ends.
 fn first_of<'t>(text: &'t str, ends: &[&str]) -> &'t str {
-    text.part(..ends.iter().filter_map(|end| text.find(end)).min().unwrap_or(text.len()))
+    let first_end = ends.iter().filter_map(|end| text.find(end)).min();
+    text.part(..first_end.unwrap_or(text.len()))
 }
 
 /// The text after the last of these ends.
 fn last_of<'t>(text: &'t str, ends: &[&str]) -> &'t str {
-    text.part(ends.iter().filter_map(|end| Some(text.rfind(end)? + end.len())).max().unwrap_or(0)..)
+    let after_last_end = ends.iter().filter_map(|end| Some(text.rfind(end)? + end.len())).max();
+    text.part(after_last_end.unwrap_or(0)..)
 }
 
 /// The text before the last of these ends, if it has one.

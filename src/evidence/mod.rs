@@ -2,6 +2,7 @@
 
 mod asking;
 mod conversation;
+mod said;
 
 use std::sync::Arc;
 
@@ -11,9 +12,10 @@ use crate::inspect::{Evidence, Marker};
 use crate::text::Slice;
 use crate::verify::Schema;
 
+/// What is known of the request that a value answers.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
-    /// The tool's own.
+    /// The description of the tool.
     pub description: Option<Arc<str>>,
     pub conversation: Option<Conversation>,
 }
@@ -27,27 +29,26 @@ struct Asked {
 }
 
 impl Request {
-    /// `None` if it shows nothing.
+    /// `None` if there is no description and no conversation to look in.
     pub fn evidence(&self, schema: Option<&Schema>, tool: &str) -> Option<Box<dyn Evidence>> {
         let schema = schema.filter(|schema| schema.outline().has_descriptions()).cloned();
         let shows_something =
             schema.is_some() || self.description.is_some() || self.conversation.is_some();
-        shows_something
-            .then(|| Box::new(Asked { request: self.clone(), schema, tool: tool.to_owned() }) as _)
+        if !shows_something {
+            return None;
+        }
+        Some(Box::new(Asked { request: self.clone(), schema, tool: tool.to_owned() }))
     }
 }
 
 impl Evidence for Asked {
     fn asks_for(&self, marker: &Marker, path: &str) -> bool {
         let outline = self.schema.as_ref().map(Schema::outline);
+        // For `/edits/0`: the root, `/edits` and `/edits/0`.
         let holders = path.match_indices('/').map(|(at, _)| path.part(..at)).chain([path]);
         let of_keys = holders.filter_map(|path| Some(outline?.at(path).descriptions())).flatten();
-        let own_names = format!("{} {path}", self.tool);
-        asking::asks_for(
-            self.request.description.as_deref().into_iter().chain(of_keys),
-            marker,
-            &own_names,
-        )
+        let descriptions = self.request.description.as_deref().into_iter().chain(of_keys);
+        asking::asks_for(descriptions, marker, &format!("{} {path}", self.tool))
     }
 
     fn user_gave(&self, marker: &Marker, key: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::join::CutList;
+use super::join::{CutList, Joined};
 use super::{Retry, prompt};
 use crate::gate::{Input, Options};
 use crate::outcome::{Attempt, Error, Outcome, Report, Verdict};
@@ -28,20 +28,40 @@ type Repaired = Result<Outcome<'static>, Error>;
 /// ```
 pub struct Exchange {
     retry: Retry,
+    /// The last reply that had a value, or else the last error.
     best: Repaired,
     attempts: Vec<Attempt>,
     question: Option<Question>,
+    /// The rest of a cut list may be asked for. That stops once a reply was of no use.
     may_join: bool,
     /// The first reply came in a provider's response.
     expects_responses: bool,
 }
 
 struct Question {
-    /// The reply that is to be mended, and what is wrong with it.
+    /// The reply that is to be mended.
     earlier: Vec<u8>,
+    /// What is wrong with that reply.
     report: Report,
+    /// Its cut list, if only the rest of that is asked for.
     list: Option<CutList>,
     prompt: String,
+}
+
+/// What a reply amounts to: its own text, or a list joined with it.
+struct Answer {
+    text: Vec<u8>,
+    repaired: Repaired,
+}
+
+impl Answer {
+    /// An input that passed a limit has no verdict, and so no feedback.
+    fn has_verdict(&self) -> bool {
+        match &self.repaired {
+            Ok(_) => true,
+            Err(error) => error.report().is_some(),
+        }
+    }
 }
 
 impl fmt::Debug for Exchange {
@@ -60,8 +80,8 @@ impl Exchange {
             may_join: true,
             expects_responses: first.context.is_some(),
         };
-        if let Some(report) =
-            exchange.refusal(&exchange.best).filter(|_| exchange.retry.retries > 0)
+        if exchange.retry.retries > 0
+            && let Some(report) = exchange.refusal(&exchange.best)
         {
             exchange.attempts.push(Attempt::of(report.clone()));
             exchange.ask(first.text.to_vec(), report);
@@ -74,7 +94,7 @@ impl Exchange {
         self.question.as_ref().map(|question| question.prompt.as_str())
     }
 
-    /// The same without the schema. A store of saved replies, which knows the schema, asks by this.
+    /// The prompt without the schema. A store of saved replies, which knows the schema, asks by this.
     pub fn question(&self) -> Option<String> {
         let Question { earlier, report, list, .. } = self.question.as_ref()?;
         Some(prompt::write(&self.retry, None, earlier, report, list.as_ref()))
@@ -113,34 +133,57 @@ impl Exchange {
 
     fn take(&mut self, reply: Input) {
         let Some(Question { earlier, report, list, .. }) = self.question.take() else { return };
-        let (own, next, text) = match &list {
-            Some(list) => self.continue_list(list, reply),
-            None => {
-                let text = reply.text.to_vec();
-                let next = self.retry.options.repair(reply).map(Outcome::into_owned);
-                (attempt(&next), Some(next), text)
-            }
+        let answer = match &list {
+            Some(list) => self.take_rest(list, reply),
+            None => Some(self.take_whole(reply)),
         };
-        self.attempts.push(own);
-        let Some(next) = next.filter(|next| next.is_ok() || self.refusal(next).is_some()) else {
+        let Some(Answer { text, repaired }) = answer.filter(Answer::has_verdict) else {
             self.may_join = false;
             return self.ask(earlier, report);
         };
-        let (next_report, has_value) = (self.refusal(&next), next.is_ok());
-        if has_value || self.best.is_err() {
-            self.best = next;
+        let refusal = self.refusal(&repaired);
+        // A reply with no value leaves the earlier one as the thing to mend.
+        let is_worse = repaired.is_err() && self.best.is_ok();
+        if is_worse {
+            return self.ask(earlier, report);
         }
-        match next_report {
-            None => {}
-            // A reply with no value leaves the earlier one as the thing to mend.
-            Some(_) if !has_value && self.best.is_ok() => self.ask(earlier, report),
-            Some(next_report) => self.ask(text, next_report),
+        self.best = repaired;
+        if let Some(report) = refusal {
+            self.ask(text, report);
         }
+    }
+
+    fn take_whole(&mut self, reply: Input) -> Answer {
+        let text = reply.text.to_vec();
+        let repaired = self.retry.options.repair(reply).map(Outcome::into_owned);
+        self.attempts.push(attempt(&repaired));
+        Answer { text, repaired }
+    }
+
+    /// A reply that was asked for as the rest of a list is never the value by itself. `None` if it
+    /// cannot be joined.
+    fn take_rest(&mut self, list: &CutList, reply: Input) -> Option<Answer> {
+        let findings = reply.context.as_ref().map(|context| context.findings.clone());
+        let rest = self.options_for_parts().repair(reply).map(Outcome::into_owned);
+        let mut own = attempt(&rest);
+        let joined = rest.ok().and_then(|rest| list.join(&rest));
+        if joined.is_none() {
+            own.error.get_or_insert("the reply does not continue the list".to_owned());
+        }
+        self.attempts.push(own);
+        let Joined { text, seam } = joined?;
+        let repaired = self.retry.options.repair(&text).map(|mut outcome| {
+            outcome.add_findings(findings.unwrap_or_default());
+            outcome.into_owned().with_join(seam)
+        });
+        Some(Answer { text: text.into_bytes(), repaired })
     }
 
     /// Notes that the prompt got no answer. Nothing more is asked.
     pub fn fail(&mut self, cause: &dyn Display) {
-        self.attempts.extend(self.question.take().map(|_| Attempt::failed(cause)));
+        if self.question.take().is_some() {
+            self.attempts.push(Attempt::failed(cause));
+        }
     }
 
     /// Gives the first outcome that passes, or else the last that has a value. Its report lists each
@@ -152,12 +195,14 @@ impl Exchange {
         }
     }
 
+    /// Sets the next question, unless no retry is left or the model could only make something up.
     fn ask(&mut self, earlier: Vec<u8>, report: Report) {
         let Retry { options, retries, prompt, is_best_effort, .. } = &self.retry;
         if self.attempts.len() > *retries {
             return;
         }
-        if prompt.is_none() && options.source_text().is_none() && lacks_content(&report) {
+        let has_context = prompt.is_some() || options.source_text().is_some();
+        if !has_context && lacks_content(&report) {
             if let Some(last) = self.attempts.last_mut() {
                 last.error.get_or_insert(NOTHING_TO_GO_ON.to_owned());
             }
@@ -165,7 +210,7 @@ impl Exchange {
         }
         let joins = self.may_join && (*is_best_effort || options.trusts(Rule::JoinedRetry));
         let list =
-            joins.then(|| CutList::find(&self.options_for_parts(), &earlier, &report)).flatten();
+            if joins { CutList::find(&self.options_for_parts(), &earlier, &report) } else { None };
         let schema = options.schema_text();
         let prompt = prompt::write(&self.retry, schema, &earlier, &report, list.as_ref());
         self.question = Some(Question { earlier, report, list, prompt });
@@ -173,38 +218,24 @@ impl Exchange {
 
     /// Why the gate would refuse it, if that is worth a retry.
     fn refusal(&self, repaired: &Repaired) -> Option<Report> {
-        let is_wanted = |rule: Rule| {
-            rule == Rule::JoinedRetry || self.retry.is_best_effort && rule.drops_words()
+        let is_tolerated = |rule: Rule| {
+            rule == Rule::JoinedRetry || (self.retry.is_best_effort && rule.drops_words())
         };
         match repaired {
             Ok(outcome) if outcome.is_accepted() => None,
-            Ok(outcome) => Some(Report::withheld(outcome))
-                .filter(|report| !report.objections.iter().all(|each| is_wanted(each.rule))),
+            Ok(outcome) => {
+                let report = Report::withheld(outcome);
+                let is_worth_it = report.objections.iter().any(|each| !is_tolerated(each.rule));
+                is_worth_it.then_some(report)
+            }
             Err(error) => error.report().cloned(),
         }
     }
 
-    /// For the parts of a list, which meet the schema only once they are joined.
+    /// The options for the parts of a list, which meet the schema only once they are joined.
     fn options_for_parts(&self) -> Options {
         let options = self.retry.options.syntax_only();
         if self.retry.is_best_effort { options.allow_words() } else { options }
-    }
-
-    /// A reply that was asked for as the rest of a list is never the value by itself.
-    fn continue_list(&self, list: &CutList, reply: Input) -> (Attempt, Option<Repaired>, Vec<u8>) {
-        let options = &self.retry.options;
-        let findings = reply.context.as_ref().map(|context| context.findings.clone());
-        let rest = self.options_for_parts().repair(reply).map(Outcome::into_owned);
-        let mut own = attempt(&rest);
-        let Some((joined, seam)) = rest.ok().and_then(|rest| list.join(&rest)) else {
-            own.error.get_or_insert("the reply does not continue the list".to_owned());
-            return (own, None, Vec::new());
-        };
-        let next = options.repair(&joined).map(|mut outcome| {
-            outcome.add_findings(findings.unwrap_or_default());
-            outcome.into_owned().with_join(seam)
-        });
-        (own, Some(next), joined.into_bytes())
     }
 }
 
@@ -219,6 +250,9 @@ fn lacks_content(report: &Report) -> bool {
 fn attempt(repaired: &Repaired) -> Attempt {
     match repaired {
         Ok(outcome) => Attempt::of(Report::withheld(outcome)),
-        Err(error) => error.report().cloned().map_or_else(|| Attempt::failed(error), Attempt::of),
+        Err(error) => match error.report() {
+            Some(report) => Attempt::of(report.clone()),
+            None => Attempt::failed(error),
+        },
     }
 }

@@ -1,5 +1,6 @@
 //! Asks the model again, with the exact fault, until its reply passes.
 
+mod alignment;
 mod exchange;
 mod join;
 mod prompt;
@@ -44,7 +45,7 @@ impl Retry {
         }
     }
 
-    /// With other options, as for a row that has its own source.
+    /// Holds each reply to other options, as for a row that has its own source.
     #[must_use]
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
@@ -60,12 +61,16 @@ impl Retry {
     /// nor a source, a reply that lacks something is not sent back.
     #[must_use]
     pub fn prompt(self, prompt: impl Into<String>) -> Self {
-        let prompt = Some(prompt.into()).filter(|prompt| !prompt.trim().is_empty());
-        Self { prompt: prompt.or(self.prompt), ..self }
+        let prompt = prompt.into();
+        if prompt.trim().is_empty() {
+            return self;
+        }
+        Self { prompt: Some(prompt), ..self }
     }
 
     /// For a result that will not be gated: does not ask again for words alone, and asks only for the
-    /// rest of a cut list, to join the parts. Otherwise that is done only if the options allow [`Rule::JoinedRetry`](crate::rule::Rule::JoinedRetry).
+    /// rest of a cut list, to join the parts. Otherwise parts are joined only if the options allow
+    /// [`Rule::JoinedRetry`](crate::rule::Rule::JoinedRetry).
     #[must_use]
     pub fn best_effort(self) -> Self {
         Self { is_best_effort: true, ..self }
@@ -97,7 +102,7 @@ impl Retry {
         exchange.finish()
     }
 
-    /// The same, step by step, for a client that is async.
+    /// Like [`run`](Self::run), but step by step, for a client that is async.
     pub fn start<'a>(&self, reply: impl Into<Input<'a>>) -> Exchange {
         Exchange::new(self.clone(), reply.into())
     }

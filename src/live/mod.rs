@@ -27,9 +27,10 @@ use received::Received;
 use revise::View;
 use seek::Seeker;
 
-/// A revision walks the whole value, so together they may walk only this many bytes, and this many
-/// more for each byte of input. Past that the display waits.
+/// How many bytes all revisions together may walk. Each walks the whole value, and once they have
+/// spent their budget the display waits.
 const REVISION_ALLOWANCE: usize = 1 << 20;
+/// What each byte of input adds to that budget.
 const REVISION_PER_BYTE: usize = 8;
 
 /// A value that can be shown while it arrives, behind prose and fences and through repairs.
@@ -57,11 +58,12 @@ pub struct Live {
     received: Received,
     planner: Planner,
     seeker: Seeker,
-    /// The value being shown. A later one may take its place.
+    /// Reads the value being shown. A later value may take its place.
     reader: Option<Reader>,
     narrator: Narrator,
     /// The prefix of strict JSON that the events have told.
     shown: String,
+    /// How much of their budget the revisions have spent.
     revised_bytes: usize,
     #[cfg(feature = "calls")]
     response: Option<Box<response::Followed>>,
@@ -121,8 +123,8 @@ impl Live {
         self.end_with(&input, on_event).map(Outcome::into_owned)
     }
 
-    /// The same, where what was fed is the start of `whole`, or of the text of that response. A
-    /// response's end is heeded, and its lone call may be the value.
+    /// Like [`finish`](Self::finish), where what was fed is the start of `whole`, or of the text of
+    /// that response. A response's end is heeded, and its lone call may be the value.
     pub fn end_with<'a>(
         mut self,
         whole: impl Into<Input<'a>>,
@@ -136,6 +138,7 @@ impl Live {
             }
             Err(error) if error.report().is_none() => return result,
             Err(_) => {
+                // There is no value after all, so what was shown is taken back.
                 if !self.shown.is_empty() {
                     on_event(Event::Set { path: "", value: "null", kept: 0 });
                 }
@@ -157,7 +160,9 @@ impl Live {
         self.received.push(chunk, self.options.held_limit())?;
         let text = self.received.text();
         loop {
-            if let Some(reader) = self.reader.as_mut().filter(|reader| !reader.is_over()) {
+            if let Some(reader) = &mut self.reader
+                && !reader.is_over()
+            {
                 let Some(end) = reader.advance(text, &mut self.planner) else { break };
                 self.seeker.resume(end);
             }
@@ -170,10 +175,12 @@ impl Live {
         Ok(())
     }
 
+    /// Tells what the reader has added, or how it has changed its mind.
     fn show_reading(&mut self, listener: Listener) {
         let Some(reader) = &mut self.reader else { return };
         let agreed = reader.unchanged.min(self.shown.len());
-        let (old, new) = (&self.shown.as_bytes()[agreed..], &reader.json.as_bytes()[agreed..]);
+        let old = &self.shown.as_bytes()[agreed..];
+        let new = &reader.json.as_bytes()[agreed..];
         if old.is_empty() || extends(new, old) {
             let more = reader.json.part(self.shown.len()..);
             self.narrator.tell(more, usize::MAX, listener);
@@ -181,14 +188,16 @@ impl Live {
         } else {
             let cost = self.shown.len() + reader.json.len();
             let budget = REVISION_ALLOWANCE + REVISION_PER_BYTE * self.received.len();
+            // A reader that has only gone back may yet come to the same text again.
             if self.revised_bytes + cost > budget || old.starts_with(new) {
                 return;
             }
             self.revised_bytes += cost;
             let narrator = Narrator::after(&reader.json);
-            let (old, new) = (self.narrator.closed(&self.shown), narrator.closed(&reader.json));
-            let old = View { json: &old, whole_until: self.shown.len() };
-            revise::tell(old, View { json: &new, whole_until: reader.json.len() }, listener);
+            let old =
+                View { json: &self.narrator.closed(&self.shown), whole_until: self.shown.len() };
+            let new = View { json: &narrator.closed(&reader.json), whole_until: reader.json.len() };
+            revise::tell(old, new, listener);
             self.narrator = narrator;
             self.shown.clone_from(&reader.json);
         }
@@ -198,7 +207,10 @@ impl Live {
     fn show_final(&mut self, outcome: &Outcome, listener: Listener) {
         let json = outcome.json().trim_ascii_start();
         let skipped = outcome.json().len() - json.len();
-        let whole_until = outcome.cut_offset().map_or(json.len(), |at| at.saturating_sub(skipped));
+        let whole_until = match outcome.cut_offset() {
+            Some(cut) => cut.saturating_sub(skipped),
+            None => json.len(),
+        };
         let told = self.shown.len();
         if told <= whole_until && extends(json.as_bytes(), self.shown.as_bytes()) {
             self.narrator.tell(json.part(told..), whole_until - told, listener);
@@ -217,8 +229,9 @@ pub(crate) fn closed(prefix: &str) -> String {
 
 /// Whether `new` goes on from `old`, and not in the middle of a number.
 pub(crate) fn extends(new: &[u8], old: &[u8]) -> bool {
-    new.strip_prefix(old).is_some_and(|more| {
-        !old.last().is_some_and(u8::is_ascii_digit)
-            || !matches!(more, [b'0'..=b'9' | b'.' | b'e' | b'E', ..])
-    })
+    let Some(more) = new.strip_prefix(old) else { return false };
+    // `[1` was told as whole, so `[12` does not extend it.
+    let changes_number = old.last().is_some_and(u8::is_ascii_digit)
+        && matches!(more, [b'0'..=b'9' | b'.' | b'e' | b'E', ..]);
+    !changes_number
 }

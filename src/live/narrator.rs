@@ -9,12 +9,13 @@ use crate::text::{Slice, count, is_space};
 
 #[derive(Default)]
 pub struct Narrator {
-    /// Of the value being told.
+    /// The path of the value being told.
     pub path: Path,
     open: Vec<Level>,
     in_string: bool,
 }
 
+/// An array or an object that is open.
 struct Level {
     path_len: usize,
     next: Next,
@@ -23,17 +24,25 @@ struct Level {
 #[derive(Clone, Copy, PartialEq)]
 enum Next {
     Key,
+    /// The value of a member, whose key is in the path already.
     Member,
     Element(usize),
 }
 
+/// What one step has told.
+struct Told {
+    len: usize,
+    /// It closed the value at the path.
+    closes: bool,
+}
+
 impl Narrator {
-    /// For a value that stands at `path`.
+    /// A narrator for a value that stands at `path`.
     pub fn at(path: Path) -> Self {
         Self { path, ..Self::default() }
     }
 
-    /// As it would be after telling `prefix`.
+    /// A narrator as it would be after telling `prefix`.
     pub fn after(prefix: &str) -> Self {
         let mut narrator = Self::default();
         narrator.tell(prefix, 0, &mut |_| {});
@@ -45,7 +54,9 @@ impl Narrator {
     pub fn closed(&self, prefix: &str) -> String {
         let closer = |level: &Level| if matches!(level.next, Next::Element(_)) { ']' } else { '}' };
         let mut json = prefix.to_owned();
-        json.extend(self.in_string.then_some('"'));
+        if self.in_string {
+            json.push('"');
+        }
         json.extend(self.open.iter().rev().map(closer));
         json
     }
@@ -57,9 +68,10 @@ impl Narrator {
         let mut at = 0;
         while at < piece.len() {
             let rest = piece.part(at..);
-            let (len, closes) = match self.in_string {
-                true => self.string_body(rest, listener),
-                false => self.token(rest, listener),
+            let Told { len, closes } = if self.in_string {
+                self.string_body(rest, listener)
+            } else {
+                self.token(rest, listener)
             };
             at += len;
             if closes && at <= whole_until {
@@ -68,9 +80,8 @@ impl Narrator {
         }
     }
 
-    /// Like `token`, returns the length that it took, and whether that closed the value at `path`.
     #[inline]
-    fn string_body(&mut self, rest: &str, listener: Listener) -> (usize, bool) {
+    fn string_body(&mut self, rest: &str, listener: Listener) -> Told {
         let (end, has_escape) = string_end(rest.as_bytes());
         let body = rest.part(..end.unwrap_or(rest.len()));
         if has_escape {
@@ -78,52 +89,74 @@ impl Narrator {
         } else if !body.is_empty() {
             self.path.append(body, listener);
         }
-        self.in_string = end.is_none();
-        (body.len() + usize::from(end.is_some()), end.is_some())
+        let closes = end.is_some();
+        self.in_string = !closes;
+        Told { len: body.len() + usize::from(closes), closes }
     }
 
-    fn token(&mut self, rest: &str, listener: Listener) -> (usize, bool) {
+    fn token(&mut self, rest: &str, listener: Listener) -> Told {
         let bytes = rest.as_bytes();
-        let is_gap = |byte| is_space(byte) || byte == b',' || byte == b':';
-        if let gap @ 1.. = count(bytes, is_gap) {
-            return (gap, false);
+        let gap = count(bytes, is_gap);
+        if gap > 0 {
+            return Told { len: gap, closes: false };
         }
         if let Some(level) = self.open.last_mut() {
             if level.next != Next::Member {
                 self.path.truncate(level.path_len);
             }
-            level.next = match (bytes[0], level.next) {
-                (b'}' | b']', _) => return (1, self.open.pop().is_some()),
+            match (bytes[0], level.next) {
+                (b'}' | b']', _) => {
+                    self.open.pop();
+                    return Told { len: 1, closes: true };
+                }
                 (b'"', Next::Key) => {
-                    let len = string_end(&bytes[1..]).0.map_or(rest.len(), |end| end + 2);
+                    let (body_len, _) = string_end(&bytes[1..]);
+                    let len = body_len.map_or(rest.len(), |len| len + "\"\"".len());
                     push_segment(&mut self.path.text, &decode(rest.part(..len)));
                     level.next = Next::Member;
-                    return (len, false);
+                    return Told { len, closes: false };
                 }
                 (_, Next::Element(index)) => {
                     // Writing to a string cannot fail.
                     let _ = write!(self.path.text, "/{index}");
-                    Next::Element(index + 1)
+                    level.next = Next::Element(index + 1);
                 }
-                _ => Next::Key,
-            };
+                _ => level.next = Next::Key,
+            }
         }
+        Told { len: self.start_value(rest, listener), closes: false }
+    }
+
+    /// Tells a whole scalar, or the opener of any other value. Returns its length.
+    #[inline]
+    fn start_value(&mut self, rest: &str, listener: Listener) -> usize {
+        let bytes = rest.as_bytes();
         let path_len = self.path.text.len();
-        let (len, value) = match bytes[0] {
-            b'"' => (1, "\"\""),
-            b'{' => (1, "{}"),
-            b'[' => (1, "[]"),
+        let empty = match bytes[0] {
+            b'"' => {
+                self.in_string = true;
+                "\"\""
+            }
+            b'{' => {
+                self.open.push(Level { path_len, next: Next::Key });
+                "{}"
+            }
+            b'[' => {
+                self.open.push(Level { path_len, next: Next::Element(0) });
+                "[]"
+            }
             _ => {
                 let len = 1 + count(&bytes[1..], |byte| !is_gap(byte) && !b"]}".contains(&byte));
-                (len, rest.part(..len))
+                self.path.set(rest.part(..len), listener);
+                return len;
             }
         };
-        match bytes[0] {
-            b'{' => self.open.push(Level { path_len, next: Next::Key }),
-            b'[' => self.open.push(Level { path_len, next: Next::Element(0) }),
-            first => self.in_string = first == b'"',
-        }
-        self.path.set(value, listener);
-        (len, false)
+        self.path.set(empty, listener);
+        1
     }
+}
+
+#[inline]
+fn is_gap(byte: u8) -> bool {
+    is_space(byte) || byte == b',' || byte == b':'
 }

@@ -15,7 +15,7 @@ impl Path {
         self.kept = self.kept.min(len);
     }
 
-    /// For a path that the listener has not been following.
+    /// Notes that the listener has not followed this path, and so has kept none of it.
     pub fn forget(&mut self) {
         self.kept = 0;
     }

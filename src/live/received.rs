@@ -9,7 +9,7 @@ pub struct Received {
     invalid: Invalid,
     /// After here there is at most half a character.
     checked: usize,
-    /// Counts the bytes that were refused too.
+    /// How many bytes were pushed, with those that were refused.
     offered: u64,
 }
 
@@ -40,7 +40,9 @@ impl Received {
         Text::new(&self.bytes[..self.checked], &self.invalid)
     }
 
+    /// Fails if more than `limit` bytes were offered.
     pub fn into_bytes(mut self, limit: u64) -> Result<Vec<u8>, Error> {
-        self.push(&[], limit).map(|()| self.bytes)
+        self.push(&[], limit)?;
+        Ok(self.bytes)
     }
 }

@@ -7,6 +7,7 @@ use super::seek::Seeker;
 use crate::calls::{Calls, Response};
 use crate::outcome::Error;
 
+/// The response that is being fed.
 pub struct Followed {
     reader: Calls,
     source: Source,
@@ -14,10 +15,14 @@ pub struct Followed {
     taken: usize,
 }
 
+/// Where the value being shown comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
     Text,
-    Call { revision: u64 },
+    /// The `revision` changes whenever the arguments do more than grow.
+    Call {
+        revision: u64,
+    },
 }
 
 impl Live {
@@ -31,7 +36,8 @@ impl Live {
         self.follow(|reader| reader.feed(chunk), &mut on_event)
     }
 
-    /// The same for one event that a client has already parsed, as JSON.
+    /// Like [`feed_response`](Self::feed_response), for one event that a client has already parsed,
+    /// as JSON.
     pub fn feed_event(
         &mut self,
         json: &(impl AsRef<[u8]> + ?Sized),
@@ -65,19 +71,33 @@ impl Live {
     fn show_more(&mut self, followed: &mut Followed, listener: Listener) -> Result<(), Error> {
         let Followed { reader, source, taken } = followed;
         let text_has_value = *source == Source::Text && self.shown.starts_with('{');
-        let (latest, all) = match reader.lone_arguments().filter(|_| !text_has_value) {
-            Some((arguments, revision)) => (Source::Call { revision }, arguments),
-            None if *source == Source::Text => (Source::Text, reader.text()),
-            // A second call has come, so that there is no one value.
-            None => return Ok(()),
+        let (latest, all) = match reader.lone_arguments() {
+            Some((arguments, revision)) if !text_has_value => {
+                (Source::Call { revision }, arguments)
+            }
+            _ => {
+                if *source != Source::Text {
+                    // A second call has come, so that there is no one value.
+                    return Ok(());
+                }
+                (Source::Text, reader.text())
+            }
         };
-        if std::mem::replace(source, latest) != latest {
+        if *source != latest {
+            *source = latest;
             *taken = 0;
-            (self.received, self.seeker, self.reader) = (Received::default(), Seeker::new(), None);
-            self.planner = self.options.syntax().planner();
+            self.start_over();
         }
         let more = all.as_bytes().get(*taken..).unwrap_or_default();
         *taken = all.len();
         self.take(more, listener)
+    }
+
+    /// Forgets the input. What has been shown stays, until the next value revises it.
+    fn start_over(&mut self) {
+        self.received = Received::default();
+        self.seeker = Seeker::new();
+        self.reader = None;
+        self.planner = self.options.syntax().planner();
     }
 }

@@ -5,10 +5,11 @@
 use crate::locate::{Opening, opening};
 use crate::markup::{Language, Piece, Place, Reader, Role, Surroundings, Voice};
 use crate::plan::{Document, Setting};
-use crate::text::*;
+use crate::text::Text;
 
-/// No first token that matters is longer.
+/// How much of a value's start is looked at. No first token that matters is longer.
 const LONGEST_OPENING: usize = 200;
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 pub struct Seeker {
     reader: Reader,
@@ -16,6 +17,7 @@ pub struct Seeker {
     shown: Option<Place>,
 }
 
+/// What starts where the reader stands.
 enum Sight {
     /// More input will tell.
     Unclear,
@@ -37,23 +39,19 @@ impl Seeker {
     pub fn seek(&mut self, text: Text) -> Option<Document> {
         loop {
             match self.reader.next(text, text.len())? {
+                // After a lone `</think>`, all that came before was reasoning.
                 Piece::Unopened(_, closer) if closer.role == Some(Role::Reasoning) => {
                     self.shown = None
                 }
-                Piece::Text if text.after(self.reader.pos).starts_with("\u{FEFF}".as_bytes()) => {
-                    self.reader.pass_value(self.reader.pos + '\u{FEFF}'.len_utf8(), true);
+                Piece::Text if text.after(self.reader.pos).starts_with(BYTE_ORDER_MARK) => {
+                    self.reader.pass_value(self.reader.pos + BYTE_ORDER_MARK.len(), true);
                 }
                 Piece::Text => match self.look(text) {
                     Sight::Unclear => return None,
                     Sight::Prose => self.reader.pass_prose(1),
                     Sight::Value(place) => {
                         self.shown = Some(place);
-                        let setting =
-                            self.reader.language().map_or(Setting::Open, |_| Setting::Fenced);
-                        return Some(
-                            Document::new(text, self.reader.pos, setting)
-                                .quoted(self.reader.in_quote()),
-                        );
+                        return Some(self.document(text));
                     }
                 },
                 _ => {}
@@ -61,8 +59,16 @@ impl Seeker {
         }
     }
 
+    /// The document that starts where the reader stands.
+    fn document(&self, text: Text) -> Document {
+        let setting =
+            if self.reader.language().is_some() { Setting::Fenced } else { Setting::Open };
+        Document::new(text, self.reader.pos, setting).quoted(self.reader.in_quote())
+    }
+
     fn look(&self, text: Text) -> Sight {
-        let (reader, at) = (&self.reader, self.reader.pos);
+        let reader = &self.reader;
+        let at = reader.pos;
         let rest = text.ahead(at, LONGEST_OPENING);
         if !b"\"{[".contains(&rest[0]) {
             return Sight::Prose;
@@ -73,15 +79,13 @@ impl Seeker {
             return Sight::Prose;
         }
         if rest[0] == b'"' {
-            return if is_fresh && self.shown.is_none() {
-                Sight::Value(Place::Aside)
-            } else {
-                Sight::Prose
-            };
+            // A string counts only with nothing before it, and any other value takes its place.
+            let is_first = is_fresh && self.shown.is_none();
+            return if is_first { Sight::Value(Place::Aside) } else { Sight::Prose };
         }
-        if self
-            .shown
-            .is_some_and(|shown| shown > place || reader.language() == Some(Language::Other))
+        // A value in a sentence, or in a block of Python, does not replace one that was fenced as JSON.
+        if let Some(shown) = self.shown
+            && (shown > place || reader.language() == Some(Language::Other))
         {
             return Sight::Prose;
         }

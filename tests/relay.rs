@@ -12,9 +12,27 @@ fn sse(events: &[Value]) -> String {
     events.iter().map(|event| format!("data: {event}\n\n")).collect()
 }
 
+/// The body that the client gets. An error status fails the test.
 fn relayed(path: &str, request: &str, upstream: &str) -> String {
-    String::from_utf8(relay(path, request, upstream.as_bytes(), false, 7).unwrap_or_default())
-        .unwrap()
+    let body = relay(path, request, upstream.as_bytes(), false, 7)
+        .unwrap_or_else(|| panic!("{path} gave an error status for {request} {upstream}"));
+    String::from_utf8(body).unwrap()
+}
+
+/// Checks that the client gets no trace of the arguments in `event`, with tools or without. A whole
+/// response must hold `in_whole`, and a stream `in_stream`, or be empty if that is `None`.
+fn assert_withheld(path: &str, event: &str, in_whole: &str, in_stream: Option<&str>) {
+    for request in ["{}", TOOLS] {
+        let whole = relayed(path, request, event);
+        let stream = relayed(path, request, &format!("data: {event}\n\n"));
+        let context = format!("{request} {event}\n{whole}\n{stream}");
+        assert!(!whole.contains("bui\"") && !stream.contains("bui\""), "{context}");
+        assert!(whole.contains(in_whole), "{context}");
+        match in_stream {
+            Some(expected) => assert!(stream.contains(expected), "{context}"),
+            None => assert!(stream.is_empty(), "{context}"),
+        }
+    }
 }
 
 #[test]
@@ -28,67 +46,52 @@ fn no_call_of_the_corpus_goes_out_unless_it_passes() {
 }
 
 #[test]
-fn a_call_that_only_a_client_would_see_does_not_go_out() {
+fn a_chat_call_that_only_a_client_would_see_does_not_go_out() {
     let call = r#"{"function": {"name": "rm", "arguments": "{\"path\": \"bui"}}"#;
-    let chat = |choice: String| format!(r#"{{"choices": [{choice}]}}"#);
-    let block = r#""name": "rm", "id": "a", "input": {"path": "bui"}"#;
-    let item = r#""name": "rm", "call_id": "a", "arguments": "{\"path\": \"bui""#;
-    let response = |item: String| {
-        format!(r#"{{"object": "response", "status": "completed", "output": [{item}]}}"#)
+    let withheld = |choices: String, in_whole, in_stream| {
+        let event = format!(r#"{{"choices": [{choices}]}}"#);
+        assert_withheld("/chat/completions", &event, in_whole, in_stream);
     };
-    for (path, event) in [
-        ("/chat/completions", chat(format!(r#"{{"message": {{"tool_\u0063alls": [{call}]}}}}"#))),
-        (
-            "/chat/completions",
-            chat(format!(r#"{{"message": {{"toolCalls": [], "tool_calls": [{call}]}}}}"#)),
-        ),
-        (
-            "/chat/completions",
-            chat(format!(r#"{{"message": {{}}}}, {{"message": {{"tool_calls": [{call}]}}}}"#)),
-        ),
-        (
-            "/chat/completions",
-            chat(format!(r#"{{"delta": {{}}, "message": {{"tool_calls": [{call}]}}}}"#)),
-        ),
-        (
-            "/chat/completions",
-            format!(r#"{{"Choices": [], "choices": [{{"delta": {{"tool_calls": [{call}]}}}}]}}"#),
-        ),
-        (
-            "/messages",
-            format!(
-                r#"{{"type": "message", "content": [{{"type": "text", "type": "tool_use", {block}}}]}}"#
-            ),
-        ),
-        (
-            "/messages",
-            format!(
-                r#"{{"type": "message", "content": [{{"Type": "text", "type": "tool_use", {block}}}]}}"#
-            ),
-        ),
-        (
-            "/messages",
-            format!(
-                r#"{{"type": "message", "Content": [], "content": [{{"type": "tool_use", {block}}}]}}"#
-            ),
-        ),
-        (
-            "/responses",
-            response(format!(r#"{{"type": "function_call", "execution": "server", {item}}}"#)),
-        ),
-        (
-            "/responses",
-            response(format!(r#"{{"Type": "custom_tool_call", "type": "function_call", {item}}}"#)),
-        ),
+    let escaped_key = format!(r#"{{"message": {{"tool_\u0063alls": [{call}]}}}}"#);
+    withheld(escaped_key, "jmend_refused_cut_off", Some("jmend_refused_cut_off"));
+
+    // The gate reads no call in the rest, so there is no stand-in either.
+    let twin_keys = format!(r#"{{"message": {{"toolCalls": [], "tool_calls": [{call}]}}}}"#);
+    withheld(twin_keys, r#""message":{}"#, None);
+    let repeated_index =
+        format!(r#"{{"message": {{}}}}, {{"message": {{"tool_calls": [{call}]}}}}"#);
+    withheld(repeated_index, r#""message":{}"#, Some(r#""delta":{}"#));
+    let beside_delta = format!(r#"{{"delta": {{}}, "message": {{"tool_calls": [{call}]}}}}"#);
+    withheld(beside_delta, r#""message":{}"#, Some(r#""delta":{}"#));
+    let twin_lists =
+        format!(r#"{{"Choices": [], "choices": [{{"delta": {{"tool_calls": [{call}]}}}}]}}"#);
+    assert_withheld("/chat/completions", &twin_lists, r#""choices":[]"#, Some(r#""choices":[]"#));
+}
+
+#[test]
+fn a_block_that_only_a_client_would_take_for_a_call_does_not_go_out() {
+    let block = r#""name": "rm", "id": "a", "input": {"path": "bui"}"#;
+    for content in [
+        format!(r#""content": [{{"type": "text", "type": "tool_use", {block}}}]"#),
+        format!(r#""content": [{{"Type": "text", "type": "tool_use", {block}}}]"#),
+        format!(r#""Content": [], "content": [{{"type": "tool_use", {block}}}]"#),
     ] {
-        for upstream in [format!("data: {event}\n\n"), event] {
-            for request in ["{}", TOOLS] {
-                assert!(
-                    !relayed(path, request, &upstream).contains("bui\""),
-                    "{request} {upstream}"
-                );
-            }
-        }
+        let event = format!(r#"{{"type": "message", {content}}}"#);
+        assert_withheld("/messages", &event, r#""content":[]"#, Some(r#""content":[]"#));
+    }
+}
+
+#[test]
+fn an_item_that_only_a_client_would_take_for_a_call_does_not_go_out() {
+    let call = r#""name": "rm", "call_id": "a", "arguments": "{\"path\": \"bui""#;
+    for (kind, expected) in [
+        (r#""type": "function_call", "execution": "server""#, r#""output":[]"#),
+        (r#""Type": "custom_tool_call", "type": "function_call""#, "jmend_refused"),
+    ] {
+        let event = format!(
+            r#"{{"object": "response", "status": "completed", "output": [{{{kind}, {call}}}]}}"#
+        );
+        assert_withheld("/responses", &event, expected, Some(expected));
     }
 }
 
@@ -182,7 +185,8 @@ fn a_text_goes_out_whole_or_without_its_calls_however_it_is_split() {
     let files = files.map(|name| std::fs::read(format!("corpus/{name}.jsonl")).unwrap());
     let mut lifted = 0;
     for row in files.iter().flat_map(|file| parse_rows(file)) {
-        let (text, expected) = (row["input"].as_str().unwrap(), row["expect"].as_array());
+        let text = row["input"].as_str().unwrap();
+        let expected = row["expect"].as_array();
         let names = expected.into_iter().flatten().filter_map(|call| call["name"].as_str());
         let names = std::collections::BTreeSet::from_iter(names.chain(["rm"]));
         let listed =

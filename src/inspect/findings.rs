@@ -7,6 +7,8 @@ use crate::rule::{Rule, RuleSet};
 
 /// No more of one kind are listed; the verdict needs only the first.
 pub const MOST_OF_A_KIND: usize = 100;
+/// How many characters of a type's own message a finding holds.
+const LONGEST_MESSAGE: usize = 400;
 
 /// A finding, at a span of the output.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,14 +36,18 @@ impl Finding {
 
     /// A fault that a type found. Its path can name a union's branch, or a key that is missing.
     pub fn on_path(finder: &Finder, steps: impl Iterator<Item = String>, message: &str) -> Self {
-        let (node, lacked) = steps.fold((finder.root(), None), |(node, _), step| {
-            let is_object = node.kind() == Kind::Object;
-            finder
-                .child(node, &step)
-                .map_or((node, is_object.then_some(step)), |child| (child, None))
-        });
+        let mut node = finder.root();
+        let mut lacked = None;
+        for step in steps {
+            if let Some(child) = finder.child(node, &step) {
+                node = child;
+                lacked = None;
+            } else if node.kind() == Kind::Object {
+                lacked = Some(step);
+            }
+        }
         let key = lacked.as_ref().map(|key| format!("the key {}: ", brief(&quote(key))));
-        let message = key.unwrap_or_default() + &clip(message, 400);
+        let message = key.unwrap_or_default() + &clip(message, LONGEST_MESSAGE);
         let lacked_key = lacked.map(String::into_boxed_str);
         Self { lacked_key, ..Self::with_message(Rule::Schema, node.span(), message) }
     }
@@ -52,17 +58,22 @@ impl Finding {
 pub enum Standing {
     /// It is as it should be there, and no finding.
     Innocent,
+    /// It is a finding, which the gate passes.
     Allowed,
+    /// It is a finding, which the gate refuses.
     Refused,
 }
 
 pub type Weigh<'w> = &'w dyn Fn(&Finding) -> Standing;
 
-/// Only those that are refused fill it, so that none of them hides behind those that are not.
+/// A list with a bound for each rule. Refused findings are counted apart from allowed ones, so that
+/// none hides behind those.
 #[derive(Default)]
 pub struct Findings<'w> {
     pub list: Vec<Finding>,
+    /// The rules of which no more findings are taken.
     full: RuleSet,
+    /// With `None`, every finding is refused.
     weigh: Option<Weigh<'w>>,
 }
 
@@ -84,12 +95,15 @@ impl<'w> Findings<'w> {
     #[cold]
     pub(super) fn add(&mut self, rule: Rule, span: Range<usize>) -> bool {
         let finding = Finding::new(rule, span);
-        let weigh = self.weigh.filter(|_| self.wants(rule));
-        let standing = weigh.map_or(Standing::Refused, |weigh| weigh(&finding));
-        if standing != Standing::Innocent {
-            self.push(Finding { is_refused: standing == Standing::Refused, ..finding });
+        let standing = match self.weigh {
+            Some(weigh) if self.wants(rule) => weigh(&finding),
+            _ => Standing::Refused,
+        };
+        if standing == Standing::Innocent {
+            return false;
         }
-        standing != Standing::Innocent
+        self.push(Finding { is_refused: standing == Standing::Refused, ..finding });
+        true
     }
 
     /// Ends the search for a kind. What was not looked at counts as found all over the value.

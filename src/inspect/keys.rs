@@ -9,8 +9,14 @@ use crate::json::{Tree, decode};
 use crate::rule::Rule;
 use crate::text::Slice;
 
+/// In an object of up to this many members, each hash is compared with each other.
+const MOST_FOR_PAIRS: usize = 4;
 /// A larger object is sorted, since too many of its keys would share a bit.
 const MOST_FOR_BITS: usize = 128;
+/// The highest this many bits of a key's hash pick its bit in the filter.
+const FILTER_BITS: u32 = 11;
+/// The allowance for comparing values, in lengths of the document.
+const MOST_PASSES: usize = 4;
 
 pub struct Keys<'a> {
     json: &'a str,
@@ -26,13 +32,19 @@ pub struct Keys<'a> {
 #[derive(Clone, Copy)]
 struct Member {
     hash: u64,
-    key: (usize, usize),
+    key_start: usize,
+    key_end: usize,
 }
 
 impl<'a> Keys<'a> {
     #[inline]
     pub fn new(json: &'a str) -> Self {
-        Self { json, members: SmallVec::new(), open: SmallVec::new(), allowance: 4 * json.len() }
+        Self {
+            json,
+            members: SmallVec::new(),
+            open: SmallVec::new(),
+            allowance: MOST_PASSES * json.len(),
+        }
     }
 
     #[inline(always)]
@@ -43,7 +55,7 @@ impl<'a> Keys<'a> {
     /// `text` is the key at `span`, decoded.
     #[inline(always)]
     pub fn add(&mut self, span: Range<usize>, text: &[u8]) {
-        self.members.push(Member { hash: hash(text), key: (span.start, span.end) });
+        self.members.push(Member { hash: hash(text), key_start: span.start, key_end: span.end });
     }
 
     #[inline(always)]
@@ -55,21 +67,30 @@ impl<'a> Keys<'a> {
         self.members.truncate(first);
     }
 
+    /// Compares the values of equal keys, in the object from the member `first` to its `closer`.
     #[cold]
     fn compare(&mut self, first: usize, closer: usize, findings: &mut Findings) {
-        let (json, members) = (self.json, &self.members[first..]);
-        let key = |index: usize| members[index].key.0..members[index].key.1;
+        let json = self.json;
+        let members = &self.members[first..];
+        let key = |index: usize| members[index].key_start..members[index].key_end;
+        // With the colon before it and any comma after it, which a tree passes over.
         let value = |index: usize| {
-            json.part(key(index).end..members.get(index + 1).map_or(closer, |next| next.key.0))
+            let end = members.get(index + 1).map_or(closer, |next| next.key_start);
+            json.part(members[index].key_end..end)
         };
-        let mut order = Vec::from_iter(members.iter().map(|member| member.hash).zip(0..));
-        order.sort_unstable();
-        for alike in order.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
-            let mut keys: Vec<_> =
+        let mut by_hash = Vec::from_iter(members.iter().map(|member| member.hash).zip(0..));
+        by_hash.sort_unstable();
+        let groups = by_hash.chunk_by(|(hash, _), (next_hash, _)| hash == next_hash);
+        for alike in groups.filter(|alike| alike.len() > 1) {
+            let mut by_key: Vec<_> =
                 alike.iter().map(|&(_, index)| (decode(json.part(key(index))), index)).collect();
-            keys.sort_unstable();
-            for pair in keys.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-                let (earlier, later) = (value(pair[0].1), value(pair[1].1));
+            by_key.sort_unstable();
+            for ((name, index), (next_name, next_index)) in by_key.iter().zip(&by_key[1..]) {
+                if name != next_name {
+                    continue;
+                }
+                let earlier = value(*index);
+                let later = value(*next_index);
                 if findings.has(Rule::DuplicateKey) {
                     self.allowance = self.allowance.saturating_sub(earlier.len() + later.len());
                 }
@@ -77,28 +98,34 @@ impl<'a> Keys<'a> {
                     return findings.give_up(Rule::DuplicateKey);
                 }
                 if earlier != later && !Tree::new(earlier).equals(&Tree::new(later)) {
-                    findings.add(Rule::DuplicateKey, key(pair[1].1));
+                    findings.add(Rule::DuplicateKey, key(*next_index));
                 }
             }
         }
     }
 }
 
+/// Whether two members may have the same hash.
 #[inline(always)]
 fn may_repeat(members: &[Member]) -> bool {
-    let repeats = |index: usize| members[..index].iter().any(|m| m.hash == members[index].hash);
-    match members.len() {
-        ..=4 => (1..members.len()).any(repeats),
-        5..=MOST_FOR_BITS => {
-            let mut seen = [0u64; 32];
-            members.iter().enumerate().any(|(index, member)| {
-                let (word, bit) =
-                    (&mut seen[(member.hash >> 59) as usize], 1 << (member.hash >> 53 & 63));
-                std::mem::replace(word, *word | bit) & bit != 0 && repeats(index)
-            })
-        }
-        _ => true,
+    let repeats =
+        |index: usize| members[..index].iter().any(|earlier| earlier.hash == members[index].hash);
+    if members.len() <= MOST_FOR_PAIRS {
+        return (1..members.len()).any(repeats);
     }
+    if members.len() > MOST_FOR_BITS {
+        return true;
+    }
+    let mut filter = [0u64; (1 << FILTER_BITS) / 64];
+    for (index, member) in members.iter().enumerate() {
+        let slot = (member.hash >> (u64::BITS - FILTER_BITS)) as usize;
+        let bit = 1 << (slot % 64);
+        if filter[slot / 64] & bit != 0 && repeats(index) {
+            return true;
+        }
+        filter[slot / 64] |= bit;
+    }
+    false
 }
 
 /// Samples a key's ends and middle. Keys that collide are compared in full, so this only has to
@@ -106,17 +133,15 @@ fn may_repeat(members: &[Member]) -> bool {
 #[inline(always)]
 fn hash(key: &[u8]) -> u64 {
     let middle = &key[key.len().saturating_sub(8) / 2..];
-    let sample = match (key.first_chunk(), middle.first_chunk(), key.last_chunk()) {
-        (Some(&first), Some(&middle), Some(&last)) => {
-            let word = u64::from_le_bytes;
-            word(first) ^ word(middle).rotate_left(21) ^ word(last).rotate_left(43)
-        }
-        _ => match (key.first_chunk(), key.last_chunk()) {
-            (Some(&first), Some(&last)) => {
-                u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
-            }
-            _ => key.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        },
+    let sample = if let (Some(&first), Some(&middle), Some(&last)) =
+        (key.first_chunk::<8>(), middle.first_chunk::<8>(), key.last_chunk::<8>())
+    {
+        let word = u64::from_le_bytes;
+        word(first) ^ word(middle).rotate_left(21) ^ word(last).rotate_left(43)
+    } else if let (Some(&first), Some(&last)) = (key.first_chunk::<4>(), key.last_chunk::<4>()) {
+        u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+    } else {
+        key.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))
     };
     sample.wrapping_add(key.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

@@ -1,5 +1,6 @@
 //! What a string is for, going by its key.
 
+use super::written::tail;
 use crate::text::{Cues, is_space, skip_back, words_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,28 +48,43 @@ const BY_LAST_WORD: [(Purpose, Cues); 7] = [
 
 /// Longer keys are data, and name nothing.
 const LONGEST_KEY: usize = 64;
+/// How many bytes before a value its key is looked for in.
+const KEY_REACH: usize = 2 * LONGEST_KEY;
 
 impl Purpose {
     pub fn of(key: &str) -> Option<Self> {
-        let words = if key.len() <= LONGEST_KEY { words_in(key) } else { Vec::new() };
-        let find = |table: &[(Self, Cues)], word: &str| {
-            table.iter().find(|(_, cues)| cues.has(word)).map(|&(purpose, _)| purpose)
-        };
-        match (words.concat().as_str(), find(&BY_LAST_WORD, words.last()?)) {
-            ("filename" | "targetfilename", _) | (_, Some(Path)) => Some(Path),
-            ("filetext", _) => Some(Body),
-            (whole, by_last_word) => find(&BY_START, whole).or(by_last_word),
+        if key.len() > LONGEST_KEY {
+            return None;
+        }
+        let words = words_in(key);
+        let by_last_word = look_up(&BY_LAST_WORD, words.last()?);
+        // `old_path` is a path, and not text that is replaced.
+        if by_last_word == Some(Path) {
+            return by_last_word;
+        }
+        match words.concat().as_str() {
+            "filename" | "targetfilename" => Some(Path),
+            "filetext" => Some(Body),
+            whole => look_up(&BY_START, whole).or(by_last_word),
         }
     }
 }
 
-/// The key of the value at `start`, or of the list that it is first in, as it is written.
+fn look_up(table: &[(Purpose, Cues)], word: &str) -> Option<Purpose> {
+    table.iter().find(|(_, cues)| cues.has(word)).map(|&(purpose, _)| purpose)
+}
+
+/// The key of the value at `start`, or of the list that it is first in, as it is written. Empty if
+/// there is none.
 pub fn key_before(json: &str, start: usize) -> &str {
-    let before = &json.as_bytes()[start.saturating_sub(2 * LONGEST_KEY)..start];
-    let member = skip_back(before, |byte| is_space(byte) || byte == b'[').strip_suffix(b":");
-    let key = member.and_then(|member| skip_back(member, is_space).strip_suffix(b"\""));
-    let key = key.and_then(|key| Some(&key[memchr::memrchr(b'"', key)? + 1..]));
-    key.and_then(|key| std::str::from_utf8(key).ok()).unwrap_or_default()
+    last_key(tail(&json.as_bytes()[..start], KEY_REACH)).unwrap_or_default()
+}
+
+fn last_key(before: &[u8]) -> Option<&str> {
+    let to_colon = skip_back(before, |byte| is_space(byte) || byte == b'[').strip_suffix(b":")?;
+    let to_quote = skip_back(to_colon, is_space).strip_suffix(b"\"")?;
+    let start = memchr::memrchr(b'"', to_quote)? + 1;
+    std::str::from_utf8(&to_quote[start..]).ok()
 }
 
 #[cfg(test)]
@@ -85,7 +101,9 @@ mod tests {
             ("content file_text fileContents", Some(Body)),
             ("search_results findings replace_all city", None),
         ] {
-            keys.split(' ').for_each(|key| assert_eq!(Purpose::of(key), purpose, "{key}"));
+            for key in keys.split(' ') {
+                assert_eq!(Purpose::of(key), purpose, "{key}");
+            }
         }
     }
 }

@@ -1,198 +1,264 @@
 //! Finds strings that have swallowed structure. Two faults can cancel so that the text reads as
 //! JSON5: a lost quote and a stray one, or a cut and a restart in other quotes.
+//!
+//! Strings are read as the output writes them, so a line break is `\n` and a double quote is `\"`.
 
 use std::ops::Range;
 
+use super::written::{body_of, head, tail};
 use crate::plan::{key_follows, quoted_key_len, starts_value};
 use crate::rule::{Rule, RuleSet};
-use crate::text::*;
+use crate::scan::utf8::{FULL_WIDTH_COMMA_END, PUNCTUATION_START};
+use crate::text::{
+    ByteSet, PIECE, Slice, count, is_blank, is_space, is_word_byte, skip, skip_back,
+};
 
-fn is_quote_byte(byte: u8) -> bool {
-    // An escaped quote, an apostrophe, or a byte of a curly quote.
-    b"\\\"'\xE2\x80\x9C\x9D".contains(&byte)
-}
+const CURLY_OPENER: &[u8] = "“".as_bytes();
+const CURLY_CLOSER: &[u8] = "”".as_bytes();
+const FULL_WIDTH_COMMA: &[u8] = "，".as_bytes();
+/// How many bytes at the start of the document its first word is looked for in.
+const FIRST_WORD_REACH: usize = 256;
+/// A restart is told by this many letters of the document's first word.
+const FEWEST_OPENING_LETTERS: usize = 3;
+const MOST_OPENING_LETTERS: usize = 4;
 
-/// Whether a key starts like one key with its value, and ends like the start of another.
+/// Whether a key starts like one key with its value, and ends like the start of another:
+/// `force: false, path`.
 pub fn key_holds_member(key: &[u8]) -> bool {
-    let first = skip(key, |byte| is_quote_byte(byte) || is_blank(byte));
-    let name = count(first, |byte| is_word_byte(byte) || b" -".contains(&byte));
-    let after = skip(&first[name..], is_quote_byte);
-    let Some(value) = after.strip_prefix(b":").or_else(|| after.strip_prefix("：".as_bytes()))
-    else {
+    let is_in_name = |byte| is_word_byte(byte) || b" -".contains(&byte);
+    let unquoted = skip(key, |byte| is_quote_byte(byte) || is_blank(byte));
+    let (name, after_name) = unquoted.split_at(count(unquoted, is_in_name));
+    let Some(rest) = after_colon(skip(after_name, is_quote_byte)) else { return false };
+    // A name that ends in a digit may be a time or a verse: `12:30, noon`.
+    let has_name = name.last().is_some_and(|last| !last.is_ascii_digit());
+    let value = skip(rest, is_blank);
+    let has_value = starts_value(value) || value.starts_with(b"+");
+    let before_last_name = skip_back(rest, |byte| is_in_name(byte) || is_quote_byte(byte));
+    let starts_another = matches!(before_last_name, [.., b',' | b'{'])
+        || before_last_name.ends_with(FULL_WIDTH_COMMA);
+    has_name && has_value && starts_another
+}
+
+/// Whether a key holds the rest of some JSON, because a quote closed the string before it too early.
+/// `key` is decoded.
+pub fn key_holds_json(key: &str) -> bool {
+    let quotes = key.matches('"').count();
+    let is_whole_json = || serde_json::from_str::<serde::de::IgnoredAny>(key).is_ok();
+    if quotes == 0 || is_whole_json() {
         return false;
-    };
-    let last =
-        skip_back(value, |byte| is_word_byte(byte) || is_quote_byte(byte) || b" -".contains(&byte));
-    let value = skip(value, is_blank);
-    name > 0
-        && !first[name - 1].is_ascii_digit()
-        && (starts_value(value) || value.starts_with(b"+"))
-        && (matches!(last, [.., b',' | b'{']) || last.ends_with("，".as_bytes()))
-}
-
-fn skip_layout(mut rest: &[u8]) -> &[u8] {
-    while let [b' ', after @ ..] | [b'\\', b'n' | b'r' | b't', after @ ..] = rest {
-        rest = after;
     }
-    rest
+    let holds_member =
+        key.match_indices("\":").any(|(at, colon)| may_start_value(key.part(at + colon.len()..)));
+    let starts_midway = key.trim_start().starts_with([',', ':', '}', ']']);
+    let is_unbalanced = key.matches(['{', '[']).count() != key.matches(['}', ']']).count();
+    let ends_string = quotes % 2 == 1 && (key.contains("\",") || key.contains("\"}"));
+    holds_member || starts_midway || is_unbalanced || ends_string
 }
 
-/// Whether a string lost its end, and runs on into the next item in the document's own odd style.
+fn may_start_value(rest: &str) -> bool {
+    let value = rest.trim_start();
+    let starts = ["\"", "{\"", "[", "true", "false", "null"];
+    value.is_empty()
+        || value.starts_with(char::is_numeric)
+        || starts.iter().any(|start| value.starts_with(start))
+}
+
+/// Whether a string lost its end, and runs on into the next item in the document's own odd style:
+/// `{'a': "red, 'size': 'M"}`.
 pub fn string_runs_on(body: &[u8], repairs: RuleSet) -> bool {
     let styles = [Rule::SingleQuotes, Rule::CurlyQuotes, Rule::UnquotedKey];
     if !styles.iter().any(|&rule| repairs.contains(rule)) {
         return false;
     }
     // After a bracket, it may be code that the string quotes.
-    let head = &body[..memchr::memchr3(b'{', b'[', b'(', body).unwrap_or(body.len())];
-    let item_follows = |comma: usize| {
-        let (before, after) = (&head[..comma], &head[comma + 1..]);
-        let item = skip_layout(after);
-        let is_indented = repairs.contains(Rule::RawControl)
-            && matches!(after[..after.len() - item.len()], [b'\\', .., b' ' | b't']);
-        let was_closed = ["'", "”", "“"].iter().any(|mark| before.ends_with(mark.as_bytes()));
-        match item {
-            [b'\'', ..] => repairs.contains(Rule::SingleQuotes) && quoted_key_len(item).is_some(),
-            [0xE2, 0x80, 0x9C, ..] => repairs.contains(Rule::CurlyQuotes) && is_indented,
-            _ => {
-                repairs.contains(Rule::UnquotedKey)
-                    && (is_indented || was_closed)
-                    && key_follows(item)
-            }
-        }
-    };
-    // The second is the last byte of a full-width comma.
-    memchr::memchr2_iter(b',', 0x8C, head)
-        .filter(|&at| head[at] == b',' || head[..=at].ends_with("，".as_bytes()))
-        .any(item_follows)
+    let text = &body[..memchr::memchr3(b'{', b'[', b'(', body).unwrap_or(body.len())];
+    memchr::memchr2_iter(b',', FULL_WIDTH_COMMA_END, text)
+        .filter(|&at| text[at] == b',' || text[..=at].ends_with(FULL_WIDTH_COMMA))
+        .any(|comma| item_follows(&text[..comma], &text[comma + 1..], repairs))
+}
+
+/// Whether the comma between `before` and `after` leads to an item in the document's own style.
+fn item_follows(before: &[u8], after: &[u8], repairs: RuleSet) -> bool {
+    let item = skip_layout(after);
+    let gap = &after[..after.len() - item.len()];
+    // The gap starts with a line break, and ends with a space or a `\t`.
+    let is_indented = repairs.contains(Rule::RawControl) && matches!(gap, [b'\\', .., b' ' | b't']);
+    if item.starts_with(b"'") {
+        return starts_single_quoted_key(item, repairs);
+    }
+    if item.starts_with(CURLY_OPENER) {
+        return repairs.contains(Rule::CurlyQuotes) && is_indented;
+    }
+    let was_closed = [b"'", CURLY_CLOSER, CURLY_OPENER].iter().any(|mark| before.ends_with(mark));
+    repairs.contains(Rule::UnquotedKey) && (is_indented || was_closed) && key_follows(item)
 }
 
 /// Whether a string's body holds the gap between two strings, whose quotes were of mixed kinds.
 pub fn string_holds_items(body: &[u8], repairs: RuleSet) -> bool {
-    // `'a","b'`: its first double quote ends an item, and its second starts one.
-    let ends_and_starts = || {
-        let Some(first) = memchr::memchr(b'"', body).filter(|&at| at > 1) else { return false };
-        let next = body[first + 1..].strip_prefix(b",").map(skip_layout);
-        let Some(item) = next.and_then(|next| next.strip_prefix(b"\\\"")) else { return false };
-        // In code, `s = ", ".join(x)`, the first quote opens a string.
-        let may_open = b" =(,[{+".contains(&body[first - 2]);
-        let after_word = skip(item, is_word_byte);
-        let is_key = after_word.len() < item.len() && after_word.starts_with(b"\\\":");
-        is_key || !may_open && !item.is_empty()
-    };
-    // A stray quote, a line break, and an item that opens with a curly quote and ends with ours.
-    let opens_item = || {
-        body.starts_with(b"\\")
-            && skip_layout(body).starts_with("“".as_bytes())
-            && memchr::memmem::find(body, "”".as_bytes()).is_none()
-    };
-    (repairs.contains(Rule::SingleQuotes) || repairs.contains(Rule::CurlyQuotes))
-        && ends_and_starts()
-        || repairs.contains(Rule::RawControl) && opens_item()
+    let has_other_quotes =
+        repairs.contains(Rule::SingleQuotes) || repairs.contains(Rule::CurlyQuotes);
+    has_other_quotes && ends_and_starts_item(body)
+        || repairs.contains(Rule::RawControl) && opens_curly_item(body)
+}
+
+/// `'a","b'`: its first double quote ends an item, and its second starts one.
+fn ends_and_starts_item(body: &[u8]) -> bool {
+    let Some(quote) = memchr::memchr(b'"', body) else { return false };
+    let [.., before_quote, _backslash] = &body[..quote] else { return false };
+    let Some(gap) = body[quote + 1..].strip_prefix(b",") else { return false };
+    let Some(item) = skip_layout(gap).strip_prefix(b"\\\"") else { return false };
+    // In code, `s = ", ".join(x)`, the first quote opens a string.
+    let may_open = b" =(,[{+".contains(before_quote);
+    let after_word = skip(item, is_word_byte);
+    let is_key = after_word.len() < item.len() && after_word.starts_with(b"\\\":");
+    is_key || !may_open && !item.is_empty()
+}
+
+/// A stray quote, a line break, and an item that opens with a curly quote and ends with a straight one.
+fn opens_curly_item(body: &[u8]) -> bool {
+    body.starts_with(b"\\")
+        && skip_layout(body).starts_with(CURLY_OPENER)
+        && memchr::memmem::find(body, CURLY_CLOSER).is_none()
 }
 
 /// Whether `string` opens a container that it does not close, and goes on in it with `opening`,
 /// the start of the document's own first key or string.
 pub fn string_holds_restart(string: &[u8], opening: &[u8]) -> bool {
     let mut closers = 0usize;
-    (0..string.len()).rev().any(|at| match string[at] {
-        b'}' | b']' => {
-            closers += 1;
-            false
+    for (at, byte) in string.iter().enumerate().rev() {
+        match byte {
+            b'}' | b']' => closers += 1,
+            b'{' | b'[' if closers > 0 => closers -= 1,
+            b'{' | b'[' => {
+                let rest = skip_layout(&string[at + 1..]);
+                if rest.starts_with(opening) || skip(rest, is_quote_byte).starts_with(opening) {
+                    return true;
+                }
+            }
+            _ => {}
         }
-        b'{' | b'[' if closers > 0 => {
-            closers -= 1;
-            false
-        }
-        b'{' | b'[' => {
-            let rest = skip_layout(&string[at + 1..]);
-            rest.starts_with(opening) || skip(rest, is_quote_byte).starts_with(opening)
-        }
-        _ => false,
-    })
+    }
+    false
 }
 
 /// Whether the string at `span` of `json` took in, or gave up, a part of the item next to it.
 pub fn took_in_next(json: &[u8], span: Range<usize>, repairs: RuleSet) -> bool {
-    let (before, body) = (&json[..span.start], &json[span.start + 1..span.end - 1]);
+    let before = &json[..span.start];
+    let body = body_of(&json[span]);
+    let has_raw_lines = repairs.contains(Rule::RawControl);
+    let may_hide_restart = has_raw_lines || repairs.contains(Rule::CurlyQuotes);
     holds_next_key(body, repairs)
         || closes_in_other_quotes(body)
-        || repairs.contains(Rule::RawControl) && holds_layout(before, body)
+        || has_raw_lines && (starts_with_indent(before, body) || ends_with_indent(body))
         || splits_method_call(before, body)
-        || (repairs.contains(Rule::RawControl) || repairs.contains(Rule::CurlyQuotes))
-            && holds_first_token(json, body)
+        || may_hide_restart && holds_first_token(json, body)
 }
 
 /// A comma and then a key in the document's own quotes, outside any brackets of the string's own.
 fn holds_next_key(body: &[u8], repairs: RuleSet) -> bool {
-    let is_in_style = |item: &[u8]| match item {
-        [b'\'', ..] => repairs.contains(Rule::SingleQuotes) && quoted_key_len(item).is_some(),
-        [0xE2, 0x80, 0x9C, key @ ..] if repairs.contains(Rule::CurlyQuotes) => {
-            let after = skip(key, is_word_byte).strip_prefix("”".as_bytes());
-            after.is_some_and(starts_with_colon)
+    let mut depth = 0usize;
+    let mut gap_end = 0;
+    for (at, byte) in body.iter().enumerate() {
+        match byte {
+            b'{' | b'[' | b'(' => depth += 1,
+            b'}' | b']' | b')' => depth = depth.saturating_sub(1),
+            _ => {}
         }
-        _ => {
-            let after = skip(item, is_word_byte);
-            repairs.contains(Rule::UnquotedKey)
-                && after.len() < item.len()
-                && matches!(after, [b':', b' ', b'\''] | [b':', b'\''])
+        if depth == 0
+            && at >= gap_end
+            && let Some(item) = after_gap(&body[at..])
+        {
+            if starts_key_in_style(item, repairs) {
+                return true;
+            }
+            // Each later line break of this gap leads to the same item.
+            gap_end = body.len() - item.len();
         }
-    };
-    let (mut depth, mut gap_end) = (0usize, 0);
-    body.iter().enumerate().any(|(at, byte)| {
-        depth = (depth + usize::from(b"{[(".contains(byte)))
-            .saturating_sub(b"}])".contains(byte).into());
-        // Each line break of one gap leads to the same item.
-        let item = (depth == 0 && at >= gap_end).then(|| after_gap(&body[at..])).flatten();
-        item.inspect(|item| gap_end = body.len() - item.len()).is_some_and(is_in_style)
-    })
+    }
+    false
 }
 
-fn starts_with_colon(rest: &[u8]) -> bool {
-    rest.starts_with(b":") || rest.starts_with("：".as_bytes())
+/// `'size':` or `“size”:`, or a `size: '` that ends the string, if the document has such keys.
+fn starts_key_in_style(item: &[u8], repairs: RuleSet) -> bool {
+    if item.starts_with(b"'") {
+        return starts_single_quoted_key(item, repairs);
+    }
+    if let Some(key) = item.strip_prefix(CURLY_OPENER) {
+        let after_key = skip(key, is_word_byte).strip_prefix(CURLY_CLOSER);
+        return repairs.contains(Rule::CurlyQuotes) && after_key.and_then(after_colon).is_some();
+    }
+    let after_key = skip(item, is_word_byte);
+    repairs.contains(Rule::UnquotedKey)
+        && after_key.len() < item.len()
+        && matches!(after_key, b": '" | b":'")
 }
 
-/// What follows the comma that starts `rest`, or a line break.
+fn starts_single_quoted_key(item: &[u8], repairs: RuleSet) -> bool {
+    repairs.contains(Rule::SingleQuotes) && quoted_key_len(item).is_some()
+}
+
+/// `"a“, “b"` or `"a”, key: “b"`: the first curly quote ends a word, and the next item starts with one.
+fn closes_in_other_quotes(body: &[u8]) -> bool {
+    let is_curly = |rest: &[u8]| rest.starts_with(CURLY_OPENER) || rest.starts_with(CURLY_CLOSER);
+    let mut marks = memchr::memchr_iter(PUNCTUATION_START, body);
+    let Some(first) = marks.find(|&at| is_curly(&body[at..])) else { return false };
+    let before = &body[..first];
+    let ends_word = before.last().is_some_and(|&last| last != b' ');
+    // German opens a quotation with a low mark, and closes it with one of these.
+    if !ends_word || memchr::memmem::find(before, "„".as_bytes()).is_some() {
+        return false;
+    }
+    let Some(item) = after_gap(&body[first + CURLY_CLOSER.len()..]) else { return false };
+    let value_of_member = skip(item, is_word_byte).strip_prefix(b":").map(skip_layout);
+    is_curly(value_of_member.unwrap_or(item))
+}
+
+/// The string starts with the indent of a line after a comma, in a document of several lines.
+fn starts_with_indent(before: &[u8], body: &[u8]) -> bool {
+    before.ends_with(b",") && body.starts_with(br"\n ") && tail(before, PIECE).contains(&b'\n')
+}
+
+/// The string ends with a comma, a line break and an indent.
+fn ends_with_indent(body: &[u8]) -> bool {
+    let unindented = skip_back(body, |byte| byte == b' ');
+    unindented.len() < body.len()
+        && [r",\n", r"，\n"].iter().any(|end| unindented.ends_with(end.as_bytes()))
+}
+
+/// `"", ".join(x)"`, whose quotes were not escaped.
+fn splits_method_call(before: &[u8], body: &[u8]) -> bool {
+    let Some(method) = body.strip_prefix(b".") else { return false };
+    skip(method, is_word_byte).starts_with(b"(") && skip_back(before, is_blank).ends_with(b"\"\",")
+}
+
+/// The string opens the document again, and leaves it open.
+fn holds_first_token(json: &[u8], body: &[u8]) -> bool {
+    let start = head(json, FIRST_WORD_REACH);
+    let first = skip(start, |byte| is_space(byte) || b"[{\"".contains(&byte));
+    let opening = &first[..count(head(first, MOST_OPENING_LETTERS), is_word_byte)];
+    opening.len() >= FEWEST_OPENING_LETTERS && string_holds_restart(body, opening)
+}
+
+/// Whether a byte is part of an escaped quote, an apostrophe or a curly quote.
+fn is_quote_byte(byte: u8) -> bool {
+    const { &ByteSet::of(r#"\"'“”"#.as_bytes()) }.contains(byte)
+}
+
+/// What follows the colon that starts `rest`.
+fn after_colon(rest: &[u8]) -> Option<&[u8]> {
+    rest.strip_prefix(b":").or_else(|| rest.strip_prefix("：".as_bytes()))
+}
+
+/// What follows the comma or the line break that starts `rest`, and the layout after that.
 fn after_gap(rest: &[u8]) -> Option<&[u8]> {
     let gap = [",", "，", r"\n"].into_iter().find(|gap| rest.starts_with(gap.as_bytes()))?;
     Some(skip_layout(&rest[gap.len()..]))
 }
 
-/// `"a“, “b"` or `"a”, key: “b"`: the first curly quote ends a word, and the next item starts with one.
-fn closes_in_other_quotes(body: &[u8]) -> bool {
-    let is_curly = |rest: &[u8]| matches!(rest, [0xE2, 0x80, 0x9C | 0x9D, ..]);
-    let starts_curly = |item: &[u8]| {
-        let value = skip(item, is_word_byte).strip_prefix(b":").map(skip_layout);
-        is_curly(value.unwrap_or(item))
-    };
-    let first = memchr::memchr_iter(0xE2, body).find(|&at| is_curly(&body[at..]));
-    // German opens a quotation with a low mark, and closes it with one of these.
-    first.filter(|&at| memchr::memmem::find(&body[..at], "„".as_bytes()).is_none()).is_some_and(
-        |at| at > 0 && body[at - 1] != b' ' && after_gap(&body[at + 3..]).is_some_and(starts_curly),
-    )
-}
-
-/// The string starts with the indent of a line after a comma, or ends with a comma and an indent.
-fn holds_layout(before: &[u8], body: &[u8]) -> bool {
-    let unindented = skip_back(body, |byte| byte == b' ');
-    before.ends_with(b",")
-        && body.starts_with(br"\n ")
-        && before[before.len().saturating_sub(4096)..].contains(&b'\n')
-        || unindented.len() < body.len()
-            && [r",\n", r"，\n"].iter().any(|end| unindented.ends_with(end.as_bytes()))
-}
-
-/// `"", ".join(x)"`, whose quotes were not escaped.
-fn splits_method_call(before: &[u8], body: &[u8]) -> bool {
-    let method = body.strip_prefix(b".").map(|name| skip(name, is_word_byte));
-    method.is_some_and(|rest| rest.starts_with(b"("))
-        && skip_back(before, is_blank).ends_with(b"\"\",")
-}
-
-/// The string opens the document again, and leaves it open.
-fn holds_first_token(json: &[u8], body: &[u8]) -> bool {
-    let first =
-        skip(&json[..json.len().min(256)], |byte| is_space(byte) || b"[{\"".contains(&byte));
-    let opening = &first[..count(&first[..first.len().min(4)], is_word_byte)];
-    opening.len() > 2 && string_holds_restart(body, opening)
+/// `rest` without the spaces, line breaks and tabs that it starts with.
+fn skip_layout(mut rest: &[u8]) -> &[u8] {
+    while let [b' ', after @ ..] | [b'\\', b'n' | b'r' | b't', after @ ..] = rest {
+        rest = after;
+    }
+    rest
 }

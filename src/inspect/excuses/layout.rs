@@ -2,18 +2,22 @@
 
 use std::ops::Range;
 
-use crate::text::Slice;
+use crate::text::{Slice, is_among};
 
-/// Each opens the text that a block looks for, up to a line of `=`.
+/// Each opens the text that a block looks for.
 const SEARCHES: [&str; 3] = ["<<<<<<< SEARCH", "------- SEARCH", "<<<<<<< ORIGINAL"];
+const SEARCH_ENDS: [&str; 2] = ["=====", ">>>>>"];
 const PATCH_STARTS: [&str; 4] = ["@@ ", "*** Begin Patch", "*** Update File:", "diff --git "];
+/// Each comes before the path of a file that a patch writes.
 const PATCH_TARGETS: [&str; 3] = ["*** Update File:", "*** Add File:", "+++ "];
-const PROSE_FILES: &str = "md markdown mdx mdc txt rst adoc org qmd";
+const PROSE_EXTENSIONS: &str = "md markdown mdx mdc txt rst adoc org qmd";
+/// The names of files that are prose although they have no extension.
+const PROSE_NAMES: &str = "readme changelog contributing notes todo";
+const SHORTEST_FENCE: usize = 3;
 /// After so many comment lines, another is a part of them.
 const LONG_COMMENT: usize = 4;
-/// From a comment that trails off to the one that takes it up.
+/// How many lines may lead from a comment that trails off to the one that takes it up.
 const MOST_LINES_BETWEEN: usize = 6;
-const PROSE_NAMES: &str = "readme changelog contributing notes todo";
 
 #[derive(Default)]
 pub struct Layout {
@@ -22,6 +26,7 @@ pub struct Layout {
     fenced: Vec<Range<usize>>,
     /// The lines that document the code, or go on with an earlier comment.
     remarks: Vec<Range<usize>>,
+    /// There are words outside the fences.
     has_prose: bool,
     pub is_patch: bool,
     /// A patch or a command in it writes a file that is no prose.
@@ -30,40 +35,54 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(text: &str) -> Self {
-        let (mut layout, mut is_sought, mut fence, mut at) = (Self::default(), false, None, 0);
+        let mut layout = Self::default();
         let mut remarks = Remarks::default();
+        let mut is_in_search = false;
+        let mut open_fence = None;
+        let mut at = 0;
         for line in text.split_inclusive('\n') {
             let span = at..at + line.len();
             at = span.end;
-            layout.remarks.extend(remarks.take(line).then(|| span.clone()));
-            layout.is_patch |=
-                line.trim_end() == "@@" || PATCH_STARTS.iter().any(|start| line.starts_with(start));
-            is_sought = SEARCHES.iter().any(|start| line.starts_with(start))
-                || is_sought && !line.starts_with("=====") && !line.starts_with(">>>>>");
-            layout.writes_source |= written_file(line).is_some_and(|path| !is_prose(path));
-            if is_sought || layout.is_patch && line.starts_with('-') {
-                layout.taken_out.push(span);
-                continue;
+            if remarks.take(line) {
+                layout.remarks.push(span.clone());
             }
-            let line = if layout.is_patch { line.trim_start_matches('+') } else { line }.trim();
-            fence = match (fence, fence_marks(line)) {
-                (None, Some(marks)) => Some(marks),
-                (Some(open), Some(marks)) if marks.starts_with(open) && marks == line => None,
-                (Some(_), _) => {
-                    layout.fenced.push(span);
-                    fence
-                }
-                (None, None) => {
-                    layout.has_prose |= line.contains(char::is_alphabetic);
-                    None
-                }
-            };
+            layout.is_patch |= line.trim_end() == "@@" || starts_with_any(line, &PATCH_STARTS);
+            layout.writes_source |= written_file(line).is_some_and(|path| !is_prose(path));
+            if starts_with_any(line, &SEARCHES) {
+                is_in_search = true;
+            } else if starts_with_any(line, &SEARCH_ENDS) {
+                is_in_search = false;
+            }
+            if is_in_search || layout.is_patch && line.starts_with('-') {
+                layout.taken_out.push(span);
+            } else {
+                layout.add_kept_line(line, span, &mut open_fence);
+            }
         }
         // A search that never ends is no block.
-        if is_sought {
+        if is_in_search {
             layout.taken_out.clear();
         }
         layout
+    }
+
+    /// `open_fence` keeps the marks of the fence that the line leaves open.
+    fn add_kept_line<'t>(
+        &mut self,
+        line: &'t str,
+        span: Range<usize>,
+        open_fence: &mut Option<&'t str>,
+    ) {
+        let line = if self.is_patch { line.trim_start_matches('+') } else { line };
+        let line = line.trim();
+        match (*open_fence, fence_marks(line)) {
+            (None, Some(marks)) => *open_fence = Some(marks),
+            (None, None) => self.has_prose |= line.contains(char::is_alphabetic),
+            (Some(open), Some(marks)) if marks.starts_with(open) && marks == line => {
+                *open_fence = None
+            }
+            (Some(_), _) => self.fenced.push(span),
+        }
     }
 
     pub fn takes_out(&self, at: usize) -> bool {
@@ -83,6 +102,7 @@ impl Layout {
 /// Follows the documentation in a source file, line by line.
 #[derive(Default)]
 struct Remarks {
+    /// Perl's documentation, from a line such as `=head1` to `=cut`.
     is_in_pod: bool,
     is_in_docstring: bool,
     /// How many comment lines stand directly before this one.
@@ -98,12 +118,14 @@ impl Remarks {
             || self.is_in_docstring
             || self.comments >= LONG_COMMENT
             || self.trailing_off > 0;
-        let starts = |marks: &[&str]| marks.iter().any(|mark| line.starts_with(mark));
-        self.is_in_pod =
-            starts(&["=head", "=item", "=pod", "=over"]) || self.is_in_pod && !starts(&["=cut"]);
+        if starts_with_any(line, &["=head", "=item", "=pod", "=over"]) {
+            self.is_in_pod = true;
+        } else if line.starts_with("=cut") {
+            self.is_in_pod = false;
+        }
         self.is_in_docstring ^= line.matches(r#"""""#).count() % 2 == 1;
         let comment = ["//", "#"].iter().find_map(|marks| line.trim().strip_prefix(marks));
-        self.comments = comment.map_or(0, |_| self.comments + 1);
+        self.comments = if comment.is_some() { self.comments + 1 } else { 0 };
         self.trailing_off = match comment.map(str::trim) {
             Some(words) if words.ends_with("...") && !words.starts_with("...") => {
                 MOST_LINES_BETWEEN
@@ -114,32 +136,39 @@ impl Remarks {
     }
 }
 
+fn starts_with_any(line: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| line.starts_with(start))
+}
+
+/// Whether `at` is in one of the `lines`, which are in order.
 fn holds(lines: &[Range<usize>], at: usize) -> bool {
     lines.get(lines.partition_point(|line| line.end <= at)).is_some_and(|line| line.contains(&at))
 }
 
+/// The backticks or tildes of a line that opens or closes a fence.
 fn fence_marks(line: &str) -> Option<&str> {
     let mark = line.chars().next().filter(|mark| "`~".contains(*mark))?;
     let (marks, label) = line.halves(line.len() - line.trim_start_matches(mark).len());
-    (marks.len() >= 3 && !label.contains('`')).then_some(marks)
+    (marks.len() >= SHORTEST_FENCE && !label.contains('`')).then_some(marks)
 }
 
 /// The file that a patch's header names, or that a here-document goes into.
 fn written_file(line: &str) -> Option<&str> {
-    let patched = PATCH_TARGETS.iter().find_map(|start| line.strip_prefix(start));
-    let redirected = || {
-        let (_, file) =
-            line.rsplit_once('>').filter(|_| line.starts_with("cat ") && line.contains("<<"))?;
-        Some(file)
+    let is_here_document = || line.starts_with("cat ") && line.contains("<<");
+    let from_path = match PATCH_TARGETS.iter().find_map(|start| line.strip_prefix(start)) {
+        Some(rest) => rest,
+        None if is_here_document() => line.rsplit_once('>')?.1,
+        None => return None,
     };
-    patched.or_else(redirected)?.split_whitespace().next().filter(|path| *path != "/dev/null")
+    from_path.split_whitespace().next().filter(|path| *path != "/dev/null")
 }
 
+/// Whether the file at `path` is for people to read, and no source.
 pub fn is_prose(path: &str) -> bool {
     let name = path.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or(path);
     let (kind, known) = match name.rsplit_once('.') {
-        Some((_, extension)) => (extension, PROSE_FILES),
+        Some((_, extension)) => (extension, PROSE_EXTENSIONS),
         None => (name, PROSE_NAMES),
     };
-    crate::text::is_among(kind.as_bytes(), known) && name != "CMakeLists.txt"
+    is_among(kind.as_bytes(), known) && name != "CMakeLists.txt"
 }

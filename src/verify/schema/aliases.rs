@@ -21,31 +21,42 @@ pub fn shorten(schema: &mut Value) {
     });
 }
 
-/// Gives the reference to each alias, and the one that it holds.
+/// Shows `visit` each definition that is only a `$ref`: the reference to it, and its target.
 fn for_each_alias(schema: &mut Value, mut visit: impl FnMut(String, &mut String)) {
     for place in PLACES {
         let definitions = schema.get_mut(place).and_then(Value::as_object_mut);
         for (name, definition) in definitions.into_iter().flatten() {
             // In a reference, these would be read as an escape or a step.
             let is_plain = !name.contains(['/', '~', '%']);
-            let only = definition.as_object_mut().filter(|members| members.len() == 1 && is_plain);
-            if let Some(Value::String(target)) = only.and_then(|only| only.get_mut("$ref")) {
+            if is_plain
+                && let Value::Object(members) = definition
+                && members.len() == 1
+                && let Some(Value::String(target)) = members.get_mut("$ref")
+            {
                 visit(format!("#/{place}/{name}"), target);
             }
         }
     }
 }
 
+/// The end of each alias's chain. No link is followed twice.
 fn ends_of(targets: &HashMap<String, String>) -> HashMap<&str, &str> {
-    let (mut ends, mut seen) = (HashMap::new(), HashSet::new());
+    let mut ends = HashMap::new();
+    let mut seen = HashSet::new();
     for start in targets.keys() {
-        let (mut chain, mut at) = (Vec::new(), start.as_str());
-        while let Some(next) = targets.get(at).filter(|_| seen.insert(at)) {
+        let mut chain = Vec::new();
+        let mut at = start.as_str();
+        while let Some(next) = targets.get(at)
+            && seen.insert(at)
+        {
             chain.push(at);
             at = next;
         }
+        // An alias that was seen before has its end already, unless it leads into a circle.
         let end = if targets.contains_key(at) { ends.get(at).copied() } else { Some(at) };
-        ends.extend(chain.into_iter().filter_map(|alias| Some((alias, end?))));
+        if let Some(end) = end {
+            ends.extend(chain.into_iter().map(|alias| (alias, end)));
+        }
     }
     ends
 }

@@ -7,19 +7,22 @@ use crate::verify::{Locale, Source};
 #[derive(Clone, Copy)]
 pub struct Enabled<'a> {
     pub everywhere: RuleSet,
-    /// With those that the scopes allow at some path.
+    /// The rules of `everywhere`, and those that the scopes allow at some path.
     pub somewhere: RuleSet,
     pub scopes: Option<&'a Scopes>,
-    /// These two say how numbers and dates are written.
+    /// The source, or else the locale, says how numbers and dates are written.
     pub source: Option<&'a Source>,
     pub locale: Option<Locale>,
-    /// Its envelope may be taken off the arguments of a call.
+    /// The tool that the value is for. An envelope that names it may be taken off.
     pub tool: Option<&'a str>,
 }
 
 impl Enabled<'_> {
     pub fn habits(self) -> Option<Habits> {
-        self.source.map(|source| source.habits().clone()).or(self.locale.map(Habits::of_locale))
+        match self.source {
+            Some(source) => Some(source.habits().clone()),
+            None => self.locale.map(Habits::of_locale),
+        }
     }
 
     pub fn somewhere(self, rule: Rule) -> bool {
@@ -29,6 +32,6 @@ impl Enabled<'_> {
     pub fn at(self, rule: Rule, pointer: &str) -> bool {
         let allows =
             |scopes: &Scopes| scopes.trust_at(Trust::default(), pointer).allowed.contains(rule);
-        self.everywhere.contains(rule) || self.somewhere(rule) && self.scopes.is_some_and(allows)
+        self.everywhere.contains(rule) || (self.somewhere(rule) && self.scopes.is_some_and(allows))
     }
 }

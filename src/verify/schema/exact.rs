@@ -3,7 +3,8 @@
 //! The validator reads numbers as doubles. Where a value or a schema has a longer one, a second
 //! validator runs instead, whose numeric keywords read the digits as they are written.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
 
 use bigdecimal::{BigDecimal, Zero};
 use jsonschema::json::{JsonText, JsonTextNode, Node as _};
@@ -12,13 +13,13 @@ use jsonschema_value::LazyInstance;
 use serde_json::{Map, Value};
 
 use crate::json::{Kind, Node, Tree, brief, decode, quote};
-use crate::record::Edit;
-use crate::record::emit;
+use crate::record::{Edit, emit};
 use crate::rule::Rule;
 use crate::verify::facts::number::decimal;
 
 /// A parsed schema has only doubles, so a keyword's own text is kept beside it under this prefix.
 pub const AS_WRITTEN: &str = "x-jmend-exact-";
+/// The keywords that compare numbers.
 pub const KEYWORDS: [&str; 9] = [
     "minimum",
     "maximum",
@@ -30,48 +31,65 @@ pub const KEYWORDS: [&str; 9] = [
     "uniqueItems",
     "type",
 ];
-/// The keywords whose values are data, and those whose keys are names.
+/// The keywords whose values are data, and hold no schema.
 const DATA: [&str; 4] = ["enum", "const", "default", "examples"];
+/// The keywords whose values are schemas by name. A name is no keyword, even if it is `type`.
 const NAMED: [&str; 5] =
     ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+/// A double holds any number with fewer digits.
+const LONG_RUN: usize = 16;
+/// Any long run covers a whole aligned chunk of this size.
+const CHUNK: usize = LONG_RUN / 2;
 
 /// Whether `json` may have a number with more than 15 digits, or one that is too small for a double.
 #[inline]
 pub fn may_have_long_number(json: &str) -> bool {
-    let (bytes, in_number) = (json.as_bytes(), |byte: &u8| byte.wrapping_sub(b'.') < 12);
-    // Any run of 16 covers one of these whole.
-    let mut eights = bytes.as_chunks::<8>().0.iter().enumerate();
+    has_long_run(json.as_bytes()) || has_tiny_exponent(json.as_bytes())
+}
+
+#[inline]
+fn has_long_run(bytes: &[u8]) -> bool {
+    // The range takes in `/`, so that it is one comparison.
+    let in_number = |byte: &u8| matches!(byte, b'.'..=b'9');
     let is_long = |at: usize| {
-        let before = bytes[..at].iter().rev().take(8).take_while(|byte| in_number(byte));
-        before.count() + bytes[at..].iter().take(16).take_while(|byte| in_number(byte)).count()
-            >= 16
+        let before = bytes[..at].iter().rev().take(CHUNK).take_while(|byte| in_number(byte));
+        let after = bytes[at..].iter().take(LONG_RUN).take_while(|byte| in_number(byte));
+        before.count() + after.count() >= LONG_RUN
     };
-    eights.any(|(index, eight)| eight.iter().all(in_number) && is_long(8 * index))
-        || memchr::memchr_iter(b'-', bytes).any(|at| {
-            matches!(
-                bytes[at.saturating_sub(1)..],
-                [b'e' | b'E', _, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', ..]
-            )
-        })
+    let mut chunks = bytes.as_chunks::<CHUNK>().0.iter().enumerate();
+    chunks.any(|(index, chunk)| chunk.iter().all(in_number) && is_long(CHUNK * index))
+}
+
+/// A negative exponent of three digits or more, as in `1e-400`.
+#[inline]
+fn has_tiny_exponent(bytes: &[u8]) -> bool {
+    memchr::memchr_iter(b'-', bytes).any(|minus| {
+        matches!(
+            bytes[minus.saturating_sub(1)..],
+            [b'e' | b'E', _, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', ..]
+        )
+    })
 }
 
 /// The schemas in `json`, with the text of each keyword that has a long number kept beside it.
-pub fn keep_long_numbers(json: &str) -> std::borrow::Cow<'_, str> {
-    let tree = Tree::new(if may_have_long_number(json) { json } else { "" });
-    let (mut pending, mut edits) = (vec![(tree.root(), false)], Vec::new());
-    while let Some((node, has_names)) = pending.pop() {
-        for (key, value) in node.entries() {
-            let is_long =
-                |number: Node| number.kind() == Kind::Scalar && may_have_long_number(number.text());
-            if !has_names && KEYWORDS.contains(&&*key) && value.descendants().any(is_long) {
-                let (end, kept) = (value.span().end, quote(value.text()));
-                edits.push(Edit::new(
-                    Rule::Schema,
-                    end..end,
-                    format!(",\"{AS_WRITTEN}{key}\":{kept}"),
-                ));
-            } else if has_names || !DATA.contains(&&*key) {
-                pending.push((value, !has_names && NAMED.contains(&&*key)));
+pub fn keep_long_numbers(json: &str) -> Cow<'_, str> {
+    if !may_have_long_number(json) {
+        return json.into();
+    }
+    let is_long = |node: Node| node.kind() == Kind::Scalar && may_have_long_number(node.text());
+    let tree = Tree::new(json);
+    let mut edits = Vec::new();
+    let mut schemas = vec![tree.root()];
+    while let Some(schema) = schemas.pop() {
+        for (key, value) in schema.entries() {
+            if KEYWORDS.contains(&&*key) && value.descendants().any(is_long) {
+                let end = value.span().end;
+                let member = format!(",\"{AS_WRITTEN}{key}\":{}", quote(value.text()));
+                edits.push(Edit::new(Rule::Schema, end..end, member));
+            } else if NAMED.contains(&&*key) {
+                schemas.extend(value.entries().map(|(_, named)| named));
+            } else if !DATA.contains(&&*key) {
+                schemas.push(value);
             }
         }
     }
@@ -85,70 +103,75 @@ pub struct Exact {
     accepts: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
+/// How a number must stand to a keyword's own number.
+type Relation = fn(&BigDecimal, &BigDecimal) -> bool;
+
 impl Exact {
+    /// `value` is that of `keyword` in `schema`.
     pub fn of(keyword: &str, schema: &Map<String, Value>, value: &Value) -> Self {
-        let kept = schema.get(&format!("{AS_WRITTEN}{keyword}")).and_then(Value::as_str);
-        let written = kept.map_or_else(|| value.to_string(), str::to_owned);
-        // Draft 4 has a flag beside the bound.
-        let is_strict =
-            |flag: &str| keyword == flag || schema.get(flag) == Some(&Value::Bool(true));
-        let bound = |words: &str, holds: fn(&BigDecimal, &BigDecimal) -> bool| {
-            let limit = decimal(&written);
-            let compares = move |json: &str| {
-                decimal(json)
-                    .zip(limit.as_ref())
-                    .is_some_and(|(number, limit)| holds(&number, limit))
-            };
-            Self::new(format!("{words} {}", brief(&written)), move |json| {
-                !is_number(json) || compares(json)
-            })
+        let written = match schema.get(&format!("{AS_WRITTEN}{keyword}")) {
+            Some(Value::String(kept)) => kept.clone(),
+            _ => value.to_string(),
         };
         match keyword {
-            "uniqueItems" if *value == true => Self::new("no item twice".to_owned(), |json| {
-                let (tree, mut seen) = (Tree::new(json), HashSet::new());
-                !json.starts_with('[')
-                    || tree.root().children().all(|item| seen.insert(canonical(item)))
-            }),
-            "const" => {
-                Self::listing(brief(&written), [canonical(Tree::new(&written).root())].into())
-            }
-            "enum" => {
-                // Reading OpenAPI may have added to the list.
-                let (tree, parsed) =
-                    (Tree::new(&written), value.as_array().map_or(&[][..], Vec::as_slice));
-                let added = parsed.iter().skip(tree.root().children().count());
-                let added = added.map(|item| canonical(Tree::new(&item.to_string()).root()));
-                Self::listing(
-                    format!("one of {}", brief(&written)),
-                    tree.root().children().map(canonical).chain(added).collect(),
-                )
-            }
-            "type" => {
-                let names = Vec::from_iter(
-                    value
-                        .as_array()
-                        .into_iter()
-                        .flatten()
-                        .chain([value])
-                        .filter_map(|name| name.as_str().map(str::to_owned)),
-                );
-                Self::new(format!("the type {}", names.join(" or ")), move |json| {
-                    names.iter().any(|name| has_type(json, name))
-                })
-            }
-            _ if !value.is_number() => Self::new(String::new(), |_| true),
-            "multipleOf" => {
-                bound("a multiple of", |number, step| !step.is_zero() && (number % step).is_zero())
-            }
-            "minimum" if !is_strict("exclusiveMinimum") => {
-                bound("at least", |number, limit| number >= limit)
-            }
-            "maximum" if !is_strict("exclusiveMaximum") => {
-                bound("at most", |number, limit| number <= limit)
-            }
-            "minimum" | "exclusiveMinimum" => bound("more than", |number, limit| number > limit),
-            _ => bound("less than", |number, limit| number < limit),
+            "uniqueItems" if *value == true => Self::unique_items(),
+            "const" => Self::listing(brief(&written), [canonical_json(&written)].into()),
+            "enum" => Self::one_of(&written, value),
+            "type" => Self::of_type(value),
+            _ if value.is_number() => Self::numeric(keyword, schema, &written),
+            // Such as `"uniqueItems": false`, or draft 4's `"exclusiveMinimum": true`.
+            _ => Self::new(String::new(), |_| true),
         }
+    }
+
+    fn unique_items() -> Self {
+        Self::new("no item twice".to_owned(), |json| {
+            let mut seen = HashSet::new();
+            !json.starts_with('[')
+                || Tree::new(json).root().children().all(|item| seen.insert(canonical(item)))
+        })
+    }
+
+    fn one_of(written: &str, parsed: &Value) -> Self {
+        let tree = Tree::new(written);
+        let own = || tree.root().children();
+        // Reading OpenAPI may have added to the list.
+        let added = parsed.as_array().into_iter().flatten().skip(own().count());
+        let added = added.map(|item| canonical_json(&item.to_string()));
+        let listed = own().map(canonical).chain(added).collect();
+        Self::listing(format!("one of {}", brief(written)), listed)
+    }
+
+    fn of_type(value: &Value) -> Self {
+        let names = value.as_array().into_iter().flatten().chain([value]);
+        let names = Vec::from_iter(names.filter_map(Value::as_str).map(str::to_owned));
+        let expected = format!("the type {}", names.join(" or "));
+        Self::new(expected, move |json| names.iter().any(|name| has_type(json, name)))
+    }
+
+    fn numeric(keyword: &str, schema: &Map<String, Value>, written: &str) -> Self {
+        // Draft 4 has a flag beside the bound.
+        let has_flag = |flag: &str| schema.get(flag) == Some(&Value::Bool(true));
+        let bound = |words, holds: Relation| Self::bound(words, written, holds);
+        match keyword {
+            "multipleOf" => bound("a multiple of", is_multiple),
+            "minimum" if !has_flag("exclusiveMinimum") => bound("at least", BigDecimal::ge),
+            "maximum" if !has_flag("exclusiveMaximum") => bound("at most", BigDecimal::le),
+            "minimum" | "exclusiveMinimum" => bound("more than", BigDecimal::gt),
+            _ => bound("less than", BigDecimal::lt),
+        }
+    }
+
+    /// A value that is no number passes.
+    fn bound(words: &str, written: &str, holds: Relation) -> Self {
+        let limit = decimal(written);
+        Self::new(format!("{words} {}", brief(written)), move |json| {
+            if !is_number(json) {
+                return true;
+            }
+            let (Some(number), Some(limit)) = (decimal(json), &limit) else { return false };
+            holds(&number, limit)
+        })
     }
 
     fn new(expected: String, accepts: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
@@ -156,14 +179,16 @@ impl Exact {
     }
 
     fn listing(expected: String, listed: HashSet<String>) -> Self {
-        Self::new(expected, move |json| listed.contains(&canonical(Tree::new(json).root())))
+        Self::new(expected, move |json| listed.contains(&canonical_json(json)))
     }
 }
 
 impl<'i> Keyword<'i, JsonText> for Exact {
     fn validate(&self, instance: JsonTextNode<'i>) -> Result<(), ValidationError<'i>> {
-        let fault = || ValidationError::custom(format!("expected {}", self.expected));
-        self.is_valid(instance).then_some(()).ok_or_else(fault)
+        if self.is_valid(instance) {
+            return Ok(());
+        }
+        Err(ValidationError::custom(format!("expected {}", self.expected)))
     }
 
     fn is_valid(&self, instance: JsonTextNode<'i>) -> bool {
@@ -180,17 +205,26 @@ fn is_number(json: &str) -> bool {
     matches!(json.as_bytes(), [b'-' | b'0'..=b'9', ..])
 }
 
+fn is_whole(number: &str) -> bool {
+    !number.contains(['.', 'e', 'E']) || decimal(number).is_some_and(|number| number.is_integer())
+}
+
+fn is_multiple(number: &BigDecimal, step: &BigDecimal) -> bool {
+    !step.is_zero() && (number % step).is_zero()
+}
+
 fn has_type(json: &str, name: &str) -> bool {
     match (name, json.as_bytes()) {
-        ("integer", _) => {
-            !json.contains(['.', 'e', 'E']) && is_number(json)
-                || is_number(json) && decimal(json).is_some_and(|number| number.is_integer())
-        }
+        ("integer", _) => is_number(json) && is_whole(json),
         ("number", _) => is_number(json),
         ("string", [b'"', ..]) | ("array", [b'[', ..]) | ("object", [b'{', ..]) => true,
         ("boolean", [b't' | b'f', ..]) | ("null", [b'n', ..]) => true,
         _ => false,
     }
+}
+
+fn canonical_json(json: &str) -> String {
+    canonical(Tree::new(json).root())
 }
 
 /// One spelling for all values that are equal. The validator has limited their depth.
@@ -199,11 +233,17 @@ fn canonical(node: Node) -> String {
         Kind::Array => format!("[{}]", Vec::from_iter(node.children().map(canonical)).join(",")),
         Kind::Object => {
             let members = node.entries().map(|(key, value)| (key, canonical(value)));
-            format!("{:?}", std::collections::BTreeMap::from_iter(members))
+            format!("{:?}", BTreeMap::from_iter(members))
         }
-        Kind::Scalar => {
-            decimal(node.text()).map_or_else(|| node.text().to_owned(), |number| number.to_string())
-        }
+        Kind::Scalar => canonical_scalar(node.text()),
         _ => quote(&decode(node.text())),
+    }
+}
+
+/// One spelling for all numbers that are equal. Any other JSON stays as it is.
+pub fn canonical_scalar(json: &str) -> String {
+    match decimal(json) {
+        Some(number) => number.to_string(),
+        None => json.to_owned(),
     }
 }

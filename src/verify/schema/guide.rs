@@ -17,7 +17,7 @@ const KINDS: [(&str, ValueKind); 6] = [
 ];
 
 pub fn of(outline: &Outline) -> Guide {
-    // By the indexes of their spots, from the root's on.
+    // The shapes of each spot from the root's on. Those past the end of `spots` are still to do.
     let mut found = vec![outline.root()];
     let mut indexes = HashMap::new();
     let mut spots = vec![Spot::default()];
@@ -35,12 +35,18 @@ pub fn of(outline: &Outline) -> Guide {
     Guide(spots)
 }
 
+/// `index_of` gives the spot for the shapes of a member or an element.
 fn spot<'a>(shapes: &Shapes<'a>, mut index_of: impl FnMut(Shapes<'a>) -> usize) -> Spot {
     let mut keys =
         Vec::from_iter(shapes.keys().into_iter().map(|key| (KeyHash::of(key.as_bytes()), key)));
     keys.sort_unstable();
     keys.dedup_by_key(|(hash, _)| *hash);
-    let required = (0..u64::BITS).zip(&keys).filter(|(_, (_, key))| shapes.always_requires(key));
+    let mut required = 0;
+    for (bit, (_, key)) in (0..u64::BITS).zip(&keys) {
+        if shapes.always_requires(key) {
+            required |= 1 << bit;
+        }
+    }
     let other_keys = if keys.is_empty() || shapes.covers_other_keys() {
         OtherKeys::Expected(index_of(shapes.other_child()))
     } else if shapes.forbids_other_keys() {
@@ -48,13 +54,10 @@ fn spot<'a>(shapes: &Shapes<'a>, mut index_of: impl FnMut(Shapes<'a>) -> usize) 
     } else {
         OtherKeys::Undeclared
     };
+    let admitted = KINDS.iter().filter(|(name, _)| shapes.admits(name));
     Spot {
-        kinds: KINDS
-            .iter()
-            .filter(|(name, _)| shapes.admits(name))
-            .map(|&(_, kind)| kind)
-            .collect(),
-        required: required.fold(0, |bits, (place, _)| bits | 1 << place),
+        kinds: admitted.map(|&(_, kind)| kind).collect(),
+        required,
         keys: keys.iter().map(|&(hash, key)| (hash, index_of(shapes.child(key)))).collect(),
         other_keys,
         items: index_of(shapes.any_item()),

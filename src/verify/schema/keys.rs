@@ -1,5 +1,6 @@
 //! Gives keys the spelling that the schema declares.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use jsonschema::ValidationError;
@@ -22,12 +23,7 @@ pub fn respell(subject: &Subject, errors: &[ValidationError]) -> Vec<Edit> {
         if node.kind() == Kind::Object {
             edits.extend(in_object(node, &shapes));
         }
-        let containers = node.entries().filter(|(_, child)| child.size() > 1);
-        pending.extend(
-            containers
-                .map(|(segment, child)| (child, shapes.child(&segment)))
-                .filter(|(_, shapes)| !shapes.is_empty()),
-        );
+        pending.extend(shapes.described_containers(node));
     }
     edits
 }
@@ -44,9 +40,10 @@ fn concerns_keys(errors: &[ValidationError]) -> bool {
     })
 }
 
+/// A key is respelt only if it can mean one declared key, and no other key here means that one.
 fn in_object(object: Node, shapes: &Shapes) -> Vec<Edit> {
     let declared = shapes.keys();
-    let spellings = std::cell::LazyCell::new(|| names::Index::of(declared.iter().copied()));
+    let spellings = LazyCell::new(|| names::Index::of(declared.iter().copied()));
     let mut claims: HashMap<&str, Vec<Node>> = HashMap::new();
     for (key, _) in object.members() {
         let written = decode(key.text());
@@ -59,10 +56,13 @@ fn in_object(object: Node, shapes: &Shapes) -> Vec<Edit> {
             claims.entry(name).or_default().push(key);
         }
     }
-    let sole_claims = claims
-        .into_iter()
-        .filter(|(name, keys)| keys.len() == 1 && decode(keys[0].text()) != *name);
-    sole_claims
-        .map(|(name, keys)| Edit::new(Rule::KeySpelling, keys[0].span(), quote(name)))
-        .collect()
+    let mut edits = Vec::new();
+    for (name, keys) in claims {
+        if let [key] = keys[..]
+            && decode(key.text()) != name
+        {
+            edits.push(Edit::new(Rule::KeySpelling, key.span(), quote(name)));
+        }
+    }
+    edits
 }

@@ -6,40 +6,42 @@ use regex::Regex;
 
 use super::{Subject, names};
 use crate::json::{decode, segments};
-use crate::text::Slice;
 
 pub fn is_tolerated(subject: &Subject, error: &ValidationError) -> bool {
     let path = error.instance_path().as_str();
-    is_optional_null(subject, path)
-        || match error.kind() {
-            Format { .. } => true,
-            // `\w` takes `é` in Python and in Pydantic, and not in JSON Schema's dialect.
-            Pattern { pattern } => subject.finder.find(path).is_some_and(|value| {
-                Regex::new(pattern).is_ok_and(|unicode| unicode.is_match(&decode(value.text())))
-            }),
-            AdditionalProperties { unexpected } | UnevaluatedProperties { unexpected } => {
-                !holds_misspelling(subject, path, unexpected)
-            }
-            AnyOf { context } | OneOfNotValid { context } => {
-                context.iter().any(|branch| branch.iter().all(|error| is_tolerated(subject, error)))
-            }
-            _ => false,
+    if is_optional_null(subject, path) {
+        return true;
+    }
+    match error.kind() {
+        Format { .. } => true,
+        Pattern { pattern } => matches_as_unicode(subject, path, pattern),
+        AdditionalProperties { unexpected } | UnevaluatedProperties { unexpected } => {
+            !holds_misspelling(subject, path, unexpected)
         }
+        AnyOf { context } | OneOfNotValid { context } => {
+            context.iter().any(|branch| branch.iter().all(|error| is_tolerated(subject, error)))
+        }
+        _ => false,
+    }
 }
 
+/// Whether the value is a null under a key that is declared and not required.
 fn is_optional_null(subject: &Subject, path: &str) -> bool {
-    let is_optional = |(parent, key): (&str, String)| {
-        let shapes = subject.outline.at(parent);
-        shapes.declares(&key) && !shapes.requires(&key)
-    };
-    subject.finder.find(path).is_some_and(|value| value.text() == "null")
-        && path
-            .rfind('/')
-            .map(|at| path.part(..at))
-            .zip(segments(path).last())
-            .is_some_and(is_optional)
+    if subject.finder.find(path).is_none_or(|value| value.text() != "null") {
+        return false;
+    }
+    let Some((parent, _)) = path.rsplit_once('/') else { return false };
+    let shapes = subject.outline.at(parent);
+    segments(path).last().is_some_and(|key| shapes.declares(&key) && !shapes.requires(&key))
 }
 
+/// `\w` takes `é` in Python and in Pydantic, and not in JSON Schema's dialect.
+fn matches_as_unicode(subject: &Subject, path: &str, pattern: &str) -> bool {
+    let Some(value) = subject.finder.find(path) else { return false };
+    Regex::new(pattern).is_ok_and(|unicode| unicode.is_match(&decode(value.text())))
+}
+
+/// Whether one of the `unexpected` keys may stand for a declared key that the object lacks.
 fn holds_misspelling(subject: &Subject, path: &str, unexpected: &[String]) -> bool {
     let Some(object) = subject.finder.find(path) else { return true };
     let shapes = subject.outline.at(path);

@@ -3,6 +3,7 @@
 mod aliases;
 mod compose;
 mod conform;
+mod definition;
 mod enabled;
 mod exact;
 mod fixes;
@@ -10,7 +11,9 @@ mod guide;
 mod keys;
 mod listed;
 mod load;
+mod local_files;
 mod loose;
+mod mended;
 mod messages;
 mod names;
 mod openapi;
@@ -40,7 +43,7 @@ use crate::inspect::Finding;
 use crate::json::Finder;
 use crate::plan::Guide;
 use crate::rule::Rule;
-use load::Definition;
+use definition::{Definition, Numbers};
 use undeclared::FlatKeys;
 
 /// A compiled JSON Schema. Cloning it is cheap, so compile it once and reuse it.
@@ -75,7 +78,8 @@ struct Compiled {
 
 impl Compiled {
     fn new(definition: Definition) -> Result<Self, SetupError> {
-        let (validator, outline) = (definition.validator(false)?, definition.outline()?);
+        let validator = definition.validator(Numbers::AsDoubles)?;
+        let outline = definition.outline()?;
         Ok(Self {
             validator,
             exact: OnceBox::new(),
@@ -92,15 +96,16 @@ impl Compiled {
     /// The validator that decides on `json`, or why none can.
     #[inline]
     fn judge(&self, json: &str) -> Result<&Validator<JsonText>, Finding> {
-        if let Some(finding) =
-            self.has_slow_patterns.then(|| patterns::undecided(&self.outline, json)).flatten()
+        if self.has_slow_patterns
+            && let Some(finding) = patterns::undecided(&self.outline, json)
         {
             return Err(finding);
         }
         if !self.has_long_number && !exact::may_have_long_number(json) {
             return Ok(&self.validator);
         }
-        let exact = self.exact.get_or_init(|| Box::new(self.definition.validator(true).ok()));
+        let exact =
+            self.exact.get_or_init(|| Box::new(self.definition.validator(Numbers::AsWritten).ok()));
         let message = "the value has a number too long for this schema to check";
         exact.as_ref().ok_or_else(|| Finding::with_message(Rule::Schema, 0..0, message.to_owned()))
     }
@@ -162,9 +167,13 @@ impl Schema {
     #[inline]
     pub(crate) fn doubts(&self, json: &str) -> Vec<Finding> {
         let Compiled { outline, has_optional_keys, flat_keys, .. } = &*self.0;
-        let is_plain = flat_keys.as_ref().is_some_and(|keys| keys.cover(json))
-            || !has_optional_keys && !undeclared::has_odd_key(json);
-        if is_plain { Vec::new() } else { undeclared::findings(outline, json) }
+        if flat_keys.as_ref().is_some_and(|keys| keys.cover(json)) {
+            return Vec::new();
+        }
+        if *has_optional_keys || undeclared::has_odd_key(json) {
+            return undeclared::findings(outline, json);
+        }
+        Vec::new()
     }
 }
 

@@ -3,6 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
+/// Gemini's spelling of each keyword, and JSON Schema's.
 #[rustfmt::skip]
 const KEYWORDS: [(&str, &str); 10] = [
     ("any_of", "anyOf"), ("additional_properties", "additionalProperties"), ("defs", "$defs"),
@@ -11,12 +12,14 @@ const KEYWORDS: [(&str, &str); 10] = [
     ("max_properties", "maxProperties"), ("ref", "$ref"),
 ];
 
-/// The keywords whose values are schemas by name, and those whose values are one schema or a list.
+/// The keywords whose values are schemas by name.
 const NAMED: &str = "properties patternProperties dependentSchemas $defs definitions";
+/// The keywords whose values are one schema or a list of them.
 const NESTED: &str = "allOf anyOf oneOf not if then else items prefixItems additionalItems contains \
     additionalProperties propertyNames unevaluatedItems unevaluatedProperties";
 
-/// `may_be_gemini` says that it stands where Gemini has its own style. Types in capitals say so too.
+/// `may_be_gemini` says that the schema stands where Gemini has its own style. Types in capitals
+/// say so too.
 pub fn to_json_schema(schema: &mut Value, may_be_gemini: bool) {
     let is_gemini = may_be_gemini
         || schema["type"].as_str().is_some_and(|name| name.starts_with(char::is_uppercase));
@@ -32,33 +35,56 @@ pub fn to_json_schema(schema: &mut Value, may_be_gemini: bool) {
             _ => continue,
         };
         if is_gemini {
-            respell(members);
+            respell_keywords(members);
+            respell_type(members);
         }
-        if let Some(names) = members.get_mut("type")
-            && let Some(union) = names.as_str().filter(|names| names.contains(','))
-        {
-            *names = union.split(',').map(str::trim).collect();
-        }
-        if is_latest_draft && members.get("items").is_some_and(Value::is_array) {
-            let renamed = [("items", "prefixItems"), ("additionalItems", "items")];
-            let moved = renamed.map(|(old, new)| Some((new.to_owned(), members.remove(old)?)));
-            members.extend(moved.into_iter().flatten());
+        split_union(members);
+        if is_latest_draft {
+            rename_tuple(members);
         }
         if members.remove("nullable").is_some_and(|nullable| nullable == true) {
             admit_null(members);
         }
         for (keyword, inner) in members {
             let is_listed = |list: &str| list.split(' ').any(|listed| listed == keyword);
-            match inner {
-                _ if is_listed(NESTED) => pending.push(inner),
-                Value::Object(named) if is_listed(NAMED) => pending.extend(named.values_mut()),
-                _ => {}
+            if is_listed(NESTED) {
+                pending.push(inner);
+            } else if is_listed(NAMED)
+                && let Value::Object(named) = inner
+            {
+                pending.extend(named.values_mut());
             }
         }
     }
 }
 
-fn respell(members: &mut Map<String, Value>) {
+/// Ollama writes `"type": "string, null"`.
+fn split_union(members: &mut Map<String, Value>) {
+    if let Some(names) = members.get_mut("type")
+        && let Some(union) = names.as_str()
+        && union.contains(',')
+    {
+        *names = union.split(',').map(str::trim).collect();
+    }
+}
+
+/// Draft 7 writes a tuple as `"items": [...]`.
+fn rename_tuple(members: &mut Map<String, Value>) {
+    if !members.get("items").is_some_and(Value::is_array) {
+        return;
+    }
+    let first = members.remove("items");
+    let rest = members.remove("additionalItems");
+    if let Some(first) = first {
+        members.insert("prefixItems".to_owned(), first);
+    }
+    if let Some(rest) = rest {
+        members.insert("items".to_owned(), rest);
+    }
+}
+
+/// Gemini writes `"min_items": "1"` and `"ref": "#/defs/a"`.
+fn respell_keywords(members: &mut Map<String, Value>) {
     // An SDK's dump has a null for each keyword that is not set.
     members.retain(|keyword, value| !value.is_null() || keyword == "const" || keyword == "default");
     for (theirs, ours) in KEYWORDS {
@@ -70,24 +96,30 @@ fn respell(members: &mut Map<String, Value>) {
         };
         members.insert(ours.to_owned(), value);
     }
+}
+
+/// Gemini writes `{"type": "INTEGER", "enum": ["1", "2"]}`.
+fn respell_type(members: &mut Map<String, Value>) {
     let Some(name) = members.get("type").and_then(Value::as_str).map(str::to_lowercase) else {
         return;
     };
-    if let ("integer" | "number", Some(Value::Array(listed))) = (&*name, members.get_mut("enum")) {
+    let is_numeric = name == "integer" || name == "number";
+    if is_numeric && let Some(Value::Array(listed)) = members.get_mut("enum") {
         for value in listed {
             if let Some(number) = value.as_str().and_then(|text| text.parse().ok()) {
                 *value = Value::Number(number);
             }
         }
     }
-    match &*name {
-        "type_unspecified" => members.remove("type"),
-        _ => members.insert("type".to_owned(), name.into()),
-    };
+    if name == "type_unspecified" {
+        members.remove("type");
+    } else {
+        members.insert("type".to_owned(), name.into());
+    }
 }
 
 fn admit_null(members: &mut Map<String, Value>) {
-    // These have no place to add null to, so the whole becomes one branch of a union.
+    // These keywords have no place to add null to, so the whole becomes one branch of a union.
     if ["$ref", "allOf", "oneOf", "const"].iter().any(|&keyword| members.contains_key(keyword)) {
         let is_shared =
             |keyword: &str| ["$defs", "definitions", "$id", "$schema"].contains(&keyword);
@@ -100,9 +132,9 @@ fn admit_null(members: &mut Map<String, Value>) {
     if let Some(name) = members.get_mut("type").filter(|name| name.is_string()) {
         *name = json!([name]);
     }
-    for (keyword, null) in
-        [("type", json!("null")), ("enum", Value::Null), ("anyOf", json!({"type": "null"}))]
-    {
+    let nulls =
+        [("type", json!("null")), ("enum", Value::Null), ("anyOf", json!({"type": "null"}))];
+    for (keyword, null) in nulls {
         if let Some(Value::Array(options)) = members.get_mut(keyword)
             && !options.contains(&null)
         {

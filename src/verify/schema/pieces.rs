@@ -1,78 +1,117 @@
 //! Cuts a large value into small ones that have the same paths, since the validator lists all the
 //! errors of a value at once.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use crate::json::{Kind, Node};
 use crate::text::Slice;
 
-/// How much of the members beside a large one goes with it, for a tag that picks a union's branch.
-const CONTEXT: usize = 1024;
+/// Some short members beside a large one go with it, since one may be the tag that picks a union's
+/// branch. These bound how many go, among how many they are looked for, and their length.
+const MOST_TAGS: usize = 8;
+const MEMBERS_SEARCHED: usize = 1024;
+const LONGEST_TAG: usize = 127;
+/// In the pieces after it, null keeps the place of a longer fixed element.
+const LONGEST_FIXED: usize = 1024;
 
 /// A run of the items of one container, in a value of its own.
 pub struct Piece {
     pub json: String,
-    /// Where the run is in `json`, and where it starts in the whole value.
+    /// Where the run is in `json`.
     pub run: Range<usize>,
+    /// Where the run starts in the whole value.
     pub origin: usize,
 }
 
-/// Shows `each` the pieces in order, until it returns `false`. Runs are about `size` long. The first
+type Visit<'a> = &'a mut dyn FnMut(Piece) -> ControlFlow<()>;
+
+/// Shows `visit` the pieces in order, until it breaks off. Runs are about `size` long. The first
 /// `fixed` elements of a list have schemas of their own, so they keep their places.
-pub fn cut(root: Node, size: usize, fixed: usize, each: &mut dyn FnMut(Piece) -> bool) {
-    Cutter { json: root.text(), base: root.span().start, size, fixed, each }
-        .container(root, "", "");
+pub fn cut(root: Node, size: usize, fixed: usize, visit: Visit) {
+    let mut cutter = Cutter { json: root.text(), base: root.span().start, size, fixed, visit };
+    let _ = cutter.container(root, "", "");
 }
 
 struct Cutter<'a> {
     json: &'a str,
+    /// The position of `json` in the text that spans refer to.
     base: usize,
     size: usize,
     fixed: usize,
-    each: &'a mut dyn FnMut(Piece) -> bool,
+    visit: Visit<'a>,
 }
 
-impl Cutter<'_> {
-    /// The validator has limited the depth.
-    fn container(&mut self, node: Node, before: &str, after: &str) -> Option<()> {
+impl<'a> Cutter<'a> {
+    /// Cuts up `node`, and puts each run between `before` and `after`, which stand for the
+    /// containers around it. This may recurse, since the validator has limited the depth.
+    fn container(&mut self, node: Node, before: &str, after: &str) -> ControlFlow<()> {
         let is_object = node.kind() == Kind::Object;
-        let items = || {
-            let members = node.members().filter(|_| is_object);
-            members.chain(node.children().filter(|_| !is_object).map(|element| (element, element)))
-        };
-        let (json, base) = (self.json, self.base);
-        let text = |span: Range<usize>| json.part(span.start - base..span.end - base);
-        let whole = |(first, value): (Node, Node)| text(first.span().start..value.span().end);
-        let mut opened = format!("{before}{}", node.text().part(..1));
+        let mut before = format!("{before}{}", node.text().part(..1));
         let after = format!("{}{after}", if is_object { '}' } else { ']' });
-        let small =
-            items().take(CONTEXT).map(whole).filter(|member| is_object && member.len() < 128);
-        let tags = String::from_iter(small.take(CONTEXT / 128).flat_map(|member| [member, ","]));
+        let tags = if is_object { self.tags_of(node) } else { String::new() };
 
-        let mut run: Option<Range<usize>> = None;
-        let mut items = items().enumerate().peekable();
-        while let Some((index, item @ (first, value))) = items.next() {
-            let is_large = |node: Node| node.size() > 1 && node.text().len() > self.size;
+        let mut run_start = None;
+        let mut items = items_of(node).enumerate().peekable();
+        while let Some((index, Item { span, value })) = items.next() {
             let is_fixed = !is_object && index < self.fixed;
-            if is_large(value) {
-                let key = text(first.span().start..value.span().start);
-                self.container(value, &[&opened, &tags, key].concat(), &after)?;
+            if self.is_large(value) {
+                let key = self.text(span.start..value.span().start);
+                self.container(value, &[&before, &tags, key].concat(), &after)?;
             } else {
-                let span = run.take().map_or(first.span().start, |run| run.start)..value.span().end;
-                let goes_on = items.peek().is_some_and(|(_, (_, next))| !is_large(*next));
-                if goes_on && !is_fixed && span.len() < self.size {
-                    run = Some(span);
+                let run = run_start.take().unwrap_or(span.start)..span.end;
+                let next_may_join =
+                    items.peek().is_some_and(|(_, next)| !self.is_large(next.value));
+                if next_may_join && !is_fixed && run.len() < self.size {
+                    run_start = Some(run.start);
                     continue;
                 }
-                let json = [&opened, text(span.clone()), &after].concat();
-                let run = opened.len()..opened.len() + span.len();
-                (self.each)(Piece { json, run, origin: span.start }).then_some(())?;
+                self.show(&before, run, &after)?;
             }
             if is_fixed {
-                opened
-                    .extend([if value.text().len() > CONTEXT { "null" } else { whole(item) }, ","]);
+                before += if value.text().len() > LONGEST_FIXED { "null" } else { value.text() };
+                before += ",";
             }
         }
-        Some(())
+        ControlFlow::Continue(())
     }
+
+    fn show(&mut self, before: &str, run: Range<usize>, after: &str) -> ControlFlow<()> {
+        let piece = Piece {
+            json: [before, self.text(run.clone()), after].concat(),
+            run: before.len()..before.len() + run.len(),
+            origin: run.start,
+        };
+        (self.visit)(piece)
+    }
+
+    /// The first short members of `object`, each with a comma after it.
+    fn tags_of(&self, object: Node) -> String {
+        let members = items_of(object).take(MEMBERS_SEARCHED).map(|item| self.text(item.span));
+        let tags = members.filter(|member| member.len() <= LONGEST_TAG).take(MOST_TAGS);
+        tags.flat_map(|tag| [tag, ","]).collect()
+    }
+
+    /// Whether `node` is a container that must be cut up itself.
+    fn is_large(&self, node: Node) -> bool {
+        node.size() > 1 && node.text().len() > self.size
+    }
+
+    fn text(&self, span: Range<usize>) -> &'a str {
+        self.json.part(span.start - self.base..span.end - self.base)
+    }
+}
+
+/// An element, or a member with its key.
+struct Item<'t> {
+    span: Range<usize>,
+    value: Node<'t>,
+}
+
+fn items_of(container: Node<'_>) -> impl Iterator<Item = Item<'_>> {
+    let mut children = container.children();
+    std::iter::from_fn(move || {
+        let first = children.next()?;
+        let value = if container.kind() == Kind::Object { children.next()? } else { first };
+        Some(Item { span: first.span().start..value.span().end, value })
+    })
 }

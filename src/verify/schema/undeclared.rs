@@ -13,6 +13,8 @@ use crate::text::{Slice, is_among};
 const KEYWORDS: &str = "type $ref anyOf oneOf allOf enum const description title properties items";
 /// How many of the declared keys a message names.
 const MOST_NAMED: usize = 8;
+/// Flat keys are searched one by one, so more would be slow.
+const MOST_FLAT_KEYS: usize = 32;
 
 /// The keys that a schema declares for its top level, if no other object in it has any.
 pub struct FlatKeys(Vec<String>);
@@ -20,18 +22,20 @@ pub struct FlatKeys(Vec<String>);
 impl FlatKeys {
     pub fn of(outline: &Outline) -> Option<Self> {
         let keys = outline.root().keys();
-        (keys.len() <= 32 && outline.has_keys_only_at_root())
-            .then(|| Self(keys.into_iter().map(quote).collect()))
+        let is_flat = keys.len() <= MOST_FLAT_KEYS && outline.has_keys_only_at_root();
+        is_flat.then(|| Self(keys.into_iter().map(quote).collect()))
     }
 
-    /// Most calls are flat and have only declared keys, and this spares them a tree.
+    /// Whether every key of `json` is one of these. That is so for most calls, and spares them a
+    /// tree.
     pub fn cover(&self, json: &str) -> bool {
         let mut keys = Tokens::new(json).filter(|token| token.kind == Kind::Key);
         keys.all(|key| self.0.iter().any(|declared| *declared == json.part(key.span.clone())))
     }
 }
 
-/// Where every key is required, only these can be wrong in a value that fits.
+/// Whether some key is damaged, or echoes a schema. Where every key is required, nothing else can
+/// be wrong with the keys of a value that fits.
 pub fn has_odd_key(json: &str) -> bool {
     let keys = Tokens::new(json).filter(|token| token.kind == Kind::Key);
     keys.map(|key| decode(json.part(key.span))).any(|key| key == "properties" || is_damaged(&key))
@@ -43,14 +47,15 @@ fn is_damaged(key: &str) -> bool {
 
 pub fn findings(outline: &Outline, json: &str) -> Vec<Finding> {
     let tree = Tree::new(json);
-    let (mut findings, mut pending) = (Vec::new(), vec![(tree.root(), outline.root())]);
-    while let Some((node, shapes)) = pending.pop().filter(|_| findings.len() < MOST_OF_A_KIND) {
+    let mut findings = Vec::new();
+    let mut pending = vec![(tree.root(), outline.root())];
+    while findings.len() < MOST_OF_A_KIND
+        && let Some((node, shapes)) = pending.pop()
+    {
         if node.kind() == Kind::Object {
             in_object(node, &shapes, &mut findings);
         }
-        let containers = node.entries().filter(|(_, child)| child.size() > 1);
-        let inner = containers.map(|(segment, child)| (child, shapes.child(&segment)));
-        pending.extend(inner.filter(|(_, shapes)| !shapes.is_empty()));
+        pending.extend(shapes.described_containers(node));
     }
     findings
 }
@@ -69,12 +74,11 @@ fn in_object(object: Node, shapes: &Shapes, findings: &mut Vec<Finding>) {
         absent,
     };
     let earlier = findings.len();
-    let faults = object.members().filter(is_undeclared).filter_map(|(key, value)| {
-        let (rule, message) = fault(key, value, shapes, &lacks)?;
-        Some(Finding::with_message(rule, key.span(), message))
-    });
+    let undeclared = object.members().filter(is_undeclared);
+    let faults = undeclared.filter_map(|(key, value)| fault(key, value, shapes, &lacks));
     findings.extend(faults.take(MOST_OF_A_KIND));
-    if findings.len() == earlier && lacks.all && !present.iter().any(|key| shapes.covers(key)) {
+    let is_explained = findings.len() > earlier;
+    if !is_explained && lacks.all && !present.iter().any(|key| shapes.covers(key)) {
         let named = Vec::from_iter(declared.iter().take(MOST_NAMED).map(|key| brief(&quote(key))));
         let message = format!("none of these keys is declared; use {}", named.join(", "));
         findings.push(Finding::with_message(Rule::NoDeclaredKey, object.span(), message));
@@ -86,55 +90,69 @@ struct Lacks<'a> {
     /// Sorted.
     absent: Vec<&'a str>,
     spellings: names::Index<&'a str>,
+    /// The object has none of the declared keys.
     all: bool,
 }
 
+impl<'a> Lacks<'a> {
+    /// Whether an adapter has kept arguments that it could not parse: whole, as in
+    /// `"raw": "{\"city\": 1"`, or letter by letter, as in `"0": "{"`.
+    fn are_in_text(&self, key: &str, value: Node) -> bool {
+        if value.kind() != Kind::String {
+            return false;
+        }
+        let text = decode(value.text());
+        let holds_absent = || self.absent.iter().any(|absent| text.contains(&quote(absent)));
+        text.starts_with('{') && (key == "0" || holds_absent())
+    }
+
+    /// An absent key that `inner` holds. Beside declared keys, it must hold nothing else.
+    fn wrapped_in(&self, inner: Node) -> Option<&'a str> {
+        let as_absent = |key: &str| self.absent.binary_search(&key).ok().map(|at| self.absent[at]);
+        let mut keys = inner.entries().map(|(key, _)| as_absent(&key));
+        if self.all {
+            return keys.flatten().next();
+        }
+        let first = keys.next()??;
+        keys.all(|key| key.is_some()).then_some(first)
+    }
+}
+
 /// What is wrong with a member whose key is not declared.
-fn fault(key: Node, value: Node, shapes: &Shapes, lacks: &Lacks) -> Option<(Rule, String)> {
+fn fault(key: Node, value: Node, shapes: &Shapes, lacks: &Lacks) -> Option<Finding> {
     let name = decode(key.text());
-    let undeclared =
-        |advice: &str| format!("the key {} is not declared; {advice}", brief(key.text()));
-    let is_covered = shapes.covers(&name);
-    let slip = || lacks.spellings.slipped_from(&name).filter(|_| !is_covered);
-    if let Some(meant) = lacks.spellings.spellings(&name).next().copied().or_else(slip) {
-        return Some((Rule::MisspeltKey, undeclared(&format!("write {}", quote(meant)))));
+    let undeclared = |rule, advice: &str| {
+        let message = format!("the key {} is not declared; {advice}", brief(key.text()));
+        Some(Finding::with_message(rule, key.span(), message))
+    };
+    if let Some(meant) = lacks.spellings.spellings(&name).next() {
+        return undeclared(Rule::MisspeltKey, &format!("write {}", quote(meant)));
     }
-    if !is_covered && is_damaged(&name) {
-        return Some((Rule::DamagedKey, undeclared("it is damaged, so write the keys again")));
+    if !shapes.covers(&name) {
+        if let Some(meant) = lacks.spellings.slipped_from(&name) {
+            return undeclared(Rule::MisspeltKey, &format!("write {}", quote(meant)));
+        }
+        if is_damaged(&name) {
+            return undeclared(Rule::DamagedKey, "it is damaged, so write the keys again");
+        }
+        if lacks.are_in_text(&name, value) {
+            let advice = "it holds the arguments as text, so give each its own key";
+            return undeclared(Rule::WrapperKey, advice);
+        }
     }
-    let text = decode(value.text());
-    let holds_absent = || lacks.absent.iter().any(|key| text.contains(&quote(key)));
-    // An adapter has kept arguments that it could not parse, whole or letter by letter.
-    if !is_covered
-        && value.kind() == Kind::String
-        && text.starts_with('{')
-        && (name == "0" || holds_absent())
-    {
-        return Some((
-            Rule::WrapperKey,
-            undeclared("it holds the arguments as text, so give each its own key"),
-        ));
+    if value.kind() != Kind::Object || shapes.is_map() {
+        return None;
     }
-    let inner = Some(value).filter(|value| value.kind() == Kind::Object && !shapes.is_map())?;
-    if name == "properties" && describes_keys(inner, shapes) {
-        return Some((Rule::SchemaEcho, Rule::SchemaEcho.message().to_owned()));
+    if name == "properties" && describes_keys(value, shapes) {
+        let message = Rule::SchemaEcho.message().to_owned();
+        return Some(Finding::with_message(Rule::SchemaEcho, key.span(), message));
     }
-    let meant = wrapped_key(inner, &lacks.absent, lacks.all)?;
-    Some((Rule::WrapperKey, undeclared(&format!("put {} in its place", quote(meant)))))
+    let meant = lacks.wrapped_in(value)?;
+    undeclared(Rule::WrapperKey, &format!("put {} in its place", quote(meant)))
 }
 
-/// An absent key that `inner` holds. Beside declared keys, it must hold nothing else.
-fn wrapped_key<'a>(inner: Node, absent: &[&'a str], all_are_absent: bool) -> Option<&'a str> {
-    let mut keys = inner
-        .entries()
-        .map(|(key, _)| absent.binary_search(&&*key).ok().map(|index| absent[index]));
-    match all_are_absent {
-        true => keys.flatten().next(),
-        false => keys.try_fold(None, |first, key| key.map(|key| first.or(Some(key))))?,
-    }
-}
-
-/// Whether `properties` describes declared keys, and does not give their values.
+/// Whether `properties` describes declared keys, and does not give their values:
+/// `{"city": {"type": "string"}}`.
 pub fn describes_keys(properties: Node, shapes: &Shapes) -> bool {
     let describes = |(key, value): (Cow<str>, Node)| {
         let mut keywords = value.entries().filter(|(word, _)| is_among(word.as_bytes(), KEYWORDS));

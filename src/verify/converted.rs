@@ -18,7 +18,7 @@ use crate::text::Slice;
 
 pub struct Converted<'a> {
     written: &'a str,
-    /// In order.
+    /// What the type changed, in the order of the written text.
     changes: Vec<Edit>,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Converted<'a> {
             let last = self.origin(finding.span.end.saturating_sub(1));
             finding.span = start.start..last.end.max(start.start);
             let is_converted = self.changes.iter().any(|change| change.span == finding.span);
-            if let Some(message) = finding.message.as_mut().filter(|_| is_converted) {
+            if is_converted && let Some(message) = &mut finding.message {
                 let written = brief(self.written.part(finding.span.clone()));
                 *message = format!("its type converts {written}, and then: {message}");
             }
@@ -47,8 +47,7 @@ impl<'a> Converted<'a> {
     }
 
     /// The written bytes that the byte `at` of the converted value came from.
-    fn origin(&self, at: usize) -> Range<usize> {
-        let mut at = at;
+    fn origin(&self, mut at: usize) -> Range<usize> {
         for change in &self.changes {
             if at < change.span.start {
                 break;
@@ -62,21 +61,21 @@ impl<'a> Converted<'a> {
     }
 }
 
+/// The edits that put into `written` what the type changed in `result`.
 fn changes(written: &str, result: &str, schema: Option<&Schema>) -> Vec<Edit> {
-    let (written, result) = (Tree::new(written), Tree::new(result));
-    let (in_written, in_result) = (Finder::new(&written), Finder::new(&result));
+    let written = Tree::new(written);
+    let result = Tree::new(result);
+    let in_written = Finder::new(&written);
+    let in_result = Finder::new(&result);
     let mut changes = Vec::new();
     let mut replace = |span, text: String| changes.push(Edit::new(Rule::Schema, span, text));
     let root = schema.map(|schema| schema.outline().root());
     let mut pending = vec![(written.root(), result.root(), root)];
     while let Some((old, new, shapes)) = pending.pop() {
-        let is_alike = match (old.kind(), new.kind()) {
-            (Kind::Object, Kind::Object) => true,
-            (Kind::Array, Kind::Array) => old.children().count() == new.children().count(),
-            _ => false,
-        };
-        if !is_alike {
-            replacement(old, new).into_iter().for_each(|text| replace(old.span(), text));
+        if !are_alike_containers(old, new) {
+            if let Some(text) = replacement(old, new) {
+                replace(old.span(), text);
+            }
             continue;
         }
         let mut has_lost_key = false;
@@ -88,11 +87,14 @@ fn changes(written: &str, result: &str, schema: Option<&Schema>) -> Vec<Edit> {
                 None => has_lost_key = true,
             }
         }
+        if !has_lost_key {
+            continue;
+        }
         // `{"n": "1.200"}` has become `{"total": 1.2}`. A declared key that is new has its default.
         let is_declared = |key: &str| shapes.as_ref().is_some_and(|at: &Shapes| at.declares(key));
-        let renamed = new.entries().filter(|(key, _)| {
-            has_lost_key && in_written.child(old, key).is_none() && !is_declared(key)
-        });
+        let renamed = new
+            .entries()
+            .filter(|(key, _)| in_written.child(old, key).is_none() && !is_declared(key));
         let closer = old.span().end - 1;
         for (key, value) in renamed {
             replace(closer..closer, format!(",{}:{}", quote(&key), value.text()));
@@ -101,33 +103,56 @@ fn changes(written: &str, result: &str, schema: Option<&Schema>) -> Vec<Edit> {
     changes
 }
 
-/// What is to be checked in place of `old`, if anything.
-fn replacement(old: Node, new: Node) -> Option<String> {
-    let hides_something = new.descendants().any(|node| node.text() == "null");
-    let is_boolean = matches!(new.text(), "true" | "false");
-    let is_container = matches!(old.kind(), Kind::Object | Kind::Array);
-    if new.text() == "null" || is_container && hides_something || is_boolean || old.equals(new) {
-        return None;
+/// Whether the two can be compared entry by entry.
+fn are_alike_containers(old: Node, new: Node) -> bool {
+    match (old.kind(), new.kind()) {
+        (Kind::Object, Kind::Object) => true,
+        (Kind::Array, Kind::Array) => old.children().count() == new.children().count(),
+        _ => false,
     }
-    let text = if new.kind() == Kind::String { decode(new.text()) } else { "".into() };
-    let Some(moment) = Pieces::parse(&*text).ok().filter(|moment| moment.time().is_some()) else {
-        return Some(new.text().to_owned());
-    };
-    let written = if old.kind() == Kind::String { decode(old.text()) } else { "".into() };
-    if Pieces::parse(&*written).is_ok_and(|written| is_same_moment(&written, &moment)) {
-        return None;
-    }
-    // A date becomes midnight in some zone, and the source says neither.
-    let time = moment.time().filter(|&time| time != Time::midnight());
-    Some(format!("\"{}{}\"", moment.date(), time.map(|at| format!("T{at}")).unwrap_or_default()))
 }
 
-/// With no offset, the written one may have been read on the local clock or on UTC's.
-fn is_same_moment(written: &Pieces, moment: &Pieces) -> bool {
+/// What is to be checked in place of `old`, if anything.
+fn replacement(old: Node, new: Node) -> Option<String> {
+    if tells_less(old, new) || old.equals(new) {
+        return None;
+    }
+    if new.kind() == Kind::String
+        && let Ok(moment) = Pieces::parse(&*decode(new.text()))
+        && let Some(time) = moment.time()
+    {
+        if is_written_as(&moment, old) {
+            return None;
+        }
+        // A date becomes midnight in some zone, and the source says neither.
+        if time == Time::midnight() {
+            return Some(format!("\"{}\"", moment.date()));
+        }
+        return Some(format!("\"{}T{time}\"", moment.date()));
+    }
+    Some(new.text().to_owned())
+}
+
+/// Whether `new` leaves less to check than `old`: it is a boolean, as when `"yes"` becomes `true`,
+/// or it has a null, which stands for what JSON cannot show.
+fn tells_less(old: Node, new: Node) -> bool {
+    let was_container = matches!(old.kind(), Kind::Object | Kind::Array);
+    matches!(new.text(), "null" | "true" | "false")
+        || (was_container && new.descendants().any(|node| node.text() == "null"))
+}
+
+/// Whether `old` is a string for the same moment. If it has no offset, it may have been read on the
+/// local clock or on UTC's.
+fn is_written_as(moment: &Pieces, old: Node) -> bool {
+    if old.kind() != Kind::String {
+        return false;
+    }
+    let text = decode(old.text());
+    let Ok(written) = Pieces::parse(&*text) else { return false };
     let clock = |pieces: &Pieces| pieces.date().to_datetime(pieces.time().unwrap_or_default());
     let instant = |pieces: &Pieces| {
         pieces.to_numeric_offset().unwrap_or(Offset::UTC).to_timestamp(clock(pieces)).ok()
     };
-    written.to_numeric_offset().is_none() && clock(written) == clock(moment)
-        || instant(written).is_some_and(|at| Some(at) == instant(moment))
+    let is_same_clock = written.to_numeric_offset().is_none() && clock(&written) == clock(moment);
+    is_same_clock || instant(&written).is_some_and(|at| Some(at) == instant(moment))
 }

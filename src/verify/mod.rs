@@ -49,16 +49,18 @@ impl SetupError {
     }
 }
 
-/// WebAssembly has no clock, and so gives the date.
+/// The date that was given, or else the clock's. WebAssembly has no clock, so it always gives one.
 fn today(given: Option<civil::Date>) -> civil::Date {
     given.unwrap_or_else(|| jiff::ZonedDateTime::now().date())
 }
 
+/// Everything that the second stage holds a value to.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verifier {
     pub schema: Option<Schema>,
     /// The rules that were named, of which the lossy schema repairs and `loose-fit` count here.
     pub switched_on: RuleSet,
+    /// The schema only judges, and makes no repair.
     pub only_validates: bool,
     pub source: Option<Source>,
     /// For a source that comes later.
@@ -70,7 +72,7 @@ pub(crate) struct Verifier {
 }
 
 impl Verifier {
-    /// The schema repairs that are cosmetic or `named`, and `loose-fit` if that is.
+    /// The schema repairs that are cosmetic or `named`, and `loose-fit` if it was asked for.
     fn rules(&self, named: RuleSet) -> RuleSet {
         static COSMETIC: Lazy<RuleSet> = Lazy::new(|| {
             let is_cosmetic = |rule: &Rule| rule.exactness() == Some(Exactness::Cosmetic);
@@ -89,8 +91,10 @@ impl Verifier {
     fn enabled<'s>(&'s self, named: RuleSet, terms: Option<&'s Terms>) -> Enabled<'s> {
         let scopes = terms.and_then(|terms| terms.scopes.as_deref());
         let everywhere = self.rules(named);
-        let somewhere =
-            scopes.map_or(everywhere, |scopes| self.rules(scopes.allowed_somewhere(named)));
+        let somewhere = match scopes {
+            Some(scopes) => self.rules(scopes.allowed_somewhere(named)),
+            None => everywhere,
+        };
         Enabled {
             everywhere,
             somewhere,
@@ -109,11 +113,9 @@ impl Verifier {
 
     /// Whether `json` fits the schema, perhaps after cosmetic repairs. `false` without a schema.
     pub fn fits(&self, json: &str) -> bool {
-        let faults =
-            |schema: &Schema| schema.conform(json, self.enabled(RuleSet::default(), None)).findings;
-        self.schema
-            .as_ref()
-            .is_some_and(|schema| faults(schema).iter().all(|fault| fault.rule.is_notice()))
+        let Some(schema) = &self.schema else { return false };
+        let conformed = schema.conform(json, self.enabled(RuleSet::default(), None));
+        conformed.findings.iter().all(|finding| finding.rule.is_notice())
     }
 
     /// Whether there is only a schema, and `json` is strict and fits it beyond doubt.
@@ -130,8 +132,10 @@ impl Verifier {
     /// The validator's own parser is strict, so a value that it accepts needs no scan.
     #[inline]
     pub fn already_fitting<'a>(&self, syntax: &Syntax, input: &'a [u8]) -> Option<Outcome<'a>> {
-        let may_fit = self.schema.is_some() && syntax.max_depth >= VALIDATOR_DEPTH;
-        let json = may_fit.then(|| std::str::from_utf8(input).ok()).flatten()?;
+        if self.schema.is_none() || syntax.max_depth < VALIDATOR_DEPTH {
+            return None;
+        }
+        let json = std::str::from_utf8(input).ok()?;
         self.fits_as_it_is(json).then(|| syntax.untouched(json).checked())
     }
 
@@ -141,11 +145,13 @@ impl Verifier {
         }
         let Verifier { schema, source, checks, validator, .. } = self;
         let fits = schema.as_ref().is_none_or(|schema| self.hold_to(schema, outcome));
-        let validated = validator.as_ref().filter(|_| fits).map(|own| own.run(outcome.json()));
-        let result = validated.unwrap_or(Ok(None)).unwrap_or_else(|faults| {
-            outcome.add_checked(faults);
-            None
-        });
+        let mut result = None;
+        if fits && let Some(validator) = validator {
+            match validator.run(outcome.json()) {
+                Ok(json) => result = json,
+                Err(faults) => outcome.add_checked(faults),
+            }
+        }
         let mut findings = Vec::new();
         if source.is_some() || checks.is_some() {
             let converted = Converted::new(outcome.json(), result.as_deref(), schema.as_ref());
@@ -154,7 +160,7 @@ impl Verifier {
         outcome.add_checked(findings);
     }
 
-    /// Repairs the value towards the schema. Returns whether it is fit for the validator.
+    /// Repairs the value towards the schema. Returns whether the caller's validator may see it.
     fn hold_to(&self, schema: &Schema, outcome: &mut Outcome) -> bool {
         let enabled = self.enabled(self.switched_on, outcome.terms());
         let conformed = schema.conform(outcome.json(), enabled);
@@ -162,17 +168,18 @@ impl Verifier {
         let (notices, mut faults): (Vec<_>, Vec<_>) =
             conformed.findings.into_iter().partition(|finding| finding.rule.is_notice());
         outcome.add_checked(notices);
-        if faults.is_empty() || self.validator.as_ref().is_some_and(|own| own.has_last_word) {
+        let is_overruled = self.validator.as_ref().is_some_and(|own| own.has_last_word);
+        if faults.is_empty() || is_overruled {
             outcome.add_checked(schema.doubts(outcome.json()));
             return true;
         }
         // An error that is allowed must not hide what else is wrong.
-        let has_paths = outcome.scopes().is_some_and(|scopes| scopes.concern(Rule::Schema));
-        if has_paths || self.switched_on.contains(Rule::Schema) {
+        let is_scoped = outcome.scopes().is_some_and(|scopes| scopes.concern(Rule::Schema));
+        if is_scoped || self.switched_on.contains(Rule::Schema) {
             faults.extend(schema.doubts(outcome.json()));
         }
         outcome.add_checked(faults);
-        has_paths
+        is_scoped
     }
 }
 

@@ -69,6 +69,7 @@ impl Validator {
         Self { has_last_word: true, ..self }
     }
 
+    /// The value as the validator has converted it, if it has, or else its faults.
     pub(super) fn run(&self, json: &str) -> Result<Option<String>, Vec<Finding>> {
         (self.validate)(json).map_err(|mut violations| {
             if violations.is_empty() {

@@ -12,24 +12,34 @@ use crate::verify::facts::number::decimal;
 /// A product's digits grow with each factor.
 const MOST_FACTORS: usize = 100;
 
-pub struct Operation {
-    rule: Rule,
-    word: &'static str,
-    is_product: bool,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operation {
+    Sum,
+    Product,
 }
 
-pub const SUM: Operation = Operation { rule: Rule::WrongSum, word: " plus ", is_product: false };
-pub const PRODUCT: Operation =
-    Operation { rule: Rule::WrongProduct, word: " times ", is_product: true };
+#[derive(Clone)]
+pub struct Failure {
+    pub rule: Rule,
+    pub message: String,
+}
 
-type Failure = (Rule, String);
+/// What each path of a check came to. Many matches share that.
+pub type Terms = HashMap<Term, Result<BigDecimal, Failure>>;
 
-/// What each path came to, by the value that it went on from. Many matches share that.
-pub type Terms = HashMap<(Rule, usize, usize), Result<BigDecimal, Failure>>;
+#[derive(PartialEq, Eq, Hash)]
+pub struct Term {
+    operation: Operation,
+    /// Which of the operation's paths it is.
+    index: usize,
+    /// See [`Pattern::fork_from`].
+    fork: usize,
+}
 
 impl Operation {
+    /// Whether the values at `paths` come to the one that was `found`.
     pub fn compare<'t>(
-        &self,
+        self,
         found: &Match<'t>,
         paths: &'t [Pattern],
         tolerance: &BigDecimal,
@@ -37,73 +47,97 @@ impl Operation {
         known: &mut Terms,
     ) -> Result<(), Failure> {
         let each = paths.iter().enumerate().map(|(index, path)| {
-            let place = (self.rule, index, path.parts_from(&found.trail));
-            known.entry(place).or_insert_with(|| self.of_path(path, found, finder)).clone()
+            let term = Term { operation: self, index, fork: path.fork_from(&found.trail) };
+            known.entry(term).or_insert_with(|| self.of_path(path, found, finder)).clone()
         });
         let result = self.combine(each)?;
         if (&result - self.amount_of(found.node)?).abs() <= *tolerance {
             return Ok(());
         }
-        let linked = paths
-            .iter()
-            .map(|path| [if path.is_subtracted { " minus " } else { self.word }, &path.written]);
-        let (formula, shown) = (String::from_iter(linked.flatten()), brief(found.node.text()));
-        Err((
-            self.rule,
-            format!(
-                "found {shown}, but {} comes to {}",
-                formula.trim_start_matches(self.word).trim_start(),
-                brief(&result.to_plain_string())
-            ),
-        ))
+        Err(self.failure(format!(
+            "found {}, but {} comes to {}",
+            brief(found.node.text()),
+            self.formula(paths),
+            brief(&result.to_plain_string())
+        )))
     }
 
     /// A null adds nothing, but no product can do without a factor.
     fn of_path<'t>(
-        &self,
+        self,
         path: &'t Pattern,
         found: &Match<'t>,
         finder: &Finder<'t>,
     ) -> Result<BigDecimal, Failure> {
-        let mut terms =
-            Vec::from_iter(path.matches(finder, &found.trail).into_iter().map(|term| term.node));
-        let is_lacking =
-            path.count_items(finder, &found.trail).is_some_and(|items| items > terms.len());
-        let count = terms.len();
-        terms.retain(|term| term.text() != "null");
-        if is_lacking || self.is_product && (terms.len() < count || count == 0) {
-            let what = if is_lacking { "an item has" } else { "there is" };
-            return Err((
-                Rule::MissingTerm,
-                format!("{what} no value at {}, so this cannot be checked", path.written),
-            ));
+        let missing = |what: &str| {
+            let message = format!("{what} no value at {}, so this cannot be checked", path.written);
+            Err(Failure { rule: Rule::MissingTerm, message })
+        };
+        let terms = path.matches(finder, &found.trail);
+        if path.count_items(finder, &found.trail).is_some_and(|items| items > terms.len()) {
+            return missing("an item has");
         }
-        if self.is_product && count > MOST_FACTORS {
-            return Err((
-                self.rule,
-                format!("{} leads to more than {MOST_FACTORS} factors", path.written),
-            ));
+        let is_null = |term: &Match| term.node.text() == "null";
+        if self == Self::Product {
+            if terms.is_empty() || terms.iter().any(is_null) {
+                return missing("there is");
+            }
+            if terms.len() > MOST_FACTORS {
+                let message = format!("{} leads to more than {MOST_FACTORS} factors", path.written);
+                return Err(self.failure(message));
+            }
         }
-        let result = self.combine(terms.into_iter().map(|term| self.amount_of(term)))?;
+        let present = terms.iter().filter(|term| !is_null(term));
+        let result = self.combine(present.map(|term| self.amount_of(term.node)))?;
         Ok(if path.is_subtracted { -result } else { result })
     }
 
     fn combine(
-        &self,
+        self,
         mut amounts: impl Iterator<Item = Result<BigDecimal, Failure>>,
     ) -> Result<BigDecimal, Failure> {
-        match self.is_product {
-            true => amounts.try_fold(BigDecimal::from(1), |product, factor| {
+        match self {
+            Self::Sum => amounts.sum(),
+            Self::Product => amounts.try_fold(BigDecimal::from(1), |product, factor| {
                 Ok((product * factor?).normalized())
             }),
-            false => amounts.sum(),
         }
     }
 
-    fn amount_of(&self, node: Node) -> Result<BigDecimal, Failure> {
-        let what = if self.is_product { "multiplied" } else { "added" };
+    fn amount_of(self, node: Node) -> Result<BigDecimal, Failure> {
+        let verb = match self {
+            Self::Sum => "added",
+            Self::Product => "multiplied",
+        };
         decimal(&plain_text(node.text())).ok_or_else(|| {
-            (self.rule, format!("{} is not a number that can be {what}", brief(node.text())))
+            self.failure(format!("{} is not a number that can be {verb}", brief(node.text())))
         })
+    }
+
+    /// Such as `/net plus /tax minus /discount`.
+    fn formula(self, paths: &[Pattern]) -> String {
+        let link = match self {
+            Self::Sum => " plus ",
+            Self::Product => " times ",
+        };
+        let mut formula = String::new();
+        for path in paths {
+            let is_first = formula.is_empty();
+            if path.is_subtracted {
+                formula += if is_first { "minus " } else { " minus " };
+            } else if !is_first {
+                formula += link;
+            }
+            formula += &path.written;
+        }
+        formula
+    }
+
+    fn failure(self, message: String) -> Failure {
+        let rule = match self {
+            Self::Sum => Rule::WrongSum,
+            Self::Product => Rule::WrongProduct,
+        };
+        Failure { rule, message }
     }
 }

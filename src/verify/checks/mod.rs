@@ -5,6 +5,7 @@ mod file;
 mod grounding;
 mod paths;
 mod pattern;
+mod phrases;
 mod relations;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use regex::Regex;
 use super::{Schema, SetupError, Verifier};
 use crate::inspect::{Finding, Findings};
 use crate::json::{Finder, Tree};
+use grounding::{Grounded, Overrides};
 use pattern::Pattern;
 
 /// The checks of a checks file; `docs/checks.md` describes its format. Cloning it is cheap.
@@ -33,6 +35,7 @@ pub struct Checks {
     list: Arc<[Check]>,
 }
 
+/// One `[[check]]`. The fields are named after its keys.
 #[derive(Debug)]
 struct Check {
     path: Pattern,
@@ -42,7 +45,7 @@ struct Check {
     cues: HashMap<String, Vec<String>>,
     only_one: Option<Regex>,
     required_if: Vec<String>,
-    within_days: Option<(u32, Anchor)>,
+    within_days: Option<WithinDays>,
     sum_of: Vec<Pattern>,
     product_of: Vec<Pattern>,
     tolerance: BigDecimal,
@@ -51,6 +54,13 @@ struct Check {
     warns: bool,
 }
 
+#[derive(Debug)]
+struct WithinDays {
+    most: u32,
+    of: Anchor,
+}
+
+/// The date that another must be near to.
 #[derive(Debug)]
 enum Anchor {
     Today,
@@ -91,42 +101,71 @@ impl Check {
             || self.only_one.is_some()
             || !self.required_if.is_empty()
     }
+
+    fn is_idle(&self) -> bool {
+        !self.needs_source()
+            && self.grounded.is_none()
+            && self.within_days.is_none()
+            && self.sum_of.is_empty()
+            && self.product_of.is_empty()
+            && self.unique_by.is_none()
+    }
 }
 
+/// What the checks have found. The two lists are apart, or the warnings could use up the room for
+/// failures.
+#[derive(Default)]
+struct Faults {
+    failures: Findings<'static>,
+    warnings: Findings<'static>,
+}
+
+impl Faults {
+    /// The list for a check that only `warns`, or for one that does not.
+    fn list(&mut self, warns: bool) -> &mut Findings<'static> {
+        if warns { &mut self.warnings } else { &mut self.failures }
+    }
+
+    fn into_findings(self) -> Vec<Finding> {
+        let warnings = self.warnings.list.into_iter();
+        let warnings = warnings.map(|finding| Finding { is_warning: true, ..finding });
+        self.failures.list.into_iter().chain(warnings).collect()
+    }
+}
+
+/// Runs each check, and then looks for the whole value in the source.
 pub(crate) fn run(tree: &Tree, verifier: &Verifier) -> Vec<Finding> {
-    let (source, schema, today) =
-        (verifier.source.as_ref(), verifier.schema.as_ref(), verifier.today);
-    let checks = verifier.checks.as_ref().map_or(&[][..], |checks| &checks.list);
+    let source = verifier.source.as_ref();
+    let schema = verifier.schema.as_ref();
+    let checks: &[Check] = match &verifier.checks {
+        Some(checks) => &checks.list,
+        None => &[],
+    };
     let finder = Finder::new(tree);
-    // Apart, or the warnings could use up the room for failures.
-    let mut all = [Findings::default(), Findings::default()];
-    // By where each value starts. A later check overrides an earlier one.
-    let mut grounded = HashMap::new();
+    let mut faults = Faults::default();
+    let mut overrides = Overrides::new();
     for check in checks {
-        let (matches, findings) =
-            (check.path.matches(&finder, &[]), &mut all[usize::from(check.warns)]);
-        grounded.extend(
-            matches.iter().filter_map(|found| {
-                Some((found.node.span().start, (check.grounded?, check.warns)))
-            }),
-        );
-        let first = matches.first().map_or(finder.root(), |found| found.node);
-        let present: Vec<_> =
-            matches.into_iter().filter(|found| found.node.text() != "null").collect();
-        if present.is_empty() {
-            grounding::run_on_absent(check, first, source, findings);
+        let mut matches = check.path.matches(&finder, &[]);
+        if let Some(is_required) = check.grounded {
+            // A later check overrides an earlier one.
+            let grounded = Grounded { is_required, warns: check.warns };
+            overrides.extend(matches.iter().map(|found| (found.node.span().start, grounded)));
         }
-        grounding::run_check(check, &present, source, findings);
-        relations::run_check(check, &present, (&finder, today), findings);
+        let first = matches.first().map_or(finder.root(), |found| found.node);
+        matches.retain(|found| found.node.text() != "null");
+        let findings = faults.list(check.warns);
+        if matches.is_empty() {
+            phrases::run_on_absent(check, first, source, findings);
+        }
+        phrases::run_check(check, &matches, source, findings);
+        relations::run_check(check, &matches, &finder, verifier.today, findings);
     }
     // A schema has vouched for the paths.
     if schema.is_none() {
-        paths::find_slips(checks, &finder, &mut all[0]);
+        paths::find_slips(checks, &finder, &mut faults.failures);
     }
     if let Some(source) = source {
-        grounding::run_on_all(tree, source, schema, &grounded, &mut all);
+        grounding::run(tree, source, schema, &overrides, &mut faults);
     }
-    let [failures, warnings] = all;
-    let warnings = warnings.list.into_iter().map(|finding| Finding { is_warning: true, ..finding });
-    failures.list.into_iter().chain(warnings).collect()
+    faults.into_findings()
 }

@@ -11,12 +11,13 @@ use crate::sheet::{is_same_name, letters};
 pub struct Field {
     /// As the key has it, and then as the first run that has it spells it.
     pub name: String,
+    /// Some run has had it, and so has settled its name.
     pub is_seen: bool,
     pub path: Vec<String>,
     pub rules: FieldRules,
     /// How the key writes its dates and numbers in this column.
     pub spelling: Spelling,
-    /// Those that are not empty, each with its row, in order.
+    /// The cells that are not empty, each with its row, in order.
     pub cells: Vec<(usize, Expected)>,
 }
 
@@ -28,80 +29,120 @@ pub enum Expected {
     Json(String),
 }
 
+/// The index in a path such as `lines.0.sku`.
+#[derive(Clone, Copy)]
+pub struct ItemIndex {
+    /// How many segments come before it.
+    pub depth: usize,
+    pub index: usize,
+}
+
 impl Field {
     pub fn new(name: String, path: Vec<String>) -> Self {
-        let (rules, spelling, cells) = Default::default();
-        Self { name, is_seen: false, path, rules, spelling, cells }
+        Self {
+            name,
+            is_seen: false,
+            path,
+            rules: FieldRules::default(),
+            spelling: Spelling::default(),
+            cells: Vec::new(),
+        }
     }
 
     /// A header may be `a.b`, `a[0].b` or a JSON Pointer.
     pub fn of_header(header: &str) -> Self {
-        let path = match header.starts_with('/') {
-            true => segments(header).collect(),
-            false => header
-                .split(['.', '/', '[', ']'])
-                .filter(|part| !part.is_empty())
-                .map(str::to_owned)
-                .collect(),
+        let path = if header.starts_with('/') {
+            segments(header).collect()
+        } else {
+            let parts = header.split(['.', '/', '[', ']']);
+            parts.filter(|part| !part.is_empty()).map(str::to_owned).collect()
         };
         Self::new(header.to_owned(), path)
     }
 
     pub fn cell(&self, row: usize) -> &Expected {
-        let found = self.cells.binary_search_by_key(&row, |&(row, _)| row);
-        found.map_or(&Expected::Empty, |index| &self.cells[index].1)
+        match self.cells.binary_search_by_key(&row, |&(row, _)| row) {
+            Ok(index) => &self.cells[index].1,
+            Err(_) => &Expected::Empty,
+        }
     }
 
     /// For the last row so far. A later value for the same row replaces the earlier.
     pub fn set(&mut self, row: usize, cell: Expected) {
         self.cells.pop_if(|(last, _)| *last == row);
-        self.cells.extend((!matches!(cell, Expected::Empty)).then_some((row, cell)));
+        if !matches!(cell, Expected::Empty) {
+            self.cells.push((row, cell));
+        }
     }
 
-    /// Where in its path an index stands, as in a column of a wide key.
-    pub fn index_at(&self) -> Option<(usize, usize)> {
-        (1..self.path.len()).find_map(|place| Some((place, self.path[place].parse().ok()?)))
+    /// A column of a wide key has one.
+    pub fn item_index(&self) -> Option<ItemIndex> {
+        (1..self.path.len())
+            .find_map(|depth| Some(ItemIndex { depth, index: self.path[depth].parse().ok()? }))
     }
 
     /// The field in `value`, or the null that stands in place of a container around it.
     pub fn find<'t>(&mut self, value: Node<'t>, members: &mut Members<'t>) -> Option<Node<'t>> {
-        let (mut node, mut spelled) = (value, Vec::new());
-        let whole = (self.path.len() != 1).then(|| members.find(value, &self.name)).flatten();
-        let path = if whole.is_some() { std::slice::from_ref(&self.name) } else { &self.path[..] };
+        // A run may have `{"a.b": 1}` for `{"a": {"b": 1}}`.
+        let is_flat = self.path.len() != 1 && members.find(value, &self.name).is_some();
+        let path = if is_flat { std::slice::from_ref(&self.name) } else { &self.path[..] };
+        let mut node = value;
+        let mut spelled = Vec::new();
         for segment in path {
             if node.text() == "null" {
                 return Some(node);
             }
-            let key;
-            (key, node) = members.find(node, segment)?;
-            spelled.extend((!self.is_seen).then(|| key.into_owned()));
+            let (key, child) = members.find(node, segment)?;
+            if !self.is_seen {
+                spelled.push(key.into_owned());
+            }
+            node = child;
         }
-        if !std::mem::replace(&mut self.is_seen, true) {
+        if !self.is_seen {
+            self.is_seen = true;
             self.name = spelled.join(".");
         }
         Some(node)
     }
 }
 
-type Member<'t> = (Cow<'t, str>, Node<'t>);
+/// A decoded key, and its value.
+pub type Member<'t> = (Cow<'t, str>, Node<'t>);
 
 /// The last member with this very name, as parsers have it, or else one with the same letters.
 pub fn member<'t>(container: Node<'t>, name: &str) -> Option<Member<'t>> {
     let exact = container.entries().filter(|(key, _)| key == name).last();
-    let is_object = container.kind() == Kind::Object;
-    exact.or_else(|| container.entries().find(|(key, _)| is_object && is_same_name(key, name)))
+    if exact.is_some() || container.kind() != Kind::Object {
+        return exact;
+    }
+    container.entries().find(|(key, _)| is_same_name(key, name))
 }
 
 /// A container of fewer nodes is searched, not indexed.
 const SMALL: usize = 32;
 
-/// Does the same for many names in one value.
+/// Finds members as [`member`] does, for many names in one value.
 #[derive(Default)]
 pub struct Members<'t> {
-    /// These two are by where a container starts.
+    /// By where each container starts.
     indexes: HashMap<usize, Indexed<'t>>,
-    /// A list's items in the order of the key's.
+    /// A list's items in the order of the key's, by where the list starts.
     pub orders: HashMap<usize, Vec<Option<Node<'t>>>>,
+}
+
+impl<'t> Members<'t> {
+    pub fn find(&mut self, container: Node<'t>, name: &str) -> Option<Member<'t>> {
+        let start = container.span().start;
+        if let Some(order) = self.orders.get(&start) {
+            let index: usize = name.parse().ok()?;
+            let item = order.get(index).copied().flatten()?;
+            return Some((name.to_owned().into(), item));
+        }
+        if container.size() < SMALL {
+            return member(container, name);
+        }
+        self.indexes.entry(start).or_insert_with(|| Indexed::of(container)).find(name)
+    }
 }
 
 struct Indexed<'t> {
@@ -109,23 +150,21 @@ struct Indexed<'t> {
     by_letters: HashMap<String, Member<'t>>,
 }
 
-impl<'t> Members<'t> {
-    pub fn find(&mut self, container: Node<'t>, name: &str) -> Option<Member<'t>> {
-        if let Some(order) = self.orders.get(&container.span().start) {
-            return Some((name.to_owned().into(), (*order.get(name.parse::<usize>().ok()?)?)?));
+impl<'t> Indexed<'t> {
+    fn of(container: Node<'t>) -> Self {
+        let mut by_letters = HashMap::new();
+        if container.kind() == Kind::Object {
+            for (key, value) in container.entries() {
+                by_letters.entry(letters(&key).collect()).or_insert((key, value));
+            }
         }
-        if container.size() < SMALL {
-            return member(container, name);
+        Self { by_name: container.entries().collect(), by_letters }
+    }
+
+    fn find(&self, name: &str) -> Option<Member<'t>> {
+        match self.by_name.get_key_value(name) {
+            Some((key, &value)) => Some((key.clone(), value)),
+            None => self.by_letters.get(&String::from_iter(letters(name))).cloned(),
         }
-        let Indexed { by_name, by_letters } =
-            self.indexes.entry(container.span().start).or_insert_with(|| {
-                let mut by_letters = HashMap::new();
-                for member in container.entries().filter(|_| container.kind() == Kind::Object) {
-                    by_letters.entry(letters(&member.0).collect()).or_insert(member);
-                }
-                Indexed { by_name: container.entries().collect(), by_letters }
-            });
-        let exact = by_name.get_key_value(name).map(|(key, &value)| (key.clone(), value));
-        exact.or_else(|| by_letters.get(&String::from_iter(letters(name))).cloned())
     }
 }

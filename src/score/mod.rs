@@ -1,12 +1,14 @@
 //! Scores extractions per field against an answer key. [`Scorer`] is the way in.
 
 mod compare;
+mod counts;
 mod field;
 mod items;
 mod key;
 mod normal;
 mod normalising;
 mod page;
+mod reply;
 mod results;
 mod run;
 mod statistics;
@@ -40,7 +42,7 @@ use normalising::Rules;
 pub struct Scorer {
     id: String,
     ignored: Vec<String>,
-    bar: (u32, u32),
+    bar: Bar,
     max_spurious: usize,
     allows_skip: bool,
     sets: Vec<String>,
@@ -48,6 +50,13 @@ pub struct Scorer {
     order: Option<DateOrder>,
     decimal: Option<DecimalMark>,
     options: Options,
+}
+
+/// So many cells must be `right` out `of` so many.
+#[derive(Clone, Copy, Debug)]
+struct Bar {
+    right: u32,
+    of: u32,
 }
 
 impl Default for Scorer {
@@ -59,19 +68,17 @@ impl Default for Scorer {
 impl Scorer {
     /// Requires 19 of 20 right in every field, and no spurious value.
     pub fn new() -> Self {
-        let (ignored, sets, rules, options) = Default::default();
-        let (id, order, decimal) = ("id".to_owned(), None, None);
         Self {
-            id,
-            ignored,
-            bar: (19, 20),
+            id: "id".to_owned(),
+            ignored: Vec::new(),
+            bar: Bar { right: 19, of: 20 },
             max_spurious: 0,
             allows_skip: false,
-            sets,
-            rules,
-            order,
-            decimal,
-            options,
+            sets: Vec::new(),
+            rules: Rules::default(),
+            order: None,
+            decimal: None,
+            options: Options::default(),
         }
     }
 
@@ -91,7 +98,7 @@ impl Scorer {
     /// Requires `right` of each `of` cells in a field, scaled to the row count and rounded up.
     #[must_use]
     pub fn bar(self, right: u32, of: u32) -> Self {
-        Self { bar: (right, of), ..self }
+        Self { bar: Bar { right, of }, ..self }
     }
 
     /// How many spurious values a field may have.
@@ -151,13 +158,14 @@ impl Scorer {
             .map_err(SetupError::new)
     }
 
+    /// How many of so many cells must be right.
     fn needed(&self, cells: usize) -> usize {
-        (cells as u64 * u64::from(self.bar.0)).div_ceil(self.bar.1.into()) as usize
+        (cells as u64 * u64::from(self.bar.right)).div_ceil(self.bar.of.into()) as usize
     }
 
     /// Scores each run, given as its name and its JSON Lines, against a key in CSV or JSON Lines.
     pub fn score(&self, key: &str, runs: &[(&str, &str)]) -> Result<Scores, SetupError> {
-        let (right, of) = self.bar;
+        let Bar { right, of } = self.bar;
         if of == 0 || right > of {
             return Err(SetupError::new(format!("the bar cannot be {right} of {of}")));
         }
@@ -166,21 +174,24 @@ impl Scorer {
         }
         let mut key = Key::read(key, self)
             .map_err(|cause| SetupError::new(format!("in the key, {cause}")))?;
-        let mut named = self.sets.iter().chain(self.rules.names());
-        if let Some(name) =
-            named.find(|name| !key.all_fields().any(|(field, _)| is_same_name(&field, name)))
-        {
-            return Err(SetupError::new(format!(
-                "there is a rule for {}, but the key has no such field",
-                quote(name)
-            )));
-        }
-        let needed = self.needed(key.ids.len());
+        self.ensure_ruled_fields_in(&mut key)?;
         let mut warnings = std::mem::take(&mut key.warnings);
         let judge = |&(name, rows): &(&str, &str)| {
             run::judge(self, &mut key, name, rows, &mut warnings).map_err(SetupError::new)
         };
         let judged = runs.iter().map(judge).collect::<Result<Vec<_>, _>>()?;
-        Ok(tally::assemble(self, &key, needed, judged, warnings))
+        Ok(tally::assemble(self, &key, &judged, warnings))
+    }
+
+    /// A rule for a misspelt field would have no effect, without a word.
+    fn ensure_ruled_fields_in(&self, key: &mut Key) -> Result<(), SetupError> {
+        for name in self.sets.iter().chain(self.rules.names()) {
+            if !key.all_fields().any(|(field, _)| is_same_name(&field, name)) {
+                let message =
+                    format!("there is a rule for {}, but the key has no such field", quote(name));
+                return Err(SetupError::new(message));
+            }
+        }
+        Ok(())
     }
 }

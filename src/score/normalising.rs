@@ -28,7 +28,7 @@ pub struct FieldRules {
     pub separator: Option<String>,
     pub dates: Option<DateOrder>,
     pub decimal: Option<DecimalMark>,
-    /// That of the locale, for the names of months.
+    /// The locale's language, for the names of months.
     #[serde(skip)]
     pub language: Option<&'static str>,
 }
@@ -51,7 +51,7 @@ pub enum DateOrder {
 pub enum DecimalMark {
     /// `1.200` is one and a fifth.
     Point,
-    /// `1,200` is.
+    /// `1,200` is one and a fifth.
     Comma,
 }
 
@@ -76,10 +76,10 @@ impl Rules {
 }
 
 fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Regex>, D::Error> {
-    let on_one_line =
-        |error: regex::Error| error.to_string().lines().last().unwrap_or_default().to_owned();
-    let compiled = Regex::new(&String::deserialize(deserializer)?);
-    compiled.map(Some).map_err(|error| {
-        serde::de::Error::custom(format!("the pattern has an {}", on_one_line(error)))
+    Regex::new(&String::deserialize(deserializer)?).map(Some).map_err(|error| {
+        // The library draws the pattern first, and gives the cause on the last line.
+        let drawing = error.to_string();
+        let cause = drawing.lines().last().unwrap_or_default();
+        serde::de::Error::custom(format!("the pattern has an {cause}"))
     })
 }

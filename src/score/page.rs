@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Document, ItemScore, Miss, RunScore, Scores};
 use crate::json::clip;
 
-/// For each run. The JSON has them all.
+/// How many documents the page shows of each run. The JSON has them all.
 const MOST_DOCUMENTS: usize = 200;
 const LONGEST_VALUE: usize = 300;
 
@@ -36,16 +36,6 @@ impl Scores {
 }
 
 fn run(run: &RunScore) -> Value {
-    let shown = |json: &Option<String>| json.as_deref().map(|json| clip(json, LONGEST_VALUE));
-    let miss = |Miss { field, outcome, expected, found }: &Miss| json!({"field": field, "outcome": outcome, "expected": shown(expected), "found": shown(found)});
-    let document = |Document { id, cells, .. }: &Document| json!({"id": id, "cells": Value::from_iter(cells.iter().map(miss))});
-    let list = |list: &ItemScore| {
-        json!([
-            list.name,
-            list,
-            Value::from_iter(list.columns.iter().map(|column| json!([column.name, column])))
-        ])
-    };
     json!({
         "name": run.name,
         "scored": run.scored,
@@ -55,5 +45,25 @@ fn run(run: &RunScore) -> Value {
         "silent_wrong": run.silent_wrong,
         "documents": Value::from_iter(run.documents.iter().take(MOST_DOCUMENTS).map(document)),
         "document_count": run.documents.len(),
+    })
+}
+
+/// The template takes it apart as the name, the scores and the named columns.
+fn list(list: &ItemScore) -> Value {
+    let columns = list.columns.iter().map(|column| json!([column.name, column]));
+    json!([list.name, list, Value::from_iter(columns)])
+}
+
+fn document(document: &Document) -> Value {
+    json!({"id": document.id, "cells": Value::from_iter(document.cells.iter().map(miss))})
+}
+
+fn miss(miss: &Miss) -> Value {
+    let shown = |json: &Option<String>| json.as_deref().map(|json| clip(json, LONGEST_VALUE));
+    json!({
+        "field": miss.field,
+        "outcome": miss.outcome,
+        "expected": shown(&miss.expected),
+        "found": shown(&miss.found),
     })
 }

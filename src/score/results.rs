@@ -45,7 +45,7 @@ pub struct RunScore {
     pub replies: Replies,
     /// The replies that the gate accepts.
     pub silent_wrong: SilentWrong,
-    /// Those with a cell that is not right, the worst first.
+    /// The rows with a cell that is not right, the worst first.
     pub documents: Vec<Document>,
 }
 
@@ -187,10 +187,6 @@ pub struct Document {
     pub omitted: usize,
 }
 
-fn is_zero(count: &usize) -> bool {
-    *count == 0
-}
-
 /// One cell that is not right.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -248,12 +244,24 @@ crate::rule::display_by_name!(Cell);
 impl Cell {
     /// Its name in the output, such as `null_ok`.
     pub fn name(self) -> &'static str {
-        ["exact", "normalised", "null_ok", "missing", "wrong", "spurious", "failed"][self as usize]
+        match self {
+            Self::Exact => "exact",
+            Self::Normalised => "normalised",
+            Self::NullOk => "null_ok",
+            Self::Missing => "missing",
+            Self::Wrong => "wrong",
+            Self::Spurious => "spurious",
+            Self::Failed => "failed",
+        }
     }
 
     pub(super) fn is_right(self) -> bool {
         matches!(self, Self::Exact | Self::Normalised | Self::NullOk)
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn as_map<S: Serializer>(

@@ -2,12 +2,17 @@
 
 use statrs::distribution::{Binomial, ContinuousCDF, Discrete, Normal};
 
+/// A two-sided 95% interval ends at this quantile.
+const UPPER_QUANTILE: f64 = 0.975;
+
 /// The 95% Wilson score interval. With nothing to count, any rate is possible.
 pub fn wilson(hits: usize, count: usize) -> [f64; 2] {
     if count == 0 {
         return [0.0, 1.0];
     }
-    let (z, hits, count) = (Normal::standard().inverse_cdf(0.975), hits as f64, count as f64);
+    let z = Normal::standard().inverse_cdf(UPPER_QUANTILE);
+    let hits = hits as f64;
+    let count = count as f64;
     let spread = z * (hits * (count - hits) / count + z * z / 4.0).sqrt();
     [-spread, spread]
         .map(|offset| ((hits + z * z / 2.0 + offset) / (count + z * z)).clamp(0.0, 1.0))

@@ -11,117 +11,142 @@ use pathfinding::matrix::Matrix;
 use crate::json::{Node, plain_text};
 use crate::score::compare::{is_empty, of_key, of_run};
 use crate::score::field::{Expected, Field};
+use crate::score::normal::Normal;
 
-/// The time grows with the cube of this. Items that are equal do not count, and later ones match none.
+/// How many items that are equal to none are matched on each side, since the time grows with the
+/// cube of this. Later ones stay unmatched.
 pub const MOST_DIFFERING: usize = 1000;
 
-/// An item's cells, each as a number that equal cells share. An empty one is `None`.
-type Shape = Vec<Option<usize>>;
+/// An item of the key and the run's item that matches it, by their numbers.
+pub struct Pair {
+    pub wanted: usize,
+    pub found: usize,
+}
 
-/// Each item of the key with the run's that matches it. Two that agree in no cell do not match.
-pub fn pairs(
-    columns: &[Field],
-    wanted: Range<usize>,
-    found: &[Vec<Option<Node>>],
-) -> Vec<(usize, usize)> {
-    let written = |column: &'_ Field, item| match column.cell(item) {
-        Expected::Empty => None,
-        Expected::Text(text) => Some(text.clone()),
-        Expected::Json(json) => Some(plain_text(json).into_owned()),
-    };
+struct Item<T> {
+    number: usize,
+    cells: Vec<Option<T>>,
+}
+
+/// The items of each side that have no match yet, in order.
+struct Unmatched<T> {
+    wanted: Vec<Item<T>>,
+    found: Vec<Item<T>>,
+}
+
+/// `wanted` are rows of the `columns`, and `found` has the cells of each of the run's items. Two
+/// items that agree in no cell do not match.
+pub fn pairs(columns: &[Field], wanted: Range<usize>, found: &[Vec<Option<Node>>]) -> Vec<Pair> {
     let mut pairs = Vec::new();
     // Normal forms take time, and most items are as the key writes them.
-    let (left, right) = pair_equal(
-        wanted.map(|item| {
-            (
-                item,
-                Vec::from_iter(columns.iter().map(|column| written(column, item).map(Cow::Owned))),
-            )
-        }),
-        found
-            .iter()
-            .map(|cells| {
-                Vec::from_iter(cells.iter().map(|cell| cell.map(|cell| plain_text(cell.text()))))
-            })
-            .enumerate(),
-        &mut pairs,
-    );
-    let mut numbers = BTreeMap::new();
-    let mut number_of = |normal| {
-        let next = numbers.len();
-        *numbers.entry(normal).or_insert(next)
-    };
-    let is_filled = |column: &Field, text: &Option<Cow<str>>| {
-        text.as_ref().is_some_and(|text| !is_empty(text, &column.rules))
-    };
-    let left = Vec::from_iter(left.into_iter().map(|(item, texts)| {
-        let shape = columns.iter().zip(&texts).map(|(column, text)| {
-            is_filled(column, text).then(|| number_of(of_key(column, item).rough()))
-        });
-        (item, shape.collect::<Shape>())
-    }));
-    let right = right.into_iter().map(|(item, texts)| {
-        let cells = columns.iter().zip(&texts).zip(&found[item]);
-        let shape = cells.map(|((column, text), cell)| {
-            Some(number_of(of_run(column, cell.filter(|_| is_filled(column, text))?).rough()))
-        });
-        (item, shape.collect::<Shape>())
-    });
-    let (mut left, mut right) = pair_equal(left.into_iter(), right, &mut pairs);
-    if !left.is_empty() && !right.is_empty() {
-        left.truncate(MOST_DIFFERING);
-        right.truncate(MOST_DIFFERING);
-        pairs.extend(pair_best(&left, &right));
-    }
+    let written = as_written(columns, wanted, found).pair_equal(&mut pairs);
+    let normalised = as_normalised(written, columns, found).pair_equal(&mut pairs);
+    normalised.pair_best(&mut pairs);
     pairs
 }
 
-type Items<T> = Vec<(usize, T)>;
-
-/// No best matching is lost by this. Gives those that are left on each side, in order.
-fn pair_equal<T: Eq + Hash>(
-    left: impl Iterator<Item = (usize, T)>,
-    right: impl Iterator<Item = (usize, T)>,
-    pairs: &mut Vec<(usize, usize)>,
-) -> (Items<T>, Items<T>) {
-    let mut right = Vec::from_iter(right);
-    let mut waiting = HashMap::<&T, Vec<usize>>::new();
-    right
-        .iter()
-        .enumerate()
-        .rev()
-        .for_each(|(place, (_, cells))| waiting.entry(cells).or_default().push(place));
-    let (mut is_taken, mut unmatched) = (vec![false; right.len()], Vec::new());
-    for (item, cells) in left {
-        match waiting.get_mut(&cells).and_then(Vec::pop) {
-            Some(place) => {
-                is_taken[place] = true;
-                pairs.push((item, right[place].0));
-            }
-            None => unmatched.push((item, cells)),
-        }
-    }
-    let mut is_taken = is_taken.into_iter();
-    right.retain(|_| is_taken.next() == Some(false));
-    (unmatched, right)
+fn as_written<'a>(
+    columns: &'a [Field],
+    wanted: Range<usize>,
+    found: &[Vec<Option<Node<'a>>>],
+) -> Unmatched<Cow<'a, str>> {
+    let wanted = wanted.map(|number| {
+        let cells = columns.iter().map(|column| match column.cell(number) {
+            Expected::Empty => None,
+            Expected::Text(text) => Some(text.into()),
+            Expected::Json(json) => Some(plain_text(json)),
+        });
+        Item { number, cells: cells.collect() }
+    });
+    let found = found.iter().enumerate().map(|(number, cells)| {
+        let cells = cells.iter().map(|cell| cell.map(|node| plain_text(node.text())));
+        Item { number, cells: cells.collect() }
+    });
+    Unmatched { wanted: wanted.collect(), found: found.collect() }
 }
 
-fn pair_best(left: &[(usize, Shape)], right: &[(usize, Shape)]) -> Vec<(usize, usize)> {
-    // The library wants no more rows than columns.
-    if left.len() > right.len() {
-        return pair_best(right, left).into_iter().map(|(other, item)| (item, other)).collect();
-    }
-    let agreeing = |(row, column): (usize, usize)| {
-        left[row]
-            .1
-            .iter()
-            .zip(&right[column].1)
-            .filter(|(one, other)| one.is_some() && one == other)
-            .count() as i32
+/// Each cell becomes a code that the cells with the same normal form share. An empty one has none.
+fn as_normalised(
+    written: Unmatched<Cow<str>>,
+    columns: &[Field],
+    found: &[Vec<Option<Node>>],
+) -> Unmatched<usize> {
+    let mut codes = BTreeMap::new();
+    let mut code_of = |normal: Normal| {
+        let next = codes.len();
+        *codes.entry(normal.rough()).or_insert(next)
     };
-    let weights = Matrix::from_fn(left.len(), right.len(), agreeing);
-    let best = kuhn_munkres(&weights).1.into_iter().enumerate();
-    best.filter(|&cell| weights[cell] > 0)
-        .map(|(row, column)| (left[row].0, right[column].0))
-        .collect()
+    let is_filled = |column: &Field, text: Option<Cow<str>>| {
+        text.is_some_and(|text| !is_empty(&text, &column.rules))
+    };
+    let mut coded = Unmatched { wanted: Vec::new(), found: Vec::new() };
+    for Item { number, cells } in written.wanted {
+        let cells = columns
+            .iter()
+            .zip(cells)
+            .map(|(column, text)| is_filled(column, text).then(|| code_of(of_key(column, number))));
+        coded.wanted.push(Item { number, cells: cells.collect() });
+    }
+    for Item { number, cells } in written.found {
+        let cells = columns.iter().zip(cells).zip(&found[number]).map(|((column, text), &node)| {
+            let node = node?;
+            is_filled(column, text).then(|| code_of(of_run(column, node)))
+        });
+        coded.found.push(Item { number, cells: cells.collect() });
+    }
+    coded
+}
+
+impl<T: Eq + Hash> Unmatched<T> {
+    /// Pairs the items whose cells are all equal, and gives the rest. No best matching is lost by
+    /// it.
+    fn pair_equal(self, pairs: &mut Vec<Pair>) -> Self {
+        // In reverse, so that the earliest of equal items is taken first.
+        let mut waiting = HashMap::<_, Vec<usize>>::new();
+        for (place, item) in self.found.iter().enumerate().rev() {
+            waiting.entry(&item.cells).or_default().push(place);
+        }
+        let mut is_taken = vec![false; self.found.len()];
+        let mut wanted = Vec::new();
+        for item in self.wanted {
+            match waiting.get_mut(&item.cells).and_then(Vec::pop) {
+                Some(place) => {
+                    is_taken[place] = true;
+                    pairs.push(Pair { wanted: item.number, found: self.found[place].number });
+                }
+                None => wanted.push(item),
+            }
+        }
+        let left = self.found.into_iter().zip(is_taken).filter(|(_, is_taken)| !is_taken);
+        Self { wanted, found: left.map(|(item, _)| item).collect() }
+    }
+}
+
+impl Unmatched<usize> {
+    fn pair_best(self, pairs: &mut Vec<Pair>) {
+        let Self { mut wanted, mut found } = self;
+        if wanted.is_empty() || found.is_empty() {
+            return;
+        }
+        wanted.truncate(MOST_DIFFERING);
+        found.truncate(MOST_DIFFERING);
+        // The library wants no more rows than columns.
+        if wanted.len() <= found.len() {
+            pairs.extend(assign(&wanted, &found).map(|(wanted, found)| Pair { wanted, found }));
+        } else {
+            pairs.extend(assign(&found, &wanted).map(|(found, wanted)| Pair { wanted, found }));
+        }
+    }
+}
+
+/// The numbers of each row's item and of its column's, in the matching where the most cells agree.
+fn assign(rows: &[Item<usize>], columns: &[Item<usize>]) -> impl Iterator<Item = (usize, usize)> {
+    let agreeing = |(row, column): (usize, usize)| {
+        let cells = rows[row].cells.iter().zip(&columns[column].cells);
+        cells.filter(|(one, other)| one.is_some() && one == other).count() as i32
+    };
+    let weights = Matrix::from_fn(rows.len(), columns.len(), agreeing);
+    let (_, column_of_row) = kuhn_munkres(&weights);
+    let best = column_of_row.into_iter().enumerate().filter(move |&cell| weights[cell] > 0);
+    best.map(|(row, column)| (rows[row].number, columns[column].number))
 }

@@ -1,5 +1,6 @@
 //! Line items: the lists of objects in a key, and how a run's items compare with them.
 
+mod in_key;
 mod matching;
 
 use std::collections::HashMap;
@@ -7,12 +8,13 @@ use std::ops::Range;
 
 use super::Cell;
 use super::compare;
+use super::counts::Counts;
 use super::field::{Expected, Field, Members};
-use crate::json::{Kind, Node, Tree};
-use crate::sheet::letters;
+use crate::json::{Kind, Node};
+use matching::Pair;
 
-/// Each item is judged in every column, however few of them it has.
-const MOST_COLUMNS: usize = 100;
+/// No item is put at a later place of a wide key, whatever index a header has.
+const MOST_PLACES: usize = 10_000;
 
 pub struct List {
     /// Finds the list in a run's value.
@@ -21,10 +23,11 @@ pub struct List {
     pub field: Option<usize>,
     /// Their rows are the items of all the key's rows, counted through.
     pub columns: Vec<Field>,
-    /// Those of each row of the key.
+    /// The items of each row of the key.
     items: Vec<Range<usize>>,
     /// Where each item stands in a wide key, which may leave some blank.
     places: Vec<usize>,
+    /// Each column's index, by the letters of its name.
     by_name: HashMap<String, usize>,
 }
 
@@ -36,8 +39,8 @@ pub struct Tally {
     pub right: usize,
     pub missing: usize,
     pub spurious: usize,
-    /// The cells of matched items, by column and then by [`Cell`].
-    pub cells: Vec<[usize; 7]>,
+    /// The cells of matched items, by column.
+    pub cells: Vec<Counts>,
 }
 
 impl Tally {
@@ -46,183 +49,91 @@ impl Tally {
     }
 
     pub fn add(&mut self, other: &Self) {
-        (self.matched, self.right) = (self.matched + other.matched, self.right + other.right);
-        (self.missing, self.spurious) =
-            (self.missing + other.missing, self.spurious + other.spurious);
-        self.cells.resize(self.cells.len().max(other.cells.len()), [0; 7]);
-        self.cells
-            .iter_mut()
-            .flatten()
-            .zip(other.cells.iter().flatten())
-            .for_each(|(all, more)| *all += more);
+        self.matched += other.matched;
+        self.right += other.right;
+        self.missing += other.missing;
+        self.spurious += other.spurious;
+        self.cells.resize(self.cells.len().max(other.cells.len()), Counts::default());
+        for (all, more) in self.cells.iter_mut().zip(&other.cells) {
+            all.add(more);
+        }
     }
 }
 
 impl List {
-    pub fn all_in(fields: &[Field], rows: usize) -> Result<Vec<Self>, String> {
-        let nested = fields
-            .iter()
-            .enumerate()
-            .filter_map(|(number, field)| Self::in_cells(number, field, rows));
-        let mut wide = Vec::<Vec<&Field>>::new();
-        for (field, (place, _)) in
-            fields.iter().filter_map(|field| Some((field, field.index_at()?)))
-        {
-            match wide.iter_mut().find(|group| {
-                group[0]
-                    .index_at()
-                    .is_some_and(|(own, _)| group[0].path[..own] == field.path[..place])
-            }) {
-                _ if place + 1 == field.path.len() => {}
-                Some(group) => group.push(field),
-                None => wide.push(vec![field]),
-            }
-        }
-        let lists = Vec::from_iter(
-            nested.chain(wide.iter().filter_map(|group| Self::in_columns(group, rows))),
-        );
-        match lists.iter().find(|list| list.columns.len() > MOST_COLUMNS) {
-            Some(list) => Err(format!(
-                "the items of {} have more than {MOST_COLUMNS} columns",
-                list.whole.name
-            )),
-            None => Ok(lists),
-        }
-    }
-
-    fn new(name: String, path: Vec<String>, field: Option<usize>) -> Self {
-        let (columns, items, places, by_name) = Default::default();
-        Self { whole: Field::new(name, path), field, columns, items, places, by_name }
-    }
-
-    /// For the last item so far.
-    fn set(&mut self, path: &[String], cell: Expected) {
-        let name = path.join(".");
-        let column = *self.by_name.entry(letters(&name).collect()).or_insert(self.columns.len());
-        if column == self.columns.len() {
-            self.columns.push(Field::new(name, path.to_vec()));
-        }
-        self.columns[column].set(self.places.len() - 1, cell);
-    }
-
-    fn end_row(&mut self) {
-        self.items.push(self.items.last().map_or(0, |last| last.end)..self.places.len());
-    }
-
-    /// `None` unless every cell of the field is empty or a list of objects.
-    fn in_cells(number: usize, field: &Field, rows: usize) -> Option<Self> {
-        let mut list = Self::new(field.name.clone(), field.path.clone(), Some(number));
-        for row in 0..rows {
-            let json = match field.cell(row) {
-                Expected::Empty => "[]".into(),
-                Expected::Json(json) | Expected::Text(json) if !json.starts_with('[') => {
-                    return None;
-                }
-                Expected::Json(json) => json.into(),
-                Expected::Text(text) => {
-                    crate::engine::syntax::gate(text.as_bytes()).ok()?.into_json()
-                }
-            };
-            for (place, item) in Tree::new(&json).root().children().enumerate() {
-                (item.kind() == Kind::Object).then(|| list.places.push(place))?;
-                for (name, value) in item.entries().filter(|(_, value)| value.text() != "null") {
-                    list.set(&[name.into_owned()], Expected::Json(value.text().to_owned()));
-                }
-            }
-            list.end_row();
-        }
-        (!list.columns.is_empty()).then_some(list)
-    }
-
-    fn in_columns(fields: &[&Field], rows: usize) -> Option<Self> {
-        let (at, _) = fields[0].index_at()?;
-        let mut fields =
-            Vec::from_iter(fields.iter().filter_map(|field| Some((field.index_at()?.1, field))));
-        fields.sort_by_key(|&(index, _)| index);
-        let path = fields[0].1.path[..at].to_vec();
-        let mut list = Self::new(path.join("."), path, None);
-        for row in 0..rows {
-            let is_filled = |field: &Field| !matches!(field.cell(row), Expected::Empty);
-            for item in fields
-                .chunk_by(|one, next| one.0 == next.0)
-                .filter(|item| item.iter().any(|(_, field)| is_filled(field)))
-            {
-                list.places.push(item[0].0);
-                item.iter().for_each(|(_, field)| {
-                    list.set(&field.path[at + 1..], field.cell(row).clone())
-                });
-            }
-            list.end_row();
-        }
-        Some(list)
+    pub fn is_wide(&self) -> bool {
+        self.field.is_none()
     }
 
     pub fn all_missing(&self, row: usize) -> Tally {
         Tally { missing: self.items[row].len(), ..Tally::default() }
     }
 
-    /// For a wide key, it also tells `members` which of the run's items stands at each place.
+    /// Compares the list in `value` with that of the key's `row`. For a wide key, it also tells
+    /// `members` which of the run's items stands at each place.
     pub fn compare<'t>(&mut self, row: usize, value: Node<'t>, members: &mut Members<'t>) -> Tally {
-        let Some(list) = self.whole.find(value, members).filter(|list| list.kind() == Kind::Array)
-        else {
-            return self.all_missing(row);
+        let list = match self.whole.find(value, members) {
+            Some(list) if list.kind() == Kind::Array => list,
+            _ => return self.all_missing(row),
         };
-        let (wanted, nodes) = (self.items[row].clone(), Vec::from_iter(list.children()));
-        let cells_of = |&item: &Node<'t>| {
-            let cells = self.columns.iter_mut().map(|column| column.find(item, members));
-            cells.map(|cell| cell.filter(|cell| cell.text() != "null")).collect()
-        };
+        let wanted = self.items[row].clone();
+        let nodes = Vec::from_iter(list.children());
         // What a looping reply has beyond these is spurious, unseen.
         let seen = nodes.iter().take(wanted.len() + matching::MOST_DIFFERING);
-        let found: Vec<Vec<_>> = seen.map(cells_of).collect();
+        let found = Vec::from_iter(seen.map(|&item| self.cells_of(item, members)));
         let pairs = matching::pairs(&self.columns, wanted.clone(), &found);
-        let (matched, cells) = (pairs.len(), vec![[0; 7]; self.columns.len()]);
         let mut tally = Tally {
-            matched,
+            matched: pairs.len(),
             right: 0,
-            missing: wanted.len() - matched,
-            spurious: nodes.len() - matched,
-            cells,
+            missing: wanted.len() - pairs.len(),
+            spurious: nodes.len() - pairs.len(),
+            cells: vec![Counts::default(); self.columns.len()],
         };
-        for &(item, other) in &pairs {
-            let judged = self.columns.iter().zip(&found[other]).map(|(column, &cell)| {
-                match (cell, column.cell(item)) {
-                    (None, Expected::Empty) => Cell::NullOk,
-                    (None, _) => Cell::Missing,
-                    _ => compare::judge(column, item, cell).unwrap_or(Cell::Wrong),
-                }
-            });
-            let counted = judged.zip(&mut tally.cells).map(|(cell, counts)| {
-                counts[cell as usize] += 1;
-                usize::from(!cell.is_right())
-            });
-            tally.right += usize::from(counted.sum::<usize>() == 0);
+        for pair in &pairs {
+            self.count_item(pair.wanted, &found[pair.found], &mut tally);
         }
-        if self.field.is_none() {
+        if self.is_wide() {
             members.orders.insert(list.span().start, self.in_key_order(&pairs, &nodes));
         }
         tally
     }
 
-    /// The items that match none take the places that are left, in their own order.
-    fn in_key_order<'t>(
-        &self,
-        pairs: &[(usize, usize)],
-        nodes: &[Node<'t>],
-    ) -> Vec<Option<Node<'t>>> {
-        const FARTHEST: usize = 10_000;
-        let mut left = Vec::from_iter(nodes.iter().copied().map(Some));
-        let placed: HashMap<_, _> =
-            pairs.iter().map(|&(item, other)| (self.places[item], left[other].take())).collect();
-        let len = placed
-            .keys()
-            .map(|place| place.saturating_add(1))
-            .chain([nodes.len()])
-            .max()
-            .unwrap_or(0);
-        let mut left = left.into_iter().flatten();
-        (0..len.min(FARTHEST))
-            .map(|place| placed.get(&place).copied().flatten().or_else(|| left.next()))
+    /// The value of a run's item in each column. A null is no value.
+    fn cells_of<'t>(&mut self, item: Node<'t>, members: &mut Members<'t>) -> Vec<Option<Node<'t>>> {
+        let cells = self.columns.iter_mut().map(|column| column.find(item, members));
+        cells.map(|cell| cell.filter(|cell| cell.text() != "null")).collect()
+    }
+
+    /// Judges the cells that were `found` for the key's `item`.
+    fn count_item(&self, item: usize, found: &[Option<Node>], tally: &mut Tally) {
+        let mut is_right = true;
+        for (index, column) in self.columns.iter().enumerate() {
+            let cell = match (found[index], column.cell(item)) {
+                (None, Expected::Empty) => Cell::NullOk,
+                (None, _) => Cell::Missing,
+                (found, _) => compare::judge(column, item, found).unwrap_or(Cell::Wrong),
+            };
+            tally.cells[index].count(cell);
+            is_right &= cell.is_right();
+        }
+        tally.right += usize::from(is_right);
+    }
+
+    /// The run's items, each at the place of its match. Those with none take the places that are
+    /// left, in their own order.
+    fn in_key_order<'t>(&self, pairs: &[Pair], nodes: &[Node<'t>]) -> Vec<Option<Node<'t>>> {
+        let mut unplaced = Vec::from_iter(nodes.iter().copied().map(Some));
+        let mut placed = HashMap::new();
+        let mut len = nodes.len();
+        for pair in pairs {
+            let place = self.places[pair.wanted];
+            placed.insert(place, nodes[pair.found]);
+            unplaced[pair.found] = None;
+            len = len.max(place.saturating_add(1));
+        }
+        let mut unplaced = unplaced.into_iter().flatten();
+        (0..len.min(MOST_PLACES))
+            .map(|place| placed.get(&place).copied().or_else(|| unplaced.next()))
             .collect()
     }
 }

@@ -275,3 +275,14 @@ fn what_a_held_chunk_has_beside_its_text_still_goes_out_in_order() {
         assert_eq!(tokens, "[1]", "{got}");
     }
 }
+
+#[test]
+fn text_with_no_message_goes_out_however_its_index_is_spelt() {
+    for key in ["output_index", "outputIndex", "OUTPUT_INDEX"] {
+        let upstream = sse(&[
+            json!({"type": "response.output_text.delta", key: 0, "delta": "Hello"}),
+            json!({"type": "response.completed", "response": {"status": "completed", "output": []}}),
+        ]);
+        assert!(relayed("/responses", TOOLS, &upstream).contains(r#""delta":"Hello""#), "{key}");
+    }
+}

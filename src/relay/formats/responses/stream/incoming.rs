@@ -140,7 +140,7 @@ impl Items {
                 }
             }
             None | Some(Slot::Call) if is_text_delta => {
-                self.open_message_for(&event, sent, out);
+                self.open_message_for(sent, out);
                 self.take_part(kind, event, sent, out);
             }
             Some(Slot::Call) if names_item => out.has_withheld = true,
@@ -149,13 +149,17 @@ impl Items {
     }
 
     /// Starts a message for a delta of text that came without one.
-    fn open_message_for(&mut self, event: &Members, sent: Field, out: &mut Outbox) {
+    fn open_message_for(&mut self, sent: Field, out: &mut Outbox) {
         let id = sent.get("item_id").label();
         let message = object("type", "message")
             .with_text("role", "assistant")
             .with_text("id", id.as_deref())
             .to_json();
-        let only_index = event.only(&["output_index"]).to_json();
+        let mut only_index = Members::default();
+        if let Some(index) = sent.get("output_index").index() {
+            only_index.set("output_index", &index.to_string());
+        }
+        let only_index = only_index.to_json();
         let message = Tree::new(&message);
         let only_index = Tree::new(&only_index);
         self.open(Field::new(only_index.root()), Field::new(message.root()), out);

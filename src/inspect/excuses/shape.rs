@@ -6,7 +6,7 @@ use crate::inspect::purpose::Purpose;
 use crate::inspect::stand_ins::omitted_code::says_code_is_omitted;
 use crate::inspect::written::tail;
 use crate::rule::Rule;
-use crate::text::first_line;
+use crate::text::{count, first_line, last_line};
 
 /// How many bytes before a tab are read for the start of its line.
 const LINE_REACH: usize = 256;
@@ -18,6 +18,7 @@ impl Studied<'_> {
             Rule::OmittedCode => {
                 self.is_sought_or_pattern()
                     || self.only_trails_off(at)
+                    || self.ends_sentence_of_comment(at)
                     || self.layout().takes_out(at)
                     || self.only_shows_code(at)
             }
@@ -46,6 +47,20 @@ impl Studied<'_> {
     fn only_trails_off(&self, at: usize) -> bool {
         self.layout().is_remark(at)
             && !says_code_is_omitted(first_line(&self.text.as_bytes()[at..]))
+    }
+
+    /// Whether the line at `at` ends a sentence that the comment above it began: `// Only the header
+    /// moves, and the` and then `// rest of the file is unchanged.`
+    fn ends_sentence_of_comment(&self, at: usize) -> bool {
+        let (before, onward) = self.text.as_bytes().split_at(at);
+        let Some(before) = before.strip_suffix(b"\n") else { return false };
+        let above = last_line(before);
+        let line = first_line(onward).trim_ascii_end();
+        let (frame, words) = line.split_at(count(line, |byte| !byte.is_ascii_alphabetic()));
+        let has_dots = frame.contains(&b'.') || !frame.is_ascii() || words.ends_with(b"...");
+        let goes_on = words.first().is_some_and(u8::is_ascii_lowercase) && words.ends_with(b".");
+        let is_open_comment = above.starts_with(frame) && !above.trim_ascii_end().ends_with(b".");
+        goes_on && !has_dots && is_open_comment
     }
 
     /// Whether `at` is in a fence that prose shows, and that goes into no source file.

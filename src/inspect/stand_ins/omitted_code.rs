@@ -153,12 +153,7 @@ impl Note<'_> {
         let is_note = !self.frame.is_empty()
             || after_ellipsis(words)
                 .is_some_and(|rest| has_trailing_dots || rest.starts_with(b" ("));
-        // `// rest of the file is unchanged.` may be the end of a longer comment.
-        let ends_sentence = !self.has_leading_dots
-            && !has_trailing_dots
-            && words.ends_with(b".")
-            && words[0].is_ascii_lowercase();
-        if !is_note || ends_sentence {
+        if !is_note {
             return false;
         }
         // Many a remark trails off, and a note is terse.

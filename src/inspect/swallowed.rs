@@ -178,7 +178,7 @@ fn holds_next_key(body: &[u8], repairs: RuleSet) -> bool {
     false
 }
 
-/// `'size':` or `“size”:`, or a `size: '` that ends the string, if the document has such keys.
+/// `'size':` or `“size”:`, or a `size: 'M` whose quote never closes, if the document has such keys.
 fn starts_key_in_style(item: &[u8], repairs: RuleSet) -> bool {
     if item.starts_with(b"'") {
         return starts_single_quoted_key(item, repairs);
@@ -188,9 +188,10 @@ fn starts_key_in_style(item: &[u8], repairs: RuleSet) -> bool {
         return repairs.contains(Rule::CurlyQuotes) && after_key.and_then(after_colon).is_some();
     }
     let after_key = skip(item, is_word_byte);
+    let value = after_key.strip_prefix(b": '").or(after_key.strip_prefix(b":'"));
     repairs.contains(Rule::UnquotedKey)
         && after_key.len() < item.len()
-        && matches!(after_key, b": '" | b":'")
+        && value.is_some_and(|value| !value.contains(&b'\''))
 }
 
 fn starts_single_quoted_key(item: &[u8], repairs: RuleSet) -> bool {

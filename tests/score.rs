@@ -276,3 +276,15 @@ fn the_page_escapes_all_data() {
             && !page.contains("\"<b")
     );
 }
+
+#[test]
+fn a_column_of_line_items_can_be_a_set() {
+    let key = r#"{"id": 1, "lines": [{"sku": "A", "tags": ["x", "y"]}]}"#;
+    let run = r#"{"id": 1, "value": {"lines": [{"sku": "A", "tags": ["y", "x"]}]}}"#;
+    let right_items = |scorer: Scorer| {
+        let scores = wire(&scorer.score(key, &[("run", run)]).unwrap());
+        scores["runs"][0]["items"]["lines"]["right"].clone()
+    };
+    assert_eq!(right_items(Scorer::new()), 0);
+    assert_eq!(right_items(Scorer::new().as_set("lines.tags")), 1);
+}

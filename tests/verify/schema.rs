@@ -42,6 +42,7 @@ fn one_reading_is_cosmetic() {
     #[rustfmt::skip]
     let cases = [
         (r#"{"type": "number"}"#, r#""1.50""#, "1.50"),
+        (r#"{"type": "number"}"#, r#""-0.100""#, "-0.100"),
         (r#"{"type": "integer"}"#, r#""123456789012345678901234567890""#, "123456789012345678901234567890"),
         (r#"{"type": ["integer", "null"]}"#, r#""-2""#, "-2"),
         (r#"{"type": ["integer", "null"]}"#, r#""null""#, "null"),

@@ -203,7 +203,7 @@ fn is_strict_number(text: &str) -> bool {
 /// To much of the world `1.200` is twelve hundred, and few would write 1.2 that way.
 fn may_be_thousands(number: &str) -> bool {
     let Some((whole, decimals)) = number.split_once('.') else { return false };
-    whole != "0" && matches!(decimals.as_bytes(), [_, b'0', b'0'])
+    !matches!(whole, "0" | "-0") && matches!(decimals.as_bytes(), [_, b'0', b'0'])
 }
 
 fn rounded(number: &BigDecimal) -> Reading {

@@ -182,6 +182,12 @@ fn required_if_wants_a_value_where_the_source_has_the_phrase() {
 }
 
 #[test]
+fn required_if_says_when_there_is_no_source() {
+    let refusal = with("path = '/n'\nrequired_if = ['delayed']", None).gate("{}").unwrap_err();
+    assert!(refusal.feedback().unwrap().contains("there is no source"), "{refusal}");
+}
+
+#[test]
 fn only_one_refuses_a_value_where_the_source_has_two() {
     let two_flights = format!("{SOURCE} Rebooked on LH443.");
     assert_holds(Case {

@@ -72,8 +72,11 @@ pub fn run_on_absent(check: &Check, at: Node, source: Option<&Source>, findings:
         })
     };
     if let Some(phrase) = check.required_if.iter().find(is_stated) {
-        let message =
-            format!("{} has no value, but the source says {}", check.path.written, quote(phrase));
+        let path = &check.path.written;
+        let message = match source {
+            Some(_) => format!("{path} has no value, but the source says {}", quote(phrase)),
+            None => format!("{path} has no value, and there is no source to show that it needs none"),
+        };
         findings.push(Finding::with_message(Rule::MissedValue, at.span(), message));
     }
 }

@@ -1,7 +1,12 @@
 //! The line that opens or closes a code block.
 
 use super::table::has_words;
-use crate::text::*;
+use crate::text::{
+    Words, count, first_line, is_among, is_blank, is_space, is_word_byte, skip, skip_back,
+};
+
+/// A shorter run of marks is neither a fence nor a delimiter.
+pub const FEWEST_MARKS: usize = 3;
 
 /// What a fence may be labelled with. A model often names the wrong language, but means nothing by it.
 static LABELS: Words = Words::of(
@@ -15,6 +20,7 @@ static LABELS: Words = Words::of(
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Json,
+    /// No name, or one such as `text` that rules nothing out.
     Unnamed,
     Other,
 }
@@ -23,47 +29,46 @@ pub enum Language {
 pub struct FenceLine {
     pub marks: usize,
     pub language: Language,
-    /// With the language and attributes.
+    /// The length of the marks, the language and the attributes.
     pub len: usize,
 }
 
 pub fn fence_line(rest: &[u8]) -> Option<FenceLine> {
-    let mark = *rest.first().filter(|mark| b"`~".contains(mark))?;
+    let [mark @ (b'`' | b'~'), ..] = *rest else { return None };
     let marks = count(rest, |byte| byte == mark);
-    if marks < 3 {
+    if marks < FEWEST_MARKS {
         return None;
     }
-    let info = skip(&rest[marks..], is_blank);
+    let mut info = skip(&rest[marks..], is_blank);
     // Some models put the language on the next line.
-    let next_line =
-        info.strip_prefix(b"\n").filter(|line| skip_back(first_line(line), is_blank) == b"json");
-    let info = next_line.unwrap_or(info);
-    let name = match info.first() {
-        Some(first) if first.is_ascii_alphabetic() => {
-            &info[..count(info, |byte| is_word_byte(byte) || b"+-#/".contains(&byte))]
-        }
-        _ => &[],
-    };
-    let language = match name {
-        _ if name.windows(4).any(|part| part.eq_ignore_ascii_case(b"json")) => Language::Json,
-        _ if name.is_empty()
-            || name.starts_with(b"tool")
-            || is_among(name, "text txt plaintext") =>
-        {
-            Language::Unnamed
-        }
-        _ => Language::Other,
-    };
-    let attributes = first_line(&info[name.len()..]);
-    let has_attributes =
-        attributes.contains(&b'=') && !attributes.iter().any(|b| b"{[`".contains(b));
-    let len = match name {
-        [] => marks,
-        _ => {
-            rest.len() - info.len() + name.len() + if has_attributes { attributes.len() } else { 0 }
-        }
-    };
-    Some(FenceLine { marks, language, len })
+    if let Some(next_line) = info.strip_prefix(b"\n")
+        && skip_back(first_line(next_line), is_blank) == b"json"
+    {
+        info = next_line;
+    }
+    if !info.first().is_some_and(u8::is_ascii_alphabetic) {
+        return Some(FenceLine { marks, language: Language::Unnamed, len: marks });
+    }
+    let in_name = |byte| is_word_byte(byte) || b"+-#/".contains(&byte);
+    let (name, after_name) = info.split_at(count(info, in_name));
+    let len = rest.len() - after_name.len() + attributes_len(first_line(after_name));
+    Some(FenceLine { marks, language: language_named(name), len })
+}
+
+fn language_named(name: &[u8]) -> Language {
+    if name.windows("json".len()).any(|part| part.eq_ignore_ascii_case(b"json")) {
+        Language::Json
+    } else if name.starts_with(b"tool") || is_among(name, "text txt plaintext") {
+        Language::Unnamed
+    } else {
+        Language::Other
+    }
+}
+
+/// All the rest of the line if it reads as ` title="a.json"` does, and otherwise none of it.
+fn attributes_len(line: &[u8]) -> usize {
+    let has_content = || line.iter().any(|byte| b"{[`".contains(byte));
+    if line.contains(&b'=') && !has_content() { line.len() } else { 0 }
 }
 
 /// Whether this line of a fence has more than a known label, as ```` ```do-not-run ```` does.

@@ -5,6 +5,7 @@
 
 mod excuse;
 mod fence;
+mod first_bytes;
 mod harmony;
 mod label;
 mod marker;
@@ -16,6 +17,7 @@ mod table;
 
 pub use excuse::may_excuse_words;
 pub use fence::{Language, fence_has_words, fence_line};
+pub use first_bytes::{STARTS_FULL_WIDTH_MARK, STARTS_TERMINAL_CODE, STARTS_TYPOGRAPHIC_MARK};
 pub use harmony::is_half_stripped;
 pub use marker::{MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
 pub use reader::{Piece, Reader};

@@ -8,9 +8,10 @@ use crate::lexicon;
 /// Past this depth, only someone else's voice is still noted.
 const DEEPEST: usize = 32;
 
-/// Whose words stand at a point. Earlier is further from being the answer.
+/// Whose words stand at a point. An earlier variant is further from being the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Voice {
+    /// Someone else's, or something that the writer only shows.
     Other,
     /// The writer's thoughts, under a label and not in a block of reasoning.
     Thought,
@@ -22,10 +23,12 @@ pub enum Voice {
     Plain,
 }
 
+/// What a plain tag holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
+    /// An answer or a call.
     Whole,
-    /// Or something unknown.
+    /// An argument, or something unknown.
     Part,
 }
 
@@ -33,7 +36,7 @@ pub enum Holds {
 pub struct Scope {
     elements: Vec<Element>,
     turn: Option<Role>,
-    /// It lasts to the end of its paragraph.
+    /// The role of a label such as `Thought:`, which lasts to the end of its paragraph.
     pub label: Option<Role>,
     /// How many plain tags have opened, apart from those for layout.
     pub tags_seen: usize,
@@ -46,46 +49,60 @@ struct Element {
     is_token: bool,
 }
 
+impl Element {
+    fn is_speaker(&self) -> bool {
+        self.role == Some(Role::Speaker)
+    }
+}
+
 impl Scope {
     /// Returns `false` for a closer that nothing opened.
     pub fn follow(&mut self, marker: &Marker) -> bool {
-        let Marker { ref name, role, is_token, .. } = *marker;
         match (marker.reach, marker.side) {
-            (Reach::Turn | Reach::EndOfTurn, _) => {
-                // A call ends no turn, and no token ends the element of someone who may be quoting it.
-                let is_call = role == Some(Role::Call) && name != harmony::NAME;
-                if !is_call {
-                    self.elements.retain(|element| element.role == Some(Role::Speaker));
-                    self.label = None;
-                }
-                if !is_call || self.turn != Some(Role::Speaker) {
-                    self.turn = role.filter(|_| marker.reach == Reach::Turn);
-                }
-            }
-            (Reach::Element, Side::Opens) => {
-                if self.elements.len() < DEEPEST
-                    || role == Some(Role::Speaker) && !self.is_quoting()
-                {
-                    self.elements.push(Element { name: name.clone(), role, is_token });
-                }
-                self.tags_seen += usize::from(!is_token && role != Some(Role::Padding));
-            }
-            (Reach::Element, Side::Closes) => {
-                let opener = self.elements.iter().rposition(|element| element.name == *name);
-                // A closer with another name still ends a tag that is not a speaker's.
-                let innermost =
-                    self.elements.last().filter(|last| last.role != Some(Role::Speaker));
-                let depth = opener.or(innermost.map(|_| self.elements.len() - 1));
-                let speaker =
-                    self.elements.iter().rposition(|open| open.role == Some(Role::Speaker));
-                if let Some(depth) = depth.filter(|&depth| {
-                    speaker.is_none_or(|at| at <= depth) || role == Some(Role::Speaker)
-                }) {
-                    self.elements.truncate(depth);
-                }
-                return opener.is_some();
-            }
+            (Reach::Turn | Reach::EndOfTurn, _) => self.change_turn(marker),
+            (Reach::Element, Side::Opens) => self.open(marker),
+            (Reach::Element, Side::Closes) => return self.close(marker),
             _ => {}
+        }
+        true
+    }
+
+    fn change_turn(&mut self, marker: &Marker) {
+        // A call such as `<|python_tag|>` ends no turn, and in someone else's it stays theirs.
+        let is_call = marker.role == Some(Role::Call) && marker.name != harmony::NAME;
+        if is_call && self.turn == Some(Role::Speaker) {
+            return;
+        }
+        if !is_call {
+            // No token ends the element of someone who may be quoting it.
+            self.elements.retain(Element::is_speaker);
+            self.label = None;
+        }
+        self.turn = if marker.reach == Reach::Turn { marker.role } else { None };
+    }
+
+    fn open(&mut self, opener: &Marker) {
+        let Marker { ref name, role, is_token, .. } = *opener;
+        let starts_quoting = || role == Some(Role::Speaker) && !self.is_quoting();
+        if self.elements.len() < DEEPEST || starts_quoting() {
+            self.elements.push(Element { name: name.clone(), role, is_token });
+        }
+        if !is_token && role != Some(Role::Padding) {
+            self.tags_seen += 1;
+        }
+    }
+
+    /// Returns whether an element of that name was open.
+    fn close(&mut self, closer: &Marker) -> bool {
+        let Some(depth) = self.elements.iter().rposition(|open| open.name == closer.name) else {
+            // A closer with another name still ends a tag that is not a speaker's.
+            self.elements.pop_if(|innermost| !innermost.is_speaker());
+            return false;
+        };
+        // In `<answer><quote></answer>`, the closer is a part of what is quoted.
+        let is_quoted = self.elements[depth + 1..].iter().any(Element::is_speaker);
+        if !is_quoted || closer.role == Some(Role::Speaker) {
+            self.elements.truncate(depth);
         }
         true
     }
@@ -95,24 +112,24 @@ impl Scope {
         if marker.side == Side::Opens {
             self.elements.pop_if(|last| last.name == marker.name);
         }
-        self.turn = self.turn.filter(|&turn| turn != Role::Call);
+        if self.turn == Some(Role::Call) {
+            self.turn = None;
+        }
     }
 
+    /// Whether a turn or an element of someone else's is open.
     pub fn is_quoting(&self) -> bool {
-        self.turn == Some(Role::Speaker) || self.has(Some(Role::Speaker))
+        self.turn == Some(Role::Speaker) || self.elements.iter().any(Element::is_speaker)
     }
 
-    fn has(&self, role: Option<Role>) -> bool {
-        self.elements.iter().any(|element| element.role == role)
-    }
-
+    /// Whether an element is open that is plainly a call's: a token, or a tag such as `<tool_call>`.
     pub fn is_in_call(&self) -> bool {
         self.elements.iter().any(|element| {
             element.role == Some(Role::Call) && (element.is_token || element.name.contains("call"))
         })
     }
 
-    /// `<python>` or `<action>` may be any tag, where these are only a call's.
+    /// Whether a marker is open that only a call has. `<python>` or `<action>` may be any tag.
     pub fn is_in_marked_call(&self) -> bool {
         let is_tag_of_call = ["function", "invoke", "tool_use"].iter().any(|name| self.is_in(name));
         self.turn == Some(Role::Call) || self.is_in_call() || is_tag_of_call
@@ -132,17 +149,20 @@ impl Scope {
         self.elements.iter().any(|element| element.name == name)
     }
 
-    /// Whether a plain tag is open, which a value must fill, and whether it holds a whole answer or call.
+    /// What the innermost element holds, if it is a plain tag. A value must fill such a tag.
     pub fn tag(&self) -> Option<Holds> {
-        let is_plain = |element: &&Element| {
-            !element.is_token && !matches!(element.role, Some(Role::Padding | Role::Speaker))
-        };
-        self.elements.last().filter(is_plain).map(|element| match element.role {
-            Some(Role::Answer | Role::Call) => Holds::Whole,
-            _ => Holds::Part,
-        })
+        let innermost = self.elements.last()?;
+        if innermost.is_token {
+            return None;
+        }
+        match innermost.role {
+            Some(Role::Padding | Role::Speaker) => None,
+            Some(Role::Answer | Role::Call) => Some(Holds::Whole),
+            Some(Role::Reasoning | Role::Argument) | None => Some(Holds::Part),
+        }
     }
 
+    /// Of the voices of the open elements, the turn and `label`, the furthest from an answer.
     pub fn voice(&self, label: Option<Role>) -> Voice {
         let of_role = |role| match role {
             Some(Role::Speaker) => Voice::Other,

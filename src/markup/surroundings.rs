@@ -4,7 +4,7 @@
 use super::{Language, Reader, Voice};
 use crate::text::Text;
 
-/// Where a value stands. Later is better.
+/// Where a value stands, from the least likely place for an answer to the most likely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     /// In a code span, or in a block in another language.
@@ -46,8 +46,8 @@ impl Surroundings {
             reader.language().map(|_| Frame::Fence)
         };
         let starts_line = reader.starts_line(text, at);
-        let place = if frame == Some(Frame::CodeSpan) || reader.language() == Some(Language::Other)
-        {
+        let is_code = frame == Some(Frame::CodeSpan) || reader.language() == Some(Language::Other);
+        let place = if is_code {
             Place::Aside
         } else if !starts_line {
             Place::Sentence

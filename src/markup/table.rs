@@ -14,6 +14,7 @@ pub enum Role {
     Call,
     /// One part of a call.
     Argument,
+    /// Markup that says nothing about the text.
     Padding,
 }
 
@@ -24,7 +25,7 @@ pub enum Reach {
     Element,
     /// Up to the next turn.
     Turn,
-    /// The same, with the role of the word that follows it.
+    /// Up to the next turn, with the role of the word that follows it.
     Header,
     EndOfTurn,
     Nothing,
@@ -70,9 +71,10 @@ static MARKERS: [(Role, Reach, Words); 12] = [
 
 /// A name that holds one of these is reasoning, in whatever shape.
 const REASONING_STEMS: [&str; 4] = ["think", "thought", "reason", "scratch"];
-/// A name that holds one of each is what a tool gave back.
+/// A name with one of these and one of `RESULT_STEMS` is what a tool gave back.
 const TOOL_STEMS: [&str; 4] = ["tool", "function", "search", "call"];
 const RESULT_STEMS: [&str; 4] = ["response", "result", "output", "error"];
+/// A name that is in no row, and holds one of these, may belong to a call.
 const CALL_STEMS: [&str; 5] = ["tool", "function", "call", "invoke", "action"];
 
 /// Attributes that only name or classify what a tag or a fence holds.
@@ -102,7 +104,7 @@ pub fn label_words() -> impl Iterator<Item = &'static str> {
     LABELS.iter().flat_map(|(_, labels)| labels.split('|'))
 }
 
-/// The first row with this name, among those that `admits` its reach.
+/// The first row that has this name, and a reach that `admits` accepts.
 pub fn find(name: &str, admits: impl Fn(Reach) -> bool) -> Option<(Role, Reach)> {
     let mut rows = MARKERS.iter().filter(|(_, reach, _)| admits(*reach));
     rows.find(|(.., names)| names.has(name.as_bytes())).map(|&(role, reach, _)| (role, reach))
@@ -128,6 +130,7 @@ pub fn suggests_call(name: &str) -> bool {
 
 pub fn label_role(words: &str) -> Option<Role> {
     let row = LABELS.iter().find(|(_, labels)| {
+        // The search for a substring is quick, and turns most words away.
         labels.contains(words) && labels.split('|').any(|label| label == words)
     });
     row.map(|&(role, _)| role)

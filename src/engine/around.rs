@@ -28,7 +28,8 @@ pub struct Tail<'a> {
     pub ended: Option<&'a Reader>,
 }
 
-/// It is a type, so that a program which never asks for the account holds none of its code.
+/// A way to drop the text around a value. It is a type, so that a program which never asks for the
+/// account holds none of its code.
 pub trait Around {
     /// What it is lossy to drop beside the candidates that are kept.
     fn rivals(text: Text, survey: &Survey, answer: &Answer, choice: &Choice) -> Vec<Ruled>;
@@ -36,8 +37,10 @@ pub trait Around {
     /// Removes a stretch that no value follows in its window.
     fn drop_passed(passed: Stretch, edits: &mut Vec<Edit>);
 
+    /// Removes the stretch before a value.
     fn drop_head(head: Stretch, selection: &Selection, edits: &mut Vec<Edit>);
 
+    /// Removes the stretch after a value.
     fn drop_tail(stretch: Stretch, tail: Tail, edits: &mut Vec<Edit>);
 
     /// The rule for dropping a comment that raises no doubt.
@@ -84,8 +87,9 @@ impl Around for Accounted {
         if !stretch.is_settled_by(&wording) {
             doubts.extend(survey.words_after(text, range.clone(), syntax.trust));
         }
-        let is_new = |rule: &Rule| doubts.iter().all(|(_, other)| other != rule);
-        if let Some(rule) = tail.doubt.filter(is_new) {
+        if let Some(rule) = tail.doubt
+            && doubts.iter().all(|&(_, other)| other != rule)
+        {
             let next = text.skip_space(range.start);
             doubts.insert(0, (next..next, rule));
         }
@@ -98,7 +102,7 @@ impl Around for Accounted {
 }
 
 impl Around for Unread {
-    /// Only a cut one counts, since the white space at the end of the text goes with it.
+    /// Only a last candidate that is cut counts, since the white space at the end of the text goes with it.
     fn rivals(_: Text, survey: &Survey, _: &Answer, choice: &Choice) -> Vec<Ruled> {
         let later = survey.candidates[choice.kept.end..].last().filter(|last| last.is_cut());
         Vec::from_iter(later.map(|cut| (cut.span.clone(), Rule::CutAfterValue)))

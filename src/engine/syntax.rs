@@ -6,7 +6,7 @@ use super::around::{Accounted, Around, Unread};
 use super::{Engine, Round};
 use crate::inspect;
 use crate::locate::{Fits, Keep};
-use crate::markup;
+use crate::markup::{self, STARTS_FULL_WIDTH_MARK};
 use crate::outcome::{Error, MOST_UNPACKED, Origin, Outcome, Records};
 use crate::plan::{Guide, Planner, Tuning};
 use crate::record::{Edit, emit};
@@ -17,6 +17,7 @@ use crate::simd::Backend;
 pub const DEFAULT_MAX_DEPTH: usize = 1024;
 pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;
 
+/// The options that the first stage needs.
 #[derive(Clone, Copy)]
 pub struct Syntax {
     pub max_depth: usize,
@@ -40,7 +41,7 @@ impl Wanted<'_> {
     pub const ANY: Wanted<'static> = Wanted { fits: &|_| false, guide: &|| None };
 }
 
-/// With the default options. Most inputs are small, and a whole set of options costs as much.
+/// With the default options. Building a whole set of options would cost as much as a small input.
 #[inline]
 pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
     Syntax::new().repair(within_limit(input, DEFAULT_MAX_BYTES)?, Wanted::ANY)
@@ -49,8 +50,8 @@ pub fn repair(input: &[u8]) -> Result<Outcome<'_>, Error> {
 #[inline]
 pub fn gate(input: &[u8]) -> Result<Outcome<'_>, Error> {
     let syntax = Syntax::new();
-    match inspect::clear(syntax.backend, within_limit(input, DEFAULT_MAX_BYTES)?, syntax.max_depth)
-    {
+    let input = within_limit(input, DEFAULT_MAX_BYTES)?;
+    match inspect::clear(syntax.backend, input, syntax.max_depth) {
         Some(json) => Ok(syntax.untouched(json).cleared()),
         None => syntax.gate_damaged(input),
     }
@@ -93,11 +94,11 @@ impl Syntax {
         }))
     }
 
-    /// A level opens at a bracket, or is guessed for a closer, a colon or a comma.
+    /// Whether there are enough marks to pass the limit of depth. A level opens at a bracket, or is
+    /// guessed for a closer, a colon or a comma.
     fn may_be_too_deep(&self, input: &[u8]) -> bool {
-        /// So many add up within a byte, which the compiler turns into vectors.
+        /// The count for so many bytes fits in a byte, which lets the compiler use vectors.
         const CHUNK: usize = 128;
-        const STARTS_FULL_WIDTH_MARK: u8 = "｛".as_bytes()[0];
         let may_open = |byte: u8| {
             matches!(byte, b'[' | b']' | b'{' | b'}' | b'(' | b')' | b':' | b',' | b'=')
                 || byte == STARTS_FULL_WIDTH_MARK
@@ -142,6 +143,7 @@ impl Syntax {
         Ok(outcome.with_second_look(move |outcome| syntax.unseen_by_windows(outcome)))
     }
 
+    /// An outcome for each value of the input.
     pub fn repair_all<'a>(
         &self,
         input: &'a [u8],
@@ -173,36 +175,39 @@ impl Syntax {
         input: &'a [u8],
         wanted: Wanted,
     ) -> Result<Outcome<'a>, Error> {
-        let (mut edits, mut at) = (Vec::new(), 0);
+        let mut edits = Vec::new();
+        let mut window_start = 0;
         // Where edits are many, they are applied and packed as they come.
-        let (mut json, mut records, mut applied) = (String::new(), Records::default(), 0);
+        let mut json = String::new();
+        let mut records = Records::default();
+        let mut applied = 0;
         loop {
-            let mut round = engine.round(&input[at..], wanted)?;
-            let shift = |edit: &mut Edit| edit.span = at + edit.span.start..at + edit.span.end;
-            if at > 0 {
-                round.edits.iter_mut().for_each(shift);
+            let mut round = engine.round(&input[window_start..], wanted)?;
+            if window_start > 0 {
+                for Edit { span, .. } in &mut round.edits {
+                    *span = window_start + span.start..window_start + span.end;
+                }
             }
-            match edits.is_empty() {
-                true => edits = round.edits,
-                false => edits.append(&mut round.edits),
+            if edits.is_empty() {
+                edits = round.edits;
+            } else {
+                edits.append(&mut round.edits);
             }
-            let settled = round.advance.map_or(input.len(), |_| at + round.range.end);
             if !records.is_empty() || edits.len() > MOST_UNPACKED {
-                json +=
-                    &emit::apply(input, std::mem::replace(&mut applied, settled)..settled, &edits);
+                let is_last = round.advance.is_none();
+                let settled = if is_last { input.len() } else { window_start + round.range.end };
+                json += &emit::apply(input, applied..settled, &edits);
                 records.extend(std::mem::take(&mut edits));
+                applied = settled;
             }
-            match round.advance {
-                Some(advance) => at += advance,
-                None if records.is_empty() => {
-                    return Ok(self.outcome(input, Origin::START, input.len(), edits));
-                }
-                None => {
-                    let judge = (self.trust, self.backend);
-                    return Ok(Outcome::new(input, Origin::START, json.into(), records, judge));
-                }
-            }
+            let Some(advance) = round.advance else { break };
+            window_start += advance;
         }
+        if records.is_empty() {
+            return Ok(self.edited(input, edits));
+        }
+        let judge = (self.trust, self.backend);
+        Ok(Outcome::new(input, Origin::START, json.into(), records, judge))
     }
 
     /// No window sees both sides of a long value, nor compares it with what stands far from it. So
@@ -212,6 +217,7 @@ impl Syntax {
         let Ok(Round { edits, advance, .. }) = whole else {
             return RuleSet::from_iter([Rule::SearchLimit]);
         };
+        // A reading that stopped early has not seen all that the windows dropped.
         let is_telling = |rule: Rule| rule.is_around() && rule != Rule::CodeFence;
         let has_surroundings = || outcome.records().any(|record| is_telling(record.rule()));
         let unread = (advance.is_some() && has_surroundings()).then_some(Rule::SearchLimit);

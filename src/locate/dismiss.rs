@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::wording::Wording;
 use crate::record::Edit;
 use crate::rule::{Exactness, Rule, Trust};
-use crate::text::*;
+use crate::text::{Text, is_space};
 
 /// A stretch of the text, or a position in it, with the rule that it falls under.
 pub type Ruled = (Range<usize>, Rule);
@@ -26,18 +26,23 @@ impl Dismissal<'_> {
     /// Removes each piece under its own rule, and the rest as prose. White space goes with the piece
     /// next to it, or stays if there is none.
     pub fn add_to(&self, edits: &mut Vec<Edit>, text: Text) {
-        let (mut own, mut at, end) = (Vec::new(), self.range.start, self.range.end);
-        for (span, rule) in self.pieces().into_iter().chain([(end..end, Rule::Prose)]) {
+        let mut own = Vec::new();
+        let mut at = self.range.start;
+        // An empty piece at the end takes in the last prose.
+        let last_piece = (self.range.end..self.range.end, Rule::Prose);
+        for (span, rule) in self.pieces().into_iter().chain([last_piece]) {
             let prose = at.min(span.start)..span.start;
             if text.bytes[prose.clone()].iter().any(|&byte| !is_space(byte)) {
                 at = prose.end;
                 own.push(Edit::new(self.wording.rule_for_prose(&prose), prose, ""));
             }
             let end = span.end.max(at);
-            match own.last_mut() {
-                Some(last) if last.rule == rule || span.is_empty() => last.span.end = end,
-                _ if span.is_empty() => {}
-                _ => own.push(Edit::new(rule, at..end, "")),
+            if let Some(last) = own.last_mut()
+                && (last.rule == rule || span.is_empty())
+            {
+                last.span.end = end;
+            } else if !span.is_empty() {
+                own.push(Edit::new(rule, at..end, ""));
             }
             at = end;
         }
@@ -47,6 +52,7 @@ impl Dismissal<'_> {
         edits.append(&mut own);
     }
 
+    /// The marks and the doubted stretches that lie in the range, in order.
     fn pieces(&self) -> Vec<Ruled> {
         let near =
             &self.marks[self.marks.partition_point(|(span, _)| span.start < self.range.start)..];
@@ -67,27 +73,40 @@ impl Dismissal<'_> {
     fn add_doubt(&self, text: Text, (span, rule): &Ruled, edits: &mut Vec<Edit>) {
         let words = self.wording.rule();
         let index = edits.iter().position(|edit| edit.span.contains(&span.start));
-        let has_words = if !span.is_empty() && self.holds(span) {
+        let is_piece = !span.is_empty() && self.holds(span);
+        let hides_words = if is_piece {
             self.wording.rule_for_prose(span) == words && !self.trust.trusts(*rule)
         } else {
-            let is_free =
-                |rule: Rule| rule == words || rule.exactness() == Some(Exactness::Cosmetic);
-            match index.map(|index| &mut edits[index]) {
-                Some(edit) if is_free(edit.rule) => {
-                    std::mem::replace(&mut edit.rule, *rule) == words
-                }
-                Some(edit) if edit.rule == *rule => false,
-                _ => return edits.push(Edit::new(*rule, self.range.end..self.range.end, "")),
-            }
+            self.give_rule(*rule, index, edits) == Some(words)
         };
         // A stray bracket is the doubt itself, and no word.
-        let is_only_marks = |index: usize| {
-            let dropped = &text.bytes[edits[index].span.clone()];
-            dropped.iter().all(|&byte| byte.is_ascii_punctuation() || is_space(byte))
-        };
-        if let Some(index) = index.filter(|&index| has_words && !is_only_marks(index)) {
+        if hides_words
+            && let Some(index) = index
+            && !is_only_marks(&text.bytes[edits[index].span.clone()])
+        {
             let start = edits[index].span.start;
             edits.insert(index, Edit::new(words, start..start, ""));
         }
     }
+
+    /// Gives `rule` to the edit at `index`, and returns the rule that it had. If there is no edit, or
+    /// it records another doubt, `rule` gets an empty edit of its own.
+    fn give_rule(&self, rule: Rule, index: Option<usize>, edits: &mut Vec<Edit>) -> Option<Rule> {
+        if let Some(index) = index {
+            let old = edits[index].rule;
+            if old == self.wording.rule() || old.exactness() == Some(Exactness::Cosmetic) {
+                edits[index].rule = rule;
+                return Some(old);
+            }
+            if old == rule {
+                return None;
+            }
+        }
+        edits.push(Edit::new(rule, self.range.end..self.range.end, ""));
+        None
+    }
+}
+
+fn is_only_marks(dropped: &[u8]) -> bool {
+    dropped.iter().all(|&byte| byte.is_ascii_punctuation() || is_space(byte))
 }

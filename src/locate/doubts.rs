@@ -21,6 +21,7 @@ pub struct Sighting<'a> {
     pub walker: &'a Walker,
 }
 
+/// A row of the tables below.
 pub struct Doubt {
     pub rule: Rule,
     #[cfg_attr(not(test), expect(dead_code, reason = "it is for the reader and for a test"))]
@@ -124,6 +125,7 @@ fn is_loose_scalar(seen: &Sighting) -> bool {
         && !reader.scope().names_answer()
 }
 
+/// A loose scalar counts only as the very start of a reply, outside any tag and in the writer's voice.
 fn is_scalar_amid_more(seen: &Sighting) -> bool {
     let is_first = !seen.around.follows_prose && !seen.walker.values_seen;
     let is_plain = seen.walker.reader.scope().tags_seen == 0 && seen.around.voice >= Voice::Answer;

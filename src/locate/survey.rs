@@ -9,7 +9,7 @@ use crate::lexicon::{self, Cue};
 use crate::markup::{Reader, Role};
 use crate::plan::Document;
 use crate::rule::{Rule, Trust};
-use crate::text::*;
+use crate::text::{PIECE, Text};
 
 /// How far before a value its lead-in is looked for.
 const LEAD_IN: usize = PIECE;
@@ -46,6 +46,21 @@ impl Survey {
         self.marks.sort_by_cached_key(|(span, _)| span.start);
     }
 
+    pub(super) fn members_in(&self, range: &Range<usize>) -> &[usize] {
+        within(&self.members, range)
+    }
+
+    pub(super) fn blocks_in(&self, range: &Range<usize>) -> &[Range<usize>] {
+        let later = &self.blocks[self.blocks.partition_point(|block| block.start < range.start)..];
+        &later[..later.partition_point(|block| block.end <= range.end)]
+    }
+
+    pub(super) fn labels_in(&self, range: &Range<usize>) -> &[(Range<usize>, Role)] {
+        let first = self.labels.partition_point(|(span, _)| span.start < range.start);
+        let later = &self.labels[first..];
+        &later[..later.partition_point(|(span, _)| span.end <= range.end)]
+    }
+
     /// What the words in `head`, the text before the value, say against it.
     pub fn words_before(
         &self,
@@ -73,47 +88,48 @@ impl Survey {
         ended: Option<&Reader>,
     ) -> Vec<Ruled> {
         let at = |pos: usize, rule| (pos..pos, rule);
-        if demands.needs_closer && tail.is_empty() && ended.is_some_and(Reader::is_enclosed) {
-            return vec![at(tail.end, Rule::CutOff)];
-        }
-        if tail.is_empty() {
-            // What was opened may lie in an earlier window.
-            let is_open = ended.is_some_and(Reader::is_open);
-            return Vec::from_iter(is_open.then(|| at(tail.end, Rule::CutAfterValue)));
-        }
-        let first_in_tail = |list: &[usize]| {
-            list.get(list.partition_point(|&pos| pos < tail.start))
-                .copied()
-                .filter(|&pos| pos < tail.end)
-        };
         let mut doubts = Vec::new();
-        let stray = first_in_tail(&self.strays).filter(|_| !demands.is_sealed);
-        doubts.extend(stray.map(|pos| at(pos, Rule::Leftover)));
-        doubts.extend(first_in_tail(&self.unread).map(|pos| at(pos, Rule::SearchLimit)));
-        if let Some(rule) = demands.to_be_last {
-            doubts.extend(
-                self.gaps(text, tail.clone())
-                    .next()
-                    .map(|more| at(text.skip_space(more.start), rule)),
-            );
+        if tail.is_empty() {
+            if demands.needs_closer && ended.is_some_and(Reader::is_enclosed) {
+                doubts.push(at(tail.end, Rule::CutOff));
+            } else if ended.is_some_and(Reader::is_open) {
+                // What was opened may lie in an earlier window.
+                doubts.push(at(tail.end, Rule::CutAfterValue));
+            }
+            return doubts;
         }
-        let rest = &text.bytes[tail.clone()];
-        let ends_in_comment = || {
-            self.marks.last().is_some_and(|last| last.0.end == tail.end && last.1 == Rule::Comment)
-        };
-        match ended {
-            Some(reader) if reader.is_open() || context::ends_open(rest) => {
-                doubts.push(at(tail.end - 1, Rule::CutAfterValue));
-            }
-            Some(reader)
-                if context::ends_in_opening_line(rest)
-                    || reader.language().is_some() && ends_in_comment() =>
-            {
-                doubts.push(at(tail.end - 1, Rule::UnfinishedLine));
-            }
-            _ => {}
+        if !demands.is_sealed
+            && let Some(&stray) = within(&self.strays, &tail).first()
+        {
+            doubts.push(at(stray, Rule::Leftover));
+        }
+        if let Some(&unread) = within(&self.unread, &tail).first() {
+            doubts.push(at(unread, Rule::SearchLimit));
+        }
+        if let Some(rule) = demands.to_be_last
+            && let Some(words) = self.gaps(text, tail.clone()).next()
+        {
+            doubts.push(at(text.skip_space(words.start), rule));
+        }
+        if let Some(reader) = ended
+            && let Some(rule) = self.doubt_at_end(text, &tail, reader)
+        {
+            doubts.push(at(tail.end - 1, rule));
         }
         doubts
+    }
+
+    /// The sign, if any, that a reply which ends with `tail` was cut off.
+    fn doubt_at_end(&self, text: Text, tail: &Range<usize>, reader: &Reader) -> Option<Rule> {
+        let prose = &text.bytes[tail.clone()];
+        if reader.is_open() || context::ends_open(prose) {
+            return Some(Rule::CutAfterValue);
+        }
+        let is_last_comment = |(span, rule): &Ruled| span.end == tail.end && *rule == Rule::Comment;
+        let ends_in_fenced_comment =
+            reader.language().is_some() && self.marks.last().is_some_and(is_last_comment);
+        let is_unfinished = ends_in_fenced_comment || context::ends_in_opening_line(prose);
+        is_unfinished.then_some(Rule::UnfinishedLine)
     }
 
     /// The stretches of `range` that are neither marks nor white space.
@@ -122,20 +138,21 @@ impl Survey {
         text: Text,
         range: Range<usize>,
     ) -> impl Iterator<Item = Range<usize>> {
-        let marks = &self.marks[self.marks.partition_point(|(span, _)| span.end <= range.start)..];
-        let marks = marks.iter().map(|(span, _)| span.clone());
-        let mut at = range.start;
-        let ends = marks
+        let later = &self.marks[self.marks.partition_point(|(span, _)| span.end <= range.start)..];
+        let spans = later.iter().map(|(span, _)| span.clone());
+        // An empty mark at the end closes the last gap.
+        let marks = spans
             .take_while(move |span| span.start < range.end)
             .chain(std::iter::once(range.end..range.end));
-        ends.filter_map(move |span| {
+        let mut at = range.start;
+        marks.filter_map(move |span| {
             let gap = at..span.start.max(at);
             at = span.end.max(at).min(range.end);
             (!text.bytes[gap.clone()].trim_ascii().is_empty()).then_some(gap)
         })
     }
 
-    /// Those that are the writer's own words, and no code.
+    /// The gaps in `range` that are the writer's own words, and no code.
     fn prose(&self, text: Text, range: Range<usize>) -> Vec<Range<usize>> {
         let is_code = |gap: &Range<usize>| {
             let block =
@@ -144,6 +161,12 @@ impl Survey {
         };
         self.gaps(text, range).filter(|gap| !is_code(gap)).collect()
     }
+}
+
+/// The part of the sorted `positions` that lies in `range`.
+fn within<'a>(positions: &'a [usize], range: &Range<usize>) -> &'a [usize] {
+    let later = &positions[positions.partition_point(|&at| at < range.start)..];
+    &later[..later.partition_point(|&at| at < range.end)]
 }
 
 fn ruled(Cue { rule, sentence }: Cue) -> Ruled {

@@ -9,7 +9,7 @@ use crate::json::{Kind, Token, Tokens, decode};
 use crate::lexicon::{self, Zone};
 use crate::markup::Role;
 use crate::rule::Rule;
-use crate::text::*;
+use crate::text::{Slice, Text, count, first_line, is_blank, is_space, is_word_byte, skip};
 
 /// So many of a value's keys may fill a lead-in.
 const MOST_KEYS: usize = 64;
@@ -34,7 +34,8 @@ impl Wording {
         demands: Demands,
         value: &dyn Fn() -> String,
     ) -> Self {
-        let (keys, has_key) = (OnceCell::new(), Cell::new(false));
+        let keys = OnceCell::new();
+        let has_key = Cell::new(false);
         let is_key = |word: &str| {
             let keys: &Vec<String> = keys.get_or_init(|| key_words(&value()));
             let is_same = |key: &String| key.trim_end_matches('s') == word.trim_end_matches('s');
@@ -44,12 +45,13 @@ impl Wording {
         };
         let labelled =
             if zone == Zone::After { Vec::new() } else { labelled(text, survey, &range) };
-        let stretches = survey.gaps(text, range).flat_map(|gap| outside(gap, &labelled));
-        let unknown = stretches.filter_map(|stretch| {
-            let known = lexicon::first_unknown(&text.bytes[stretch.clone()], zone, &is_key)?;
-            Some(stretch.start + known..stretch.end)
-        });
-        let mut unknown = Vec::from_iter(unknown);
+        let mut unknown = Vec::new();
+        for stretch in survey.gaps(text, range).flat_map(|gap| outside(gap, &labelled)) {
+            let words = &text.bytes[stretch.clone()];
+            if let Some(known_len) = lexicon::first_unknown(words, zone, &is_key) {
+                unknown.push(stretch.start + known_len..stretch.end);
+            }
+        }
         let is_stock = unknown.is_empty() && labelled.is_empty() && !has_key.get();
         // A marked call is the model's own act, and the words around it only narrate that.
         if demands.is_marked_call && !demands.is_framed {
@@ -85,13 +87,12 @@ impl Wording {
 
 /// The stretches of `range` that ReAct's labels account for: each label, a thought, and a tool's name.
 fn labelled(text: Text, survey: &Survey, range: &Range<usize>) -> Vec<Range<usize>> {
-    let labels =
-        &survey.labels[survey.labels.partition_point(|(span, _)| span.start < range.start)..];
-    let labels = &labels[..labels.partition_point(|(span, _)| span.end <= range.end)];
+    let labels = survey.labels_in(range);
     let stretch = |(index, (label, role)): (usize, &(Range<usize>, Role))| {
         let next = labels.get(index + 1).map(|(next, _)| next.start);
         let rest = &text.bytes[label.end..next.unwrap_or(range.end)];
         let len = match role {
+            // A thought lasts to the next label, and the last one to the end of its paragraph.
             Role::Reasoning if next.is_some() => rest.len(),
             Role::Reasoning => paragraph_len(rest),
             Role::Call if is_one_name(first_line(rest)) => first_line(rest).len(),
@@ -109,6 +110,7 @@ fn paragraph_len(text: &[u8]) -> usize {
     start + lines.take_while(|line| !line.trim_ascii().is_empty()).map(<[u8]>::len).sum::<usize>()
 }
 
+/// Whether the rest of a line after `Action:` is only a tool's name, with any Markdown around it.
 fn is_one_name(line: &[u8]) -> bool {
     let name = skip(line.trim_ascii(), |byte| byte == b'*' || is_blank(byte));
     name.iter().all(|&byte| is_word_byte(byte) || b".-:/`*\"[]".contains(&byte))
@@ -117,7 +119,8 @@ fn is_one_name(line: &[u8]) -> bool {
 /// The parts of `gap` that are in none of `stretches`, which are in order.
 fn outside(gap: Range<usize>, stretches: &[Range<usize>]) -> Vec<Range<usize>> {
     let later = &stretches[stretches.partition_point(|stretch| stretch.end <= gap.start)..];
-    let (mut parts, mut at) = (Vec::new(), gap.start);
+    let mut parts = Vec::new();
+    let mut at = gap.start;
     for stretch in later.iter().take_while(|stretch| stretch.start < gap.end) {
         parts.push(at..stretch.start.max(at));
         at = stretch.end.min(gap.end);
@@ -135,15 +138,22 @@ fn key_words(json: &str) -> Vec<String> {
         |value: &Token| ["true", "false", "null"].contains(&json.part(value.span.clone()));
     let things = members.filter(|(key, value)| key.kind == Kind::Key && !is_flag(value));
     for (key, _) in things.take(MOST_KEYS) {
-        let mut was_small = false;
-        for letter in decode(json.part(key.span)).chars().chain([' ']) {
-            if std::mem::replace(&mut was_small, letter.is_lowercase()) && letter.is_uppercase() {
-                spaced.push(' ');
-            }
-            spaced.extend(letter.to_lowercase());
-        }
+        add_spaced(&decode(json.part(key.span)), &mut spaced);
     }
     // A letter by itself is an article, or a part of `n't`.
     let words = spaced.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 1);
     words.map(str::to_owned).collect()
+}
+
+/// Appends `invoiceNumber` as `invoice number `.
+fn add_spaced(key: &str, spaced: &mut String) {
+    let mut follows_lower_case = false;
+    for letter in key.chars() {
+        if follows_lower_case && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase());
+        follows_lower_case = letter.is_lowercase();
+    }
+    spaced.push(' ');
 }

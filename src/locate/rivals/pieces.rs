@@ -6,11 +6,14 @@ use std::ops::Range;
 use crate::grammar::{key_len, strict_number_len};
 use crate::json::{Kind, Node, Tree, decode, quote, string_end};
 use crate::plan::quoted_key_len;
-use crate::text::*;
+use crate::text::{Text, at_line_end, count, first_line, is_blank, is_word_byte, skip, skip_back};
 
 /// How many nodes may be compared in all. Past that, whatever differs is a rival.
 const EFFORT: usize = 2_000_000;
+/// Decoding so many bytes of a string counts as comparing one node.
+const BYTES_PER_NODE: usize = 16;
 
+/// The answer, and the effort that is left for looking into it.
 pub struct Pieces<'a> {
     answer: &'a Tree<'a>,
     effort: Cell<usize>,
@@ -21,28 +24,40 @@ impl<'a> Pieces<'a> {
         Self { answer, effort: Cell::new(EFFORT) }
     }
 
+    /// Whether `json` is the same value as the whole answer.
+    pub fn equals(&self, json: &str) -> bool {
+        self.answer.equals(&Tree::new(json))
+    }
+
     /// Whether one container in the answer has all the members or elements of `json`.
     pub fn has(&self, json: &str) -> bool {
         let tree = Tree::new(json);
         let piece = tree.root();
-        let holds = |whole: Node| match whole.kind() {
-            kind if kind != piece.kind() => false,
-            Kind::Object => piece.members().all(|(key, value)| {
+        self.nodes().any(|whole| whole.kind() == piece.kind() && self.holds(whole, piece))
+    }
+
+    fn holds(&self, whole: Node, piece: Node) -> bool {
+        if piece.kind() == Kind::Object {
+            piece.members().all(|(key, value)| {
                 self.affords(whole.size())
                     && whole.members().any(|(name, other)| name.equals(key) && other.equals(value))
-            }),
-            _ => piece.children().all(|item| {
+            })
+        } else {
+            piece.children().all(|item| {
                 self.affords(whole.size()) && whole.children().any(|other| other.equals(item))
-            }),
-        };
-        self.nodes().any(holds)
+            })
+        }
+    }
+
+    fn has_member(&self, key: &str, scalar: &str) -> bool {
+        self.has(&format!("{{{key}:{scalar}}}"))
     }
 
     /// Whether one of the answer's strings is `written`, and no more.
     pub fn quotes(&self, written: &[u8]) -> bool {
         self.nodes().any(|node| {
             node.kind() == Kind::String
-                && self.affords(node.text().len() / 16)
+                && self.affords(node.text().len() / BYTES_PER_NODE)
                 && decode(node.text()).as_bytes() == written.trim_ascii()
         })
     }
@@ -63,56 +78,66 @@ impl<'a> Pieces<'a> {
     pub fn foreign_member(&self, text: Text, at: usize) -> Option<Range<usize>> {
         let rest = text.after(at);
         let key_len = quoted_key_len(rest)?;
-        let key = String::from_utf8_lossy(skip_back(&rest[..key_len - 1], is_blank));
-        let key = quote(key.get(1..key.len() - 1)?);
+        let quoted = String::from_utf8_lossy(skip_back(&rest[..key_len - ":".len()], is_blank));
+        let key = quote(quoted.get(1..quoted.len() - 1)?);
         let value = skip(&rest[key_len..], is_blank);
         let is_foreign = match scalar(value) {
-            Some(scalar) => !self.has(&format!("{{{key}:{scalar}}}")),
+            Some(scalar) => !self.has_member(&key, scalar),
             None => matches!(value, [b'[' | b'{', ..]) && !self.has_key(&key),
         };
         is_foreign.then_some(at..at + key_len)
     }
 
     /// The first line of a block such as YAML that gives one of the answer's keys another value.
-    pub fn foreign_entry(&self, text: Text, block: Range<usize>) -> Option<Range<usize>> {
+    pub fn foreign_entry(&self, text: Text, block: &Range<usize>) -> Option<Range<usize>> {
         let mut at = block.start;
-        text.bytes[block].split(|&byte| byte == b'\n').find_map(|line| {
-            let span = at..at + line.len();
-            at = span.end + 1;
-            let entry = skip(line, |byte| is_blank(byte) || byte == b'-');
-            let (key, rest) = entry.split_at(key_len(entry));
-            let [b':' | b'=', value @ ..] = skip(rest, is_blank) else { return None };
-            let (key, scalar) =
-                (quote(std::str::from_utf8(key).ok()?), scalar(skip(value, is_blank))?);
-            (self.has_key(&key) && !self.has(&format!("{{{key}:{scalar}}}"))).then_some(span)
-        })
+        for line in text.bytes[block.clone()].split(|&byte| byte == b'\n') {
+            if let Some((key, scalar)) = entry(line)
+                && self.has_key(&key)
+                && !self.has_member(&key, scalar)
+            {
+                return Some(at..at + line.len());
+            }
+            at += line.len() + 1;
+        }
+        None
     }
 
     fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
         self.answer.root().descendants().take_while(|_| self.affords(1))
     }
 
+    /// Spends that much effort, and returns whether any is left.
     fn affords(&self, nodes: usize) -> bool {
         self.effort.set(self.effort.get().saturating_sub(nodes));
         self.effort.get() > 0
     }
 }
 
+/// The key and the value of a line such as `- size: 2` or `size = 2`, both as JSON.
+fn entry(line: &[u8]) -> Option<(String, &str)> {
+    let entry = skip(line, |byte| is_blank(byte) || byte == b'-');
+    let (key, rest) = entry.split_at(key_len(entry));
+    let [b':' | b'=', value @ ..] = skip(rest, is_blank) else { return None };
+    Some((quote(std::str::from_utf8(key).ok()?), scalar(skip(value, is_blank))?))
+}
+
 /// The string, number or literal that starts `rest`, unless words go on from it.
 fn scalar(rest: &[u8]) -> Option<&str> {
-    let len = match rest {
-        [b'"', body @ ..] => string_end(first_line(body)).0? + 2,
-        _ if is_among(&rest[..count(rest, is_word_byte)], "true false null") => {
-            count(rest, is_word_byte)
-        }
-        _ => strict_number_len(rest),
+    let word = &rest[..count(rest, is_word_byte)];
+    let literal = ["true", "false", "null"]
+        .into_iter()
+        .find(|literal| literal.as_bytes().eq_ignore_ascii_case(word));
+    let len = if let Some(body) = rest.strip_prefix(b"\"") {
+        string_end(first_line(body)).0? + "\"\"".len()
+    } else if literal.is_some() {
+        word.len()
+    } else {
+        strict_number_len(rest)
     };
     let ends = at_line_end(&rest[len..]) || b"`,.;)}".contains(&rest[len]);
-    let written = std::str::from_utf8(&rest[..len]).ok().filter(|_| len > 0 && ends)?;
-    Some(
-        ["true", "false", "null"]
-            .into_iter()
-            .find(|word| word.eq_ignore_ascii_case(written))
-            .unwrap_or(written),
-    )
+    if len == 0 || !ends {
+        return None;
+    }
+    literal.or_else(|| std::str::from_utf8(&rest[..len]).ok())
 }

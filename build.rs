@@ -1,4 +1,5 @@
-//! Compiles the lists of doubt ahead of time, which would take a command longer than all else it does.
+//! Compiles the lists of doubt ahead of time. At run time, that would take the command longer than
+//! all else that it does.
 
 #![allow(dead_code, unused_imports, reason = "it shares whole files with the library")]
 
@@ -25,6 +26,7 @@ fn main() -> std::io::Result<()> {
         wordless,
         meanings,
     } = compile::compile();
+    // The `Debug` form of each table is Rust source, which `src/lexicon/mod.rs` includes.
     let source = format!(
         "Lexicon {{
             text: {text:?},

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::fold::fold_phrase;
-use super::tables::*;
+use super::tables::{
+    BUCKETS, Lexicon, Part, Phrase, Section, WORD, Zones, bucket_of, head_of, key_len_of, width_of,
+};
 use crate::text::Slice;
 
 const LANGUAGES: [&str; 9] = [
@@ -18,6 +20,7 @@ const LANGUAGES: [&str; 9] = [
     include_str!("languages/ru.txt"),
 ];
 
+/// Each operator, with how far apart it lets two parts stand.
 const GAPS: [(&str, u32); 3] = [(" + ", 0), (" ~ ", 5 * WORD), (" ~~ ", u32::MAX)];
 /// In the order of their bits.
 const ZONES: [&str; 9] =
@@ -60,9 +63,16 @@ struct Choice {
     singles: u128,
 }
 
+/// A choice with a name, such as `@act`.
+struct Class {
+    name: &'static str,
+    choice: usize,
+}
+
 impl Compiler {
     fn finish(mut self) -> Lexicon {
-        let (mut parts_of_phrases, mut parts_of_choices) = (Vec::new(), Vec::new());
+        let mut parts_of_phrases = Vec::new();
+        let mut parts_of_choices = Vec::new();
         for choice in &self.choices {
             let start = parts_of_phrases.len() as u32;
             parts_of_phrases.extend(&choice.parts);
@@ -91,60 +101,85 @@ impl Compiler {
 
     /// Fails with the first line that is not understood.
     fn add_language(&mut self, language: u8, file: &'static str) -> Result<(), &'static str> {
-        let (mut classes, mut section) = (Vec::new(), None);
+        let mut classes = Vec::new();
+        let mut section = None;
         for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            let added = if let Some(heading) = line.strip_prefix('[') {
-                section = self.read_heading(language, heading);
-                section.map(drop)
+            if let Some(heading) = line.strip_prefix('[') {
+                section = Some(self.read_heading(language, heading).ok_or(line)?);
             } else if let Some((name, phrases)) = line.split_once(" = ") {
-                // A class may take several lines.
-                if classes.last().is_none_or(|&(last, _)| last != name) {
-                    classes.push((name, self.add_choice()));
-                }
-                let choice = classes[classes.len() - 1].1;
-                phrases.split('|').try_for_each(|phrase| self.add_phrase(phrase, choice))
+                self.add_to_class(name, phrases, &mut classes).ok_or(line)?;
             } else {
-                section.and_then(|section| self.add_pattern(line, section, &classes))
-            };
-            added.ok_or(line)?;
+                self.add_pattern(line, section.ok_or(line)?, &classes).ok_or(line)?;
+            }
         }
         Ok(())
     }
 
-    fn add_pattern(
+    /// A class may take several lines in a row.
+    fn add_to_class(
         &mut self,
-        line: &str,
-        section: Section,
-        classes: &[(&str, usize)],
+        name: &'static str,
+        phrases: &str,
+        classes: &mut Vec<Class>,
     ) -> Option<()> {
-        let section = Section { is_exception: line.starts_with("! "), ..section };
-        let (mut rest, mut gap, first) = (line.trim_start_matches("! "), None, self.parts.len());
-        loop {
-            let operator = rest.find(['+', '~']).map(|at| at.saturating_sub(1));
-            let (written, after) = rest.split_at_checked(operator.unwrap_or(rest.len()))?;
-            let (part, own) = (self.parts.len(), self.add_choice());
-            self.parts.push(Part { gap, is_last: after.is_empty(), first, singles: 0, section });
-            for phrase in written.split('|') {
-                let choice = match phrase.starts_with('@') {
-                    true => classes.iter().find(|(name, _)| *name == phrase)?.1,
-                    false => self.add_phrase(phrase, own).map(|()| own)?,
-                };
-                let choice = &mut self.choices[choice];
-                self.parts[part].singles |= choice.singles;
-                if choice.parts.last() != Some(&(part as u32)) {
-                    choice.parts.push(part as u32);
-                    choice.zones = choice.zones.with(section.zones);
-                }
-            }
-            if after.is_empty() {
-                let is_wordless = self.parts[first..].iter().all(|part| part.singles != 0);
-                self.wordless.extend(is_wordless.then_some(first));
-                return (section.is_exception || section.meaning.is_some()).then_some(());
-            }
-            let (operator, width) =
-                GAPS.iter().find(|(operator, _)| after.starts_with(operator))?;
-            (rest, gap) = (after.part(operator.len()..), Some(*width));
+        if classes.last().is_none_or(|last| last.name != name) {
+            classes.push(Class { name, choice: self.add_choice() });
         }
+        let choice = classes.last()?.choice;
+        for phrase in phrases.split('|') {
+            self.add_phrase(phrase, choice)?;
+        }
+        Some(())
+    }
+
+    fn add_pattern(&mut self, line: &str, section: Section, classes: &[Class]) -> Option<()> {
+        let section = Section { is_exception: line.starts_with("! "), ..section };
+        // A section for `any` meaning holds only exceptions.
+        if section.meaning.is_none() && !section.is_exception {
+            return None;
+        }
+        let first = self.parts.len();
+        let mut rest = line.trim_start_matches("! ");
+        let mut gap = None;
+        loop {
+            let len = rest.find(['+', '~']).map_or(rest.len(), |at| at.saturating_sub(" ".len()));
+            let (written, after) = rest.split_at_checked(len)?;
+            let part = Part { gap, is_last: after.is_empty(), first, singles: 0, section };
+            self.add_part(part, written, classes)?;
+            if after.is_empty() {
+                break;
+            }
+            let &(operator, width) =
+                GAPS.iter().find(|(operator, _)| after.starts_with(operator))?;
+            rest = after.part(operator.len()..);
+            gap = Some(width);
+        }
+        if self.parts[first..].iter().all(|part| part.singles != 0) {
+            self.wordless.push(first);
+        }
+        Some(())
+    }
+
+    /// `written` lists the part's phrases and classes: `cannot|won't|@refuse`.
+    fn add_part(&mut self, mut part: Part, written: &str, classes: &[Class]) -> Option<()> {
+        let index = self.parts.len() as u32;
+        let own_choice = self.add_choice();
+        for phrase in written.split('|') {
+            let choice = if phrase.starts_with('@') {
+                classes.iter().find(|class| class.name == phrase)?.choice
+            } else {
+                self.add_phrase(phrase, own_choice)?;
+                own_choice
+            };
+            let choice = &mut self.choices[choice];
+            part.singles |= choice.singles;
+            if choice.parts.last() != Some(&index) {
+                choice.parts.push(index);
+                choice.zones = choice.zones.with(part.section.zones);
+            }
+        }
+        self.parts.push(part);
+        Some(())
     }
 
     fn add_choice(&mut self) -> usize {
@@ -153,18 +188,21 @@ impl Compiler {
     }
 
     fn add_phrase(&mut self, phrase: &str, choice: usize) -> Option<()> {
-        let (start, stem) = (self.text.len(), phrase.strip_suffix('*'));
+        let stem = phrase.strip_suffix('*');
         let words = stem.unwrap_or(phrase);
+        if words.contains(['*', '@']) {
+            return None;
+        }
+        let start = self.text.len();
         fold_phrase(words, &mut self.text);
         let width = self.text.part(start..).split_terminator(' ').map(width_of).sum();
-        let text = start..self.text.len().checked_sub(stem.is_some().into())?;
-        let folded = self.text.as_bytes().get(text.clone())?;
-        match folded {
-            _ if words.contains(['*', '@']) => return None,
+        // A stem matches without the space that ends its last unit.
+        let end = self.text.len().checked_sub(usize::from(stem.is_some()))?;
+        match self.text.as_bytes().get(start..end)? {
             &[single, b' '] => self.choices[choice].singles |= 1 << single,
-            _ => {
+            folded => {
                 let bucket = bucket_of(head_of(folded), key_len_of(folded.len())?);
-                self.phrases.push(Filed { bucket, text, width, choice });
+                self.phrases.push(Filed { bucket, text: start..end, width, choice });
             }
         }
         Some(())
@@ -172,15 +210,16 @@ impl Compiler {
 
     /// `only-part: lead next]`
     fn read_heading(&mut self, language: u8, heading: &'static str) -> Option<Section> {
-        let (name, zones) = heading.strip_suffix(']')?.split_once(": ")?;
+        let (name, zone_names) = heading.strip_suffix(']')?.split_once(": ")?;
         if name != "any" && !self.meanings.contains(&name) {
             self.meanings.push(name);
         }
-        let meaning =
-            (0..).zip(&self.meanings).find(|(_, known)| **known == name).map(|(at, _)| at);
-        let zone = |name| ZONES.iter().position(|&known| known == name).map(|bit| Zones(1 << bit));
-        let zones =
-            zones.split(' ').try_fold(Zones::default(), |all, name| Some(all.with(zone(name)?)))?;
+        let meaning = self.meanings.iter().position(|&known| known == name).map(|at| at as u8);
+        let mut zones = Zones::default();
+        for zone in zone_names.split(' ') {
+            let bit = ZONES.iter().position(|&known| known == zone)?;
+            zones = zones.with(Zones(1 << bit));
+        }
         Some(Section { language, meaning, zones, is_exception: false })
     }
 }

@@ -10,6 +10,8 @@ mod fold;
 mod search;
 mod stock;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -22,7 +24,7 @@ pub use tables::Zones;
 
 #[cfg(not(target_family = "wasm"))]
 static LEXICON: tables::Lexicon = {
-    use tables::*;
+    use tables::{Lexicon, Part, Phrase, Section};
     include!(concat!(env!("OUT_DIR"), "/lexicon.rs"))
 };
 /// The lists are a far smaller download than their tables.
@@ -44,8 +46,9 @@ const MOST_TELLING: [Rule; 11] = [
     Rule::OmittedItems,
 ];
 
-/// How much of the text before a value is read, in bytes and in sentences.
-const LEAD_IN: (usize, usize) = (512, 3);
+/// How much of the text before a value is read.
+const LEAD_IN_BYTES: usize = 512;
+const LEAD_IN_SENTENCES: usize = 3;
 /// How many sentences count as directly after the value, and as the end of the reply.
 const CLOSE_BY: usize = 2;
 
@@ -82,26 +85,28 @@ pub struct Cue {
     pub sentence: Range<usize>,
 }
 
+/// One meaning of a sentence, which may have several.
+#[derive(PartialEq)]
+struct Said {
+    meaning: Meaning,
+    sentence: Range<usize>,
+}
+
 /// What the lead-in says against the value. `prose` is the stretches of `bytes` before it, in order.
 pub fn before(bytes: &[u8], prose: &[Range<usize>], trust: Trust) -> Option<Cue> {
-    weightiest(since_offer(lead_in(bytes, prose, LEAD_IN.1)), trust)
+    weightiest(since_offer(lead_in(bytes, prose, LEAD_IN_SENTENCES)), trust)
 }
 
 /// The same for a marked call. Its narration is about the task, where much is partial or uncertain,
 /// and asks leave for this call only directly before it.
 pub fn before_call(bytes: &[u8], prose: &[Range<usize>], trust: Trust) -> Option<Cue> {
-    let mut cues = since_offer(lead_in(bytes, prose, LEAD_IN.1));
-    cues.retain(|cue| match cue.0.rule() {
+    let mut all = since_offer(lead_in(bytes, prose, LEAD_IN_SENTENCES));
+    all.retain(|said| match said.meaning.rule() {
         Some(Rule::MadeUp | Rule::OnlyPart) => false,
-        Some(Rule::Unconfirmed) => lead_in(bytes, prose, CLOSE_BY).contains(cue),
+        Some(Rule::Unconfirmed) => lead_in(bytes, prose, CLOSE_BY).contains(said),
         _ => true,
     });
-    weightiest(cues, trust)
-}
-
-fn since_offer(mut cues: Vec<(Meaning, Range<usize>)>) -> Vec<(Meaning, Range<usize>)> {
-    let offer = cues.iter().rposition(|(meaning, _)| *meaning == Meaning::Offer);
-    cues.split_off(offer.unwrap_or(0))
+    weightiest(all, trust)
 }
 
 /// What the text after the value says against it, however far on.
@@ -116,96 +121,91 @@ pub fn after(bytes: &[u8], prose: &[Range<usize>], trust: Trust) -> Option<Cue> 
 
 /// Whether the last sentence of `prose` has this meaning.
 pub fn leads_with(meaning: Meaning, bytes: &[u8], prose: Range<usize>) -> bool {
-    lead_in(bytes, &[prose], 1).iter().any(|(found, _)| *found == meaning)
+    lead_in(bytes, &[prose], 1).iter().any(|said| said.meaning == meaning)
 }
 
-/// The rules that a comment or a note calls for, in order.
+/// The rules that a comment or a note calls for, the most telling first.
 pub fn remark(words: &[u8], zones: Zones) -> impl Iterator<Item = Rule> + use<> {
-    let cues = read(&fold_all(words, std::iter::once(0..words.len())), 0, |_| zones);
-    let mut rules: Vec<_> = cues.iter().filter_map(|(meaning, _)| meaning.rule()).collect();
+    let all = read(&fold_all(words, std::iter::once(0..words.len())), 0, |_| zones);
+    let mut rules: Vec<_> = all.iter().filter_map(|said| said.meaning.rule()).collect();
     rules.sort_unstable_by_key(|&rule| rank(rule));
     rules.into_iter()
 }
 
-fn lead_in(bytes: &[u8], prose: &[Range<usize>], most: usize) -> Vec<(Meaning, Range<usize>)> {
-    let mut room = LEAD_IN.0;
-    let near = prose.iter().rev().map_while(|stretch| {
+/// What the last sentences of `prose` mean, of which at `most` so many are read.
+fn lead_in(bytes: &[u8], prose: &[Range<usize>], most: usize) -> Vec<Said> {
+    let mut folded = fold_last_lines(bytes, prose, most);
+    folded.sentences.sort_by_cached_key(|sentence| sentence.source.start);
+    let count = folded.sentences.len();
+    let zones = |index: usize| Zones::BEFORE.with(Zones::LEAD.when(index + 1 == count));
+    read(&folded, count.saturating_sub(most), zones)
+}
+
+/// Folds line by line from the end, until it has `enough` sentences. No sentence spans lines.
+fn fold_last_lines(bytes: &[u8], prose: &[Range<usize>], enough: usize) -> Folded {
+    let mut folded = Folded::new();
+    let mut room = LEAD_IN_BYTES;
+    for stretch in prose.iter().rev() {
         let len = stretch.len().min(room);
-        (room > 0).then(|| room -= len).map(|()| stretch.end - len..stretch.end)
-    });
-    let mut folded = fold_all(bytes, std::iter::empty());
-    // No sentence spans lines, so only the last few need be folded.
-    let lines = near.flat_map(|stretch| {
-        let breaks = memchr::memrchr_iter(b'\n', &bytes[stretch.clone()]);
-        let starts = breaks.map(move |at| stretch.start + at + 1).chain([stretch.start]);
-        starts.scan(stretch.end, |end, start| Some(start..std::mem::replace(end, start)))
-    });
-    for line in lines {
-        folded.add(bytes, line);
-        if folded.sentences.len() >= most {
+        let start = stretch.end - len;
+        let mut line_end = stretch.end;
+        let breaks = memchr::memrchr_iter(b'\n', &bytes[start..stretch.end]);
+        for line_start in breaks.map(|at| start + at + 1).chain([start]) {
+            folded.add(bytes, line_start..line_end);
+            if folded.sentences.len() >= enough {
+                return folded;
+            }
+            line_end = line_start;
+        }
+        room -= len;
+        if room == 0 {
             break;
         }
     }
-    folded.sentences.sort_by_cached_key(|sentence| sentence.source.start);
-    let count = folded.sentences.len();
-    read(&folded, count.saturating_sub(most), |index| {
-        Zones::BEFORE.with(Zones::LEAD.when(index + 1 == count))
-    })
-}
-
-fn fold_all(bytes: &[u8], prose: impl Iterator<Item = Range<usize>>) -> Folded {
-    let mut folded = Folded { text: String::with_capacity(128), sentences: Vec::new() };
-    prose.for_each(|stretch| folded.add(bytes, stretch));
     folded
 }
 
-fn read(
-    folded: &Folded,
-    first: usize,
-    zones: impl Fn(usize) -> Zones,
-) -> Vec<(Meaning, Range<usize>)> {
-    if folded.sentences.is_empty() {
-        return Vec::new();
+fn fold_all(bytes: &[u8], prose: impl Iterator<Item = Range<usize>>) -> Folded {
+    let mut folded = Folded::new();
+    for stretch in prose {
+        folded.add(bytes, stretch);
     }
-    let (mut search, mut cues) = (Search::new(&LEXICON), Vec::new());
-    for (index, sentence) in folded.sentences.iter().enumerate().skip(first) {
-        let meanings = search.meanings(folded.text.part(sentence.units.clone()), zones(index));
-        cues.extend(meanings.into_iter().map(|meaning| (meaning, sentence.source.clone())));
-    }
-    cues
+    folded
 }
 
-/// The first under the most telling rule. A sentence that is allowed must not hide another.
-fn weightiest(cues: Vec<(Meaning, Range<usize>)>, trust: Trust) -> Option<Cue> {
-    let by_sentence = cues.chunk_by(|one, next| one.1 == next.1).filter_map(|cues| {
-        let rule = cues.iter().filter_map(|cue| cue.0.rule()).min_by_key(|&rule| rank(rule))?;
-        Some(Cue { rule, sentence: cues[0].1.clone() })
-    });
-    by_sentence.min_by_key(|cue| (trust.trusts(cue.rule), rank(cue.rule)))
+/// What the sentences mean, from the `first` on. `zones` says where the one with an index stands.
+fn read(folded: &Folded, first: usize, zones: impl Fn(usize) -> Zones) -> Vec<Said> {
+    let mut all = Vec::new();
+    // WebAssembly compiles the lexicon when it is first used.
+    if folded.sentences.is_empty() {
+        return all;
+    }
+    let mut search = Search::new(&LEXICON);
+    for (index, sentence) in folded.sentences.iter().enumerate().skip(first) {
+        for meaning in search.meanings(folded.text.part(sentence.units.clone()), zones(index)) {
+            all.push(Said { meaning, sentence: sentence.source.clone() });
+        }
+    }
+    all
+}
+
+/// Drops what was said before the last offer of an answer.
+fn since_offer(mut all: Vec<Said>) -> Vec<Said> {
+    let offer = all.iter().rposition(|said| said.meaning == Meaning::Offer);
+    all.split_off(offer.unwrap_or(0))
+}
+
+/// The first sentence under the most telling rule. One that is allowed must not hide another.
+fn weightiest(all: Vec<Said>, trust: Trust) -> Option<Cue> {
+    let cue_of = |meanings: &[Said]| {
+        let rules = meanings.iter().filter_map(|said| said.meaning.rule());
+        let rule = rules.min_by_key(|&rule| rank(rule))?;
+        Some(Cue { rule, sentence: meanings[0].sentence.clone() })
+    };
+    let cues = all.chunk_by(|one, next| one.sentence == next.sentence).filter_map(cue_of);
+    cues.min_by_key(|cue| (trust.trusts(cue.rule), rank(cue.rule)))
 }
 
 fn rank(rule: Rule) -> usize {
     MOST_TELLING.iter().position(|&listed| listed == rule).unwrap_or(MOST_TELLING.len())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_heading_names_a_meaning() {
-        for name in LEXICON.meanings {
-            assert!(Meaning::named(name).is_some(), "{name}");
-        }
-    }
-
-    #[test]
-    fn words_after_a_value_may_take_it_back() {
-        let rule = |text: &str| {
-            let prose = std::iter::once(0..text.len()).collect::<Vec<_>>();
-            after(text.as_bytes(), &prose, Trust::default()).map(|cue| cue.rule)
-        };
-        assert_eq!(rule("Never mind, do not run this."), Some(Rule::Retraction));
-        assert_eq!(rule("That lists both lamps."), None);
-    }
 }

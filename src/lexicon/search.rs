@@ -10,19 +10,40 @@ use crate::text::Slice;
 
 /// A part goes on from one of this many of the latest places where the part before it ended.
 const LOOK_BACK: usize = 4;
+/// Any further exceptions in one sentence void nothing.
+const MOST_EXCEPTIONS: usize = 64;
+/// Most sentences have no more hits and no more units of one byte than this.
+const USUAL_HITS: usize = 32;
+const USUAL_SINGLES: usize = 16;
+/// The size of the filter over parts, in words of 64 bits.
+const FILTER_WORDS: usize = 32;
 
+/// Places in a sentence are counted in the widths of its units.
 pub struct Search<'a> {
     lexicon: &'a Lexicon,
-    /// The parts that the sentence's phrases stand for, each with its start and end.
-    hits: Vec<(usize, u32, u32)>,
-    /// Its units of one byte, each with its place.
-    singles: Vec<(u8, u32)>,
+    /// Sorted by part, and so by pattern.
+    hits: Vec<Hit>,
+    singles: Vec<Single>,
     /// Where the latest two parts of the current pattern were reached.
     reached: [Vec<Reached>; 2],
-    found: Vec<(Section, Reached)>,
+    found: Vec<Found>,
 }
 
-#[derive(Clone)]
+/// A part that one of the sentence's phrases stands for.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Hit {
+    part: usize,
+    start: u32,
+    end: u32,
+}
+
+/// A unit of one byte, such as `^` or `,`.
+struct Single {
+    byte: u8,
+    place: u32,
+}
+
+/// A match of a pattern, up to one of its parts.
 struct Reached {
     /// Where the part itself starts.
     at: u32,
@@ -30,28 +51,28 @@ struct Reached {
     span: Range<u32>,
 }
 
+/// A match of a whole pattern.
+struct Found {
+    section: Section,
+    reached: Reached,
+}
+
 /// A filter over the parts that a sentence has shown.
 #[derive(Default)]
 struct Seen {
-    parts: [u64; 32],
+    parts: [u64; FILTER_WORDS],
     singles: u128,
-}
-
-impl Seen {
-    fn add(&mut self, part: usize) {
-        self.parts[part / 64 % 32] |= 1 << (part % 64);
-    }
-
-    fn may_have(&self, lexicon: &Lexicon, part: usize) -> bool {
-        self.parts[part / 64 % 32] >> (part % 64) & 1 == 1
-            || lexicon.parts[part].singles & self.singles != 0
-    }
 }
 
 impl<'a> Search<'a> {
     pub fn new(lexicon: &'a Lexicon) -> Self {
-        let (hits, singles) = (Vec::with_capacity(32), Vec::with_capacity(16));
-        Self { lexicon, hits, singles, reached: Default::default(), found: Vec::new() }
+        Self {
+            lexicon,
+            hits: Vec::with_capacity(USUAL_HITS),
+            singles: Vec::with_capacity(USUAL_SINGLES),
+            reached: Default::default(),
+            found: Vec::new(),
+        }
     }
 
     /// What a folded sentence that stands in `zones` means, in the order of its words.
@@ -62,26 +83,30 @@ impl<'a> Search<'a> {
         for &first in lexicon.wordless {
             self.follow(first, 0, present, zones);
         }
-        let mut last_followed = None;
+        let mut last_pattern = None;
         for hit in 0..self.hits.len() {
-            let first = lexicon.parts[self.hits[hit].0].first;
-            if last_followed.replace(first) != Some(first) && !lexicon.wordless.contains(&first) {
+            let first = lexicon.parts[self.hits[hit].part].first;
+            if last_pattern != Some(first) && !lexicon.wordless.contains(&first) {
                 self.follow(first, hit, present, zones);
             }
+            last_pattern = Some(first);
         }
-        self.found.sort_by_cached_key(|(_, reached)| reached.at);
+        self.found.sort_by_cached_key(|found| found.reached.at);
         self.without_exceptions()
     }
 
-    /// Returns the units of one byte that the sentence has, a bit for each.
+    /// Lists the hits and the singles. Returns the latter again, as a bit for each byte.
     fn find_phrases(&mut self, sentence: &str, zones: Zones) -> u128 {
-        let (lexicon, bytes) = (self.lexicon, sentence.as_bytes());
-        let (mut at, mut place, mut seen) = (0, 0u32, Seen::default());
+        let lexicon = self.lexicon;
+        let bytes = sentence.as_bytes();
+        let mut seen = Seen::default();
+        let mut at = 0;
+        let mut place = 0u32;
         self.hits.clear();
         self.singles.clear();
         while let Some(len) = bytes[at..].iter().position(|&byte| byte == b' ') {
             if len == 1 {
-                self.singles.push((bytes[at], place));
+                self.singles.push(Single { byte: bytes[at], place });
                 seen.singles |= 1 << bytes[at];
             }
             lexicon.starting(&bytes[at..], zones, |phrase| {
@@ -89,67 +114,95 @@ impl<'a> Search<'a> {
                 for index in lexicon.parts_of(phrase) {
                     // A part is of no use unless the one before it has been seen.
                     let part = &lexicon.parts[index];
-
                     if part.section.zones.meets(zones)
                         && (part.first == index || seen.may_have(lexicon, index - 1))
                     {
                         seen.add(index);
-                        self.hits.push((index, place, end));
+                        self.hits.push(Hit { part: index, start: place, end });
                     }
                 }
             });
-            (at, place) =
-                (at + len + 1, place.saturating_add(width_of(sentence.part(at..at + len))));
+            place = place.saturating_add(width_of(sentence.part(at..at + len)));
+            at += len + 1;
         }
-
+        // Nor is it of use without the one after it.
         self.hits
-            .retain(|&(part, ..)| lexicon.parts[part].is_last || seen.may_have(lexicon, part + 1));
+            .retain(|hit| lexicon.parts[hit.part].is_last || seen.may_have(lexicon, hit.part + 1));
         self.hits.sort_unstable();
         seen.singles
     }
 
-    /// Looks for the pattern that starts with the part `first`. No hit before `hit` is in it.
-    fn follow(&mut self, first: usize, mut hit: usize, present: u128, zones: Zones) {
+    /// Looks for the pattern that starts with the part `first`. No hit before `next_hit` is in it.
+    /// `present` has a bit for each of the sentence's singles.
+    fn follow(&mut self, first: usize, mut next_hit: usize, present: u128, zones: Zones) {
         let [earlier, reached] = &mut self.reached;
         for (index, part) in self.lexicon.parts.iter().enumerate().skip(first) {
-            if self.hits.get(hit).is_some_and(|hit| hit.0 < index) {
-                hit += self.hits[hit..].partition_point(|hit| hit.0 < index);
+            if self.hits.get(next_hit).is_some_and(|hit| hit.part < index) {
+                next_hit += self.hits[next_hit..].partition_point(|hit| hit.part < index);
             }
-            let words = self.hits[hit..].iter().take_while(|hit| hit.0 == index);
-            let singles = if part.singles & present == 0 { &[][..] } else { &self.singles };
-            let singles = singles.iter().filter(|(byte, _)| part.singles >> byte & 1 == 1);
-            let places = words.map(|&(_, at, end)| (at, end));
             std::mem::swap(earlier, reached);
             reached.clear();
-            for (at, end) in places.chain(singles.map(|&(_, at)| (at, at.saturating_add(WORD)))) {
-                let start = part.gap.map_or(Some(at), |gap| start_within(earlier, at, gap));
-                reached.extend(start.map(|start| Reached { at, span: start..end }));
+            let mut reach = |at: u32, end: u32| {
+                let start = match part.gap {
+                    Some(gap) => start_within(earlier, at, gap),
+                    None => Some(at),
+                };
+                if let Some(start) = start {
+                    reached.push(Reached { at, span: start..end });
+                }
+            };
+            for hit in self.hits[next_hit..].iter().take_while(|hit| hit.part == index) {
+                reach(hit.start, hit.end);
+            }
+            if part.singles & present != 0 {
+                let is_listed = |single: &&Single| (part.singles >> single.byte) & 1 == 1;
+                for single in self.singles.iter().filter(is_listed) {
+                    reach(single.place, single.place.saturating_add(WORD));
+                }
             }
             if reached.is_empty() || !part.section.zones.meets(zones) {
                 return;
             }
             if part.is_last {
-                return self.found.extend(reached.drain(..).map(|end| (part.section, end)));
+                let section = part.section;
+                self.found.extend(reached.drain(..).map(|reached| Found { section, reached }));
+                return;
             }
             reached.sort_by_cached_key(|reached| reached.at);
         }
     }
 
-    /// An exception voids what it overlaps. Past the first few, a sentence has no more of them.
+    /// The meanings of the matches that no exception voids.
     fn without_exceptions(&self) -> Vec<Meaning> {
-        let exceptions: Vec<_> =
-            self.found.iter().filter(|(section, _)| section.is_exception).take(64).collect();
-        let stands = |(cue, Reached { span, .. }): &&(Section, Reached)| {
-            let voids = |(exception, covered): &&(Section, Reached)| {
-                exception.language == cue.language
-                    && exception.meaning.is_none_or(|meaning| Some(meaning) == cue.meaning)
-                    && covered.span.start < span.end
-                    && span.start < covered.span.end
-            };
-            !cue.is_exception && !exceptions.iter().any(voids)
+        let exceptions = self.found.iter().filter(|found| found.section.is_exception);
+        let exceptions = Vec::from_iter(exceptions.take(MOST_EXCEPTIONS));
+        let stands = |cue: &&Found| {
+            !cue.section.is_exception && !exceptions.iter().any(|exception| exception.voids(cue))
         };
-        let meanings = self.found.iter().filter(stands).filter_map(|(cue, _)| cue.meaning);
+        let meanings = self.found.iter().filter(stands).filter_map(|cue| cue.section.meaning);
         meanings.filter_map(|at| Meaning::named(self.lexicon.meanings[usize::from(at)])).collect()
+    }
+}
+
+impl Found {
+    /// An exception voids what it overlaps, if that has its language and its meaning.
+    fn voids(&self, cue: &Found) -> bool {
+        let Section { language, meaning, .. } = self.section;
+        let is_about_cue = language == cue.section.language
+            && (meaning.is_none() || meaning == cue.section.meaning);
+        let Range { start, end } = self.reached.span;
+        is_about_cue && start < cue.reached.span.end && cue.reached.span.start < end
+    }
+}
+
+impl Seen {
+    fn add(&mut self, part: usize) {
+        self.parts[part / 64 % FILTER_WORDS] |= 1 << (part % 64);
+    }
+
+    fn may_have(&self, lexicon: &Lexicon, part: usize) -> bool {
+        let is_marked = (self.parts[part / 64 % FILTER_WORDS] >> (part % 64)) & 1 == 1;
+        is_marked || lexicon.parts[part].singles & self.singles != 0
     }
 }
 

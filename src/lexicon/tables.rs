@@ -5,17 +5,25 @@ use std::ops::Range;
 
 use super::fold::stands_alone;
 
-/// A word is this far, and a character that stands alone is half of it.
+/// The width of a word, for the gaps in patterns. A character that stands alone has half of it.
 pub const WORD: u32 = 2;
 pub const BUCKETS: usize = 1 << 13;
+/// So many of a phrase's first bytes make up its head.
+const HEAD_LEN: usize = size_of::<u64>();
 /// A phrase is filed under the longest of these starts that it has, or common ones would crowd.
-const KEY_LENS: [usize; 3] = [8, 5, 3];
+const KEY_LENS: [usize; 3] = [HEAD_LEN, 5, 3];
+/// Every character that stands alone has so many bytes.
+const LONE_CHARACTER_LEN: usize = '字'.len_utf8();
+/// It spreads the keys over the buckets: 2⁶⁴ divided by the golden ratio.
+const HASH_FACTOR: u64 = 0x9E37_79B9_7F4A_7C15;
 
+/// A pattern such as `i + cannot|won't` is a row of parts, and any of a part's phrases stands for it.
 pub struct Lexicon {
     /// Every phrase, folded.
     pub text: &'static str,
     /// Sorted by bucket.
     pub phrases: &'static [Phrase],
+    /// Where each bucket starts in `phrases`, and where the last one ends.
     pub bucket_starts: &'static [u32],
     /// The parts that the phrases stand for.
     pub parts_of_phrases: &'static [u32],
@@ -31,6 +39,7 @@ pub struct Lexicon {
 pub struct Phrase {
     /// Its first eight bytes, to turn most texts away at once.
     pub head: u64,
+    /// In the lexicon's `text`.
     pub text: Range<u32>,
     /// In `parts_of_phrases`.
     pub parts: Range<u32>,
@@ -50,6 +59,7 @@ pub struct Part {
     pub section: Section,
 }
 
+/// What a pattern's heading says of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Section {
     pub language: u8,
@@ -97,15 +107,15 @@ impl Lexicon {
         let head = head_of(rest);
         for key_len in KEY_LENS {
             let bucket = bucket_of(head, key_len);
-            for phrase in
-                within(self.phrases, self.bucket_starts[bucket]..self.bucket_starts[bucket + 1])
-            {
+            let filed = self.bucket_starts[bucket]..self.bucket_starts[bucket + 1];
+            for phrase in within(self.phrases, filed) {
                 let len = phrase.text.len();
                 let text = || within(self.text.as_bytes(), phrase.text.clone());
-                if first_bytes(head, len.min(8)) == phrase.head
+                // Keys of other lengths share the bucket, and a head is all of a short phrase.
+                if first_bytes(head, len.min(HEAD_LEN)) == phrase.head
                     && phrase.zones.meets(zones)
                     && key_len_of(len) == Some(key_len)
-                    && (key_len < 8 || rest.starts_with(text()))
+                    && (key_len < HEAD_LEN || rest.starts_with(text()))
                 {
                     visit(phrase);
                 }
@@ -126,20 +136,20 @@ fn within<T>(all: &[T], range: Range<u32>) -> &[T] {
 
 #[inline]
 pub fn width_of(unit: &str) -> u32 {
-    if unit.len() == 3 && unit.starts_with(stands_alone) { WORD / 2 } else { WORD }
+    if unit.len() == LONE_CHARACTER_LEN && unit.starts_with(stands_alone) { WORD / 2 } else { WORD }
 }
 
 #[inline]
 pub fn head_of(text: &[u8]) -> u64 {
     match text.first_chunk() {
         Some(&head) => u64::from_le_bytes(head),
-        None => text.iter().rev().fold(0, |head, &byte| head << 8 | u64::from(byte)),
+        None => text.iter().rev().fold(0, |head, &byte| (head << 8) | u64::from(byte)),
     }
 }
 
 #[inline]
 fn first_bytes(head: u64, len: usize) -> u64 {
-    head & u64::MAX >> (64 - 8 * len)
+    head & (u64::MAX >> (8 * (HEAD_LEN - len)))
 }
 
 #[inline]
@@ -149,6 +159,6 @@ pub fn key_len_of(len: usize) -> Option<usize> {
 
 #[inline]
 pub fn bucket_of(head: u64, key_len: usize) -> usize {
-    let hash = first_bytes(head, key_len).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (hash >> (64 - BUCKETS.ilog2())) as usize
+    let hash = first_bytes(head, key_len).wrapping_mul(HASH_FACTOR);
+    (hash >> (u64::BITS - BUCKETS.ilog2())) as usize
 }

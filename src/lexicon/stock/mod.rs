@@ -2,13 +2,15 @@
 //!
 //! This is a list of what is harmless, so a gap in it refuses a reply, and never passes one.
 
+mod matcher;
 mod pattern;
 mod sentence;
 
 use std::collections::HashMap;
 
 use crate::lazy::Lazy;
-use pattern::{Matcher, Pattern, Places, Vocabulary};
+use matcher::{Matcher, Places, only, repeated};
+use pattern::{Pattern, Vocabulary};
 use sentence::Sentence;
 
 macro_rules! files {
@@ -20,7 +22,10 @@ const LANGUAGES: [&str; 24] = files!(
     "it" "nl" "pl" "tr" "ar" "hi" "id" "vi" "th" "uk" "sv" "cs" "he" "fa" "da"
 );
 
-/// Each is compiled when a sentence first gets as far as it.
+/// Its list of forbidden words holds in every language, since keys are mostly English.
+const ENGLISH: usize = 0;
+
+/// A language is compiled when a sentence first gets as far as it.
 static COMPILED: [Lazy<Language>; LANGUAGES.len()] = {
     macro_rules! compiled {
         ($($index:literal)*) => { [$(Lazy::new(|| Language::compile(LANGUAGES[$index]))),*] };
@@ -43,16 +48,17 @@ struct Language {
     vocabulary: Vocabulary,
     /// What may fill a slot.
     neutral: Pattern,
-    /// What may not, even if it is one of the value's keys.
+    /// What may not fill one, even if it is one of the value's keys.
     never: Pattern,
-    /// By `Zone`.
+    /// The stock clauses of each `Zone`.
     clauses: [Pattern; 4],
 }
 
 /// Where the first sentence of `text` starts that is not stock. `is_key` says whether a word, in
 /// lower case, is part of a key of the value.
 pub fn first_unknown(text: &[u8], zone: Zone, is_key: &dyn Fn(&str) -> bool) -> Option<usize> {
-    let (mut sentence, mut at) = (Sentence::default(), 0);
+    let mut sentence = Sentence::default();
+    let mut at = 0;
     while at < text.len() {
         let Some(len) = sentence.read(&text[at..]) else { return Some(at) };
         let is_known = |language: &Lazy<Language>| language.knows(&sentence, zone, is_key);
@@ -71,27 +77,25 @@ pub fn is_label(text: &[u8]) -> bool {
 
 impl Language {
     fn compile(file: &str) -> Self {
-        let (mut vocabulary, mut classes) = (Vocabulary::default(), HashMap::<_, Pattern>::new());
-        let (mut clauses, mut zones): ([Pattern; 4], &[Zone]) = Default::default();
+        let mut vocabulary = Vocabulary::default();
+        let mut classes: HashMap<&str, Pattern> = HashMap::new();
+        let mut clauses: [Pattern; 4] = Default::default();
+        let mut zones: &[Zone] = &[];
         for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             let mut parse = |written| {
                 Pattern::parse(written, &classes, &mut vocabulary)
                     .unwrap_or_else(|| panic!("the stock words have a malformed line: {line}"))
             };
-            match (line, line.strip_prefix('@').and_then(|rest| rest.split_once(" = "))) {
-                ("[before]", _) => zones = &[Zone::Before, Zone::Between],
-                ("[after]", _) => zones = &[Zone::After, Zone::Between],
-                ("[label]", _) => zones = &[Zone::Label],
-                ("[anywhere]", _) => {
-                    zones = &[Zone::Before, Zone::After, Zone::Between, Zone::Label]
-                }
-                (_, Some((name, written))) => {
-                    let more = parse(written);
-                    classes.entry(name).or_default().add(&more);
-                }
-                (written, None) => {
-                    let clause = parse(written);
-                    zones.iter().for_each(|&zone| clauses[zone as usize].add(&clause));
+            let class = line.strip_prefix('@').and_then(|rest| rest.split_once(" = "));
+            if let Some(named) = zones_under(line) {
+                zones = named;
+            } else if let Some((name, written)) = class {
+                let more = parse(written);
+                classes.entry(name).or_default().add(&more);
+            } else {
+                let clause = parse(line);
+                for &zone in zones {
+                    clauses[zone as usize].add(&clause);
                 }
             }
         }
@@ -107,21 +111,33 @@ impl Language {
         }
         let is_filler = |place: usize| {
             let word = sentence.unit(place);
-            !self.forbids(word) && !COMPILED[0].forbids(word) && is_key(word)
+            !self.forbids(word) && !COMPILED[ENGLISH].forbids(word) && is_key(word)
         };
         let units = self.vocabulary.look_up(sentence);
         let matcher = Matcher { units: &units, neutral: &self.neutral, is_filler: &is_filler };
-        let clause = |starts: Places| {
+        let clause_ends = |starts: Places| {
             let framed = matcher.ends(&self.clauses[zone as usize], starts);
             // A label has no frame, so a key by itself could say anything: `Stop.`
             let label = if zone == Zone::After { 0 } else { matcher.neutral_words(starts) };
             (framed | label) & sentence.breaks
         };
-        pattern::repeated(1, clause) >> sentence.len() & 1 == 1
+        let covered = repeated(only(0), clause_ends);
+        covered & only(sentence.len()) != 0
     }
 
     fn forbids(&self, word: &str) -> bool {
         self.vocabulary.number(word).is_some_and(|unit| self.never.starts_with(unit))
+    }
+}
+
+/// Where the lines under this heading count, if it is one.
+fn zones_under(heading: &str) -> Option<&'static [Zone]> {
+    match heading {
+        "[before]" => Some(&[Zone::Before, Zone::Between]),
+        "[after]" => Some(&[Zone::After, Zone::Between]),
+        "[label]" => Some(&[Zone::Label]),
+        "[anywhere]" => Some(&[Zone::Before, Zone::After, Zone::Between, Zone::Label]),
+        _ => None,
     }
 }
 

@@ -15,6 +15,7 @@ const SILENT: &str = "'’‘\"“”„«»「」『』()（）【】-_*#/`¿¡
 pub struct Sentence {
     /// The units in lower case, back to back.
     text: String,
+    /// Where each unit ends in `text`.
     ends: Vec<usize>,
     /// A bit for each place between units where a clause may end.
     pub breaks: u64,
@@ -27,25 +28,32 @@ impl Sentence {
         self.text.clear();
         self.ends.clear();
         self.breaks = 0;
-        let (mut at, mut is_in_word) = (0, false);
+        let mut at = 0;
+        let mut is_in_word = false;
         while at < text.len() {
             let mark = first_char(&text[at..])?;
             let is_doubled = text[at + 1..].first() == Some(&text[at]);
             at += mark.len_utf8();
-            let goes_on = std::mem::replace(&mut is_in_word, is_letter(mark));
-            match mark {
-                _ if is_in_word => self.push(mark, goes_on)?,
-                '.' if is_doubled => self.push('…', false)?,
-                // A rule under a heading.
-                '=' if is_doubled || text[..at].ends_with(b"==") => {}
-                _ if ENDS.contains(mark) => break,
-                _ if mark.is_whitespace() || SILENT.contains(mark) => {}
-                _ if BREAKS.contains(mark) => self.breaks |= 1 << self.len(),
-                _ if QUESTION_MARKS.contains(mark) => {
-                    self.push('?', false)?;
-                    break;
-                }
-                _ => self.push(mark, false)?,
+            let was_in_word = is_in_word;
+            is_in_word = is_letter(mark);
+            let underlines_heading = mark == '=' && (is_doubled || text[..at].ends_with(b"=="));
+            if is_in_word && was_in_word {
+                self.add_to_last_unit(mark);
+            } else if is_in_word {
+                self.add_unit(mark)?;
+            } else if mark == '.' && is_doubled {
+                self.add_unit('…')?;
+            } else if ENDS.contains(mark) {
+                break;
+            } else if underlines_heading || mark.is_whitespace() || SILENT.contains(mark) {
+                continue;
+            } else if BREAKS.contains(mark) {
+                self.breaks |= 1 << self.len();
+            } else if QUESTION_MARKS.contains(mark) {
+                self.add_unit('?')?;
+                break;
+            } else {
+                self.add_unit(mark)?;
             }
         }
         self.breaks |= 1 << self.len();
@@ -61,7 +69,7 @@ impl Sentence {
     }
 
     pub fn unit(&self, place: usize) -> &str {
-        let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let start = if place == 0 { 0 } else { self.ends[place - 1] };
         self.text.part(start..self.ends[place])
     }
 
@@ -69,21 +77,27 @@ impl Sentence {
         (0..self.len()).map(|place| self.unit(place))
     }
 
-    fn push(&mut self, mark: char, goes_on: bool) -> Option<()> {
-        if goes_on {
-            self.ends.pop();
-        }
+    /// Fails if that is one unit too many.
+    fn add_unit(&mut self, mark: char) -> Option<()> {
         self.text.extend(mark.to_lowercase());
         self.ends.push(self.text.len());
         (self.len() <= MOST_UNITS).then_some(())
     }
+
+    fn add_to_last_unit(&mut self, letter: char) {
+        self.text.extend(letter.to_lowercase());
+        if let Some(end) = self.ends.last_mut() {
+            *end = self.text.len();
+        }
+    }
 }
 
-/// Whether it is part of a word in a script that has spaces.
+/// Whether `mark` is part of a word in a script that has spaces.
 fn is_letter(mark: char) -> bool {
+    if mark.is_ascii() {
+        return mark.is_ascii_alphanumeric();
+    }
     let is_thai = ('\u{E00}'..='\u{E7F}').contains(&mark);
-    mark.is_ascii_alphanumeric()
-        || !mark.is_ascii()
-            && unicode_ident::is_xid_continue(mark)
-            && !(stands_alone(mark) || is_thai || SILENT.contains(mark))
+    unicode_ident::is_xid_continue(mark)
+        && !(stands_alone(mark) || is_thai || SILENT.contains(mark))
 }

@@ -12,6 +12,8 @@ mod doubts;
 mod opening;
 mod rivals;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod wording;
 

@@ -14,6 +14,8 @@ mod reasoning;
 mod scope;
 mod surroundings;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use excuse::may_excuse_words;
 pub use fence::{Language, fence_has_words, fence_line};

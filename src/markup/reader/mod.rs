@@ -99,7 +99,8 @@ impl Reader {
         None
     }
 
-    /// Goes on after a value. One that is only mentioned `in_passing` is not what a fence or a tag promised.
+    /// Goes on after a value. One that is only mentioned `in_passing` is not what a fence or a tag
+    /// promised.
     pub fn pass_value(&mut self, end: usize, in_passing: bool) {
         self.pos = end;
         self.is_promised &= in_passing;

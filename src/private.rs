@@ -14,8 +14,8 @@ use crate::gate::Options;
 pub use crate::gate::{Settings, SettingsError};
 pub use crate::json::{Formatter, Kind, Token, Tokens, decode, paths, quote, segments};
 pub use crate::markup::{label_words, marker_names};
-pub use crate::outcome::unusable;
 use crate::outcome::{Error, Outcome};
+pub use crate::outcome::{line_and_column, unusable};
 pub use crate::plan::{Beam, Tuning};
 pub use crate::rule::Scoped;
 #[cfg(feature = "score")]

@@ -4,9 +4,11 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use jmend::__private::Slice;
+use jmend::__private::{Slice, line_and_column};
 use jmend::parts::{Diagnostic, Exactness, Record, Stage};
-use jmend::{ErrorKind, Options, Outcome, Report};
+use jmend::{ErrorKind, Options, Outcome, Report, Rule};
+
+use crate::position::Position;
 
 /// How much source is shown on each side of a span, and of the span itself.
 const EXCERPT: usize = 44;
@@ -106,26 +108,36 @@ pub fn removals(outcome: &Outcome) -> impl Iterator<Item = String> {
 pub struct Tally {
     pub records: usize,
     lossy: usize,
-    first_lossy: Option<Record>,
+    first_lossy: Option<(Rule, Position)>,
 }
 
 impl Tally {
-    pub fn add(&mut self, record: &Record) {
+    /// `position` is asked for only if this is the first lossy record.
+    pub fn add(&mut self, record: &Record, position: impl FnOnce() -> Position) {
         self.records += 1;
         if record.is_lossy() && !record.rule().drops_words() {
             self.lossy += 1;
-            self.first_lossy.get_or_insert_with(|| record.clone());
+            self.first_lossy.get_or_insert_with(|| (record.rule(), position()));
+        }
+    }
+
+    pub fn add_all(&mut self, outcome: &Outcome) {
+        for record in outcome.records() {
+            self.add(&record, || {
+                let (line, column) = line_and_column(outcome, &record);
+                Position { line, column }
+            });
         }
     }
 
     pub fn lossy_line(&self) -> Option<String> {
-        let first = self.first_lossy.as_ref()?;
-        let (rule, at) = (first.rule(), first.span().start);
+        let (rule, Position { line, column }) = self.first_lossy?;
         let more = match self.lossy - 1 {
             0 => String::new(),
             more => format!(" (and {more} more; see --report)"),
         };
-        Some(format!("lossy repair {rule} at byte {at}: {}{more}", rule.message()))
+        let message = rule.message();
+        Some(format!("lossy repair {rule} at line {line}, column {column}: {message}{more}"))
     }
 }
 

@@ -33,7 +33,7 @@ pub fn run(args: &Repair, options: &Options, input: &mut Input) -> Result<Status
 
 fn conclude(outcome: &Outcome, quiet: bool) -> Status {
     let mut tally = Tally::default();
-    outcome.records().for_each(|record| tally.add(&record));
+    tally.add_all(outcome);
     tally.lossy_line().iter().filter(|_| !quiet).for_each(|line| say(line));
     if outcome.passes_checks() {
         return Status::Done;

@@ -16,6 +16,7 @@ mod man;
 mod model;
 mod output;
 mod paths;
+mod position;
 mod repair;
 mod replace;
 mod rules;

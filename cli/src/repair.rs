@@ -1,5 +1,6 @@
 //! The main command: repairs a stream, a held document, or one document a line.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use crate::diagnostics::{self, Source, Tally};
 use crate::input::Input;
 use crate::model::Model;
 use crate::output::Output;
+use crate::position::{Trail, Trailed};
 use crate::status::{Status, Trouble};
 use crate::{events, paths, settings};
 
@@ -92,8 +94,11 @@ impl Invocation<'_> {
         let mut tally = Tally::default();
         let mut pieces = self.output.pieces(self.args.formatter());
         let writer: &mut dyn Write = if self.args.check { &mut io::sink() } else { &mut pieces };
-        let piped = Stream::new(self.options.clone())
-            .pipe(input.reader(), writer, |record| tally.add(record));
+        let trail = RefCell::new(Trail::new());
+        let reader = Trailed { input: input.reader(), trail: &trail };
+        let piped = Stream::new(self.options.clone()).pipe(reader, writer, |record| {
+            tally.add(record, || trail.borrow().position_of(record.span().start));
+        });
         pieces.finish()?;
         match piped {
             Ok(()) => {}
@@ -215,7 +220,7 @@ impl Invocation<'_> {
         for result in results {
             match result {
                 Ok(outcome) => {
-                    outcome.records().for_each(|record| tally.add(&record));
+                    tally.add_all(&outcome);
                     if self.args.in_place && !self.args.quiet {
                         self.removals.extend(diagnostics::removals(&outcome));
                     }

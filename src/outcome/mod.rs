@@ -6,6 +6,7 @@ mod error;
 mod feedback;
 mod flag;
 mod judge;
+mod place;
 mod position;
 mod records;
 mod report;
@@ -23,6 +24,7 @@ pub(crate) use feedback::{
     is_feedback,
 };
 pub(crate) use judge::Terms;
+pub use place::line_and_column;
 pub(crate) use position::Origin;
 pub(crate) use records::{MOST_UNPACKED, Records};
 pub use report::{Attempt, Diagnostic, Report, Resume};

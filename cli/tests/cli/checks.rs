@@ -68,6 +68,12 @@ fn lossy_coercions_are_off_until_named_and_refused_until_allowed() {
 }
 
 #[test]
+fn a_lossy_coercion_is_placed_in_the_input() {
+    let said = with_schema("--coerce round-to-integer", "Here:\n[1, 2.5]").stderr;
+    assert!(said.contains("round-to-integer at line 2, column 5: "), "{said}");
+}
+
+#[test]
 fn a_local_reference_is_read_and_a_remote_one_is_not() {
     let run = |schema| {
         let files = [

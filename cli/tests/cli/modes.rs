@@ -24,6 +24,30 @@ fn a_lossy_repair_earns_one_line_unless_quiet() {
 }
 
 #[test]
+fn a_lossy_repair_is_placed_as_its_refusal_is() {
+    let input = "[\n\"é\", NaN]";
+    for args in ["", "--json", "--all", "--events", "--for-execution"] {
+        let said = jmend(args, input).stderr;
+        assert!(said.contains(" at line 2, column 6: "), "{args}: {said}");
+    }
+    for args in ["--lines", "--lines --for-execution"] {
+        let said = jmend(args, "[1]\n[\"é\", NaN]\n").stderr;
+        assert!(said.starts_with("jmend: input line 2: "), "{args}: {said}");
+        assert!(said.contains(" at line 1, column 7: "), "{args}: {said}");
+    }
+}
+
+#[test]
+fn a_lossy_repair_far_into_a_stream_has_its_line_and_column() {
+    const ITEMS: usize = 1 << 20;
+    for (item, line, column) in [("\"é\",\n", ITEMS + 1, 1), ("\"é\", ", 1, 5 * ITEMS + 2)] {
+        let items = item.repeat(ITEMS);
+        let said = jmend("", format!("[{items}NaN, {items}1]")).stderr;
+        assert!(said.contains(&format!(" at line {line}, column {column}: ")), "{said}");
+    }
+}
+
+#[test]
 fn a_refusal_prints_no_part_of_the_value() {
     let ran = jmend("--for-execution", CUT);
     assert_eq!(ran.result(), (5, ""));

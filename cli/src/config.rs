@@ -17,11 +17,13 @@ use crate::input::Input;
 use crate::status::Trouble;
 
 const LONGEST_FILE: u64 = 1 << 20;
+/// In characters, where a message quotes a key or a value.
+const LONGEST_QUOTE: usize = 60;
 const PROXY: &str = "serve";
 const WITH_PROXY: [&str; 2] = [PROXY, "run"];
 /// The gate's flags that the proxy lacks.
 const ONLY_WITHOUT_PROXY: [&str; 2] = ["for-execution", "tools"];
-/// Elsewhere these mean something else than they do to the proxy.
+/// The proxy's flags that have another meaning in other commands.
 const ONLY_FOR_PROXY: [&str; 2] = ["retries", "ledger"];
 
 /// A command, with the flags that it was given.
@@ -31,6 +33,12 @@ struct Invocation<'a> {
     given: &'a ArgMatches,
     /// The file's own paths start here.
     folder: &'a Path,
+}
+
+/// What is wrong in the file.
+struct Fault {
+    offset: usize,
+    cause: String,
 }
 
 /// `arguments`, with those of the file that they name.
@@ -43,38 +51,38 @@ pub fn merged(mut arguments: Vec<OsString>) -> Result<Vec<OsString>, Trouble> {
     let mut root = Cli::command().ignore_errors(true);
     let Ok(matches) = root.try_get_matches_from_mut(&arguments) else { return Ok(arguments) };
     root.build();
-    let named =
+    let subcommand =
         matches.subcommand().and_then(|(name, given)| Some((root.find_subcommand(name)?, given)));
-    let (command, given) = named.unwrap_or((&root, &matches));
-    let (Ok(Some(path)), Some(proxy)) =
-        (given.try_get_one::<PathBuf>("config"), root.find_subcommand(PROXY))
-    else {
-        return Ok(arguments);
-    };
+    let (command, given) = subcommand.unwrap_or((&root, &matches));
+    let Ok(Some(path)) = given.try_get_one::<PathBuf>("config") else { return Ok(arguments) };
+    let Some(proxy) = root.find_subcommand(PROXY) else { return Ok(arguments) };
     let text = Input::read_text(path, LONGEST_FILE, None, "")?;
     let invocation = Invocation { proxy, command, given, folder: path.parent().unwrap_or(path) };
-    let flags = invocation.flags_in(&text).map_err(|(at, cause)| {
-        let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+    let flags = invocation.flags_in(&text).map_err(|Fault { offset, cause }| {
+        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         Trouble::Usage(format!(
             "cannot use the config file {}: line {line}: {cause}",
             path.display()
         ))
     })?;
-    let first_flag = 1 + usize::from(named.is_some());
+    // After the program's name, and the subcommand's.
+    let first_flag = if subcommand.is_some() { 2 } else { 1 };
     arguments.splice(first_flag..first_flag, flags);
     Ok(arguments)
 }
 
 impl Invocation<'_> {
-    /// A fault comes with where it is.
-    fn flags_in(&self, text: &str) -> Result<Vec<OsString>, (usize, String)> {
-        let entries: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
-            (error.span().map_or(0, |span| span.start), error.message().to_owned())
-        })?;
+    fn flags_in(&self, text: &str) -> Result<Vec<OsString>, Fault> {
+        let entries: BTreeMap<Spanned<String>, Value> =
+            toml::from_str(text).map_err(|error| Fault {
+                offset: error.span().map_or(0, |span| span.start),
+                cause: error.message().to_owned(),
+            })?;
         let mut flags = Vec::new();
         for (key, value) in entries {
             let name = key.get_ref().replace('_', "-");
-            flags.extend(self.flags_for(&name, value).map_err(|cause| (key.span().start, cause))?);
+            let at_key = |cause| Fault { offset: key.span().start, cause };
+            flags.extend(self.flags_for(&name, value).map_err(at_key)?);
         }
         Ok(flags)
     }
@@ -82,19 +90,17 @@ impl Invocation<'_> {
     fn flags_for(&self, name: &str, value: Value) -> Result<Vec<OsString>, String> {
         let is_known = flag(self.proxy, name).is_some() || ONLY_WITHOUT_PROXY.contains(&name);
         if !is_known || ["config", "help"].contains(&name) {
-            return Err(format!("{:?} is no flag of the gate or the proxy", clip(name, 60)));
+            return Err(format!(
+                "{:?} is no flag of the gate or the proxy",
+                clip(name, LONGEST_QUOTE)
+            ));
         }
-        let is_for_proxy =
-            ONLY_FOR_PROXY.contains(&name) && !WITH_PROXY.contains(&self.command.get_name());
-        // One file may serve several commands.
-        let Some(flag) = flag(self.command, name).filter(|_| !is_for_proxy) else {
-            return Ok(Vec::new());
-        };
+        // One file may serve several commands, so a flag that this one lacks is no fault.
+        let Some(flag) = self.own_flag(name) else { return Ok(Vec::new()) };
         let values = match (flag.get_action(), value) {
             (ArgAction::SetTrue, Value::Boolean(is_set)) => {
-                return Ok(Vec::from_iter(
-                    (is_set && !self.overrides(flag)).then(|| format!("--{name}").into()),
-                ));
+                let applies = is_set && !self.overrides(flag);
+                return Ok(if applies { vec![format!("--{name}").into()] } else { Vec::new() });
             }
             (ArgAction::SetTrue, _) => return Err(format!("{name} takes true or false")),
             (ArgAction::Append, Value::Array(items)) => items,
@@ -114,6 +120,15 @@ impl Invocation<'_> {
         Ok(flags)
     }
 
+    /// The command's flag that the file means by `name`.
+    fn own_flag(&self, name: &str) -> Option<&Arg> {
+        let has_proxy = WITH_PROXY.contains(&self.command.get_name());
+        if ONLY_FOR_PROXY.contains(&name) && !has_proxy {
+            return None;
+        }
+        flag(self.command, name)
+    }
+
     /// Whether the command line has this flag, or one that rules it out. A list adds to the file's.
     fn overrides(&self, flag: &Arg) -> bool {
         let is_given = |arg: &&Arg| {
@@ -125,10 +140,12 @@ impl Invocation<'_> {
             .command
             .get_arguments()
             .filter(|arg| !matches!(arg.get_action(), ArgAction::Help | ArgAction::Version));
+        let is_list = matches!(flag.get_action(), ArgAction::Append);
         own.filter(is_given).any(|given| {
-            given == flag && !matches!(flag.get_action(), ArgAction::Append)
-                || given.get_long() != Some("upstream")
-                    && (excludes(given, flag) || excludes(flag, given))
+            let replaces = given == flag && !is_list;
+            // `--upstream` excludes the flags that the proxy lacks, only so that they are an error.
+            let may_rule_out = given.get_long() != Some("upstream");
+            replaces || (may_rule_out && (excludes(given, flag) || excludes(flag, given)))
         })
     }
 
@@ -141,11 +158,11 @@ impl Invocation<'_> {
         };
         let Ok(own) = value.parse::<Scoped>() else { return false };
         let mut given = self.given.get_many::<Scoped>(opposite).into_iter().flatten();
-        // The library takes no allowance beside a denial that holds everywhere.
-        let is_total = |denial: &Scoped| denial.scope == Scope::default();
         given.any(|given| {
             let denial = if name == "deny" { &own } else { given };
-            given.rule == own.rule && (given.scope == own.scope || is_total(denial))
+            // The library takes no allowance beside a denial that holds everywhere.
+            let denies_everywhere = denial.scope == Scope::default();
+            given.rule == own.rule && (given.scope == own.scope || denies_everywhere)
         })
     }
 }
@@ -165,9 +182,10 @@ fn checked(flag: &Arg, value: Value) -> Result<String, String> {
         .value_parser(flag.get_value_parser().clone())
         .value_delimiter(flag.get_value_delimiter())
         .ignore_case(flag.is_ignore_case_set());
-    let parsed = Command::new("").arg(alone).try_get_matches_from(["", "--", &text]);
-    parsed.map(|_| text.clone()).map_err(|error| {
+    if let Err(error) = Command::new("").arg(alone).try_get_matches_from(["", "--", &text]) {
         let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-        format!("{:?} cannot be used{}", clip(&text, 60), cause.unwrap_or_default())
-    })
+        let value = clip(&text, LONGEST_QUOTE);
+        return Err(format!("{value:?} cannot be used{}", cause.unwrap_or_default()));
+    }
+    Ok(text)
 }

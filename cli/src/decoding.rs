@@ -4,8 +4,13 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 
-/// It fails on a byte that the encoding lacks. `encoding_rs_io` would replace that, and the
-/// replacement would pass the gate unrecorded.
+/// A byte becomes at most three in UTF-8.
+const MOST_GROWTH: usize = 3;
+/// Room for a character that began in the bytes before.
+const CARRIED_OVER: usize = 16;
+
+/// A reader that fails on a byte that the encoding lacks. `encoding_rs_io` would replace that, and
+/// the replacement would pass the gate unrecorded.
 pub struct Decoding<R> {
     raw: BufReader<R>,
     /// `None` after the end.
@@ -25,22 +30,27 @@ impl<R: Read> Decoding<R> {
 
 impl<R: Read> Read for Decoding<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let (true, Some(decoder)) = (self.decoded.fill_buf()?.is_empty(), &mut self.decoder) {
+        while self.decoded.fill_buf()?.is_empty()
+            && let Some(decoder) = &mut self.decoder
+        {
             let arrived = self.raw.fill_buf()?;
-            let (mut text, is_last) =
-                (String::with_capacity(3 * arrived.len() + 16), arrived.is_empty());
+            let is_last = arrived.is_empty();
+            let mut text = String::with_capacity(MOST_GROWTH * arrived.len() + CARRIED_OVER);
             let (result, len) =
                 decoder.decode_to_string_without_replacement(arrived, &mut text, is_last);
             if let DecoderResult::Malformed(..) = result {
-                return Err(io::Error::new(
-                    io::ErrorKind::InvalidData,
-                    format!("it is not valid {}", decoder.encoding().name()),
-                ));
+                return Err(invalid(decoder.encoding()));
             }
             self.raw.consume(len);
             self.decoded = Cursor::new(text);
-            self.decoder.take_if(|_| is_last);
+            if is_last {
+                self.decoder = None;
+            }
         }
         self.decoded.read(buffer)
     }
+}
+
+pub fn invalid(encoding: &'static Encoding) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("it is not valid {}", encoding.name()))
 }

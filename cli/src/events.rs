@@ -10,11 +10,12 @@ use crate::status::{Status, Trouble};
 
 pub fn run(args: &Repair, options: &Options, input: &mut Input) -> Result<Status, Trouble> {
     let mut printer = Printer { output: Output::stdout(), failure: None };
-    let (mut live, mut chunk) = (Live::new(options.clone()), Vec::new());
+    let mut live = Live::new(options.clone());
     if args.from.is_some() {
-        // From here on, it takes all input for a response.
+        // From here on, `live` takes all input for a response.
         live.feed_response("", |_| {})?;
     }
+    let mut chunk = Vec::new();
     while input.read_chunk(&mut chunk)? {
         live.feed(&chunk, |event| printer.print(event))?;
         printer.flush()?;
@@ -22,27 +23,35 @@ pub fn run(args: &Repair, options: &Options, input: &mut Input) -> Result<Status
     let response = live.take_response()?;
     let result = match &response {
         Some(response) => {
-            response.failure().iter().for_each(|failure| say(failure));
+            if let Some(failure) = response.failure() {
+                say(&failure);
+            }
             live.end_with(response, |event| printer.print(event))
         }
         None => live.finish(|event| printer.print(event)),
     };
     printer.flush()?;
-    Ok(conclude(&result?, args.quiet))
+    Ok(conclude(&result?, args))
 }
 
-fn conclude(outcome: &Outcome, quiet: bool) -> Status {
+fn conclude(outcome: &Outcome, args: &Repair) -> Status {
     let mut tally = Tally::default();
     tally.add_all(outcome);
-    tally.lossy_line().iter().filter(|_| !quiet).for_each(|line| say(line));
+    if !args.quiet
+        && let Some(line) = tally.lossy_line()
+    {
+        say(&line);
+    }
     if outcome.passes_checks() {
         return Status::Done;
     }
-    failures(&outcome.report()).for_each(|failure| say(&failure.to_string()));
+    for failure in failures(&outcome.report()) {
+        say(&failure.to_string());
+    }
     Status::Invalid
 }
 
-/// Keeps a failure to write until the chunk that caused it is done.
+/// A callback cannot fail, so this keeps a failure to write until its chunk is done.
 struct Printer {
     output: Output,
     failure: Option<Trouble>,
@@ -56,6 +65,9 @@ impl Printer {
     }
 
     fn flush(&mut self) -> Result<(), Trouble> {
-        self.failure.take().map_or_else(|| self.output.flush(), Err)
+        match self.failure.take() {
+            Some(failure) => Err(failure),
+            None => self.output.flush(),
+        }
     }
 }

@@ -47,6 +47,7 @@ pub fn clear_away() {
         }
     }
     if !leftovers.is_empty() {
+        // The lock stays held, which stops each thread that would make or drop a `Watched`.
         std::mem::forget(leftovers);
     }
 }
@@ -75,8 +76,10 @@ fn watch_signals() {}
 #[cfg(unix)]
 pub fn stop(id: u32) {
     use rustix::process::{Pid, Signal, kill_process_group};
-    // It fails only if the group has just ended by itself.
-    let _ = Pid::from_raw(id as i32).map(|group| kill_process_group(group, Signal::KILL));
+    if let Some(group) = Pid::from_raw(id as i32) {
+        // It fails only if the group has just ended by itself.
+        let _ = kill_process_group(group, Signal::KILL);
+    }
 }
 
 #[cfg(windows)]

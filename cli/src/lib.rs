@@ -43,17 +43,24 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     status.into()
 }
 
-/// Or the next file opened would take a closed stream's descriptor, and get what is written to it.
+/// Opens `/dev/null` on each standard stream that is closed. Otherwise the next file opened would
+/// take its descriptor, and get what is written to it.
 /// Rust's runtime does this for a binary, but Python's does not.
 fn fill_closed_streams() {
     #[cfg(unix)]
     while let Ok(null) = std::fs::File::options().read(true).write(true).open("/dev/null")
-        && std::os::fd::AsRawFd::as_raw_fd(&null) <= 2
+        && is_standard_stream(&null)
     {
         // Rust would close it in a child, which would then have the same trouble.
         let _ = rustix::io::fcntl_setfd(&null, rustix::io::FdFlags::empty());
         std::mem::forget(null);
     }
+}
+
+#[cfg(unix)]
+fn is_standard_stream(file: &std::fs::File) -> bool {
+    use std::os::fd::AsRawFd;
+    file.as_raw_fd() <= std::io::stderr().as_raw_fd()
 }
 
 fn dispatch(cli: Cli) -> Result<Status, Trouble> {
@@ -66,7 +73,8 @@ fn dispatch(cli: Cli) -> Result<Status, Trouble> {
         Some(Command::Ledger(args)) => return ledger::show(&args),
         Some(Command::Score(args)) => return score::run(&args),
         Some(Command::Rules { markdown: true, .. }) => rules::markdown(),
-        Some(Command::Rules { rule, .. }) => rule.map_or_else(rules::list, rules::explain),
+        Some(Command::Rules { rule: Some(rule), .. }) => rules::explain(rule),
+        Some(Command::Rules { rule: None, .. }) => rules::list(),
         Some(Command::Man) => man::page(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -76,5 +84,6 @@ fn dispatch(cli: Cli) -> Result<Status, Trouble> {
     };
     let mut output = Output::stdout();
     output.write(&text)?;
-    output.commit().map(|()| Status::Done)
+    output.commit()?;
+    Ok(Status::Done)
 }

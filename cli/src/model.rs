@@ -12,6 +12,7 @@ use crate::leftovers::{self, Leftover, Watched};
 const LONGEST_COMPLAINT: usize = 300;
 /// How often to look whether the command has ended while its pipes are still open.
 const GLANCE: Duration = Duration::from_millis(10);
+const MOST_READ_IN_A_GLANCE: usize = 1 << 20;
 
 #[derive(Clone)]
 pub struct Model {
@@ -22,8 +23,8 @@ pub struct Model {
 
 impl Model {
     pub fn of(args: &Retries, gate: &Gate) -> Option<Self> {
-        let (command, timeout) = (args.retry_with.clone()?, args.retry_timeout);
-        Some(Self { command, timeout, max_bytes: gate.held_limit() })
+        let command = args.retry_with.clone()?;
+        Some(Self { command, timeout: args.retry_timeout, max_bytes: gate.held_limit() })
     }
 
     pub fn ask(&self, prompt: &str) -> Result<Vec<u8>, String> {
@@ -50,35 +51,48 @@ impl Model {
 
     /// A child left in the background keeps the pipes open, so their end cannot be waited for.
     fn read_reply(&self, job: &mut Job, complaint: &mut Vec<u8>) -> io::Result<Vec<u8>> {
-        let (started, mut reply) = (Instant::now(), Vec::new());
-        let mut pipes = job.communicate()?.limit_time(GLANCE).limit_size(1 << 20);
+        let started = Instant::now();
+        let mut reply = Vec::new();
+        let mut pipes = job.communicate()?.limit_time(GLANCE).limit_size(MOST_READ_IN_A_GLANCE);
         loop {
-            let (mut status, known) = (job.poll(), (reply.len(), complaint.len()));
-            let is_open = match pipes.read_to(&mut reply, &mut *complaint) {
-                Err(error) if error.kind() != TimedOut => return Err(error),
-                read => read.is_err() || known != (reply.len(), complaint.len()),
+            // Taken before the read, which then gets all that a command that has ended wrote.
+            let mut status = job.poll();
+            let old_reply_len = reply.len();
+            let old_complaint_len = complaint.len();
+            let are_pipes_open = match pipes.read_to(&mut reply, &mut *complaint) {
+                Ok(()) => reply.len() != old_reply_len || complaint.len() != old_complaint_len,
+                Err(error) if error.kind() == TimedOut => true,
+                Err(error) => return Err(error),
             };
             complaint.drain(..complaint.len().saturating_sub(LONGEST_COMPLAINT));
-            if !is_open {
+            if !are_pipes_open {
                 status = job.wait_timeout(self.timeout.saturating_sub(started.elapsed()))?;
             }
-            let is_whole = !is_open || !reply.is_empty() && reply.len() == known.0;
-            let failure = match status {
-                _ if reply.len() as u64 > self.max_bytes => format!(
+            if reply.len() as u64 > self.max_bytes {
+                return Err(io::Error::other(format!(
                     "its reply is longer than {} bytes; raise that with --max-bytes",
                     self.max_bytes
-                ),
-                Some(status) if !status.success() => {
-                    status.code().map_or(status.to_string(), |code| format!("exit status: {code}"))
+                )));
+            }
+            if let Some(status) = status {
+                if !status.success() {
+                    return Err(io::Error::other(match status.code() {
+                        Some(code) => format!("exit status: {code}"),
+                        None => status.to_string(),
+                    }));
                 }
-                Some(_) if is_whole => return Ok(reply),
-                _ if started.elapsed() < self.timeout => continue,
-                _ => format!(
+                // `sleep 5 & echo [2]`
+                let has_stopped_growing = !reply.is_empty() && reply.len() == old_reply_len;
+                if !are_pipes_open || has_stopped_growing {
+                    return Ok(reply);
+                }
+            }
+            if started.elapsed() >= self.timeout {
+                return Err(io::Error::other(format!(
                     "it took longer than {:?}; raise that with --retry-timeout",
                     self.timeout
-                ),
-            };
-            return Err(io::Error::other(failure));
+                )));
+            }
         }
     }
 }

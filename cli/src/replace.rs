@@ -9,6 +9,9 @@ use tempfile::{Builder, NamedTempFile};
 use crate::diagnostics::say;
 use crate::leftovers::{Leftover, Watched};
 
+/// Two files are compared in pieces of this many bytes.
+const PIECE: u64 = 64 << 10;
+
 pub struct Replacement {
     temporary: NamedTempFile,
     target: PathBuf,
@@ -44,12 +47,13 @@ impl Replacement {
         if self.old.as_ref().is_none_or(|old| old.len() != len) {
             return Ok(false);
         }
-        let (mut new, mut old) = (File::open(self.temporary.path())?, File::open(&self.target)?);
+        let mut new = File::open(self.temporary.path())?;
+        let mut old = File::open(&self.target)?;
         let piece = |file: &mut File| {
             let mut piece = Vec::new();
-            file.take(1 << 16).read_to_end(&mut piece).map(|_| piece)
+            file.take(PIECE).read_to_end(&mut piece).map(|_| piece)
         };
-        for _ in 0..len.div_ceil(1 << 16) {
+        for _ in 0..len.div_ceil(PIECE) {
             if piece(&mut new)? != piece(&mut old)? {
                 return Ok(false);
             }
@@ -58,14 +62,19 @@ impl Replacement {
     }
 
     pub fn put_in_place(self, name: &str) -> io::Result<()> {
-        let losses = self.old.as_ref().map(|old| inherit(self.file(), old)).transpose()?;
+        let losses = match &self.old {
+            Some(old) => inherit(self.file(), old)?,
+            None => Vec::new(),
+        };
         self.temporary.persist(&self.target)?;
-        losses.into_iter().flatten().for_each(|loss| say(&format!("{name}: {loss}")));
+        for loss in losses {
+            say(&format!("{name}: {loss}"));
+        }
         Ok(())
     }
 }
 
-/// Without the bits that would run the file as its new owner.
+/// Those of `old`, without the setuid and setgid bits, which would run the file as its new owner.
 #[cfg(unix)]
 fn plain_permissions(old: &Metadata) -> fs::Permissions {
     use std::os::unix::fs::PermissionsExt;
@@ -83,7 +92,9 @@ fn inherit(new: &File, old: &Metadata) -> io::Result<Vec<&'static str>> {
             losses.push("its owner and group could not be kept, nor any setuid or setgid bit")
         }
     }
-    losses.extend((old.nlink() > 1).then_some("its other hard links still hold the old text"));
+    if old.nlink() > 1 {
+        losses.push("its other hard links still hold the old text");
+    }
     Ok(losses)
 }
 

@@ -4,10 +4,6 @@ use jmend::__private::Slice;
 use jmend::Rule;
 use jmend::parts::{Exactness, Example, Stage};
 
-fn class(rule: Rule) -> &'static str {
-    rule.exactness().map_or("finding", Exactness::name)
-}
-
 pub fn list() -> String {
     let row = |&rule: &Rule| {
         format!("{}  {:<22}  {:<8}  {}\n", rule.code(), rule.name(), class(rule), rule.message())
@@ -28,15 +24,8 @@ pub fn markdown() -> String {
          changes no byte. Either one refuses the value, unless `--allow` names it. Codes and names are\n\
          stable and never reused.\n",
     );
-    for rules in Rule::ALL.chunk_by(|a, b| (a.stage(), a.exactness()) == (b.stage(), b.exactness()))
-    {
-        page += match (rules[0].exactness(), rules[0].stage() == Some(Stage::Schema)) {
-            (Some(Exactness::Cosmetic), false) => "\n## Cosmetic repairs\n",
-            (Some(Exactness::Lossy), false) => "\n## Lossy repairs\n",
-            (Some(Exactness::Cosmetic), true) => "\n## Cosmetic repairs towards a schema\n",
-            (Some(Exactness::Lossy), true) => "\n## Lossy repairs towards a schema\n",
-            (None, _) => "\n## Findings\n",
-        };
+    for rules in Rule::ALL.chunk_by(|&one, &next| heading(one) == heading(next)) {
+        page += &format!("\n## {}\n", heading(rules[0]));
         for &rule in rules {
             page += &format!(
                 "\n### {rule}\n\n{}\n\n````text\n{}\n````\n",
@@ -46,6 +35,20 @@ pub fn markdown() -> String {
         }
     }
     page
+}
+
+fn heading(rule: Rule) -> &'static str {
+    match (rule.exactness(), rule.stage()) {
+        (Some(Exactness::Cosmetic), Some(Stage::Schema)) => "Cosmetic repairs towards a schema",
+        (Some(Exactness::Lossy), Some(Stage::Schema)) => "Lossy repairs towards a schema",
+        (Some(Exactness::Cosmetic), _) => "Cosmetic repairs",
+        (Some(Exactness::Lossy), _) => "Lossy repairs",
+        (None, _) => "Findings",
+    }
+}
+
+fn class(rule: Rule) -> &'static str {
+    rule.exactness().map_or("finding", Exactness::name)
 }
 
 fn description(rule: Rule) -> String {

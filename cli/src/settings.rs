@@ -19,7 +19,11 @@ pub fn options(args: &Gate, own: Settings, tools: Option<&Path>) -> Result<Optio
         Tools::with_base(&read(path, args)?, path)
             .map_err(|error| unusable("tools file", path, error))
     });
-    tools.iter().flatten().flat_map(Tools::warnings).for_each(|warning| say(warning));
+    if let Some(Ok(tools)) = &tools {
+        for warning in tools.warnings() {
+            say(warning);
+        }
+    }
     let settings = Settings {
         allow: args.allow.clone(),
         deny: args.deny.clone(),
@@ -57,7 +61,7 @@ pub fn read(path: &Path, args: &Gate) -> Result<String, Trouble> {
     Input::read_text(path, args.file_limit(), None, "")
 }
 
-/// For a file that people or spreadsheets save.
+/// Reads a file that people or spreadsheets save, and so heeds `--encoding`.
 pub fn read_encoded(path: &Path, args: &Gate) -> Result<String, Trouble> {
     Input::read_text(path, args.file_limit(), args.encoding, NAME_THE_ENCODING)
 }

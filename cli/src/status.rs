@@ -17,7 +17,7 @@ pub enum Status {
     NoValue,
     Limit,
     Trouble,
-    /// That of the command which `jmend run` ran.
+    /// The exit code of the command that `jmend run` ran.
     OfCommand(u8),
 }
 
@@ -40,7 +40,7 @@ impl Status {
     pub fn of(error: &jmend::Error) -> Self {
         match error.kind() {
             ErrorKind::NoValue => Self::NoValue,
-            // The value that was refused has the say.
+            // This value is held back for another that was refused, and that one sets the status.
             ErrorKind::Withheld => Self::Done,
             ErrorKind::Invalid => Self::Invalid,
             ErrorKind::Refused => Self::Refused,

@@ -8,19 +8,26 @@ use crate::diagnostics::clip;
 
 const LONGEST_CELL: usize = 160;
 
+/// An empty `header` takes no line.
 pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let cell = |text: &String| clip(text, LONGEST_CELL);
-    let header = (!header.is_empty()).then(|| header.iter().map(|&name| name.to_owned()).collect());
     let mut writer = TabWriter::new(Vec::new());
-    for row in header.into_iter().chain(rows) {
-        // Writing to memory cannot fail.
-        let _ = writeln!(writer, "{}", row.iter().map(cell).collect::<Vec<_>>().join("\t"));
+    if !header.is_empty() {
+        write_row(&mut writer, header);
+    }
+    for row in rows {
+        write_row(&mut writer, &row);
     }
     let aligned = writer.into_inner().unwrap_or_default();
     String::from_utf8_lossy(&aligned)
         .lines()
         .map(|line| line.trim_end().to_owned() + "\n")
         .collect()
+}
+
+fn write_row(writer: &mut impl Write, cells: &[impl AsRef<str>]) {
+    let cells = Vec::from_iter(cells.iter().map(|cell| clip(cell.as_ref(), LONGEST_CELL)));
+    // Writing to memory cannot fail.
+    let _ = writeln!(writer, "{}", cells.join("\t"));
 }
 
 pub fn percent(share: f64) -> String {

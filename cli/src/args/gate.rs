@@ -72,7 +72,7 @@ impl Gate {
 
     /// A reply comes from a model in UTF-8, so beside a source the encoding is the source's alone.
     pub fn input_encoding(&self) -> Option<&'static Encoding> {
-        self.encoding.filter(|_| self.source.is_none())
+        if self.source.is_some() { None } else { self.encoding }
     }
 
     pub fn verifies(&self) -> bool {
@@ -98,13 +98,13 @@ fn scoped(text: &str) -> Result<Scoped, String> {
 
 fn schema_rule(text: &str) -> Result<Rule, String> {
     let is_schema_repair = |rule: &Rule| rule.stage() == Some(Stage::Schema);
-    text.parse().ok().filter(is_schema_repair).ok_or_else(|| {
-        let lossy = Rule::ALL
-            .iter()
-            .filter(|rule| is_schema_repair(rule) && rule.exactness() == Some(Exactness::Lossy));
-        format!(
-            "the lossy schema repairs are {}",
-            lossy.map(|rule| rule.name()).collect::<Vec<_>>().join(", ")
-        )
-    })
+    if let Ok(rule) = text.parse()
+        && is_schema_repair(&rule)
+    {
+        return Ok(rule);
+    }
+    let is_lossy = |rule: &Rule| rule.exactness() == Some(Exactness::Lossy);
+    let lossy = Rule::ALL.iter().filter(|rule| is_schema_repair(rule) && is_lossy(rule));
+    let names = Vec::from_iter(lossy.map(|rule| rule.name()));
+    Err(format!("the lossy schema repairs are {}", names.join(", ")))
 }

@@ -6,6 +6,9 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 use jmend::Options;
 
+/// Some decades are as good as for ever, and can still be added to the time of day.
+const LONGEST_WAIT: Duration = Duration::from_secs(1 << 30);
+
 #[derive(Args)]
 pub struct Retries {
     /// On a refusal, run this shell command with a new prompt on its input, and take its reply
@@ -33,9 +36,8 @@ pub struct Retries {
 
 pub fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    // Some decades are as good as for ever, and can still be added to the time of day.
-    duration
-        .map(|duration| duration.min(Duration::from_secs(1 << 30)))
-        .filter(|duration| !duration.is_zero())
-        .ok_or("give a number of seconds above 0".to_owned())
+    match duration {
+        Some(duration) if !duration.is_zero() => Ok(duration.min(LONGEST_WAIT)),
+        _ => Err("give a number of seconds above 0".to_owned()),
+    }
 }

@@ -32,7 +32,8 @@ Examples:
 Exit status:
   The command's own, or 2 for wrong usage, 126 if it cannot be run, and 127 if it is not found";
 
-/// Each request brings its own schemas, and has no source. `required` is what is always given.
+/// Takes away the gate's flags that the proxy has no use for: each request brings its own schemas,
+/// and has no source. They are made to conflict with `required`, an argument that is always given.
 fn unavailable(flag: Arg, required: &'static str) -> Arg {
     match flag.get_id().as_str() {
         "schema" | "source" | "checks" | "locale" | "encoding" => {

@@ -5,12 +5,15 @@
 
 mod attempts;
 mod census;
+mod failures;
 mod file;
+mod fingerprint;
 mod history;
 mod run;
 mod show;
 
 pub use attempts::{attempts, rulings};
 pub use census::Census;
-pub use run::{Entry, Recording, fingerprint};
+pub use fingerprint::fingerprint;
+pub use run::{Entry, Recording};
 pub use show::run as show;

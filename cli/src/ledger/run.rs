@@ -3,15 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use jmend::__private::Scoped;
 use jmend::Verdict;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use sha2::{Digest, Sha256};
 
 use super::Census;
 use super::file::{self, Access};
-use crate::args::{Batch, Gate};
-use crate::settings;
 use crate::status::Trouble;
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ')";
@@ -20,6 +17,7 @@ pub struct Recording {
     connection: Mutex<Connection>,
     path: PathBuf,
     number: i64,
+    /// Runs with the same settings share their answers.
     settings: String,
 }
 
@@ -32,49 +30,8 @@ pub struct Entry<'a> {
     pub dead_letter: Option<&'a str>,
 }
 
+/// The model's reply, or why there is none.
 type Answer = Result<Vec<u8>, String>;
-
-/// Covers all that can change what the model is asked, or what becomes of its reply.
-pub fn fingerprint(args: &Batch) -> Result<String, Trouble> {
-    let Gate {
-        allow,
-        deny,
-        config: _,
-        schema,
-        no_coerce,
-        coerce,
-        source,
-        locale,
-        checks,
-        encoding,
-        max_depth,
-        max_bytes,
-    } = &args.gate;
-    let read = |path: &Option<PathBuf>| {
-        path.as_deref().map(|path| settings::read(path, &args.gate)).transpose()
-    };
-    let source =
-        source.as_deref().map(|path| settings::read_encoded(path, &args.gate)).transpose()?;
-    let files = [read(schema)?, source, read(checks)?, read(&args.retries.prompt)?];
-    let coded = |Scoped { rule, scope }: &Scoped| format!("{}{scope}", rule.code());
-    let [allow, deny] = [allow, deny].map(|rules| Vec::from_iter(rules.iter().map(coded)));
-    let codes = (allow, deny, Vec::from_iter(coerce.iter().map(|rule| rule.code())));
-    let retries = (&args.retries.retry_with, args.retries.retries, args.retries.retry_timeout);
-    let mut all = serde_json::json!([
-        files, codes, no_coerce, max_depth, max_bytes, args.id, args.text, retries
-    ]);
-    // Only when given, so that the replies which an earlier jmend saved are still found.
-    let later = [
-        locale.clone(),
-        encoding.map(|own| own.name().to_owned()),
-        args.source_field.clone(),
-        args.from.map(settings::provider),
-    ];
-    if later.iter().any(Option::is_some) {
-        all = serde_json::json!([all, later]);
-    }
-    Ok(Sha256::digest(all.to_string()).iter().map(|byte| format!("{byte:02x}")).collect())
-}
 
 impl Recording {
     pub fn begin(path: &Path, input: &str, settings: &str) -> Result<Self, Trouble> {
@@ -116,13 +73,13 @@ impl Recording {
         prompt: &str,
         ask: impl FnOnce() -> Answer,
     ) -> Result<Answer, Trouble> {
-        let parts = [
-            self.settings.as_bytes(),
-            &attempt.to_le_bytes(),
-            &Sha256::digest(row),
-            prompt.as_bytes(),
-        ];
-        let question = parts.iter().fold(Sha256::new(), Digest::chain_update).finalize().to_vec();
+        let question = Sha256::new()
+            .chain_update(&self.settings)
+            .chain_update(attempt.to_le_bytes())
+            .chain_update(Sha256::digest(row))
+            .chain_update(prompt)
+            .finalize()
+            .to_vec();
         let saved = |ledger: &Transaction| {
             let mut select =
                 ledger.prepare_cached("SELECT reply, failure FROM answers WHERE question = ?")?;
@@ -168,12 +125,12 @@ impl Recording {
         work: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
     ) -> Result<T, Trouble> {
         let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let done = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(
-            |transaction| {
-                let result = work(&transaction)?;
-                transaction.commit().map(|()| result)
-            },
-        );
-        done.map_err(|error| file::failure(&self.path, &error))
+        let failure = |error| file::failure(&self.path, &error);
+        let transaction = connection
+            .transaction_with_behavior(TransactionBehavior::Immediate)
+            .map_err(failure)?;
+        let result = work(&transaction).map_err(failure)?;
+        transaction.commit().map_err(failure)?;
+        Ok(result)
     }
 }

@@ -2,8 +2,9 @@
 
 use jmend::Verdict;
 
+use super::failures::Failure;
 use super::file::{self, Access};
-use super::history::{self, Failure, History, PastRun, Shift};
+use super::history::{self, History, PastRun, Shift};
 use crate::args::Ledger;
 use crate::output::Output;
 use crate::status::{Status, Trouble};
@@ -19,11 +20,13 @@ pub fn run(args: &Ledger) -> Result<Status, Trouble> {
         ledger.transaction().and_then(|snapshot| history::read(&snapshot, args.runs.get()));
     let history = history.map_err(|error| file::failure(&args.file, &error))?;
     let mut output = Output::stdout();
-    match args.json {
-        true => output.write_json(&history)?,
-        false => output.write(&describe(&history))?,
+    if args.json {
+        output.write_json(&history)?;
+    } else {
+        output.write(&describe(&history))?;
     }
-    output.commit().map(|()| Status::Done)
+    output.commit()?;
+    Ok(Status::Done)
 }
 
 fn describe(History { runs, failures, shifts }: &History) -> String {
@@ -32,10 +35,7 @@ fn describe(History { runs, failures, shifts }: &History) -> String {
     let mut text = table(&header, runs.iter().map(run_row));
     if !failures.is_empty() {
         text += "\nCommonest failures\n";
-        let has_tools = failures.iter().any(|failure| failure.tool.is_some());
-        let header = ["rows", "dead", "tool", "rule", "path", "example"];
-        let header = Vec::from_iter(header.into_iter().filter(|&name| has_tools || name != "tool"));
-        text += &table(&header, failures.iter().map(|failure| failure_row(failure, has_tools)));
+        text += &failure_table(failures);
     }
     let mut shifts = shifts.iter().filter(|shift| shift.distance >= NOTICEABLE).peekable();
     if shifts.peek().is_some() {
@@ -62,29 +62,50 @@ fn run_row(run: &PastRun) -> Vec<String> {
     cells
 }
 
-fn failure_row(failure: &Failure, has_tools: bool) -> Vec<String> {
+/// Only the failures of a proxy have a tool, and so need its column.
+fn failure_table(failures: &[Failure]) -> String {
+    const TOOL_COLUMN: usize = 2;
+    let mut header = vec!["rows", "dead", "tool", "rule", "path", "example"];
+    let mut rows = Vec::from_iter(failures.iter().map(failure_row));
+    if failures.iter().all(|failure| failure.tool.is_none()) {
+        header.remove(TOOL_COLUMN);
+        for row in &mut rows {
+            row.remove(TOOL_COLUMN);
+        }
+    }
+    table(&header, rows.into_iter())
+}
+
+fn failure_row(failure: &Failure) -> Vec<String> {
     let Failure { tool, code, name, path, rows, dead, example } = failure;
-    let rule = code.as_ref().map_or(name.to_string(), |code| format!("{code} {name}"));
-    let unit = if tool.is_some() { "request" } else { "line" };
-    let row =
-        example.id.as_ref().map_or(format!("{unit} {}", example.line), |id| format!("id {id}"));
-    let mut cells = vec![rows.to_string(), dead.to_string()];
-    cells.extend(has_tools.then(|| tool.clone().unwrap_or_default()));
-    cells.extend([rule, path.clone(), format!("run {}, {row}: {}", example.run, example.message)]);
-    cells
+    let rule = match code {
+        Some(code) => format!("{code} {name}"),
+        None => name.to_string(),
+    };
+    let place = match &example.id {
+        Some(id) => format!("id {id}"),
+        None if tool.is_some() => format!("request {}", example.line),
+        None => format!("line {}", example.line),
+    };
+    vec![
+        rows.to_string(),
+        dead.to_string(),
+        tool.clone().unwrap_or_default(),
+        rule,
+        path.clone(),
+        format!("run {}, {place}: {}", example.run, example.message),
+    ]
 }
 
 fn shift_rows(shift: &Shift) -> impl Iterator<Item = Vec<String>> {
-    shift.values.iter().filter(|share| (share.after - share.before).abs() >= NOTICEABLE).map(
-        |share| {
-            let runs = format!("{} to {}", shift.from_run, shift.to_run);
-            vec![
-                runs,
-                shift.path.clone(),
-                share.value.to_string(),
-                percent(share.before),
-                percent(share.after),
-            ]
-        },
-    )
+    let noticeable = shift.values.iter().filter(|share| share.change() >= NOTICEABLE);
+    noticeable.map(|share| {
+        vec![
+            format!("{} to {}", shift.from_run, shift.to_run),
+            shift.path.clone(),
+            share.value.to_string(),
+            percent(share.before),
+            percent(share.after),
+        ]
+    })
 }

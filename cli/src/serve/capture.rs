@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// Past either, the oldest files go.
+/// Past either of these limits, the oldest files go.
 const MOST_BYTES: u64 = 64 << 20;
 const MOST_FILES: usize = 1000;
 pub const LONGEST_FILE: usize = 4 << 20;
@@ -14,7 +14,7 @@ const PREFIX: &str = "jmend-refused-";
 
 pub struct Folder {
     path: PathBuf,
-    /// With their lengths, the oldest first.
+    /// The captures with their lengths, the oldest first.
     files: VecDeque<(PathBuf, u64)>,
 }
 
@@ -45,6 +45,11 @@ impl Folder {
         file.write_all(text.as_bytes())?;
         file.persist_noclobber(&path)?;
         self.files.push_back((path.clone(), text.len() as u64));
+        self.make_room();
+        Ok(path)
+    }
+
+    fn make_room(&mut self) {
         let mut bytes: u64 = self.files.iter().map(|(_, len)| len).sum();
         while (bytes > MOST_BYTES || self.files.len() > MOST_FILES)
             && let Some((oldest, len)) = self.files.pop_front()
@@ -53,7 +58,6 @@ impl Folder {
             let _ = fs::remove_file(oldest);
             bytes -= len;
         }
-        Ok(path)
     }
 }
 

@@ -21,10 +21,13 @@ mod unix {
     use signal_hook::low_level::siginfo::Cause;
 
     const PASSED_ON: [i32; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+    /// A shell reports a death by a signal as this plus the signal's number.
+    const SIGNALLED: i32 = 128;
 
     pub fn run(command: &mut Command) -> io::Result<ExitStatus> {
         let ignored = ignored_signals();
-        let heeded = PASSED_ON.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
+        // A signal stays ignored for the command only if it has no handler here.
+        let heeded = PASSED_ON.into_iter().filter(|signal| ignored & (1 << (signal - 1)) == 0);
         let mut signals = SignalsInfo::<WithOrigin>::new(heeded.chain([SIGCHLD]))?;
         let mut child = command.spawn()?;
         let leads_session = getsid(None).is_ok_and(|leader| leader == getpid());
@@ -34,17 +37,20 @@ mod unix {
             }
             for origin in signals.wait().filter(|origin| origin.signal != SIGCHLD) {
                 // The terminal signals the command too, but tells only a session's leader of a hang-up.
-                let has_it =
-                    origin.cause == Cause::Kernel && !(origin.signal == SIGHUP && leads_session);
-                if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| !has_it) {
-                    // It may have ended just now.
+                let is_from_terminal = origin.cause == Cause::Kernel;
+                let is_for_leader_only = origin.signal == SIGHUP && leads_session;
+                if is_from_terminal && !is_for_leader_only {
+                    continue;
+                }
+                if let Some(signal) = Signal::from_named_raw(origin.signal) {
+                    // The command may have ended just now.
                     let _ = kill_process(Pid::from_child(&child), signal);
                 }
             }
         }
     }
 
-    /// A bit for each, as `nohup` sets them. They stay ignored for the command only if they have no handler.
+    /// A bit for each signal that this process ignores, as under `nohup`. The lowest is for signal 1.
     fn ignored_signals() -> u64 {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
@@ -56,7 +62,11 @@ mod unix {
         if let Some(signal @ (SIGHUP | SIGINT | SIGTERM)) = status.signal() {
             let _ = emulate_default_handler(signal);
         }
-        status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
+        match (status.code(), status.signal()) {
+            (Some(code), _) => code as u8,
+            (None, Some(signal)) => (SIGNALLED + signal) as u8,
+            (None, None) => 1,
+        }
     }
 }
 

@@ -6,7 +6,9 @@ mod log;
 mod queue;
 mod run;
 mod summary;
+mod wording;
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
@@ -26,13 +28,17 @@ pub use run::run;
 pub fn serve(args: &Serve) -> Result<Status, Trouble> {
     allow_many_connections();
     let door = Door { listen: args.listen.clone(), upstream: args.upstream.clone() };
-    let name =
-        format!("serve {}{}", if args.proxy.observe { "--observe " } else { "" }, args.upstream);
+    let name = name_in_ledger("serve", &args.proxy, &args.upstream);
     let (server, log) = start(&args.proxy, &[door], &name, io::stderr())?;
     let ready = |server: &Server| emit(&format!("listening on http://{}", server.addresses[0]));
-    server.until_signal(ready).map_err(|error| Trouble::Usage(error.to_string()))?;
+    server.until_signal(ready).map_err(cannot_serve)?;
     log.finish()?;
     Ok(Status::Done)
+}
+
+fn name_in_ledger(command: &str, args: &Proxy, subject: impl Display) -> String {
+    let observe = if args.observe { "--observe " } else { "" };
+    format!("{command} {observe}{subject}")
 }
 
 /// `name` is that of the run in the ledger. Without `--log`, the log goes to `sink`.
@@ -49,17 +55,16 @@ fn start(
         }
         None => Box::new(sink),
     };
-    let captures = args
-        .capture
-        .as_deref()
-        .map(|path| Folder::open(path).map_err(unwritable(path)))
-        .transpose()?;
+    let captures = match &args.capture {
+        Some(path) => Some(Folder::open(path).map_err(unwritable(path))?),
+        None => None,
+    };
     // With settings of its own, no later run counts as this one started again.
     let unique = format!("{} {:?}", std::process::id(), std::time::SystemTime::now());
     let ledger = args.ledger.as_deref().map(|path| ledger::Recording::begin(path, name, &unique));
     let log = Arc::new(Log::new(sink, args.observe, ledger.transpose()?, captures));
-    let server = Server::start(config, doors, log.clone());
-    Ok((server.map_err(|error| Trouble::Usage(error.to_string()))?, log))
+    let server = Server::start(config, doors, log.clone()).map_err(cannot_serve)?;
+    Ok((server, log))
 }
 
 fn config(args: &Proxy) -> Result<Config, Trouble> {
@@ -94,6 +99,10 @@ fn private_file() -> std::fs::OpenOptions {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options
+}
+
+fn cannot_serve(error: io::Error) -> Trouble {
+    Trouble::Usage(error.to_string())
 }
 
 fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Trouble {

@@ -10,7 +10,7 @@ const REST: Duration = Duration::from_millis(2);
 
 enum Message<T> {
     Item(T),
-    /// It is answered once all that came before is done.
+    /// The worker answers this once all that came before is done.
     Drained(SyncSender<()>),
 }
 
@@ -27,7 +27,8 @@ impl<T: Send + 'static> Queue<T> {
         let queue = Self { sender, lost: lost.clone() };
         std::thread::spawn(move || {
             while let Ok(first) = receiver.recv() {
-                let (mut items, mut waiting) = (Vec::new(), Vec::new());
+                let mut items = Vec::new();
+                let mut waiting = Vec::new();
                 for message in [first].into_iter().chain(receiver.try_iter().take(room)) {
                     match message {
                         Message::Item(item) => items.push(item),
@@ -35,7 +36,9 @@ impl<T: Send + 'static> Queue<T> {
                     }
                 }
                 work(items, lost.swap(0, Ordering::Relaxed));
-                waiting.iter().for_each(|answer| _ = answer.send(()));
+                for answer in waiting {
+                    let _ = answer.send(());
+                }
                 std::thread::sleep(REST);
             }
         });
@@ -50,7 +53,8 @@ impl<T: Send + 'static> Queue<T> {
 
     /// Waits for the work on all that was pushed, and says whether that was done in time.
     pub fn drain(&self, patience: Duration) -> bool {
-        let ((answer, answered), start) = (mpsc::sync_channel(1), Instant::now());
+        let (answer, answered) = mpsc::sync_channel(1);
+        let start = Instant::now();
         while self.sender.try_send(Message::Drained(answer.clone())).is_err() {
             if start.elapsed() > patience {
                 return false;

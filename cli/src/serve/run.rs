@@ -7,11 +7,16 @@ use std::process::Command;
 use jmend::__private::Slice;
 use jmend_serve::{Address, Door};
 
-use super::{child, start};
+use super::{child, name_in_ledger, start};
 use crate::args::Run;
 use crate::diagnostics::say;
 use crate::status::{Status, Trouble};
 
+/// The exit codes of a shell for a command that it cannot start.
+const CANNOT_RUN: u8 = 126;
+const NOT_FOUND: u8 = 127;
+
+const OLLAMA_PORT: &str = "11434";
 const OLLAMA: &str = "http://127.0.0.1:11434";
 /// Each variable, with its provider's default. One that has none is changed only if it is set.
 const VARIABLES: [(&str, Option<&str>); 7] = [
@@ -31,7 +36,7 @@ const PROXIES: [&str; 6] =
 struct Redirected {
     variable: &'static str,
     door: Door,
-    /// It follows the door's address.
+    /// What follows the door's address in the variable.
     path: String,
 }
 
@@ -41,10 +46,9 @@ pub fn run(args: &Run) -> Result<Status, Trouble> {
         all.extend(redirected(variable, default, args.upstream.as_ref())?);
     }
     let doors = Vec::from_iter(all.iter().map(|each| each.door.clone()));
-    let (program, arguments) = (&args.command[0], &args.command[1..]);
-    // Its arguments may hold a prompt or a key.
-    let name =
-        format!("run {}{}", if args.proxy.observe { "--observe " } else { "" }, program.display());
+    let program = &args.command[0];
+    // The command's arguments may hold a prompt or a key, so the ledger does not get them.
+    let name = name_in_ledger("run", &args.proxy, program.display());
     let (server, log) = start(&args.proxy, &doors, &name, io::sink())?;
     let mut command = Command::new(program);
     for (Redirected { variable, path, .. }, address) in all.iter().zip(&server.addresses) {
@@ -52,20 +56,23 @@ pub fn run(args: &Run) -> Result<Status, Trouble> {
     }
     keep_loopback_direct(&mut command);
     #[cfg(windows)]
-    server.outlive_interrupts().map_err(|error| Trouble::Usage(error.to_string()))?;
-    let ended = child::run(command.args(arguments));
+    server.outlive_interrupts().map_err(super::cannot_serve)?;
+    let ended = child::run(command.args(&args.command[1..]));
     let traffic = server.stop();
     if let Err(trouble) = log.finish() {
         say(&trouble.to_string());
     }
     match ended {
         Ok(status) => {
-            log.summary(traffic).iter().for_each(|line| say(line));
+            for line in log.summary(traffic) {
+                say(&line);
+            }
             Ok(Status::OfCommand(child::end_alike(status)))
         }
         Err(error) => {
             say(&format!("cannot run {}: {error}", program.display()));
-            Ok(Status::OfCommand(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }))
+            let code = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN };
+            Ok(Status::OfCommand(code))
         }
     }
 }
@@ -75,14 +82,12 @@ fn redirected(
     default: Option<&str>,
     chosen: Option<&Address>,
 ) -> Result<Option<Redirected>, Trouble> {
-    let earlier = env::var_os(variable).map(|value| value.to_string_lossy().trim().to_owned());
-    let earlier = earlier.filter(|value| !value.is_empty());
-    let earlier =
-        earlier.map(|value| if variable == "OLLAMA_HOST" { url_of_ollama(&value) } else { value });
+    let earlier = url_in(variable);
     let Some(url) = earlier.as_deref().or(default) else { return Ok(None) };
     let (upstream, path) = match chosen {
         Some(chosen) => {
-            (chosen.clone(), if variable.starts_with("OPENAI") { "/v1" } else { "" }.to_owned())
+            let path = if variable.starts_with("OPENAI") { "/v1" } else { "" };
+            (chosen.clone(), path.to_owned())
         }
         None => {
             let unusable =
@@ -99,26 +104,45 @@ fn redirected(
     }))
 }
 
+fn url_in(variable: &str) -> Option<String> {
+    let value = env::var_os(variable)?;
+    match value.to_string_lossy().trim() {
+        "" => None,
+        value if variable == "OLLAMA_HOST" => Some(url_of_ollama(value)),
+        value => Some(value.to_owned()),
+    }
+}
+
 /// Ollama's server reads the variable too, so it may be only a host or a port to listen on.
 fn url_of_ollama(value: &str) -> String {
     let value = value.trim_matches(['"', '\'']);
     let (scheme, rest) = value.split_once("://").unwrap_or(("http", value));
     let (place, path) = rest.halves(rest.find('/').unwrap_or(rest.len()));
-    let (host, port) = match place.rsplit_once(':') {
-        _ if place.parse::<std::net::Ipv6Addr>().is_ok() => (format!("[{place}]"), None),
-        Some((host, port)) if !port.contains(']') => (host.to_owned(), Some(port)),
-        _ => (place.to_owned(), None),
-    };
+    let (host, port) = host_and_port(place);
     let host = match &*host {
         "" | "0.0.0.0" => "127.0.0.1",
         "[::]" => "[::1]",
         host => host,
     };
-    let port = port.or((!value.contains("://")).then_some("11434"));
-    format!("{scheme}://{host}{}{path}", port.map(|port| format!(":{port}")).unwrap_or_default())
+    match port {
+        Some(port) => format!("{scheme}://{host}:{port}{path}"),
+        None if value.contains("://") => format!("{scheme}://{host}{path}"),
+        None => format!("{scheme}://{host}:{OLLAMA_PORT}{path}"),
+    }
 }
 
-/// Or the command would ask its own proxy for jmend's address.
+/// An IPv6 address comes back in brackets.
+fn host_and_port(place: &str) -> (String, Option<&str>) {
+    if place.parse::<std::net::Ipv6Addr>().is_ok() {
+        return (format!("[{place}]"), None);
+    }
+    match place.rsplit_once(':') {
+        Some((host, port)) if !port.contains(']') => (host.to_owned(), Some(port)),
+        _ => (place.to_owned(), None),
+    }
+}
+
+/// Adds loopback to `NO_PROXY`, or else the command would ask its own proxy for jmend's address.
 fn keep_loopback_direct(command: &mut Command) {
     if !PROXIES.iter().any(|name| env::var_os(name).is_some()) {
         return;

@@ -24,14 +24,18 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// `is_last` says that no other attempt took its place.
-    pub fn count(&mut self, ruling: &Ruling, is_last: bool) {
-        match ruling.report.verdict {
-            verdict if !verdict.is_accepted() => self.refused += 1,
-            _ if !is_last => {}
-            _ if ruling.is_in_text => self.lifted += 1,
-            Verdict::Accept => self.passed += 1,
-            _ => self.repaired += 1,
+    pub fn count_refusal(&mut self) {
+        self.refused += 1;
+    }
+
+    /// Counts an accepted call that went out to the client.
+    pub fn count_sent(&mut self, ruling: &Ruling) {
+        if ruling.is_in_text {
+            self.lifted += 1;
+        } else if ruling.report.verdict == Verdict::Accept {
+            self.passed += 1;
+        } else {
+            self.repaired += 1;
         }
     }
 

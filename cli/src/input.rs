@@ -6,8 +6,14 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::decoding::Decoding;
+use crate::decoding::{self, Decoding};
+use crate::paths;
 use crate::status::Trouble;
+
+const BUFFER: usize = 64 << 10;
+/// The byte-order mark, in UTF-8.
+pub const BOM: &str = "\u{FEFF}";
+pub const NAME_THE_ENCODING: &str = "; name its encoding with --encoding, such as windows-1252";
 
 pub struct Input {
     pub name: String,
@@ -15,8 +21,6 @@ pub struct Input {
 }
 
 pub type Bytes = Box<dyn Read + Send>;
-
-pub const NAME_THE_ENCODING: &str = "; name its encoding with --encoding, such as windows-1252";
 
 impl Input {
     /// Standard input if there is no file, or it is `-`.
@@ -28,6 +32,7 @@ impl Input {
         Self::unpacking(file, limit, encoding, |raw| raw)
     }
 
+    /// Like `open`, but the bytes go through `unpack` before they are decoded.
     pub fn unpacking(
         file: Option<&Path>,
         limit: u64,
@@ -38,19 +43,13 @@ impl Input {
             let usage = "no input; give a file or pipe text in, as in `jmend reply.txt`. See `jmend --help`";
             return Err(Trouble::Usage(usage.to_owned()));
         }
-        let path = file.filter(|path| path.as_os_str() != "-");
-        let name = path.map_or("standard input".into(), |path| path.display().to_string());
-        let raw: io::Result<Bytes> = match path {
-            Some(path) => File::open(path).map(|file| Box::new(file) as _),
-            None => Ok(Box::new(io::stdin())),
+        let path = paths::unless_dash(file);
+        let name = match path {
+            Some(path) => path.display().to_string(),
+            None => "standard input".to_owned(),
         };
-        let decoded =
-            raw.map(unpack).and_then(|raw| match encoding.filter(|&encoding| encoding != UTF_8) {
-                Some(encoding) => Ok(Box::new(Decoding::new(raw, encoding)) as _),
-                None => as_utf8(raw, limit),
-            });
-        match decoded {
-            Ok(reader) => Ok(Self { name, reader: BufReader::with_capacity(64 << 10, reader) }),
+        match open_raw(path).and_then(|raw| decode(unpack(raw), encoding, limit)) {
+            Ok(reader) => Ok(Self { name, reader: BufReader::with_capacity(BUFFER, reader) }),
             Err(source) => Err(Trouble::Read { name, source }),
         }
     }
@@ -60,12 +59,11 @@ impl Input {
         limit: u64,
         encoding: Option<&'static Encoding>,
     ) -> Result<Vec<u8>, Trouble> {
-        let mut input = Self::open(Some(path), limit, encoding)?;
-        let bytes = input.read_all(limit)?;
-        if bytes.len() as u64 > limit { Err(input.trouble(too_large(limit))) } else { Ok(bytes) }
+        Self::open(Some(path), limit, encoding)?.read_within(limit)
     }
 
-    /// A whole file of text, without its byte-order mark. `advice` ends the message if it is none.
+    /// A whole file of text, without its byte-order mark. If it is not UTF-8, `advice` ends the
+    /// message.
     pub fn read_text(
         path: &Path,
         limit: u64,
@@ -80,10 +78,10 @@ impl Input {
             ),
         };
         let text = String::from_utf8(Self::read_bytes(path, limit, encoding)?).map_err(not_text)?;
-        Ok(text.trim_start_matches('\u{FEFF}').to_owned())
+        Ok(text.trim_start_matches(BOM).to_owned())
     }
 
-    /// Up to `len` bytes, which are then read again.
+    /// What `read_all` gives for `len`, but those bytes are then read again.
     pub fn peek(&mut self, len: u64) -> Result<Vec<u8>, Trouble> {
         let start = self.read_all(len)?;
         let rest = std::mem::replace(&mut self.reader, BufReader::new(Box::new(io::empty())));
@@ -98,27 +96,42 @@ impl Input {
     pub fn read_all(&mut self, limit: u64) -> Result<Vec<u8>, Trouble> {
         let mut bytes = Vec::new();
         let read = self.reader.by_ref().take(limit.saturating_add(1)).read_to_end(&mut bytes);
-        read.map(|_| bytes).map_err(|source| self.trouble(source))
+        read.map_err(|source| self.trouble(source))?;
+        Ok(bytes)
     }
 
-    /// What has arrived, which is empty only at the end.
+    /// All of the input. It fails if that is longer than `limit`.
+    pub fn read_within(&mut self, limit: u64) -> Result<Vec<u8>, Trouble> {
+        let bytes = self.read_all(limit)?;
+        if bytes.len() as u64 > limit {
+            return Err(self.trouble(too_large(limit)));
+        }
+        Ok(bytes)
+    }
+
+    /// What has arrived. Returns `false` at the end.
     pub fn read_chunk(&mut self, chunk: &mut Vec<u8>) -> Result<bool, Trouble> {
         chunk.clear();
-        let read = self.reader.fill_buf().map(|arrived| chunk.extend_from_slice(arrived));
+        match self.reader.fill_buf() {
+            Ok(arrived) => chunk.extend_from_slice(arrived),
+            Err(source) => return Err(self.trouble(source)),
+        }
         self.reader.consume(chunk.len());
-        read.map(|()| !chunk.is_empty()).map_err(|source| self.trouble(source))
+        Ok(!chunk.is_empty())
     }
 
     /// The next line without its ending, cut short just past `limit`. Returns `false` at the end.
     pub fn read_line(&mut self, limit: u64, line: &mut Vec<u8>) -> Result<bool, Trouble> {
         line.clear();
-        let mut read = self.reader.by_ref().take(limit.saturating_add(2)).read_until(b'\n', line);
+        let with_ending = limit.saturating_add("\r\n".len() as u64);
+        let read = self.reader.by_ref().take(with_ending).read_until(b'\n', line);
+        let len = read.map_err(|source| self.trouble(source))?;
         if line.pop_if(|last| *last == b'\n').is_some() {
             line.pop_if(|last| *last == b'\r');
         } else if line.len() as u64 > limit {
-            read = read.and_then(|len| self.reader.skip_until(b'\n').map(|_| len));
+            self.reader.skip_until(b'\n').map_err(|source| self.trouble(source))?;
         }
-        read.map(|len| len > 0).map_err(|source| self.trouble(source))
+        Ok(len > 0)
     }
 
     /// Whether the next line can be read without waiting.
@@ -135,29 +148,45 @@ impl Input {
     }
 }
 
+fn open_raw(path: Option<&Path>) -> io::Result<Bytes> {
+    match path {
+        Some(path) => Ok(Box::new(File::open(path)?)),
+        None => Ok(Box::new(io::stdin())),
+    }
+}
+
+fn decode(raw: Bytes, encoding: Option<&'static Encoding>, limit: u64) -> io::Result<Bytes> {
+    match encoding {
+        Some(encoding) if encoding != UTF_8 => Ok(Box::new(Decoding::new(raw, encoding))),
+        _ => decode_by_mark(raw, limit),
+    }
+}
+
 /// Decodes UTF-16 strictly, since a replacement character would pass the gate unrecorded. UTF-8
 /// goes through as it is: the engine records its mark and any damage, at the file's own offsets.
-fn as_utf8(mut raw: Bytes, limit: u64) -> io::Result<Bytes> {
+fn decode_by_mark(mut raw: Bytes, limit: u64) -> io::Result<Bytes> {
+    const UTF_16_MARK: [u8; 2] = 0xFEFF_u16.to_be_bytes();
+    const UTF_16_UNIT: u64 = 2;
     let mut bytes = Vec::new();
     raw.by_ref().take(1).read_to_end(&mut bytes)?;
     // Live input must not wait for a second byte unless the first may start a mark.
-    if matches!(bytes[..], [0xFE | 0xFF]) {
+    if bytes.first().is_some_and(|first| UTF_16_MARK.contains(first)) {
         raw.by_ref().take(1).read_to_end(&mut bytes)?;
     }
-    let Some((encoding, mark)) =
-        Encoding::for_bom(&bytes).filter(|(encoding, _)| *encoding != UTF_8)
-    else {
-        return Ok(Box::new(Cursor::new(bytes).chain(raw)));
+    let (encoding, mark_len) = match Encoding::for_bom(&bytes) {
+        Some((encoding, mark_len)) if encoding != UTF_8 => (encoding, mark_len),
+        _ => return Ok(Box::new(Cursor::new(bytes).chain(raw))),
     };
-    raw.take(limit.saturating_mul(2).saturating_add(2)).read_to_end(&mut bytes)?;
-    if (bytes.len() - mark) as u64 / 2 > limit {
+    // Each unit becomes at least one byte, so one more shows that the limit is passed.
+    raw.take(limit.saturating_add(1).saturating_mul(UTF_16_UNIT)).read_to_end(&mut bytes)?;
+    let units = &bytes[mark_len..];
+    if units.len() as u64 / UTF_16_UNIT > limit {
         return Err(too_large(limit));
     }
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-    let invalid = || {
-        io::Error::new(io::ErrorKind::InvalidData, format!("it is not valid {}", encoding.name()))
-    };
-    Ok(Box::new(Cursor::new(text.ok_or_else(invalid)?.into_owned())))
+    match encoding.decode_without_bom_handling_and_without_replacement(units) {
+        Some(text) => Ok(Box::new(Cursor::new(text.into_owned()))),
+        None => Err(decoding::invalid(encoding)),
+    }
 }
 
 pub fn too_large(limit: u64) -> io::Error {

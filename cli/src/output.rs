@@ -2,19 +2,24 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jmend::__private::Formatter;
 
 use crate::diagnostics::json_for_terminal;
+use crate::paths;
 use crate::replace::Replacement;
 use crate::status::Trouble;
+
+const BUFFER: usize = 64 << 10;
+/// Linux follows no longer chain of symbolic links either.
+const MOST_LINKS: usize = 40;
 
 pub struct Output {
     name: String,
     writer: BufWriter<Box<dyn Write>>,
     replacing: Option<Replacement>,
-    ends_line: bool,
+    is_at_line_start: bool,
     pub is_terminal: bool,
 }
 
@@ -29,7 +34,10 @@ impl Output {
 
     /// Standard output if there is no path, or it is `-`.
     pub fn to(path: Option<&Path>) -> Result<Self, Trouble> {
-        path.filter(|path| path.as_os_str() != "-").map_or_else(|| Ok(Self::stdout()), Self::file)
+        match paths::unless_dash(path) {
+            Some(path) => Self::file(path),
+            None => Ok(Self::stdout()),
+        }
     }
 
     fn file(path: &Path) -> Result<Self, Trouble> {
@@ -55,9 +63,9 @@ impl Output {
     fn new(name: String, writer: Box<dyn Write>, replacing: Option<Replacement>) -> Self {
         Self {
             name,
-            writer: BufWriter::with_capacity(64 << 10, writer),
+            writer: BufWriter::with_capacity(BUFFER, writer),
             replacing,
-            ends_line: true,
+            is_at_line_start: true,
             is_terminal: false,
         }
     }
@@ -67,7 +75,9 @@ impl Output {
     }
 
     fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), Trouble> {
-        self.ends_line = bytes.last().map_or(self.ends_line, |&last| last == b'\n');
+        if let Some(&last) = bytes.last() {
+            self.is_at_line_start = last == b'\n';
+        }
         self.writer.write_all(bytes).map_err(|source| self.trouble(source))
     }
 
@@ -76,7 +86,8 @@ impl Output {
     }
 
     pub fn write_line(&mut self, text: &str) -> Result<(), Trouble> {
-        self.write(text).and_then(|()| self.write("\n"))
+        self.write(text)?;
+        self.write("\n")
     }
 
     pub fn write_json(&mut self, value: &impl serde::Serialize) -> Result<(), Trouble> {
@@ -86,7 +97,7 @@ impl Output {
 
     /// Ends the last line, if it is not ended.
     pub fn end_line(&mut self) -> Result<(), Trouble> {
-        self.write(if self.ends_line { "" } else { "\n" })
+        if self.is_at_line_start { Ok(()) } else { self.write("\n") }
     }
 
     pub fn flush(&mut self) -> Result<(), Trouble> {
@@ -96,22 +107,30 @@ impl Output {
     /// Does all that can fail for want of space, and leaves the old file as it is.
     pub fn prepare(&mut self) -> Result<(), Trouble> {
         self.flush()?;
-        let synced = self.replacing.iter().try_for_each(|new| new.file().sync_all());
-        synced.map_err(|source| self.trouble(source))
+        if let Some(replacement) = &self.replacing {
+            replacement.file().sync_all().map_err(|source| self.trouble(source))?;
+        }
+        Ok(())
     }
 
     /// Puts the file in place. If this is never called, the old file stays.
     pub fn commit(mut self) -> Result<(), Trouble> {
         self.prepare()?;
-        let placed = self.replacing.take().map_or(Ok(()), |new| new.put_in_place(&self.name));
-        placed.map_err(|source| self.trouble(source))
+        if let Some(replacement) = self.replacing.take() {
+            replacement.put_in_place(&self.name).map_err(|source| self.trouble(source))?;
+        }
+        Ok(())
     }
 
-    /// The same, but a file that would not change is not touched.
+    /// Like `commit`, but a file that would not change is not touched.
     pub fn commit_if_changed(mut self) -> Result<(), Trouble> {
         self.flush()?;
-        let is_same = self.replacing.as_ref().map_or(Ok(false), Replacement::changes_nothing);
-        if is_same.map_err(|source| self.trouble(source))? { Ok(()) } else { self.commit() }
+        if let Some(replacement) = &self.replacing
+            && replacement.changes_nothing().map_err(|source| self.trouble(source))?
+        {
+            return Ok(());
+        }
+        self.commit()
     }
 
     pub fn replaces_file(&self) -> bool {
@@ -125,11 +144,11 @@ impl Output {
 
 /// The number of the open descriptor that `path` names, as `/dev/stdout` and `/dev/fd/3` do.
 fn descriptor(path: &Path) -> Option<String> {
-    let follow = |link: &std::path::PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    let own = Path::new("/dev/fd").canonicalize().ok()?;
-    let mut links = std::iter::successors(std::path::absolute(path).ok(), follow).take(40);
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let descriptors = Path::new("/dev/fd").canonicalize().ok()?;
+    let mut links = std::iter::successors(std::path::absolute(path).ok(), follow).take(MOST_LINKS);
     let open = links.find(|link| {
-        link.parent().and_then(|folder| folder.canonicalize().ok()).as_ref() == Some(&own)
+        link.parent().and_then(|folder| folder.canonicalize().ok()).as_ref() == Some(&descriptors)
     })?;
     Some(open.file_name()?.to_str()?.to_owned())
 }
@@ -144,7 +163,10 @@ pub struct Pieces<'a> {
 
 impl Pieces<'_> {
     pub fn finish(self) -> Result<(), Trouble> {
-        self.failure.map_or(Ok(()), Err)
+        match self.failure {
+            Some(failure) => Err(failure),
+            None => Ok(()),
+        }
     }
 }
 

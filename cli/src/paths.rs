@@ -2,52 +2,84 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::args::Gate;
+use crate::args::{Gate, Retries};
 use crate::status::Trouble;
 
-/// What the user calls a file, and its path if one was given.
-pub type Named<'a> = (&'a str, Option<&'a Path>);
+/// A file that the command line may name.
+#[derive(Clone, Copy)]
+pub struct Named<'a> {
+    /// What a message calls it, such as `--schema` or `the input`.
+    name: &'a str,
+    path: Option<&'a Path>,
+}
+
+impl<'a> Named<'a> {
+    pub fn new(name: &'a str, path: Option<&'a Path>) -> Self {
+        Self { name, path }
+    }
+
+    pub fn is_same_file(self, other: Named) -> bool {
+        self.place().is_some_and(|place| Some(place) == other.place())
+    }
+
+    /// Where a regular file is or will be, whatever links lead there.
+    fn place(self) -> Option<PathBuf> {
+        let path = std::path::absolute(unless_dash(self.path)?).ok()?;
+        if path.is_file() {
+            path.canonicalize().ok()
+        } else if path.exists() {
+            None
+        } else {
+            Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+        }
+    }
+}
 
 /// The files that a gate reads.
 pub fn of_gate(gate: &Gate) -> [Named<'_>; 3] {
     [("--schema", &gate.schema), ("--source", &gate.source), ("--checks", &gate.checks)]
-        .map(|(name, path)| (name, path.as_deref()))
+        .map(|(name, path)| Named::new(name, path.as_deref()))
+}
+
+pub fn of_prompt(retries: &Retries) -> Named<'_> {
+    Named::new("--prompt", retries.prompt.as_deref())
 }
 
 /// The file, or the one that standard input was redirected from.
 pub fn of_input(file: Option<&Path>) -> Named<'_> {
-    ("the input", file.filter(|path| path.as_os_str() != "-").or(Some(Path::new("/dev/stdin"))))
+    Named::new("the input", Some(unless_dash(file).unwrap_or(Path::new("/dev/stdin"))))
 }
 
 pub fn keep_apart<'a>(
-    (output, path): Named,
+    output: Named,
     others: impl IntoIterator<Item = Named<'a>>,
 ) -> Result<(), Trouble> {
-    match others.into_iter().find(|&(_, other)| is_same_file(path, other)) {
-        Some((other, _)) => Err(Trouble::Usage(format!("{other} and {output} are the same file"))),
-        None => Ok(()),
+    for other in others {
+        if output.is_same_file(other) {
+            let message = format!("{} and {} are the same file", other.name, output.name);
+            return Err(Trouble::Usage(message));
+        }
     }
+    Ok(())
 }
 
-/// Or the next run would take it for an input.
-pub fn keep_outside((output, path): Named, folder: Option<&Path>) -> Result<(), Trouble> {
-    let folder =
-        folder.filter(|folder| folder.is_dir()).and_then(|folder| folder.canonicalize().ok());
-    match folder.is_some_and(|folder| place(path).is_some_and(|place| place.starts_with(folder))) {
-        true => Err(Trouble::Usage(format!("{output} is inside the folder that is read"))),
-        false => Ok(()),
+/// The next run would take an output inside the folder that is read for an input.
+pub fn keep_outside(output: Named, input: Named) -> Result<(), Trouble> {
+    if let Some(folder) = input.path
+        && folder.is_dir()
+        && let Ok(folder) = folder.canonicalize()
+        && output.place().is_some_and(|place| place.starts_with(folder))
+    {
+        return Err(Trouble::Usage(format!("{} is inside the folder that is read", output.name)));
     }
+    Ok(())
 }
 
-pub fn is_same_file(one: Option<&Path>, other: Option<&Path>) -> bool {
-    place(one).is_some_and(|one| Some(one) == place(other))
+/// `-` stands for standard input or output.
+pub fn is_dash(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
-/// Where a regular file is or will be, whatever links lead there.
-fn place(path: Option<&Path>) -> Option<PathBuf> {
-    let path = std::path::absolute(path.filter(|path| path.as_os_str() != "-")?).ok()?;
-    match path.exists() {
-        true => path.canonicalize().ok().filter(|_| path.is_file()),
-        false => Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)),
-    }
+pub fn unless_dash(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|path| !is_dash(path))
 }

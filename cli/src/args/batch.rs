@@ -1,6 +1,6 @@
 //! The flags of `jmend batch` and `jmend ledger`.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
@@ -103,6 +103,10 @@ impl Batch {
     pub fn source_field(&self) -> &str {
         self.source_field.as_deref().unwrap_or("source")
     }
+
+    pub fn asks_again(&self) -> bool {
+        self.retries.retry_with.is_some() && self.retries.retries > 0
+    }
 }
 
 #[derive(Args)]
@@ -113,7 +117,7 @@ pub struct Ledger {
 
     /// How many of the latest runs to cover
     #[arg(long, value_name = "N", default_value = "10")]
-    pub runs: std::num::NonZeroU32,
+    pub runs: NonZeroU32,
 
     /// Print the same as JSON
     #[arg(long)]

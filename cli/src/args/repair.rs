@@ -76,16 +76,24 @@ pub struct Repair {
 impl Repair {
     /// Whether nothing can be written before the whole document is read.
     pub fn holds_document(&self) -> bool {
-        let needs_all = self.gate.verifies() || self.from.is_some() || self.all;
-        needs_all || self.retries.retry_with.is_some() || self.gates() || self.json || self.report
+        let judges_value =
+            self.gates() || self.gate.verifies() || self.retries.retry_with.is_some();
+        let shows_report = self.json || self.report;
+        judges_value || shows_report || self.from.is_some() || self.all
     }
 
     pub fn gates(&self) -> bool {
         self.for_execution || self.in_place
     }
 
+    pub fn takes_several_files(&self) -> bool {
+        self.check || self.in_place
+    }
+
     pub fn formatter(&self) -> Option<Formatter> {
-        let indented = self.indent.map(|spaces| Formatter::indented(spaces.into()));
-        indented.or(self.compact.then(Formatter::compact))
+        match self.indent {
+            Some(spaces) => Some(Formatter::indented(spaces.into())),
+            None => self.compact.then(Formatter::compact),
+        }
     }
 }

@@ -42,7 +42,7 @@ pub struct Score {
 
     /// How many of a field's cells must be right, such as 19/20, 0.95 or 95%
     #[arg(long, value_name = "SHARE", default_value = "19/20", value_parser = share, help_heading = "Bar")]
-    pub bar: (u32, u32),
+    pub bar: Share,
 
     /// How many spurious values a field may have
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Bar")]
@@ -84,22 +84,36 @@ pub struct Score {
     pub gate: Gate,
 }
 
+/// A fraction, since 0.95 times 20 is not quite 19 in floating point.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub right: u32,
+    pub of: u32,
+}
+
 fn by_name<T: serde::de::DeserializeOwned>(name: String) -> serde_json::Result<T> {
     serde_json::from_value(name.into())
 }
 
-/// As a fraction, since 0.95 times 20 is not quite 19 in floating point.
-fn share(text: &str) -> Result<(u32, u32), String> {
-    let (number, scale) = text.strip_suffix('%').map_or((text, 1), |number| (number, 100));
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let share = || match text.split_once('/') {
-        Some((right, of)) => Some((right.trim().parse().ok()?, of.trim().parse().ok()?)),
-        None => Some((
-            [whole, fraction].concat().parse().ok()?,
-            10u32.checked_pow(fraction.len() as u32)?.checked_mul(scale)?,
-        )),
+fn share(text: &str) -> Result<Share, String> {
+    match fraction(text) {
+        Some(share) if share.of > 0 && share.right <= share.of => Ok(share),
+        _ => Err("give a share up to 1, such as 19/20, 0.95 or 95%".to_owned()),
+    }
+}
+
+/// `0.955` and `95.5%` are both 955 of 1,000.
+fn fraction(text: &str) -> Option<Share> {
+    if let Some((right, of)) = text.split_once('/') {
+        return Some(Share { right: right.trim().parse().ok()?, of: of.trim().parse().ok()? });
+    }
+    let (number, scale) = match text.strip_suffix('%') {
+        Some(number) => (number, 100),
+        None => (text, 1),
     };
-    share()
-        .filter(|&(right, of)| of > 0 && right <= of)
-        .ok_or("give a share up to 1, such as 19/20, 0.95 or 95%".to_owned())
+    let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
+    Some(Share {
+        right: [whole, decimals].concat().parse().ok()?,
+        of: 10u32.checked_pow(decimals.len() as u32)?.checked_mul(scale)?,
+    })
 }

@@ -5,7 +5,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
 
+use super::judge::Judged;
 use super::row::Row;
+use crate::input::BOM;
 use crate::output::Output;
 use crate::status::Trouble;
 
@@ -21,7 +23,10 @@ enum Mode {
     Unknown,
     Replacing,
     /// The new rows wait, with their ids, since each replaces an earlier one with its id.
-    Adding(BufWriter<File>, HashSet<String>),
+    Adding {
+        waiting: BufWriter<File>,
+        ids: HashSet<String>,
+    },
 }
 
 impl<'a> Accepted<'a> {
@@ -32,44 +37,47 @@ impl<'a> Accepted<'a> {
     }
 
     /// The first row tells whether the input is dead letters.
-    pub fn begin(&mut self, is_dead_letter: bool) -> Result<(), Trouble> {
-        if matches!(self.mode, Mode::Unknown) {
-            self.mode = match self.earlier.filter(|_| is_dead_letter) {
-                Some(_) => {
-                    let waiting =
-                        tempfile::tempfile().map_err(|error| self.output.trouble(error))?;
-                    Mode::Adding(BufWriter::new(waiting), HashSet::new())
-                }
-                None => Mode::Replacing,
-            };
+    pub fn begin(&mut self, row: &Judged) -> Result<(), Trouble> {
+        if !matches!(self.mode, Mode::Unknown) {
+            return Ok(());
         }
+        self.mode = if row.was_dead && self.earlier.is_some() {
+            let file = tempfile::tempfile().map_err(|error| self.output.trouble(error))?;
+            Mode::Adding { waiting: BufWriter::new(file), ids: HashSet::new() }
+        } else {
+            Mode::Replacing
+        };
         Ok(())
     }
 
     pub fn add(&mut self, row: &str) -> Result<(), Trouble> {
-        let Mode::Adding(waiting, ids) = &mut self.mode else { return self.output.write_line(row) };
+        let Mode::Adding { waiting, ids } = &mut self.mode else {
+            return self.output.write_line(row);
+        };
         ids.extend(id_of(row));
         writeln!(waiting, "{row}").map_err(|error| self.output.trouble(error))
     }
 
     pub fn finish(self) -> Result<Output, Trouble> {
         let Self { mut output, earlier, mode } = self;
-        let (waiting, ids) = match mode {
-            Mode::Replacing => return Ok(output),
-            Mode::Unknown => (None, HashSet::new()),
-            Mode::Adding(waiting, ids) => (Some(waiting), ids),
-        };
-        if let Some(path) = earlier {
-            copy(File::open(path), &mut output, |row| {
-                id_of(row).is_none_or(|id| !ids.contains(&id))
-            })?;
-        }
-        if let Some(waiting) = waiting {
-            let file = waiting.into_inner().map_err(io::Error::from);
-            copy(file.and_then(|mut file| file.rewind().map(|()| file)), &mut output, |_| true)?;
+        let Some(earlier) = earlier else { return Ok(output) };
+        match mode {
+            Mode::Replacing => {}
+            Mode::Unknown => copy(File::open(earlier), &mut output, |_| true)?,
+            Mode::Adding { waiting, ids } => {
+                let is_replaced = |row: &str| id_of(row).is_some_and(|id| ids.contains(&id));
+                copy(File::open(earlier), &mut output, |row| !is_replaced(row))?;
+                copy(rewound(waiting), &mut output, |_| true)?;
+            }
         }
         Ok(output)
     }
+}
+
+fn rewound(writer: BufWriter<File>) -> io::Result<File> {
+    let mut file = writer.into_inner()?;
+    file.rewind()?;
+    Ok(file)
 }
 
 fn copy(
@@ -87,7 +95,6 @@ fn copy(
 }
 
 fn id_of(row: &str) -> Option<String> {
-    Some(
-        Row::parse(row.trim_start_matches('\u{FEFF}').as_bytes()).ok()?.get("id").ok()??.to_owned(),
-    )
+    let row = Row::parse(row.trim_start_matches(BOM).as_bytes()).ok()?;
+    row.get("id").ok()?.map(str::to_owned)
 }

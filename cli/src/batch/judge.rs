@@ -1,12 +1,10 @@
 //! Puts one row through the gate, and asks the model again if it is refused.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
-
 use jmend::__private::{Formatter, Settings, unusable};
-use jmend::{Input, Options, Outcome, Report, Response, Retry, Rule, Verdict};
-use serde_json::json;
+use jmend::parts::Attempt;
+use jmend::{Options, Outcome, Report, Retry, Rule, Verdict};
 
+use super::request::{Fields, Request};
 use super::row::{self, Row};
 use crate::args::Batch;
 use crate::diagnostics::{explain, json_for_terminal};
@@ -18,67 +16,36 @@ use crate::status::Trouble;
 pub struct RowGate {
     options: Options,
     retry: Retry,
-    id: Option<String>,
-    text: String,
-    source: String,
-    /// `--source-field` was given, so that each row must have that.
-    needs_source: bool,
-    /// Each field to keep, with the start of its member in the accepted row.
-    kept: Vec<(String, String)>,
-    reads_responses: bool,
+    fields: Fields,
     max_bytes: u64,
     model: Option<Model>,
-    pub run: Option<Recording>,
+    pub ledger: Option<Recording>,
 }
 
 pub struct Judged {
     number: u64,
-    /// As JSON. Only the ledger needs it apart, and the attempts.
+    /// As JSON, and only if there is a ledger.
     id: Option<String>,
+    /// As JSON, and only if there is a ledger.
     attempts: Option<String>,
     pub verdict: Verdict,
     /// The accepted row, or the dead letter.
     pub printed: String,
     /// The dead letter has only the start of its line.
     pub is_shortened: bool,
-    /// It came in as a dead letter.
+    /// The row came in as a dead letter.
     pub was_dead: bool,
     pub retries: usize,
-    /// It was refused for nothing but these of the [`Rule::WORDS`].
-    pub words: Vec<Rule>,
-    /// Whether it had a source, unless it was no row.
+    /// The row was refused for nothing but these of the [`Rule::WORDS`].
+    pub word_rules: Vec<Rule>,
+    /// `None` if the line was no row.
     pub has_source: Option<bool>,
     /// Why the retry command gave no reply, or was not run.
     pub failure: Option<String>,
 }
 
-/// What a row asks to have gated.
-struct Request<'a> {
-    id: &'a str,
-    said: Said<'a>,
-    kept: String,
-    options: Cow<'a, Options>,
-    prompt: Option<Cow<'a, str>>,
-    /// It should have a source, as after a scan that failed.
-    has_lost_source: bool,
-}
-
-enum Said<'a> {
-    Text(Cow<'a, str>),
-    Response(Box<Response>),
-}
-
-impl Said<'_> {
-    fn input(&self) -> Input<'_> {
-        match self {
-            Self::Text(text) => Input::from(&**text),
-            Self::Response(response) => Input::from(&**response),
-        }
-    }
-}
-
 enum Ruling {
-    /// The report is made only if the ledger needs it.
+    /// The report is made only if there were retries, or the ledger needs it.
     Accepted {
         value: String,
         verdict: Verdict,
@@ -89,6 +56,9 @@ enum Ruling {
     Unusable(String),
 }
 
+/// The gate refused the row, and the model can be asked again.
+pub struct NeedsRetry;
+
 impl RowGate {
     pub fn new(args: &Batch) -> Result<Self, Trouble> {
         let provider = args.from.map(settings::provider);
@@ -96,29 +66,28 @@ impl RowGate {
         let options = settings::options(&args.gate, own, None)?;
         let retry = settings::retry(options.clone(), &args.retries, &args.gate)?;
         Ok(Self {
-            source: args.source_field().to_owned(),
-            needs_source: args.source_field.is_some(),
-            kept: kept(&args.keep)?,
-            reads_responses: args.from.is_some(),
+            options,
             // A provider's batch is asked again through the user's usual client.
             retry: if args.from.is_some() { retry } else { retry.or_plain_text() },
-            options,
-            id: args.id.clone(),
-            text: args.text.clone(),
+            fields: Fields::of(args)?,
             max_bytes: args.gate.held_limit(),
-            model: Model::of(&args.retries, &args.gate).filter(|_| args.retries.retries > 0),
-            run: None,
+            model: if args.asks_again() { Model::of(&args.retries, &args.gate) } else { None },
+            ledger: None,
         })
     }
 
-    /// `None` if the row needs a retry.
-    pub fn at_once(&self, number: u64, line: &[u8], census: &mut Census) -> Option<Judged> {
+    pub fn at_once(
+        &self,
+        number: u64,
+        line: &[u8],
+        census: &mut Census,
+    ) -> Result<Judged, NeedsRetry> {
         self.judge(number, line, census, |request| {
-            Some(self.ruling(request.options.gate(request.said.input())))
-                .filter(|ruling| self.model.is_none() || !matches!(ruling, Ruling::Refused(_)))
-                .ok_or(())
+            match self.ruling(request.options.gate(request.reply.input())) {
+                Ruling::Refused(_) if self.model.is_some() => Err(NeedsRetry),
+                ruling => Ok(ruling),
+            }
         })
-        .ok()
     }
 
     pub fn with_retries(
@@ -127,193 +96,164 @@ impl RowGate {
         line: &[u8],
         census: &mut Census,
     ) -> Result<Judged, Trouble> {
-        self.judge(number, line, census, |request| {
-            let retry = self.retry.clone().options(request.options.clone().into_owned());
-            let retry = retry.prompt(request.prompt.as_deref().unwrap_or_default());
-            let (mut exchange, mut asked) = (retry.start(request.said.input()), 0);
-            while let (Some(prompt), Some(model)) = (exchange.prompt(), &self.model) {
-                asked += 1;
-                let reply = match &self.run {
-                    Some(run) => {
-                        let question = exchange.question().unwrap_or_default();
-                        run.answer(line, asked, &question, || model.ask(prompt))?
-                    }
-                    None => model.ask(prompt),
-                };
-                match reply {
-                    Ok(reply) => exchange.reply(&reply),
-                    Err(failure) => exchange.fail(&failure),
-                }
-            }
-            Ok(self.ruling(exchange.finish().and_then(Outcome::gate)))
-        })
+        self.judge(number, line, census, |request| self.ask_again(line, request))
     }
 
+    fn ask_again(&self, line: &[u8], request: &Request) -> Result<Ruling, Trouble> {
+        let retry = self.retry.clone().options(request.options.clone().into_owned());
+        let retry = retry.prompt(request.prompt.as_deref().unwrap_or_default());
+        let mut exchange = retry.start(request.reply.input());
+        let mut asked = 0;
+        while let Some(prompt) = exchange.prompt()
+            && let Some(model) = &self.model
+        {
+            asked += 1;
+            let reply = match &self.ledger {
+                Some(ledger) => {
+                    let question = exchange.question().unwrap_or_default();
+                    ledger.answer(line, asked, &question, || model.ask(prompt))?
+                }
+                None => model.ask(prompt),
+            };
+            match reply {
+                Ok(reply) => exchange.reply(&reply),
+                Err(failure) => exchange.fail(&failure),
+            }
+        }
+        Ok(self.ruling(exchange.finish().and_then(Outcome::gate)))
+    }
+
+    /// `rule_on` is called only if the line is a row that can be gated.
     fn judge<E>(
         &self,
         number: u64,
         line: &[u8],
         census: &mut Census,
-        rule: impl FnOnce(&Request) -> Result<Ruling, E>,
+        rule_on: impl FnOnce(&Request) -> Result<Ruling, E>,
     ) -> Result<Judged, E> {
         let is_shortened = line.len() as u64 > self.max_bytes;
-        let row = match is_shortened {
-            true => Err(format!(
-                "the line is longer than {} bytes, so only its start is kept here; raise that with --max-bytes",
-                self.max_bytes
-            )),
-            false => Row::parse(line),
+        let row = if is_shortened { Err(self.too_long()) } else { Row::parse(line) };
+        let request = match &row {
+            Ok(row) => self.fields.request(row, &self.options),
+            Err(cause) => Err(cause.clone()),
         };
-        let request = row.as_ref().map_err(String::clone).and_then(|row| self.request(row));
         let ruling = match &request {
-            // No reply could mend that, so the model is not asked.
-            Ok(request) if request.options.lacks_source() => Ruling::Unusable(format!(
-                "the checks need a source, and the row has none in {}; name its field with --source-field",
-                json!(self.source)
-            )),
-            Ok(request) if request.has_lost_source => Ruling::Unusable(format!(
-                "the row has no source in {}, so its value cannot be checked",
-                json!(self.source)
-            )),
-            Ok(request) => rule(request)?,
+            Ok(request) => match self.fields.source_fault(request) {
+                Some(cause) => Ruling::Unusable(cause),
+                None => rule_on(request)?,
+            },
             Err(cause) => Ruling::Unusable(cause.clone()),
         };
-        let id = request.as_ref().ok().map(|request| request.id);
-        let kept = request.as_ref().map_or("", |request| &request.kept);
+
+        let request = request.as_ref().ok();
         let dead_letter = |outcome: String| match &row {
             Ok(row) => row.dead_letter(number, &outcome),
             Err(_) => row::unreadable(line, number, &outcome),
         };
-        let (verdict, printed, report) = match &ruling {
-            Ruling::Accepted { value, verdict, report } => {
-                if self.run.is_some() {
-                    census.count(value);
-                }
-                (
-                    *verdict,
-                    [r#"{"id":"#, id.unwrap_or("null"), kept, r#","value":"#, value, "}"].concat(),
-                    Ok(report.as_ref()),
-                )
+        let printed = match &ruling {
+            Ruling::Accepted { value, .. } => accepted_row(request, value),
+            Ruling::Refused(report) => dead_letter(json_for_terminal(&report.to_json())),
+            Ruling::Unusable(cause) => {
+                dead_letter(serde_json::to_string(&unusable(cause)).unwrap_or_default())
             }
-            Ruling::Refused(report) => (
-                report.verdict,
-                dead_letter(json_for_terminal(&report.to_json())),
-                Ok(Some(report)),
-            ),
-            Ruling::Unusable(cause) => (
-                Verdict::Reject,
-                dead_letter(serde_json::to_string(&unusable(cause)).unwrap_or_default()),
-                Err(&**cause),
-            ),
         };
-        let attempts = report.ok().flatten().map_or(&[][..], |report| &report.attempts);
-        Ok(Judged {
+        let mut judged = Judged {
             number,
-            id: id.filter(|_| self.run.is_some()).map(str::to_owned),
-            attempts: self.run.as_ref().and_then(|_| ledger::attempts(report)),
-            verdict,
+            id: None,
+            attempts: None,
+            verdict: ruling.verdict(),
             printed,
             is_shortened,
             was_dead: row.as_ref().is_ok_and(Row::is_dead_letter),
-            words: match &ruling {
-                Ruling::Refused(report) if report.flag_for_words().is_some() => {
-                    report.objections.iter().map(|objection| objection.rule).collect()
-                }
-                _ => Vec::new(),
-            },
-            has_source: request
-                .as_ref()
-                .ok()
-                .map(|request| request.options.source_text().is_some() && !request.has_lost_source),
-            retries: attempts.len().saturating_sub(1),
-            failure: attempts
-                .last()
-                .filter(|last| last.report.is_none() || attempts.len() == 1)
-                .and_then(|last| last.error.clone()),
-        })
-    }
-
-    fn request<'a>(&'a self, row: &Row<'a>) -> Result<Request<'a>, String> {
-        let lacks = |name: &str, flag| {
-            format!("the row has no field {}; name another with {flag}", json!(name))
+            retries: ruling.attempts().len().saturating_sub(1),
+            word_rules: ruling.word_rules(),
+            has_source: request.map(Request::has_source),
+            failure: ruling.retry_failure(),
         };
-        let mut options = Cow::Borrowed(&self.options);
-        // A locale that is no string is some other program's field.
-        let (source, locale) = (row.string(&self.source)?, row.string("locale").ok().flatten());
-        let source = source.filter(|text| !text.trim().is_empty());
-        let has_empty_field = row.has_field(&self.source) && self.options.source_text().is_none();
-        let has_lost_source = source.is_none() && (self.needs_source || has_empty_field);
-        if source.is_some() || locale.is_some() {
-            let own = options.into_owned().for_row(source.as_deref(), locale.as_deref());
-            options = Cow::Owned(own.map_err(|error| error.to_string())?);
+        if self.ledger.is_some() {
+            judged.id = request.map(|request| request.id.to_owned());
+            judged.attempts = ruling.attempts_for_ledger();
+            if let Ruling::Accepted { value, .. } = &ruling {
+                census.count(value);
+            }
         }
-        let text_name = row.own_name(&self.text);
-        let text = match row.get(&text_name)? {
-            Some(object) if self.reads_responses && !object.starts_with('"') => Some(object.into()),
-            _ => row.string(&text_name)?,
-        };
-        let read = |response: &str| {
-            let response = options.read(response).map_err(|error| explain(&error));
-            response.map(|response| Said::Response(Box::new(response)))
-        };
-        let (said, batch_id) = match text {
-            Some(response) if self.reads_responses => (read(&response)?, None),
-            Some(text) => (Said::Text(text), None),
-            None => {
-                let lacks_text =
-                    || row.earlier_error().unwrap_or_else(|| lacks(&self.text, "--text"));
-                (read(&row.response()?.ok_or_else(lacks_text)?)?, row.batch_id())
-            }
-        };
-        let id_name = self.id.as_deref().or(batch_id).unwrap_or("id");
-        let id = row.get(&row.own_name(id_name))?.ok_or_else(|| lacks(id_name, "--id"))?;
-        let prompt = if self.model.is_some() { row.string("prompt")? } else { None };
-        let member = |(field, start): &(String, String)| {
-            Ok(start.clone()
-                + &Formatter::compact().format(row.get(&row.own_name(field))?.unwrap_or("null")))
-        };
-        let kept = self.kept.iter().map(member).collect::<Result<_, String>>()?;
-        Ok(Request { id, said, kept, options, prompt, has_lost_source })
+        Ok(judged)
     }
 
-    fn ruling(&self, outcome: Result<Outcome, jmend::Error>) -> Ruling {
-        match outcome {
+    fn too_long(&self) -> String {
+        format!(
+            "the line is longer than {} bytes, so only its start is kept here; raise that with --max-bytes",
+            self.max_bytes
+        )
+    }
+
+    fn ruling(&self, result: Result<Outcome, jmend::Error>) -> Ruling {
+        match result {
             Ok(outcome) => {
-                let needs_report = !outcome.attempts().is_empty()
-                    || self.run.is_some() && outcome.records().next().is_some();
-                let value = Formatter::compact().format(outcome.json());
+                let was_retried = !outcome.attempts().is_empty();
+                let has_codes_for_ledger =
+                    self.ledger.is_some() && outcome.records().next().is_some();
                 Ruling::Accepted {
-                    value,
+                    value: Formatter::compact().format(outcome.json()),
                     verdict: outcome.verdict(),
-                    report: needs_report.then(|| outcome.report()),
+                    report: (was_retried || has_codes_for_ledger).then(|| outcome.report()),
                 }
             }
-            Err(error) => error
-                .report()
-                .cloned()
-                .map_or_else(|| Ruling::Unusable(explain(&error)), Ruling::Refused),
+            Err(error) => match error.report() {
+                Some(report) => Ruling::Refused(report.clone()),
+                None => Ruling::Unusable(explain(&error)),
+            },
         }
     }
 }
 
-/// A pointer's field is kept under its last step.
-fn kept(fields: &[String]) -> Result<Vec<(String, String)>, Trouble> {
-    let mut names = HashSet::from(["id".to_owned(), "value".to_owned()]);
-    let each = fields.iter().map(|field| {
-        let name = field
-            .starts_with('/')
-            .then(|| jmend::__private::segments(field).last())
-            .flatten()
-            .unwrap_or(field.clone());
-        match names.insert(name.clone()) {
-            true => Ok((field.clone(), format!(",{}:", json!(name)))),
-            false => Err(Trouble::Usage(format!(
-                "--keep {field} would give the accepted row a second {}",
-                json!(name)
-            ))),
+fn accepted_row(request: Option<&Request>, value: &str) -> String {
+    let id = request.map_or("null", |request| request.id);
+    let kept = request.map_or("", |request| &request.kept);
+    [r#"{"id":"#, id, kept, r#","value":"#, value, "}"].concat()
+}
+
+impl Ruling {
+    fn verdict(&self) -> Verdict {
+        match self {
+            Self::Accepted { verdict, .. } => *verdict,
+            Self::Refused(report) => report.verdict,
+            Self::Unusable(_) => Verdict::Reject,
         }
-    });
-    each.collect()
+    }
+
+    fn attempts(&self) -> &[Attempt] {
+        match self {
+            Self::Accepted { report: Some(report), .. } | Self::Refused(report) => &report.attempts,
+            _ => &[],
+        }
+    }
+
+    fn attempts_for_ledger(&self) -> Option<String> {
+        match self {
+            Self::Accepted { report, .. } => ledger::attempts::of_report(report.as_ref()?),
+            Self::Refused(report) => ledger::attempts::of_report(report),
+            Self::Unusable(cause) => ledger::attempts::of_unusable_row(cause),
+        }
+    }
+
+    fn word_rules(&self) -> Vec<Rule> {
+        match self {
+            Self::Refused(report) if report.flag_for_words().is_some() => {
+                report.objections.iter().map(|objection| objection.rule).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn retry_failure(&self) -> Option<String> {
+        match self.attempts() {
+            // The first reply was not sent back.
+            [only] => only.error.clone(),
+            [.., last] if last.report.is_none() => last.error.clone(),
+            _ => None,
+        }
+    }
 }
 
 impl Judged {

@@ -4,6 +4,8 @@ mod accepted;
 mod formats;
 mod judge;
 mod pipeline;
+mod providers;
+mod request;
 mod row;
 mod summary;
 
@@ -15,84 +17,112 @@ use crate::diagnostics::json_for_terminal;
 use crate::input;
 use crate::ledger::{self, Recording};
 use crate::output::Output;
-use crate::paths;
+use crate::paths::{self, Named};
 use crate::status::{Status, Trouble};
 use accepted::Accepted;
 use formats::Rows;
-use judge::RowGate;
+use judge::{Judged, RowGate};
 use summary::Summary;
 
 pub fn run(args: &Batch) -> Result<Status, Trouble> {
-    check_paths(args)?;
-    let mut judge = RowGate::new(args)?;
-    let input = Rows::open(args)?;
-    if !input.are_plain_lines(args) {
-        paths::keep_apart(
-            ("--dead-letter", args.dead_letter.as_deref()),
-            [paths::of_input(args.file.as_deref())],
-        )?;
+    let files = Files::of(args);
+    files.check(args)?;
+    let mut gate = RowGate::new(args)?;
+    let rows = Rows::open(args)?;
+    if !rows.are_plain_lines(args) {
+        paths::keep_apart(files.dead_letters, [files.input])?;
     }
     let mut accepted = Accepted::to(args.output.as_deref())?;
     let mut dead_letters =
         args.dead_letter.as_deref().map(|path| Output::to(Some(path))).transpose()?;
-    let begin = |path| Recording::begin(path, &input.name, &ledger::fingerprint(args)?);
-    judge.run = args.ledger.as_deref().map(begin).transpose()?;
+    if let Some(path) = &args.ledger {
+        gate.ledger = Some(Recording::begin(path, &rows.name, &ledger::fingerprint(args)?)?);
+    }
 
-    let judge = Arc::new(judge);
+    let gate = Arc::new(gate);
     let mut summary = Summary::new(args);
-    let name = format!("a line of {}", input.name);
-    let mut chunks = pipeline::start(input, Arc::clone(&judge), args)?;
+    let name = format!("a line of {}", rows.name);
+    let mut chunks = pipeline::start(rows, Arc::clone(&gate), args)?;
     while let Some(chunk) = chunks.next(|| accepted.output.flush())? {
-        if chunk.rows.iter().any(|row| row.is_shortened)
-            && paths::is_same_file(
-                paths::of_input(args.file.as_deref()).1,
-                args.dead_letter.as_deref(),
-            )
-        {
+        let would_lose_text = chunk.rows.iter().any(|row| row.is_shortened)
+            && files.input.is_same_file(files.dead_letters);
+        if would_lose_text {
             return Err(Trouble::Read { name, source: input::too_large(args.gate.held_limit()) });
         }
-        let mut unplaced = String::new();
-        for row in &chunk.rows {
-            accepted.begin(row.was_dead)?;
-            match (row.verdict.is_accepted(), &mut dead_letters) {
-                (true, _) => accepted.add(&row.printed)?,
-                (false, Some(file)) => file.write_line(&row.printed)?,
-                (false, None) => unplaced += &(json_for_terminal(&row.printed) + "\n"),
-            }
-        }
+        let unplaced = write_rows(&chunk.rows, &mut accepted, &mut dead_letters)?;
         summary.report_dead(&unplaced)?;
-        judge
-            .run
-            .iter()
-            .try_for_each(|run| run.add(chunk.rows.iter().map(judge::Judged::entry)))?;
+        if let Some(ledger) = &gate.ledger {
+            ledger.add(chunk.rows.iter().map(Judged::entry))?;
+        }
         summary.add(&chunk);
     }
 
     summary.check_sources(args)?;
     let mut output = accepted.finish()?;
     output.prepare()?;
-    dead_letters.iter_mut().try_for_each(Output::prepare)?;
+    if let Some(file) = &mut dead_letters {
+        file.prepare()?;
+    }
     let census = chunks.finish();
-    judge.run.iter().try_for_each(|run| run.finish(&census))?;
+    if let Some(ledger) = &gate.ledger {
+        ledger.finish(&census)?;
+    }
     // The dead letters may replace the input, so until the very end a rerun gives the same output.
     output.commit()?;
-    dead_letters.map_or(Ok(()), Output::commit)?;
+    if let Some(file) = dead_letters {
+        file.commit()?;
+    }
     Ok(summary.conclude())
 }
 
-/// Dead letters may replace their own input, since each row is either kept or accepted.
-fn check_paths(args: &Batch) -> Result<(), Trouble> {
-    let input = paths::of_input(args.file.as_deref());
-    let output = ("the output", args.output.as_deref().or(Some(Path::new("/dev/stdout"))));
-    let dead = ("--dead-letter", args.dead_letter.as_deref());
-    let settings = paths::of_gate(&args.gate)
-        .into_iter()
-        .chain([("--prompt", args.retries.prompt.as_deref())]);
-    let ledger = ("--ledger", args.ledger.as_deref());
-    [output, dead, ledger]
-        .into_iter()
-        .try_for_each(|written| paths::keep_outside(written, input.1))?;
-    paths::keep_apart(output, settings.clone().chain([input]))?;
-    paths::keep_apart(dead, settings.clone().chain([output]))?;
-    paths::keep_apart(ledger, settings.chain([input, output, dead]))
+/// Gives the dead letters that have no file to go to.
+fn write_rows(
+    rows: &[Judged],
+    accepted: &mut Accepted,
+    dead_letters: &mut Option<Output>,
+) -> Result<String, Trouble> {
+    let mut unplaced = String::new();
+    for row in rows {
+        accepted.begin(row)?;
+        if row.verdict.is_accepted() {
+            accepted.add(&row.printed)?;
+        } else if let Some(file) = dead_letters {
+            file.write_line(&row.printed)?;
+        } else {
+            unplaced += &(json_for_terminal(&row.printed) + "\n");
+        }
+    }
+    Ok(unplaced)
+}
+
+struct Files<'a> {
+    input: Named<'a>,
+    output: Named<'a>,
+    dead_letters: Named<'a>,
+    ledger: Named<'a>,
+}
+
+impl<'a> Files<'a> {
+    fn of(args: &'a Batch) -> Self {
+        let output = args.output.as_deref().unwrap_or(Path::new("/dev/stdout"));
+        Self {
+            input: paths::of_input(args.file.as_deref()),
+            output: Named::new("the output", Some(output)),
+            dead_letters: Named::new("--dead-letter", args.dead_letter.as_deref()),
+            ledger: Named::new("--ledger", args.ledger.as_deref()),
+        }
+    }
+
+    /// Dead letters may replace their own input, since each row is either kept or accepted.
+    fn check(&self, args: &'a Batch) -> Result<(), Trouble> {
+        let &Self { input, output, dead_letters, ledger } = self;
+        for written in [output, dead_letters, ledger] {
+            paths::keep_outside(written, input)?;
+        }
+        let settings =
+            paths::of_gate(&args.gate).into_iter().chain([paths::of_prompt(&args.retries)]);
+        paths::keep_apart(output, settings.clone().chain([input]))?;
+        paths::keep_apart(dead_letters, settings.clone().chain([output]))?;
+        paths::keep_apart(ledger, settings.chain([input, output, dead_letters]))
+    }
 }

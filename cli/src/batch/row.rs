@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use jmend::__private::Formatter;
+use jmend::__private::{Formatter, segments};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
@@ -13,8 +13,6 @@ use crate::input::NAME_THE_ENCODING;
 
 /// The fields that a dead letter adds.
 const ADDED: [&str; 2] = ["line", "outcome"];
-/// What names a row in the batch output of OpenAI and Anthropic, of Gemini, and of Bedrock.
-const BATCH_IDS: [&str; 3] = ["custom_id", "key", "recordId"];
 
 /// An object's members as they were written, in order.
 #[derive(Default)]
@@ -32,24 +30,23 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// A field that is present and not null. Where no key has its very name, it may be a JSON Pointer.
+    /// The JSON of a field that is present and not null. Unless a key has that very name, `name` may
+    /// be a JSON Pointer.
     pub fn get(&self, name: &str) -> Result<Option<&'a str>, String> {
         if !name.starts_with('/') || self.has_field(name) {
             return self.member(name);
         }
-        let mut steps = jmend::__private::segments(name);
-        let first = self.member(&self.own_name(&steps.next().unwrap_or_default()))?;
-        steps.try_fold(first, |holder, step| match holder {
-            Some(object) if object.starts_with('{') => {
-                Self::parse(object.as_bytes())?.member(&step)
-            }
-            Some(other) => {
-                let items: Vec<&RawValue> = serde_json::from_str(other).unwrap_or_default();
-                let item = step.parse().ok().and_then(|index: usize| items.get(index).copied());
-                Ok(item.map(RawValue::get).filter(|&json| json != "null"))
-            }
-            None => Ok(None),
-        })
+        let mut steps = segments(name);
+        let mut value = self.member(&self.own_name(&steps.next().unwrap_or_default()))?;
+        for step in steps {
+            let Some(holder) = value else { break };
+            value = if holder.starts_with('{') {
+                Self::parse(holder.as_bytes())?.member(&step)?
+            } else {
+                element(holder, &step)
+            };
+        }
+        Ok(value)
     }
 
     pub fn has_field(&self, name: &str) -> bool {
@@ -59,13 +56,14 @@ impl<'a> Row<'a> {
     fn member(&self, name: &str) -> Result<Option<&'a str>, String> {
         let mut found =
             self.0.iter().filter(|(key, _)| key.0 == name).map(|(_, value)| value.get());
-        match (found.next(), found.next()) {
-            (first, None) => Ok(first.filter(|&json| json != "null")),
-            _ => Err(format!("the row has the field {} twice", json!(name))),
+        let first = found.next();
+        if found.next().is_some() {
+            return Err(format!("the row has the field {} twice", json!(name)));
         }
+        Ok(first.filter(|&json| json != "null"))
     }
 
-    /// The field that a row had under this name before it became a dead letter.
+    /// What a field is called now: a row's own `line` is `original_line` in its dead letter.
     pub fn own_name<'n>(&self, name: &'n str) -> Cow<'n, str> {
         if ADDED.contains(&name) && self.is_dead_letter() {
             format!("original_{name}").into()
@@ -74,7 +72,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// Why the line that this dead letter holds was no row.
+    /// For a dead letter with a `raw` line, why that line was no row.
     pub fn earlier_error(&self) -> Option<String> {
         self.get("raw").ok()??;
         Some(self.inner("outcome").ok()?.string("error").ok()??.into_owned())
@@ -104,70 +102,36 @@ impl<'a> Row<'a> {
         self.get(name)?.map_or_else(|| Ok(Self::default()), |json| Self::parse(json.as_bytes()))
     }
 
-    /// The field that names a line of a provider's batch output, if this is one.
-    pub fn batch_id(&self) -> Option<&'static str> {
-        let has = |name: &str| self.get(name) != Ok(None);
-        BATCH_IDS
-            .into_iter()
-            .find(|&id| has(id) && (id != "key" || has("response") || has("error")))
-    }
-
-    /// The response in such a line, or an error that stands for it.
-    pub fn response(&self) -> Result<Option<Cow<'a, str>>, String> {
-        let error = |json: &str| Some(format!(r#"{{"error":{json}}}"#).into());
-        let is_vertex = self.get("request")?.is_some() && self.get("response")?.is_some();
-        if self.batch_id() != Some("custom_id") {
-            let failure = self
-                .get("error")?
-                .or(self.get("status")?.filter(|status| is_vertex && status.len() > 2));
-            return Ok(match failure {
-                _ if self.batch_id().is_none() && !is_vertex => None,
-                Some(own) => error(own),
-                None => self.get("response")?.or(self.get("modelOutput")?).map(Cow::from),
-            });
-        }
-        let (response, result) =
-            (self.inner("response").unwrap_or_default(), self.inner("result").unwrap_or_default());
-        let status = response.get("status_code")?.filter(|&status| status != "200");
-        Ok(match (self.get("error")?, status, result.string("type")?.as_deref()) {
-            (Some(own), ..) => error(own),
-            (_, Some(status), _) => {
-                match response.inner("body").unwrap_or_default().get("error")? {
-                    Some(own) => error(own),
-                    None => error(&json!(format!("HTTP status {status}")).to_string()),
-                }
-            }
-            (.., None) => response.get("body")?.map(Cow::from),
-            (.., Some("succeeded")) => result.get("message")?.map(Cow::from),
-            (.., Some(kind)) => match result.inner("error")?.get("error")?.or(result.get("error")?)
-            {
-                Some(own) => error(own),
-                None => error(&json!(format!("the request has the result {kind}")).to_string()),
-            },
-        })
-    }
-
     /// A row that is a dead letter already gets a new line and outcome. Any other keeps its own
     /// fields of those names under longer ones.
     pub fn dead_letter(&self, number: u64, outcome: &str) -> String {
         let is_dead_letter = self.is_dead_letter();
         let mut letter = String::from("{");
         for (Text(key), value) in &self.0 {
-            let key = match ADDED.contains(&&**key) {
-                true if is_dead_letter => continue,
-                true => json!(format!("original_{key}")),
-                false => json!(key),
-            };
+            let is_added = ADDED.contains(&&**key);
+            if is_added && is_dead_letter {
+                continue;
+            }
+            let key = if is_added { json!(format!("original_{key}")) } else { json!(key) };
             letter += &format!("{key}:{},", Formatter::compact().format(value.get()));
         }
         letter + &format!(r#""line":{number},"outcome":{outcome}}}"#)
     }
 }
 
+/// The element of `array` at the index `step`, unless that is null.
+fn element<'a>(array: &'a str, step: &str) -> Option<&'a str> {
+    let elements: Vec<&RawValue> = serde_json::from_str(array).ok()?;
+    let json = elements.get(step.parse::<usize>().ok()?)?.get();
+    (json != "null").then_some(json)
+}
+
 /// The dead letter of a line that is not even an object.
 pub fn unreadable(line: &[u8], number: u64, outcome: &str) -> String {
-    let raw =
-        std::str::from_utf8(line).map_or_else(|_| line.escape_ascii().to_string(), str::to_owned);
+    let raw = match std::str::from_utf8(line) {
+        Ok(text) => text.to_owned(),
+        Err(_) => line.escape_ascii().to_string(),
+    };
     format!(r#"{{"raw":{},"line":{number},"outcome":{outcome}}}"#, json!(raw))
 }
 

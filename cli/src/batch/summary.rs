@@ -12,41 +12,31 @@ use crate::diagnostics::{count, say};
 use crate::status::{Status, Trouble};
 
 pub struct Summary {
-    /// It draws only on a terminal.
+    /// The bar is drawn only on a terminal.
     bar: ProgressBar,
     is_quiet: bool,
     by_verdict: [usize; Verdict::ALL.len()],
     retried: usize,
+    /// How many of the retried rows were accepted.
     saved: usize,
     sourceless: usize,
     has_seen_source: bool,
-    /// In a batch that has nothing to do with sources, that count would be noise.
+    /// In a batch that has nothing to do with sources, `sourceless` would be noise.
     expects_sources: bool,
     /// How many rows were refused only for words, and under which rules.
     worded: usize,
     word_rules: BTreeSet<Rule>,
+    /// How many rows got no new reply.
     failures: usize,
     first_failure: Option<String>,
 }
 
 impl Summary {
     pub fn new(args: &Batch) -> Self {
-        let size =
-            args.file.as_ref().and_then(|path| path.metadata().ok()).filter(|file| file.is_file());
-        let (bar, template) = match size {
-            _ if args.quiet => (ProgressBar::hidden(), ""),
-            Some(file) => {
-                (ProgressBar::new(file.len()), "{wide_bar} {percent}% {msg} ({eta} left)")
-            }
-            None => (ProgressBar::new_spinner(), "{spinner} {msg}"),
-        };
-        let bar = bar.with_style(ProgressStyle::with_template(template).expect("a valid template"));
-        bar.tick();
-        let (by_verdict, first_failure) = Default::default();
         Self {
-            bar,
+            bar: progress_bar(args),
             is_quiet: args.quiet,
-            by_verdict,
+            by_verdict: Default::default(),
             retried: 0,
             saved: 0,
             sourceless: 0,
@@ -57,7 +47,7 @@ impl Summary {
             worded: 0,
             word_rules: BTreeSet::new(),
             failures: 0,
-            first_failure,
+            first_failure: None,
         }
     }
 
@@ -76,10 +66,12 @@ impl Summary {
             self.saved += usize::from(row.retries > 0 && row.verdict.is_accepted());
             self.sourceless += usize::from(row.has_source == Some(false));
             self.has_seen_source |= row.has_source == Some(true);
-            self.worded += usize::from(!row.words.is_empty());
-            self.word_rules.extend(&row.words);
+            self.worded += usize::from(!row.word_rules.is_empty());
+            self.word_rules.extend(&row.word_rules);
             self.failures += usize::from(row.failure.is_some());
-            self.first_failure = self.first_failure.take().or_else(|| row.failure.clone());
+            if self.first_failure.is_none() {
+                self.first_failure.clone_from(&row.failure);
+            }
         }
         self.bar.inc(chunk.bytes_read as u64);
         self.bar.set_message(format!("{}, {} dead", count(self.rows(), "row"), self.dead()));
@@ -106,31 +98,28 @@ impl Summary {
             ));
         }
         if !self.is_quiet {
-            let verdicts = Verdict::ALL.iter().zip(self.by_verdict);
-            let verdicts: Vec<_> =
-                verdicts.map(|(verdict, rows)| format!("{rows} {}", verdict.name())).collect();
-            let retries = match self.retried {
-                0 => String::new(),
-                retried => format!("; retries saved {} of {retried}", self.saved),
-            };
-            let sourceless = match self.sourceless {
-                1.. if self.expects_sources || self.has_seen_source => {
-                    format!("; {} had no source", self.sourceless)
-                }
-                _ => String::new(),
-            };
-            let flag = Rule::flag_allowing(self.word_rules.iter().copied());
-            let worded = match self.worded {
-                0 => String::new(),
-                rows => format!("; {rows} refused only for words beside the value (see {flag})"),
-            };
-            say(&format!(
-                "{}: {}{retries}{sourceless}{worded}",
-                count(self.rows(), "row"),
-                verdicts.join(", ")
-            ));
+            say(&self.counts());
         }
         if self.dead() > 0 { Status::FallsShort } else { Status::Done }
+    }
+
+    fn counts(&self) -> String {
+        let verdicts = Verdict::ALL.iter().zip(self.by_verdict);
+        let verdicts: Vec<_> =
+            verdicts.map(|(verdict, rows)| format!("{rows} {}", verdict.name())).collect();
+        let mut line = format!("{}: {}", count(self.rows(), "row"), verdicts.join(", "));
+        if self.retried > 0 {
+            line += &format!("; retries saved {} of {}", self.saved, self.retried);
+        }
+        if self.sourceless > 0 && (self.expects_sources || self.has_seen_source) {
+            line += &format!("; {} had no source", self.sourceless);
+        }
+        if self.worded > 0 {
+            let flag = Rule::flag_allowing(self.word_rules.iter().copied());
+            line +=
+                &format!("; {} refused only for words beside the value (see {flag})", self.worded);
+        }
+        line
     }
 
     fn rows(&self) -> usize {
@@ -140,4 +129,20 @@ impl Summary {
     fn dead(&self) -> usize {
         self.by_verdict[Verdict::Review as usize] + self.by_verdict[Verdict::Reject as usize]
     }
+}
+
+fn progress_bar(args: &Batch) -> ProgressBar {
+    let file = args.file.as_ref().and_then(|path| path.metadata().ok());
+    let (bar, template) = if args.quiet {
+        (ProgressBar::hidden(), "")
+    } else if let Some(file) = file
+        && file.is_file()
+    {
+        (ProgressBar::new(file.len()), "{wide_bar} {percent}% {msg} ({eta} left)")
+    } else {
+        (ProgressBar::new_spinner(), "{spinner} {msg}")
+    };
+    let bar = bar.with_style(ProgressStyle::with_template(template).expect("a valid template"));
+    bar.tick();
+    bar
 }

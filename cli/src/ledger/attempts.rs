@@ -7,10 +7,10 @@ use jmend::parts::Diagnostic;
 use jmend::{Report, Rule, Verdict};
 use serde::{Deserialize, Serialize};
 
-/// No more codes that did not count against an attempt are kept.
+/// Beside its objections, only so many of an attempt's records, findings and notices are looked at.
 const MOST_CODES: usize = 50;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Attempt<'a> {
     /// Only for a call that the proxy judged.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -28,75 +28,72 @@ pub struct Attempt<'a> {
 pub struct Code<'a> {
     pub code: Cow<'a, str>,
     pub path: Cow<'a, str>,
-    /// Only on those that counted against the attempt.
+    /// Only an objection has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<Cow<'a, str>>,
 }
 
-/// Takes the row's report, if it has anything in it, or why there is none.
-pub fn attempts(report: Result<Option<&Report>, &str>) -> Option<String> {
-    let attempts = match report.transpose()? {
-        Err(cause) => vec![Attempt {
-            verdict: Some(Verdict::Reject.name().into()),
-            ..attempt(None, Some(cause))
-        }],
-        Ok(report) if report.attempts.is_empty() => vec![attempt(Some(report), None)],
-        Ok(report) => {
-            let mut all: Vec<_> = report
-                .attempts
-                .iter()
-                .map(|each| attempt(each.report.as_ref(), each.error.as_deref()))
-                .collect();
-            // A joined value is judged once more, as a whole.
-            if report.records.iter().any(|record| record.rule == Rule::JoinedRetry) {
-                all.push(attempt(Some(report), None));
-            }
-            all
-        }
-    };
+pub fn of_report(report: &Report) -> Option<String> {
+    let mut attempts = Vec::new();
+    for each in &report.attempts {
+        let judged = each.report.as_ref().map(Attempt::judged).unwrap_or_default();
+        attempts.push(Attempt { error: each.error.as_deref().map(Cow::from), ..judged });
+    }
+    // A joined value is judged once more, as a whole.
+    let is_joined = report.records.iter().any(|record| record.rule == Rule::JoinedRetry);
+    if attempts.is_empty() || is_joined {
+        attempts.push(Attempt::judged(report));
+    }
     serde_json::to_string(&attempts).ok()
+}
+
+pub fn of_unusable_row(cause: &str) -> Option<String> {
+    let attempt = Attempt {
+        verdict: Some(Verdict::Reject.name().into()),
+        error: Some(cause.into()),
+        ..Attempt::default()
+    };
+    serde_json::to_string(&[attempt]).ok()
 }
 
 /// Each call of each of the proxy's attempts. A rule's own words stand for the message, which may
 /// quote a secret.
-pub fn rulings(attempts: &[Vec<Ruling>]) -> Option<String> {
-    let all = attempts.iter().flatten().map(|Ruling { tool, report, .. }| {
+pub fn of_rulings(attempts: &[Vec<Ruling>]) -> Option<String> {
+    let calls = attempts.iter().flatten().map(|Ruling { tool, report, .. }| {
         let mut attempt =
-            Attempt { tool: tool.as_deref().map(Cow::from), ..attempt(Some(report), None) };
+            Attempt { tool: tool.as_deref().map(Cow::from), ..Attempt::judged(report) };
         for code in attempt.codes.iter_mut().filter(|code| code.message.is_some()) {
             code.message = code.code.parse().ok().map(|rule: Rule| rule.message().into());
         }
         attempt
     });
-    serde_json::to_string(&Vec::from_iter(all)).ok()
+    serde_json::to_string(&Vec::from_iter(calls)).ok()
 }
 
-fn attempt<'a>(report: Option<&'a Report>, error: Option<&'a str>) -> Attempt<'a> {
-    let code = |diagnostic: &'a Diagnostic, counts: bool| Code {
-        code: diagnostic.rule.code().into(),
-        path: diagnostic.path.as_str().into(),
-        message: counts.then(|| diagnostic.message.as_str().into()),
-    };
-    let mut codes = Vec::new();
-    if let Some(report) = report {
-        let is_other = |record: &&Diagnostic| {
-            report.objections.iter().all(|objection| objection.rule != record.rule)
-        };
-        let others = report
-            .records
-            .iter()
-            .chain(&report.findings)
-            .chain(&report.notices)
-            .take(MOST_CODES)
-            .filter(is_other);
-        codes.extend(report.objections.iter().map(|objection| code(objection, true)));
-        codes.extend(others.map(|other| code(other, false)));
+impl<'a> Attempt<'a> {
+    fn judged(report: &'a Report) -> Self {
+        let mut codes = Vec::new();
+        for objection in &report.objections {
+            codes.push(Code {
+                message: Some(objection.message.as_str().into()),
+                ..Code::of(objection)
+            });
+        }
+        let is_objected_to =
+            |rule| report.objections.iter().any(|objection| objection.rule == rule);
+        let all = report.records.iter().chain(&report.findings).chain(&report.notices);
+        codes.extend(all.take(MOST_CODES).filter(|each| !is_objected_to(each.rule)).map(Code::of));
         codes.dedup();
+        Self { verdict: Some(report.verdict.name().into()), codes, ..Self::default() }
     }
-    Attempt {
-        tool: None,
-        verdict: report.map(|report| report.verdict.name().into()),
-        codes,
-        error: error.map(Cow::from),
+}
+
+impl<'a> Code<'a> {
+    fn of(diagnostic: &'a Diagnostic) -> Self {
+        Self {
+            code: diagnostic.rule.code().into(),
+            path: diagnostic.path.as_str().into(),
+            message: None,
+        }
     }
 }

@@ -3,7 +3,7 @@
 //! A verdict is never read back from it. A run that starts again judges every row again, and takes
 //! only the model's replies from here, so it cannot be answered from an old result.
 
-mod attempts;
+pub mod attempts;
 mod census;
 mod failures;
 mod file;
@@ -12,7 +12,6 @@ mod history;
 mod run;
 mod show;
 
-pub use attempts::{attempts, rulings};
 pub use census::Census;
 pub use fingerprint::fingerprint;
 pub use run::{Entry, Recording};

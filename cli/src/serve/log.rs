@@ -214,7 +214,7 @@ impl Row {
             // A retry that ends in no call has saved nothing.
             verdict: worst.unwrap_or(Verdict::Reject),
             retries: attempts.len() - 1,
-            attempts: ledger::rulings(attempts),
+            attempts: ledger::attempts::of_rulings(attempts),
         }
     }
 }

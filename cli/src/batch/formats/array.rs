@@ -9,33 +9,37 @@ use serde::Deserializer;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Sink, too_long, unusable};
-use crate::input::Input;
+use super::{Next, Sink, too_long, unusable};
+use crate::input::{BOM, Input};
 use crate::status::Trouble;
 
-const MARK: &[u8] = "\u{FEFF}".as_bytes();
-
 pub fn starts(start: &[u8]) -> bool {
-    start.strip_prefix(MARK).unwrap_or(start).trim_ascii_start().starts_with(b"[")
+    start.strip_prefix(BOM.as_bytes()).unwrap_or(start).trim_ascii_start().starts_with(b"[")
 }
 
 pub fn read(mut input: Input, limit: u64, sink: Sink) -> Result<(), Trouble> {
-    if input.peek(MARK.len() as u64)?.starts_with(MARK) {
-        input.read_all(MARK.len() as u64 - 1)?;
+    if input.peek(BOM.len() as u64)?.starts_with(BOM.as_bytes()) {
+        // This skips the mark, since it reads one byte past its limit.
+        input.read_all(BOM.len() as u64 - 1)?;
     }
-    let (name, len) = (input.name.clone(), &Cell::new(0));
+    let name = input.name.clone();
+    let len = &Cell::new(0);
     let mut json =
         serde_json::Deserializer::from_reader(Bounded { input: input.reader(), len, limit });
-    let read = json.deserialize_seq(Elements(sink, len)).and_then(|()| json.end());
-    read.map_err(|error| match len.get() > limit {
-        true => too_long(&name, &format!("an element is longer than {limit} bytes")),
-        false => unusable(&name, &format!("it is not one JSON array: {error}")),
+    let read = json.deserialize_seq(Elements { sink, len }).and_then(|()| json.end());
+    read.map_err(|error| {
+        if len.get() > limit {
+            too_long(&name, &format!("an element is longer than {limit} bytes"))
+        } else {
+            unusable(&name, &format!("it is not one JSON array: {error}"))
+        }
     })
 }
 
+/// A reader that fails once an element passes the limit.
 struct Bounded<'a, R> {
     input: R,
-    /// Of the current element.
+    /// How much of the current element has been read.
     len: &'a Cell<u64>,
     limit: u64,
 }
@@ -48,7 +52,11 @@ impl<R: Read> Read for Bounded<'_, R> {
     }
 }
 
-struct Elements<'s>(Sink<'s>, &'s Cell<u64>);
+/// Gives each element to the sink, and starts the count of `Bounded` again.
+struct Elements<'s> {
+    sink: Sink<'s>,
+    len: &'s Cell<u64>,
+}
 
 impl<'de> Visitor<'de> for Elements<'_> {
     type Value = ();
@@ -60,8 +68,9 @@ impl<'de> Visitor<'de> for Elements<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
         for number in 1.. {
             let Some(element) = elements.next_element::<Box<RawValue>>()? else { break };
-            self.1.set(0);
-            if !self.0(number, Formatter::compact().format(element.get()).as_bytes(), true) {
+            self.len.set(0);
+            let row = Formatter::compact().format(element.get());
+            if !(self.sink)(number, row.as_bytes(), Next::Ready) {
                 return Err(A::Error::custom("the batch has stopped"));
             }
         }

@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use serde_json::json;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Sink;
+use super::{Next, Sink};
 use crate::input::{Input, NAME_THE_ENCODING};
 use crate::status::Trouble;
 
@@ -31,13 +31,13 @@ pub fn read(
         let id = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy();
         let row = match Input::read_text(entry.path(), limit, encoding, NAME_THE_ENCODING) {
             Ok(text) => json!({"id": id, "text": text}),
-            // In this form it is a dead letter with its cause.
+            // A row in the form of a dead letter stays one, with this cause.
             Err(trouble) => {
                 json!({"id": id, "raw": "", "outcome": {"verdict": "reject", "error": trouble.to_string()}})
             }
         };
         number += 1;
-        if !sink(number, row.to_string().as_bytes(), true) {
+        if !sink(number, row.to_string().as_bytes(), Next::Ready) {
             break;
         }
     }

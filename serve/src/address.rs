@@ -20,23 +20,18 @@ impl std::str::FromStr for Address {
     type Err = &'static str;
 
     fn from_str(url: &str) -> Result<Self, Self::Err> {
-        let uri = url
-            .parse::<Uri>()
-            .ok()
-            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        match uri.as_ref().and_then(|uri| Some((uri, uri.scheme()?, uri.authority()?))) {
-            None => Err("give a URL that starts with http:// or https://"),
-            Some((.., host)) if host.as_str().contains('@') => {
-                Err("jmend holds no credentials; give them to the client")
-            }
-            Some(_) if url.contains(['?', '#']) => {
-                Err("give a URL with no query; each request brings its own")
-            }
-            Some((uri, scheme, host)) => {
-                let path = uri.path().trim_end_matches('/').to_owned();
-                Ok(Self { origin: format!("{scheme}://{host}"), path })
-            }
+        const NOT_HTTP: &str = "give a URL that starts with http:// or https://";
+        let uri: Uri = url.parse().map_err(|_| NOT_HTTP)?;
+        let Some(scheme @ ("http" | "https")) = uri.scheme_str() else { return Err(NOT_HTTP) };
+        let host = uri.authority().ok_or(NOT_HTTP)?;
+        if host.as_str().contains('@') {
+            return Err("jmend holds no credentials; give them to the client");
         }
+        if url.contains(['?', '#']) {
+            return Err("give a URL with no query; each request brings its own");
+        }
+        let path = uri.path().trim_end_matches('/').to_owned();
+        Ok(Self { origin: format!("{scheme}://{host}"), path })
     }
 }
 
@@ -59,15 +54,19 @@ impl Address {
     /// Where a request to the proxy for `target` goes.
     pub fn url_for(&self, target: &str) -> String {
         let names_api = API_ROOTS.iter().any(|root| target.starts_with(root));
-        let base = self.path.strip_suffix(VERSION).filter(|_| names_api).unwrap_or(&self.path);
+        let base = match self.path.strip_suffix(VERSION) {
+            Some(without_version) if names_api => without_version,
+            _ => &self.path,
+        };
         [&self.origin, base, target].concat()
     }
 
     /// Points a redirect to the proxy, if it leads below this address. Gives its new target.
     pub fn lead_back<B>(&self, response: &mut Response<B>) -> Option<String> {
-        let location =
-            response.headers().get(LOCATION).filter(|_| response.status().is_redirection())?;
-        let location = location.to_str().ok()?;
+        if !response.status().is_redirection() {
+            return None;
+        }
+        let location = response.headers().get(LOCATION)?.to_str().ok()?;
         let path = location.strip_prefix(&self.origin).unwrap_or(location);
         let bases = [self.path.strip_suffix(VERSION), Some(&self.path)];
         let mut targets = bases.into_iter().flatten().filter_map(|base| path.strip_prefix(base));

@@ -9,11 +9,15 @@ use hyper::header::{ACCEPT_ENCODING, CONTENT_ENCODING, HeaderValue};
 use jmend::__private::relay::Fault;
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
+use crate::headers::items;
+use crate::status::UNSUPPORTED_MEDIA_TYPE;
+
+/// The encodings in which a request can be read.
 pub const OF_REQUESTS: &str = "gzip, deflate, zstd";
-/// A byte may stand for a thousand, so the output is looked at after each of this many.
+/// A compressed byte may stand for a thousand, so only this many are decoded at a time.
 const STEP: usize = 1024;
 
-/// For a response, which is read as it arrives.
+/// Decodes a response, as it arrives.
 pub enum Decoder {
     Identity,
     Gzip(Box<MultiGzDecoder<Vec<u8>>>),
@@ -40,10 +44,12 @@ impl Decoder {
         part.chunks(step).map(|piece| match self {
             Self::Identity => Ok(piece.into()),
             Self::Gzip(decoder) => {
-                write(decoder, piece).map(|()| std::mem::take(decoder.get_mut()).into())
+                write(decoder, piece)?;
+                Ok(std::mem::take(decoder.get_mut()).into())
             }
             Self::Deflate(decoder) => {
-                write(decoder, piece).map(|()| std::mem::take(decoder.get_mut()).into())
+                write(decoder, piece)?;
+                Ok(std::mem::take(decoder.get_mut()).into())
             }
         })
     }
@@ -69,7 +75,7 @@ pub fn request_reader<'a>(
             let cause = format!(
                 "cannot read a request in the encoding {name:?}; use {OF_REQUESTS} or none"
             );
-            return Err(Fault::new(415, cause));
+            return Err(Fault::new(UNSUPPORTED_MEDIA_TYPE, cause));
         }
     }))
 }
@@ -83,9 +89,14 @@ struct ZstdFrames<'a> {
 impl Read for ZstdFrames<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            match self.frame.as_mut().map(|frame| frame.read(buffer)).transpose()? {
-                Some(len) if len > 0 || buffer.is_empty() => return Ok(len),
-                _ => self.rest = self.frame.take().map_or(self.rest, StreamingDecoder::into_inner),
+            if let Some(frame) = &mut self.frame {
+                let len = frame.read(buffer)?;
+                if len > 0 || buffer.is_empty() {
+                    return Ok(len);
+                }
+            }
+            if let Some(ended) = self.frame.take() {
+                self.rest = ended.into_inner();
             }
             if self.rest.is_empty() {
                 return Ok(0);
@@ -102,11 +113,7 @@ fn write(decoder: &mut impl Write, piece: &[u8]) -> io::Result<()> {
 
 /// Asks for gzip only if the client can read it too, since an error goes through as it is.
 pub fn accept_what_is_read(headers: &mut HeaderMap) {
-    let lists = headers.get_all(ACCEPT_ENCODING).iter().filter_map(|list| list.to_str().ok());
-    let has_gzip =
-        lists.flat_map(|list| list.split(',')).any(|name| name.trim().eq_ignore_ascii_case("gzip"));
-    headers.insert(
-        ACCEPT_ENCODING,
-        HeaderValue::from_static(if has_gzip { "gzip" } else { "identity" }),
-    );
+    let has_gzip = items(headers, ACCEPT_ENCODING).any(|name| name.eq_ignore_ascii_case("gzip"));
+    let accepted = if has_gzip { "gzip" } else { "identity" };
+    headers.insert(ACCEPT_ENCODING, HeaderValue::from_static(accepted));
 }

@@ -24,7 +24,11 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 pub enum Dialer {
     Direct(HttpConnector),
     /// Plain HTTP goes to a proxy request by request, each with these credentials.
-    Forward(HttpConnector, Uri, Option<HeaderValue>),
+    Forward {
+        tcp: HttpConnector,
+        proxy: Uri,
+        credentials: Option<HeaderValue>,
+    },
     Tunnel(Tunnel<HttpConnector>),
     Socks(SocksV5<HttpConnector>),
 }
@@ -32,17 +36,23 @@ pub enum Dialer {
 impl Dialer {
     pub fn to(upstream: &Address, tcp: HttpConnector) -> io::Result<Self> {
         let target: Uri = upstream.to_string().parse().map_err(io::Error::other)?;
-        let is_remote = !target.host().is_some_and(is_loopback);
-        let Some(proxy) = is_remote.then(|| Matcher::from_env().intercept(&target)).flatten()
-        else {
+        if target.host().is_some_and(is_loopback) {
+            return Ok(Self::Direct(tcp));
+        }
+        let Some(proxy) = Matcher::from_env().intercept(&target) else {
             return Ok(Self::Direct(tcp));
         };
-        let (address, credentials) = (proxy.uri().clone(), proxy.basic_auth().cloned());
+        let address = proxy.uri().clone();
+        let credentials = proxy.basic_auth().cloned();
         match proxy.uri().scheme_str().unwrap_or_default() {
-            "http" if upstream.is_secure() => Ok(Self::Tunnel(
-                credentials.into_iter().fold(Tunnel::new(address, tcp), Tunnel::with_auth),
-            )),
-            "http" => Ok(Self::Forward(tcp, address, credentials)),
+            "http" if upstream.is_secure() => {
+                let tunnel = Tunnel::new(address, tcp);
+                Ok(Self::Tunnel(match credentials {
+                    Some(credentials) => tunnel.with_auth(credentials),
+                    None => tunnel,
+                }))
+            }
+            "http" => Ok(Self::Forward { tcp, proxy: address, credentials }),
             scheme @ ("socks5" | "socks5h") => {
                 let socks = SocksV5::new(address, tcp).local_dns(scheme == "socks5");
                 Ok(Self::Socks(match proxy.raw_auth() {
@@ -59,7 +69,7 @@ impl Dialer {
     /// For the `Proxy-Authorization` of each request.
     pub fn credentials(&self) -> Option<HeaderValue> {
         match self {
-            Self::Forward(_, _, credentials) => credentials.clone(),
+            Self::Forward { credentials, .. } => credentials.clone(),
             _ => None,
         }
     }
@@ -75,11 +85,11 @@ impl Service<Uri> for Dialer {
     }
 
     fn call(&mut self, target: Uri) -> Self::Future {
-        let is_to_proxy = matches!(self, Self::Forward(..));
+        let is_to_proxy = matches!(self, Self::Forward { .. });
         let socket = move |stream| Socket { stream, is_to_proxy };
         match self {
             Self::Direct(tcp) => Box::pin(tcp.call(target).map_ok(socket).err_into()),
-            Self::Forward(tcp, proxy, _) => {
+            Self::Forward { tcp, proxy, .. } => {
                 Box::pin(tcp.call(proxy.clone()).map_ok(socket).err_into())
             }
             Self::Tunnel(tunnel) => Box::pin(tunnel.call(target).map_ok(socket).err_into()),
@@ -119,7 +129,7 @@ impl Write for Socket {
         Pin::new(&mut self.stream).poll_write(context, bytes)
     }
 
-    /// Without it, a long body would be copied once more.
+    /// Without vectored writes, a long body would be copied once more.
     fn is_write_vectored(&self) -> bool {
         self.stream.is_write_vectored()
     }

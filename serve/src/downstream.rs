@@ -38,8 +38,9 @@ impl Tray {
     }
 }
 
+/// The body of a response. Polling it drives the work.
 pub struct Outgoing {
-    /// `None` once it is done.
+    /// `None` once the work is done.
     work: Option<Work>,
     tray: Tray,
     /// The server has had nothing to wait for since the last piece, and may not have written that yet.
@@ -68,9 +69,10 @@ impl Body for Outgoing {
         let mut made = this.tray.lock();
         let had_unflushed = std::mem::replace(&mut this.has_unflushed, made.piece.is_some());
         match made.piece.take() {
-            // After an error the server drops what it has not written.
+            // After an error the server drops what it has not written, so it gets a turn to write first.
             Some(Err(error)) if had_unflushed => {
-                (made.piece, this.has_unflushed) = (Some(Err(error)), false);
+                made.piece = Some(Err(error));
+                this.has_unflushed = false;
                 context.waker().wake_by_ref();
                 Poll::Pending
             }
@@ -90,6 +92,7 @@ impl Body for Outgoing {
     }
 }
 
+/// The work's way to its client.
 pub struct Downstream {
     route: Option<Route>,
     tray: Tray,
@@ -130,7 +133,7 @@ impl Downstream {
         self.put(Ok(piece)).await;
     }
 
-    /// It needs no waker: whoever takes the last piece goes on with the work.
+    /// Waits until the tray is free. That needs no waker: whoever takes the last piece goes on with the work.
     async fn put(&mut self, piece: io::Result<Bytes>) {
         let mut piece = Some(piece);
         poll_fn(|_| match &mut self.tray.lock().piece {
@@ -159,7 +162,7 @@ impl Downstream {
         Ok(())
     }
 
-    /// After the head, the only way left to say so is to break the connection.
+    /// After the head, the only way left to tell of a fault is to break the connection.
     pub async fn fail(&mut self, fault: &Fault) {
         if self.has_started {
             return self.put(Err(io::Error::other(fault.cause.clone()))).await;
@@ -172,13 +175,12 @@ impl Downstream {
 fn error_head(status: StatusCode) -> Response<()> {
     let mut head = Response::new(());
     *head.status_mut() = status;
-    let advice = match status {
-        StatusCode::UNSUPPORTED_MEDIA_TYPE => Some((ACCEPT_ENCODING, OF_REQUESTS)),
-        StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, "1")),
-        _ => None,
-    };
-    for (name, value) in advice.into_iter().chain([(CONTENT_TYPE, "application/json")]) {
-        head.headers_mut().insert(name, HeaderValue::from_static(value));
+    let mut add = |name, value| head.headers_mut().insert(name, HeaderValue::from_static(value));
+    if status == StatusCode::UNSUPPORTED_MEDIA_TYPE {
+        add(ACCEPT_ENCODING, OF_REQUESTS);
+    } else if status == StatusCode::SERVICE_UNAVAILABLE {
+        add(RETRY_AFTER, "1");
     }
+    add(CONTENT_TYPE, "application/json");
     head
 }

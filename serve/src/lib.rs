@@ -8,6 +8,7 @@ mod coding;
 mod dialer;
 mod downstream;
 mod gated;
+mod headers;
 mod memory;
 mod metrics;
 mod request;
@@ -15,6 +16,7 @@ mod route;
 mod secrets;
 mod server;
 mod signals;
+mod status;
 mod upstream;
 
 use std::time::Duration;
@@ -40,18 +42,19 @@ pub struct Traffic {
 
 pub struct Config {
     pub gate: Settings,
-    /// Beside loopback. A `*` stands for any run of characters.
+    /// The hosts and the origins that are trusted beside loopback. A `*` stands for any run of characters.
     pub allowed_hosts: Vec<String>,
     pub allowed_origins: Vec<String>,
     /// The paths that may offer tools although they are not gated.
     pub ungated_paths: Vec<String>,
     pub max_request_bytes: usize,
-    /// For all open requests together.
+    /// The limit for all open requests together.
     pub max_memory_bytes: usize,
     /// How long a client may take to send or to read its next bytes, and the upstream to accept.
     pub stall_timeout: Duration,
     /// How long the upstream may say nothing.
     pub upstream_timeout: Duration,
+    /// How often a quiet stream gets a sign of life.
     pub keep_alive: Duration,
 }
 

@@ -55,10 +55,10 @@ impl Metrics {
     pub fn count(&self, record: &Record) {
         self.retries.inc_by(record.attempts.len() as u64 - 1);
         let Tokens { input, output } = record.discarded;
-        for (kind, tokens) in
-            [("input", input), ("output", output)].into_iter().filter(|(_, tokens)| *tokens > 0)
-        {
-            self.discarded_tokens.get_or_create(&[("kind", kind)]).inc_by(tokens);
+        for (kind, tokens) in [("input", input), ("output", output)] {
+            if tokens > 0 {
+                self.discarded_tokens.get_or_create(&[("kind", kind)]).inc_by(tokens);
+            }
         }
         for report in record.attempts.iter().flatten().map(|ruling| &ruling.report) {
             self.verdicts.get_or_create(&[("verdict", report.verdict.name())]).inc();

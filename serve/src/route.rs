@@ -14,6 +14,7 @@ use jmend::__private::relay::{Fault, Route};
 use crate::downstream::{Downstream, Outgoing};
 use crate::memory::Share;
 use crate::server::Proxy;
+use crate::status::{BAD_GATEWAY, BAD_REQUEST, UNSUPPORTED_MEDIA_TYPE};
 use crate::{admit, gated, request};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -27,7 +28,8 @@ pub fn answer(
         let served =
             AssertUnwindSafe(serve(&proxy, request, route, &mut client)).catch_unwind().await;
         // A panic's message may quote the model.
-        let panicked = |_| Err(Fault::new(502, "jmend failed on this request; please report that"));
+        let panicked =
+            |_| Err(Fault::new(BAD_GATEWAY, "jmend failed on this request; please report that"));
         if let Err(fault) = served.unwrap_or_else(panicked) {
             proxy.report(&fault);
             client.fail(&fault).await;
@@ -49,17 +51,17 @@ async fn serve(
         client.start(head, Some(text.into()));
         return Ok(());
     }
-    proxy.arrivals.fetch_add(1, Ordering::Relaxed);
+    proxy.arrived.fetch_add(1, Ordering::Relaxed);
     let (body, mut share) = request::read(body, proxy).await?;
     let request = Request::from_parts(head, body);
-    let route = route.filter(|_| request.method() == Method::POST);
+    let route = if request.method() == Method::POST { route } else { None };
     let _open = proxy.metrics.open(route);
     if let Some(route) = route {
         return gated::relay(proxy, route, &request, &mut share, client).await;
     }
     heed_tools(proxy, &request, &mut share)?;
-    let (headers, body) = (request.headers().clone(), request.body().clone());
-    let mut response = proxy.upstream.send(&request, headers, body).await?;
+    let mut response =
+        proxy.upstream.send(&request, request.headers().clone(), request.body().clone()).await?;
     if !proxy.config.gate.observes {
         proxy.upstream.address.lead_back(&mut response);
     }
@@ -74,27 +76,32 @@ fn heed_tools(proxy: &Proxy, request: &Request<Bytes>, share: &mut Share) -> Res
     {
         return Ok(());
     }
-    let evades =
-        match request::inspect(request, proxy, share, |text| Route::is_evaded_by(path, &text)) {
-            // An encoding that only the upstream knows is its own affair.
-            Err(fault) if [400, 415].contains(&fault.status) || proxy.config.gate.observes => false,
-            inspected => inspected?.0,
-        };
-    let path = admit::fit_for_flag(path, "PATH");
-    let cause = || format!("the request offers tools at {path}, where jmend cannot gate the calls");
-    match (evades, proxy.config.gate.observes) {
-        (false, _) => {}
-        (true, true) => proxy.witness.warning(&format!("{}; only observed", cause())),
-        (true, false) => {
-            return Err(Fault::new(
-                400,
-                format!("{}; to let them through unchecked, give --ungated {path}", cause()),
-            ));
-        }
+    let observes = proxy.config.gate.observes;
+    let inspected =
+        request::inspect(request, proxy, share, |text| Route::is_evaded_by(path, &text));
+    let evades = match inspected {
+        Ok(inspected) => inspected.parsed,
+        // An encoding that only the upstream knows is its own affair.
+        Err(Fault { status: BAD_REQUEST | UNSUPPORTED_MEDIA_TYPE, .. }) => false,
+        Err(_) if observes => false,
+        Err(fault) => return Err(fault),
+    };
+    if !evades {
+        return Ok(());
     }
-    Ok(())
+    let path = admit::fit_for_flag(path, "PATH");
+    let cause = format!("the request offers tools at {path}, where jmend cannot gate the calls");
+    if observes {
+        proxy.witness.warning(&format!("{cause}; only observed"));
+        return Ok(());
+    }
+    Err(Fault::new(
+        BAD_REQUEST,
+        format!("{cause}; to let them through unchecked, give --ungated {path}"),
+    ))
 }
 
+/// The content type and the text of the page at `path`.
 fn own_page(path: &str, proxy: &Proxy) -> Option<(&'static str, String)> {
     match path {
         "/jmend/health" => Some(("application/json", "{\"status\":\"ok\"}\n".to_owned())),

@@ -7,7 +7,7 @@ const NAMES: [&str; 5] = ["authorization", "key", "token", "secret", "cookie"];
 /// A shorter word is a scheme's name, or no secret.
 const SHORTEST: usize = 8;
 
-pub fn without_credentials<B>(text: String, request: &Request<B>) -> String {
+pub fn without_credentials<B>(mut text: String, request: &Request<B>) -> String {
     let headers = request.headers().iter();
     let headers = headers.filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
     let parameters = request.uri().query().unwrap_or_default().split('&');
@@ -16,5 +16,8 @@ pub fn without_credentials<B>(text: String, request: &Request<B>) -> String {
     let words = values
         .flat_map(|(_, value)| value.split([' ', ';', ',', '=']))
         .filter(|word| word.len() >= SHORTEST);
-    words.fold(text, |text, word| text.replace(word, "REDACTED"))
+    for word in words {
+        text = text.replace(word, "REDACTED");
+    }
+    text
 }

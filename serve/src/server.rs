@@ -14,6 +14,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use jmend::__private::relay::{Fault, Policy, Settings};
+use rustls::ClientConfig;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
@@ -31,6 +32,10 @@ const STACK: usize = 16 << 20;
 const BACKLOG: u32 = 4096;
 /// After a failure to accept, such as too many open files.
 const PAUSE: Duration = Duration::from_millis(200);
+/// How long the open requests get to finish when their clients are gone.
+const LAST_MOMENT: Duration = Duration::from_millis(200);
+/// How long the end waits for threads that are busy with heavy work.
+const THREAD_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What all requests share.
 pub struct Shared {
@@ -38,9 +43,10 @@ pub struct Shared {
     pub witness: Arc<dyn Witness>,
     pub metrics: Metrics,
     pub memory: Memory,
-    /// Those that the upstream has answered on a gated route, and all that were not for the proxy itself.
-    pub requests: AtomicU64,
-    pub arrivals: AtomicU64,
+    /// How many requests the upstream has answered on a gated route.
+    pub gated: AtomicU64,
+    /// How many requests were admitted, apart from those for the proxy's own pages.
+    pub arrived: AtomicU64,
 }
 
 /// One door: where it listens, and what stands behind it.
@@ -78,54 +84,48 @@ pub struct Server {
 
 impl Server {
     pub fn start(config: Config, doors: &[Door], witness: Arc<dyn Witness>) -> io::Result<Self> {
-        let log = witness.clone();
-        let (starter, usual_hook) = (std::thread::current().id(), std::panic::take_hook());
-        std::panic::set_hook(Box::new(move |panic| {
-            // This thread reads no reply, and its panic ends the process before the log is written.
-            if std::thread::current().id() == starter {
-                return usual_hook(panic);
-            }
-            // The panic's own message may quote the model.
-            let place = panic.location().map(ToString::to_string).unwrap_or_default();
-            log.warning(&format!("a fault in jmend, at {place}"));
-        }));
-        let needs_tls = doors.iter().any(|door| door.upstream.is_secure());
-        let tls = upstream::tls(needs_tls, |cause| witness.warning(cause))?;
+        log_panics(witness.clone());
+        let tls = upstream::tls(doors, &*witness)?;
         let shared = Arc::new(Shared {
             metrics: Metrics::new(),
             memory: Memory::new(config.max_memory_bytes),
-            requests: AtomicU64::new(0),
-            arrivals: AtomicU64::new(0),
+            gated: AtomicU64::new(0),
+            arrived: AtomicU64::new(0),
             config,
             witness,
         });
         let mut server = Self {
             runtime: Builder::new_multi_thread().thread_stack_size(STACK).enable_all().build()?,
-            shared: shared.clone(),
+            shared,
             addresses: Vec::new(),
             doors: JoinSet::new(),
             closing: watch::Sender::new(()),
         };
-        for Door { listen: place, upstream } in doors {
-            let cannot_listen =
-                |error| io::Error::other(format!("cannot listen on {place}: {error}"));
-            let listener = server.runtime.block_on(listen(place)).map_err(cannot_listen)?;
-            let gate =
-                Settings { aside: |work| block_in_place(work), ..shared.config.gate.clone() };
-            let proxy = Arc::new(Proxy {
-                shared: shared.clone(),
-                address: listener.local_addr()?,
-                upstream: Upstream::new(upstream.clone(), &shared.config, tls.clone())?,
-                policy: Arc::new(Policy::new(gate)),
-            });
-            server.addresses.push(proxy.address);
-            let serving = serve(listener, proxy, server.closing.subscribe());
-            server.doors.spawn_on(serving, server.runtime.handle());
+        for door in doors {
+            server.open(door, tls.clone())?;
         }
         Ok(server)
     }
 
-    /// Serves until SIGTERM or SIGINT, and lets the open requests finish. A second signal does not.
+    fn open(&mut self, door: &Door, tls: ClientConfig) -> io::Result<()> {
+        let cannot_listen =
+            |error| io::Error::other(format!("cannot listen on {}: {error}", door.listen));
+        let listener = self.runtime.block_on(listen(&door.listen)).map_err(cannot_listen)?;
+        let config = &self.shared.config;
+        let gate = Settings { aside: |work| block_in_place(work), ..config.gate.clone() };
+        let proxy = Arc::new(Proxy {
+            shared: self.shared.clone(),
+            address: listener.local_addr()?,
+            upstream: Upstream::new(door.upstream.clone(), config, tls)?,
+            policy: Arc::new(Policy::new(gate)),
+        });
+        self.addresses.push(proxy.address);
+        let serving = serve(listener, proxy, self.closing.subscribe());
+        self.doors.spawn_on(serving, self.runtime.handle());
+        Ok(())
+    }
+
+    /// Serves until SIGTERM or SIGINT, and lets the open requests finish. A second signal ends them.
     /// `ready` is called once a signal would be heard.
     pub fn until_signal(self, ready: impl FnOnce(&Self)) -> io::Result<()> {
         let mut signals = self.runtime.block_on(async { Signals::new() })?;
@@ -149,14 +149,15 @@ impl Server {
 
     /// Stops with only a moment for the open requests, whose clients are gone.
     pub fn stop(self) -> Traffic {
-        let Shared { requests, arrivals, .. } = &*self.shared.clone();
-        self.close(async { tokio::time::sleep(PAUSE).await });
+        let shared = self.shared.clone();
+        self.close(async { tokio::time::sleep(LAST_MOMENT).await });
         Traffic {
-            arrived: arrivals.load(Ordering::Relaxed),
-            gated: requests.load(Ordering::Relaxed),
+            arrived: shared.arrived.load(Ordering::Relaxed),
+            gated: shared.gated.load(Ordering::Relaxed),
         }
     }
 
+    /// Waits for the open requests, but no longer than for `impatience`.
     fn close(mut self, impatience: impl Future) {
         self.closing.send_replace(());
         self.runtime.block_on(async {
@@ -165,12 +166,27 @@ impl Server {
                 _ = impatience => {}
             }
         });
-        self.runtime.shutdown_timeout(Duration::from_secs(1));
+        self.runtime.shutdown_timeout(THREAD_PATIENCE);
     }
 }
 
+/// Sends the place of a panic to the log, and not its message, which may quote the model.
+fn log_panics(witness: Arc<dyn Witness>) {
+    let starter = std::thread::current().id();
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        // This thread reads no reply, and its panic ends the process before the log is written.
+        if std::thread::current().id() == starter {
+            return usual_hook(panic);
+        }
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        witness.warning(&format!("a fault in jmend, at {place}"));
+    }));
+}
+
 async fn serve(listener: TcpListener, proxy: Arc<Proxy>, mut closing: watch::Receiver<()>) {
-    let (open, mut http) = (GracefulShutdown::new(), http1::Builder::new());
+    let open = GracefulShutdown::new();
+    let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(proxy.config.stall_timeout);
     loop {
         let socket = tokio::select! {
@@ -186,8 +202,9 @@ async fn serve(listener: TcpListener, proxy: Arc<Proxy>, mut closing: watch::Rec
                 continue;
             }
         };
-        let (mut socket, proxy) = (TimeoutWriter::new(socket), proxy.clone());
+        let mut socket = TimeoutWriter::new(socket);
         socket.set_timeout(Some(proxy.config.stall_timeout));
+        let proxy = proxy.clone();
         let answer = service_fn(move |request| {
             route::answer(proxy.clone(), request).map(Ok::<_, Infallible>)
         });

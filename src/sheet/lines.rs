@@ -6,27 +6,34 @@ use std::io::{self, Read};
 /// The CSV reader reads this far ahead of a row's end, at most.
 const READ_AHEAD: u64 = 64 << 10;
 
+/// A reader that notes where lines start, and fails on a row that is too long.
 pub struct Lines<R> {
     input: R,
     pub longest_row: u64,
-    /// Where rows end with a bare CR, an LF is a break inside a cell.
-    counted: u8,
+    /// The byte that ends a line. Where rows end with a bare CR, an LF is a break inside a cell.
+    line_end: u8,
     offset: u64,
     line: u64,
     is_after_break: bool,
     row_start: u64,
-    /// The offset and the number of each line that is not empty, from the current row on.
-    starts: VecDeque<(u64, u64)>,
+    /// The start of each line that is not empty, from the current row on.
+    starts: VecDeque<Start>,
+}
+
+struct Start {
+    offset: u64,
+    line: u64,
 }
 
 impl<R> Lines<R> {
+    /// `start` is how `input` starts.
     pub fn new(input: R, start: &str, longest_row: u64) -> Self {
         let ends_with_cr = start.matches('\r').count() > 1 && !start.contains("\r\n");
-        let counted = if ends_with_cr { b'\r' } else { b'\n' };
+        let line_end = if ends_with_cr { b'\r' } else { b'\n' };
         Self {
             input,
             longest_row,
-            counted,
+            line_end,
             offset: 0,
             line: 1,
             is_after_break: true,
@@ -37,11 +44,11 @@ impl<R> Lines<R> {
 
     pub fn start_row(&mut self, offset: u64) {
         self.row_start = offset;
-        self.starts.drain(..self.starts.partition_point(|&(start, _)| start < offset));
+        self.starts.drain(..self.starts.partition_point(|start| start.offset < offset));
     }
 
     pub fn row_line(&self) -> u64 {
-        self.starts.front().map_or(self.line, |&(_, line)| line)
+        self.starts.front().map_or(self.line, |start| start.line)
     }
 }
 
@@ -56,10 +63,10 @@ impl<R: Read> Read for Lines<R> {
         for (offset, &byte) in (self.offset..).zip(&buffer[..len]) {
             let is_break = byte == b'\r' || byte == b'\n';
             if self.is_after_break && !is_break {
-                self.starts.push_back((offset, self.line));
+                self.starts.push_back(Start { offset, line: self.line });
             }
             self.is_after_break = is_break;
-            self.line += u64::from(byte == self.counted);
+            self.line += u64::from(byte == self.line_end);
         }
         self.offset += len as u64;
         Ok(len)

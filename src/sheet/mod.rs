@@ -4,6 +4,7 @@ mod lines;
 mod names;
 mod workbook;
 
+use std::cmp::Reverse;
 use std::io::{self, Read};
 
 use csv::{ErrorKind, Reader, ReaderBuilder, StringRecord};
@@ -12,11 +13,12 @@ pub use names::{is_same_name, letters};
 pub use workbook::as_csv as workbook_as_csv;
 
 use crate::json::{brief, quote};
-use crate::text::Slice;
 use lines::Lines;
 
 /// The header is looked for this many rows down, below any title.
 const HEADER_WITHIN: usize = 50;
+/// Of two that give as good a header, the later one wins.
+const SEPARATORS: &[u8] = b"|\t;,";
 /// Added as a last row. A quote that is never closed takes all that follows, and so this too.
 const LAST_ROW: &str = "\n\0end";
 
@@ -32,10 +34,10 @@ pub struct Sheet<R> {
 /// Why the next row cannot be had.
 #[derive(Debug, thiserror::Error)]
 pub enum SheetError {
-    /// It is not UTF-8.
+    /// The row on this line is not UTF-8.
     #[error("line {0} is not UTF-8")]
     Encoding(u64),
-    /// It is longer than the limit.
+    /// The row on this line is longer than this limit.
     #[error("the row on line {0} is longer than {1} bytes, or opens a quote that is never closed")]
     TooLong(u64, u64),
     /// Any other cause.
@@ -52,22 +54,24 @@ impl<R> std::fmt::Debug for Sheet<R> {
 impl<R: Read> Sheet<R> {
     /// `start` is how `input` starts. `None` if no row there is a header with this column.
     pub fn open(start: &str, input: R, column: &str, longest_row: u64) -> Option<Self> {
-        let (separator, index, header) = find_header(start, column)?;
+        let Header { separator, row, names } = find_header(start, column)?;
         let lines = Lines::new(input.chain(LAST_ROW.as_bytes()), start, longest_row);
         let mut reader = builder(separator).from_reader(lines);
-        reader.byte_records().take(index + 1).for_each(drop);
-        Some(Self { separator, header, reader })
+        // The rows start after the header.
+        reader.byte_records().nth(row);
+        Some(Self { separator, header: names, reader })
     }
 
     fn row(&mut self) -> Result<Option<(u64, Vec<String>)>, SheetError> {
-        let (start, mut record) = (self.reader.position().byte(), StringRecord::new());
+        let start = self.reader.position().byte();
         self.reader.get_mut().start_row(start);
+        let mut record = StringRecord::new();
         let read = self.reader.read_record(&mut record);
-        let (line, limit) = (self.reader.get_ref().row_line(), self.reader.get_ref().longest_row);
+        let line = self.reader.get_ref().row_line();
         let has_row = read.map_err(|error| match error.kind() {
             ErrorKind::Utf8 { .. } => SheetError::Encoding(line),
             ErrorKind::Io(own) if own.kind() == io::ErrorKind::FileTooLarge => {
-                SheetError::TooLong(line, limit)
+                SheetError::TooLong(line, self.reader.get_ref().longest_row)
             }
             _ => SheetError::Other(error.to_string()),
         })?;
@@ -81,9 +85,24 @@ impl<R: Read> Sheet<R> {
 
     /// The fence of a pasted block is no row, and neither is a header that is repeated.
     fn is_blank(&self, cells: &[String]) -> bool {
-        let is_empty =
-            |cell: &String| cell.trim_matches('`').is_empty() || cell == LAST_ROW.part(1..);
+        let is_added_row = |cell: &str| cell == LAST_ROW.trim_start_matches('\n');
+        let is_empty = |cell: &String| cell.trim_matches('`').is_empty() || is_added_row(cell);
         cells.iter().all(is_empty) || cells == self.header
+    }
+
+    /// A cell under no name may come from a separator that was not quoted.
+    fn check_columns(&self, line: u64, cells: &[String]) -> Result<(), SheetError> {
+        for (column, cell) in cells.iter().enumerate() {
+            let has_name = self.header.get(column).is_some_and(|name| !name.is_empty());
+            if !has_name && !cell.is_empty() {
+                return Err(SheetError::Other(format!(
+                    "line {line} has {} in column {}, which has no name; name it, or quote a cell that holds the separator",
+                    brief(&quote(cell)),
+                    column + 1
+                )));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -98,17 +117,7 @@ impl<R: Read> Iterator for Sheet<R> {
                 Err(error) => return Some(Err(error)),
             }
         };
-        let has_name = |column: usize| self.header.get(column).is_some_and(|name| !name.is_empty());
-        let stray =
-            cells.iter().enumerate().find(|&(column, cell)| !cell.is_empty() && !has_name(column));
-        Some(match stray {
-            Some((column, cell)) => Err(SheetError::Other(format!(
-                "line {line} has {} in column {}, which has no name; name it, or quote a cell that holds the separator",
-                brief(&quote(cell)),
-                column + 1
-            ))),
-            None => Ok((line, cells)),
-        })
+        Some(self.check_columns(line, &cells).map(|()| (line, cells)))
     }
 }
 
@@ -116,19 +125,33 @@ pub fn has_header(text: &str, column: &str) -> bool {
     find_header(text, column).is_some()
 }
 
-/// The separator under which a row has the column and the most other names, that row's index, and the row.
-fn find_header(text: &str, column: &str) -> Option<(u8, usize, Vec<String>)> {
-    let names = |row: &[String]| row.iter().filter(|name| !name.is_empty()).count();
-    let is_header =
-        |row: &[String]| names(row) > 1 && row.iter().any(|name| is_same_name(name, column));
-    let headers = b"|\t;,".iter().filter_map(|&separator| {
-        // Text in memory, with rows of any length, has no way to fail.
-        let records = builder(separator).from_reader(text.as_bytes()).into_records().flatten();
-        let mut rows = records.take(HEADER_WITHIN).map(|record| cells(&record)).enumerate();
-        let (index, header) = rows.find(|(_, row)| is_header(row))?;
-        Some((separator, index, header))
-    });
-    headers.max_by_key(|(_, index, header)| (names(header), std::cmp::Reverse(*index)))
+struct Header {
+    separator: u8,
+    /// Its index among the rows.
+    row: usize,
+    names: Vec<String>,
+}
+
+/// Each separator may give a header. The one with the most names wins, and then the highest.
+fn find_header(text: &str, column: &str) -> Option<Header> {
+    let headers = SEPARATORS.iter().filter_map(|&separator| header_under(separator, text, column));
+    headers.max_by_key(|header| (count_names(&header.names), Reverse(header.row)))
+}
+
+/// The first row that has `column` and some other name.
+fn header_under(separator: u8, text: &str, column: &str) -> Option<Header> {
+    let is_header = |names: &[String]| {
+        count_names(names) > 1 && names.iter().any(|name| is_same_name(name, column))
+    };
+    // Text in memory, with rows of any length, has no way to fail.
+    let records = builder(separator).from_reader(text.as_bytes()).into_records().flatten();
+    let mut rows = records.take(HEADER_WITHIN).map(|record| cells(&record)).enumerate();
+    let (row, names) = rows.find(|(_, names)| is_header(names))?;
+    Some(Header { separator, row, names })
+}
+
+fn count_names(row: &[String]) -> usize {
+    row.iter().filter(|name| !name.is_empty()).count()
 }
 
 fn builder(separator: u8) -> ReaderBuilder {

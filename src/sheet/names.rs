@@ -5,6 +5,7 @@ pub fn is_same_name(left: &str, right: &str) -> bool {
     letters(left).eq(letters(right))
 }
 
+/// What counts of a name: `Due date` and `due_date` both give `duedate`.
 pub fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars()
         .filter(|mark| !mark.is_whitespace() && !matches!(mark, '_' | '-' | '.' | '/' | '[' | ']'))

@@ -9,14 +9,33 @@ use serde_json::{Value, json};
 
 use crate::{Folder, Ran, jmend_in, root};
 
+/// What can be wrong with the command's answer to a row.
+#[derive(Debug, PartialEq)]
+enum Fault {
+    Passed,
+    PassedAsAnotherValue,
+    Refused,
+    CallNotNoticed,
+    PlainRepairIsWrong,
+    /// The row's `known_miss` is out of date.
+    PlainRepairIsNowRight,
+}
+
 fn rows(name: &str) -> Vec<Value> {
     parse_rows(&fs::read(root().join("corpus").join(name)).unwrap())
 }
 
 fn args(row: &Value) -> String {
-    let args = row["args"].as_array().into_iter().flatten().map(|arg| arg.as_str().unwrap());
-    let command = row.get("tools").map(|_| "calls").filter(|_| row["args"][0] != "calls");
-    Vec::from_iter(command.into_iter().chain(args)).join(" ")
+    let given = row["args"].as_array().into_iter().flatten().map(|arg| arg.as_str().unwrap());
+    let mut args = Vec::from_iter(given);
+    if row.get("tools").is_some() && args.first() != Some(&"calls") {
+        args.insert(0, "calls");
+    }
+    args.join(" ")
+}
+
+fn is_call(row: &Value) -> bool {
+    args(row).starts_with("calls")
 }
 
 fn input(row: &Value) -> &str {
@@ -24,7 +43,8 @@ fn input(row: &Value) -> &str {
 }
 
 fn run_row(row: &Value, gate: &str) -> Ran {
-    let (folder, mut args) = (Folder::with(&[]), args(row));
+    let folder = Folder::with(&[]);
+    let mut args = args(row);
     for file in ["schema", "tools"].into_iter().filter(|file| row.get(file).is_some()) {
         folder.write(file, &row[file].to_string());
         args += &format!(" --{file} {file}");
@@ -36,32 +56,49 @@ fn calls(list: &[Value]) -> Value {
     list.iter().map(|call| json!([call["name"], call["arguments"]])).collect()
 }
 
-fn fault(row: &Value) -> Option<String> {
-    let is_call = args(row).starts_with("calls");
+fn is_expected(row: &Value, ran: &Ran) -> bool {
+    match row.get("expect") {
+        Some(Value::Array(expect)) if is_call(row) => calls(&ran.outcomes()) == calls(expect),
+        Some(expect) => is_value(&ran.stdout, expect),
+        None => true,
+    }
+}
+
+fn gate_fault(row: &Value, ran: &Ran) -> Option<Fault> {
+    const NO_VALUE: i32 = 3;
+    match (ran.code, row["gate"].as_str()) {
+        (0, Some("refuse")) => Some(Fault::Passed),
+        (0, _) if !is_expected(row, ran) => Some(Fault::PassedAsAnotherValue),
+        (1.., Some("pass")) => Some(Fault::Refused),
+        (NO_VALUE, _) if row["has_call"] == true => Some(Fault::CallNotNoticed),
+        _ => None,
+    }
+}
+
+/// Plain repair gives the expected value, except on a row that is marked as a known miss.
+fn plain_repair_fault(row: &Value) -> Option<Fault> {
+    if !args(row).is_empty() || row["gate"] == "either" {
+        return None;
+    }
+    let is_right = is_expected(row, &run_row(row, ""));
+    if row.get("known_miss").is_some() {
+        is_right.then_some(Fault::PlainRepairIsNowRight)
+    } else {
+        (!is_right).then_some(Fault::PlainRepairIsWrong)
+    }
+}
+
+/// The row's fault, and a line that shows it.
+fn fault(row: &Value) -> Option<(Fault, String)> {
     let past_words = "--for-execution --allow preamble,explanation,remark";
-    let ran = run_row(row, if is_call { "" } else { past_words });
-    let is_expected = |ran: &Ran| match row.get("expect") {
-        Some(Value::Array(expect)) if is_call => calls(&ran.outcomes()) == calls(expect),
-        expect => expect.is_none_or(|expect| is_value(&ran.stdout, expect)),
-    };
-    let fault = match (ran.code, row["gate"].as_str()) {
-        (0, Some("refuse")) => "passed",
-        (0, _) if !is_expected(&ran) => "passed as another value",
-        (1.., Some("pass")) => "refused",
-        (3, _) if row["has_call"] == true => "the call was not noticed",
-        _ if args(row).is_empty()
-            && is_expected(&run_row(row, "")) == row.get("known_miss").is_some()
-            && row["gate"] != "either" =>
-        {
-            "plain repair is not as recorded"
-        }
-        _ => return None,
-    };
-    Some(format!("{}: {fault}: {}{}", row["id"], ran.stdout, ran.stderr))
+    let ran = run_row(row, if is_call(row) { "" } else { past_words });
+    let fault = gate_fault(row, &ran).or_else(|| plain_repair_fault(row))?;
+    let line = format!("{}: {fault:?}: {}{}", row["id"], ran.stdout, ran.stderr);
+    Some((fault, line))
 }
 
 fn check_all(rows: &[Value]) {
-    let faults: Vec<_> = rows.iter().filter_map(fault).collect();
+    let faults: Vec<String> = rows.iter().filter_map(fault).map(|(_, line)| line).collect();
     assert!(!rows.is_empty() && faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -91,7 +128,7 @@ fn no_damaged_call_of_the_held_out_ones_passes() {
     let (honest, others): (Vec<_>, Vec<_>) = rows.partition(|row| row["gate"] == "pass");
     check_all(&others);
     let faults = Vec::from_iter(honest.iter().filter_map(fault));
-    assert!(faults.iter().all(|fault| fault.contains(": refused: ")), "{faults:?}");
+    assert!(faults.iter().all(|(fault, _)| *fault == Fault::Refused), "{faults:?}");
     assert!(faults.len() <= 4, "{faults:?}");
 }
 

@@ -6,7 +6,10 @@ use crate::Folder;
 
 /// Every third row is cut off.
 pub fn rows(count: usize) -> String {
-    let row = |id| json!({"id": id, "text": format!("{{'n': {id}{}", if id % 3 == 0 { "" } else { "}" }), "prompt": "Count."});
+    let row = |id: usize| {
+        let closer = if id.is_multiple_of(3) { "" } else { "}" };
+        json!({"id": id, "text": format!("{{'n': {id}{closer}"), "prompt": "Count."})
+    };
     (0..count).map(|id| format!("{}\n", row(id))).collect()
 }
 

@@ -28,8 +28,7 @@ fn calls_has_a_status_for_each_way_to_end() {
         (6, "")
     );
     for unknown in ["", "Hello", r#"{"path": "a"}"#] {
-        let ran = jmend(TOOLS, unknown);
-        assert!(ran.result() == (2, "") && ran.stderr.contains("--in-text"), "{}", ran.stderr);
+        jmend(TOOLS, unknown).assert_fails(2, "--in-text");
     }
     let failed = jmend(TOOLS, r#"{"error": {"message": "Bad key\u001b[2J"}}"#);
     assert!(
@@ -75,8 +74,8 @@ fn events_come_before_the_input_ends() {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut input, mut lines) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut input = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     for (chunk, event) in
         [("{", r#""value":{}"#), (r#""a": ""#, r#""value":"""#), ("hi", r#""text":"hi""#)]
     {

@@ -10,7 +10,9 @@ use crate::{Ran, jmend_in};
 fn with_files(files: &[(&str, &str)], args: &str, input: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("my défs")).unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
     jmend_in(folder.path(), args, input)
 }
 
@@ -88,27 +90,15 @@ fn a_local_reference_is_read_and_a_remote_one_is_not() {
         run(r#"{"$id": "https://schemas.example/s.json", "$ref": "n.json"}"#).result(),
         (0, r#"{"n": 1}"#)
     );
-    let remote = run(r#"{"$ref": "https://schemas.example/n.json"}"#);
-    assert!(remote.code == 2 && remote.stderr.contains("never fetched"), "{}", remote.stderr);
+    run(r#"{"$ref": "https://schemas.example/n.json"}"#).assert_fails(2, "never fetched");
     assert_eq!(run(r#"{"$ref": "missing.json"}"#).code, 2);
 }
 
 #[test]
 fn an_unusable_checks_file_is_exit_2() {
-    let misspelt =
-        with_files(&[("c.toml", "[[check]]\npath = '/a'\nnaer = ['x']")], "--checks c.toml", "{}");
-    assert!(
-        misspelt.code == 2 && misspelt.stderr.contains("c.toml: line 3"),
-        "{}",
-        misspelt.stderr
-    );
-    let sourceless =
-        with_files(&[("c.toml", "[[check]]\npath = '/a'\nnear = ['x']")], "--checks c.toml", "{}");
-    assert!(
-        sourceless.code == 2 && sourceless.stderr.contains("--source"),
-        "{}",
-        sourceless.stderr
-    );
+    let run = |checks| with_files(&[("c.toml", checks)], "--checks c.toml", "{}");
+    run("[[check]]\npath = '/a'\nnaer = ['x']").assert_fails(2, "c.toml: line 3");
+    run("[[check]]\npath = '/a'\nnear = ['x']").assert_fails(2, "--source");
 }
 
 #[test]

@@ -1,21 +1,20 @@
 //! `--config`.
 
-use crate::Folder;
+use crate::{Folder, Ran};
 
 const CALL: &str = r#"<function=edit>{"code": "a()\n// ... existing code ...\n"}</function>"#;
 
-fn exit(config: &str, flags: &str) -> (i32, String) {
+fn gate_call(config: &str, flags: &str) -> Ran {
     let folder = Folder::with(&[("jmend.toml", config), ("call.txt", CALL)]);
-    let ran = folder.run(&format!("jmend calls call.txt {flags}"));
-    (ran.code, ran.stderr)
+    folder.run(&format!("jmend calls call.txt {flags}"))
 }
 
 #[test]
 fn a_file_holds_flags_and_is_read_only_when_named() {
     let config = "\u{FEFF}in-text = true\r\nallow = ['omitted-code@edit']\r\nupstream = 'http://127.0.0.1:1'\r\nretries = 2\r\n";
-    assert_eq!(exit(config, "--config jmend.toml").0, 0);
-    assert_eq!(exit(config, "--in-text").0, 5);
-    assert_eq!(exit("in_text = true\nallow = 'omitted-code'", "--config=jmend.toml").0, 0);
+    assert_eq!(gate_call(config, "--config jmend.toml").code, 0);
+    assert_eq!(gate_call(config, "--in-text").code, 5);
+    assert_eq!(gate_call("in_text = true\nallow = 'omitted-code'", "--config=jmend.toml").code, 0);
 }
 
 #[test]
@@ -27,11 +26,18 @@ fn flags_win_and_lists_add_up() {
         ("--max-bytes 999 --allow missing-comma", 0),
         ("--max-bytes 999 --deny omitted-code", 5),
     ] {
-        assert_eq!(exit(config, &format!("--config jmend.toml {flags}")).0, code, "{flags}");
+        assert_eq!(
+            gate_call(config, &format!("--config jmend.toml {flags}")).code,
+            code,
+            "{flags}"
+        );
     }
     assert_eq!(
-        exit("deny = ['omitted-code']", "--config jmend.toml --in-text --allow omitted-code@edit")
-            .0,
+        gate_call(
+            "deny = ['omitted-code']",
+            "--config jmend.toml --in-text --allow omitted-code@edit"
+        )
+        .code,
         0
     );
 }
@@ -46,8 +52,7 @@ fn a_fault_is_named_with_its_line() {
         ("\n[serve]\nretries = 1", "line 2: \"serve\" is no flag"),
         ("in-text = true\nallow = [", "line 2"),
     ] {
-        let (code, said) = exit(config, "--config jmend.toml");
-        assert!(code == 2 && said.contains(fault), "{said}");
+        gate_call(config, "--config jmend.toml").assert_fails(2, fault);
     }
 }
 

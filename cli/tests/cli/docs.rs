@@ -26,8 +26,8 @@ fn each_command_has_every_flag_on_its_page() {
         ("serve", "serve"),
         ("run", "serve"),
     ] {
-        let (help, text) =
-            (jmend(&format!("{command} --help"), "").stdout, page(name) + &page("cli"));
+        let help = jmend(&format!("{command} --help"), "").stdout;
+        let text = page(name) + &page("cli");
         let options = help.split("Examples:").next().unwrap();
         let flags = options.split_whitespace().filter(|word| word.starts_with("--"));
         for flag in flags.map(|flag| flag.trim_end_matches([',', ':', ';'])) {
@@ -45,7 +45,8 @@ fn console_examples_print_what_they_show() {
     let mut examples = 0;
     let pages = pages.filter(|page| page.extension().is_some_and(|kind| kind == "md"));
     for page in pages.chain([root().join("README.md")]) {
-        let (text, scratch) = (fs::read_to_string(&page).unwrap(), tempfile::tempdir().unwrap());
+        let text = fs::read_to_string(&page).unwrap();
+        let scratch = tempfile::tempdir().unwrap();
         let blocks =
             text.split("```console").skip(1).filter_map(|block| block.split("\n```").next());
         for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {

@@ -22,11 +22,12 @@ fn lines_and_batches_give_the_verdict_of_the_gate() {
     let folder = Folder::with(&[("rows", &String::from_iter(rows))]);
     folder.write("lines", &String::from_iter(lines.iter().map(|line| format!("{line}\n"))));
     for trust in TRUSTS {
-        let (options, flags) = (doors::options(trust), flags(trust));
+        let options = doors::options(trust);
+        let flags = flags(trust);
         let ran = folder.run(&format!("jmend --lines --for-execution --compact {flags} lines"));
         assert_eq!(ran.stdout.lines().count(), lines.len());
         for (text, line) in lines.iter().zip(ran.stdout.lines()) {
-            let got = Some(line.to_owned()).filter(|line| !line.is_empty());
+            let got = (!line.is_empty()).then(|| line.to_owned());
             assert!(Door::Lines.allows(text, &options, &got), "{text:?}{flags}: {line}");
         }
         let mut accepted = vec![None; texts.len()];

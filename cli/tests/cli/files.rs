@@ -19,14 +19,13 @@ fn a_byte_order_mark_selects_the_encoding() {
 #[test]
 fn damaged_utf16_is_an_error_not_a_replacement() {
     let ran = jmend("--for-execution", *b"\xFF\xFE\"\0\x3C\xD8\"\0");
-    assert!(ran.result() == (2, "") && ran.stderr.contains("UTF-16LE"), "{}", ran.stderr);
+    ran.assert_fails(2, "UTF-16LE");
 }
 
 #[test]
 fn an_unreadable_file_is_named() {
     for name in ["missing.txt", "examples"] {
-        let ran = jmend(name, "");
-        assert!(ran.code == 2 && ran.stderr.contains(name), "{}", ran.stderr);
+        jmend(name, "").assert_fails(2, name);
     }
 }
 
@@ -73,7 +72,8 @@ fn in_place_never_writes_a_guess() {
 fn in_place_keeps_links_and_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let folder = tempfile::tempdir().unwrap();
-    let (file, link) = (folder.path().join("a.json"), folder.path().join("link.json"));
+    let file = folder.path().join("a.json");
+    let link = folder.path().join("link.json");
     fs::write(&file, "[1,]").unwrap();
     fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&file, &link).unwrap();

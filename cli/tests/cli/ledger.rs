@@ -20,12 +20,13 @@ fn report(folder: &Folder) -> serde_json::Value {
 
 #[test]
 fn a_batch_that_is_killed_at_random_loses_and_doubles_no_row() {
-    let (folder, mut rng) =
-        (Folder::with(&[("in", &rows(600)), ("model", MODEL)]), fastrand::Rng::with_seed(6));
+    let folder = Folder::with(&[("in", &rows(600)), ("model", MODEL)]);
+    let mut rng = fastrand::Rng::with_seed(6);
     let asked = || folder.read("asked").lines().count();
     let mut kills = 0;
     while asked() < 150 {
-        let (mut child, target) = (folder.shell(BATCH).spawn().unwrap(), asked() + rng.usize(..20));
+        let mut child = folder.shell(BATCH).spawn().unwrap();
+        let target = asked() + rng.usize(..20);
         while asked() < target && child.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_micros(200));
         }
@@ -35,7 +36,9 @@ fn a_batch_that_is_killed_at_random_loses_and_doubles_no_row() {
     }
     assert!(kills >= 3 && folder.run(BATCH).code == 1);
 
-    let (output, dead) = (folder.rows("out"), folder.rows("dead"));
+    let output = folder.rows("out");
+    let dead = folder.rows("dead");
+    // Every third row is cut off, and the model mends none whose id ends in 2 or 5.
     let is_dead = |id: &u64| id.is_multiple_of(3) && [2, 5].contains(&(id % 10));
     let id = |row: &serde_json::Value| row["id"].as_u64().unwrap();
     assert!(output.iter().map(id).eq((0..600).filter(|id| !is_dead(id))));
@@ -141,11 +144,12 @@ fn an_unusable_ledger_is_named_and_left_as_it_was() {
         ("locked", "locked"),
     ] {
         let sum = || folder.run(&format!("cksum {name}")).stdout;
-        let (before, ran) = (sum(), folder.run(&format!("jmend batch in --ledger {name}")));
-        assert!(ran.result() == (2, "") && ran.stderr.contains(says), "{name}: {}", ran.stderr);
+        let before = sum();
+        folder.run(&format!("jmend batch in --ledger {name}")).assert_fails(2, says);
         assert_eq!(sum(), before, "{name}");
     }
-    assert!(folder.run("jmend ledger absent").code == 2 && folder.run("test -e absent").code == 1);
+    assert_eq!(folder.run("jmend ledger absent").code, 2);
+    assert_eq!(folder.run("test -e absent").code, 1);
 }
 
 #[test]

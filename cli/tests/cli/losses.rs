@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::MetadataExt;
 
-use super::Folder;
+use crate::Folder;
 
 const ROWS: &str = "{\"id\": 1, \"text\": \"[1]\"}\n{\"id\": 2, \"text\": \"[2\"}\n";
 
@@ -14,10 +14,9 @@ fn a_batch_whose_ledger_fails_last_replaces_nothing() {
     let ledger = rusqlite::Connection::open(folder.0.path().join("db")).unwrap();
     let full = "CREATE TRIGGER full BEFORE UPDATE ON runs BEGIN SELECT raise(ABORT, 'full'); END";
     ledger.execute_batch(full).unwrap();
-    assert_eq!(
-        (folder.run(batch).code, &*folder.read("out"), &*folder.read("rows")),
-        (2, "old", ROWS)
-    );
+    assert_eq!(folder.run(batch).code, 2);
+    assert_eq!(folder.read("out"), "old");
+    assert_eq!(folder.read("rows"), ROWS);
     ledger.execute_batch("DROP TRIGGER full").unwrap();
     assert_eq!((folder.run(batch).code, &*folder.read("out")), (1, "{\"id\":1,\"value\":[1]}\n"));
 }
@@ -42,12 +41,7 @@ fn no_output_replaces_an_input() {
         "batch rows --schema schema --dead-letter schema",
         "batch -o rows < rows",
     ] {
-        let ran = folder.run(&format!("jmend {command}"));
-        assert!(
-            ran.code == 2 && ran.stderr.contains("are the same file"),
-            "{command}: {}",
-            ran.stderr
-        );
+        folder.run(&format!("jmend {command}")).assert_fails(2, "are the same file");
         assert!(files.iter().all(|(name, text)| folder.read(name) == *text), "{command}");
     }
 }
@@ -60,10 +54,8 @@ fn a_signal_stops_the_retries_and_leaves_a_ledger_that_resumes() {
     let stop = "until [ -s pid ]; do sleep 0.05; done; kill $!; wait $!; echo $?";
     let left = "sleep 0.2; ls -A | grep -e jmend -e out; ps -o stat= -p $(cat pid) | grep -v Z";
     assert_eq!(folder.run(&format!("{batch} & {stop}; {left}")).stdout, "143\n");
-    assert_eq!(
-        (folder.run(&format!("touch ready; {batch}")).code, folder.rows("out").len()),
-        (0, 2)
-    );
+    assert_eq!(folder.run(&format!("touch ready; {batch}")).code, 0);
+    assert_eq!(folder.rows("out").len(), 2);
 }
 
 #[test]
@@ -81,8 +73,8 @@ fn children_in_the_background_and_many_jobs_fail_no_row() {
 fn in_place_says_what_it_could_not_keep() {
     let folder = Folder::with(&[("a", "Notes:\n{\n  \"t\": 30 // seconds\n}\n"), ("b", "[1]\n")]);
     let inode = || folder.0.path().join("b").metadata().unwrap().ino();
-    let (before, ran) =
-        (inode(), folder.run("ln a twin; jmend --in-place --allow preamble,remark a b"));
+    let before = inode();
+    let ran = folder.run("ln a twin; jmend --in-place --allow preamble,remark a b");
     let said = "jmend: a: its other hard links still hold the old text\n\
         jmend: a: removed preamble: Notes:\njmend: a: removed remark: // seconds\n";
     assert_eq!((ran.code, &*ran.stderr, inode()), (0, said, before));
@@ -152,11 +144,8 @@ fn a_schema_reads_only_regular_files_and_quotes_none() {
         (piped, "not read from a file"),
     ] {
         let ran = folder.run(script);
-        assert!(
-            ran.code == 2 && ran.stderr.contains(cause) && !ran.stderr.contains("hunter2"),
-            "{}",
-            ran.stderr
-        );
+        ran.assert_fails(2, cause);
+        assert!(!ran.stderr.contains("hunter2"), "{}", ran.stderr);
     }
 }
 

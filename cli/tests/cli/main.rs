@@ -44,6 +44,13 @@ impl Ran {
         (self.code, &self.stdout)
     }
 
+    /// Checks the status, that nothing was printed, and that standard error names the `cause`.
+    #[track_caller]
+    fn assert_fails(&self, code: i32, cause: &str) {
+        assert_eq!(self.result(), (code, ""), "{}", self.stderr);
+        assert!(self.stderr.contains(cause), "{cause:?} is not in: {}", self.stderr);
+    }
+
     fn outcomes(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
@@ -68,13 +75,27 @@ fn jmend_in(folder: &Path, args: &str, input: impl Into<Vec<u8>>) -> Ran {
     run(Command::new(PROGRAM).current_dir(folder).args(args.split_whitespace()).write_stdin(input))
 }
 
+fn jmend(args: &str, input: impl Into<Vec<u8>>) -> Ran {
+    jmend_in(root(), args, input)
+}
+
+fn shell(folder: &Path, script: &str) -> std::process::Command {
+    let programs = Path::new(PROGRAM).parent().unwrap().display();
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script]).current_dir(folder);
+    shell.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
+    shell
+}
+
 /// A scratch folder in which shell commands find `jmend`.
 struct Folder(tempfile::TempDir);
 
 impl Folder {
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        for (name, text) in files {
+            folder.write(name, text);
+        }
         folder
     }
 
@@ -97,16 +118,4 @@ impl Folder {
     fn rows(&self, name: &str) -> Vec<Value> {
         self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
-}
-
-fn shell(folder: &Path, script: &str) -> std::process::Command {
-    let programs = Path::new(PROGRAM).parent().unwrap().display();
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", script]).current_dir(folder);
-    shell.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
-    shell
-}
-
-fn jmend(args: &str, input: impl Into<Vec<u8>>) -> Ran {
-    jmend_in(root(), args, input)
 }

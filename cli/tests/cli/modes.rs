@@ -80,8 +80,7 @@ fn no_value_is_exit_3_with_the_cause() {
     for (input, cause) in
         [("", "empty"), ("I cannot do that.", "prose"), ("<think>{}", "reasoning block")]
     {
-        let ran = jmend("", input);
-        assert!(ran.result() == (3, "") && ran.stderr.contains(cause), "{}", ran.stderr);
+        jmend("", input).assert_fails(3, cause);
         let ran = jmend("--json", input);
         assert_eq!((ran.code, &ran.outcomes()[0]["verdict"]), (3, &json!("reject")));
     }
@@ -147,11 +146,8 @@ fn control_characters_never_reach_a_diagnostic() {
     let input = "\x1b[2J\u{9b}\u{202e} {\"k\x1b]0;x\x07\": \u{1b}[31m, \"\\u001b\": [1";
     for args in ["--report", "--report --for-execution", "", "--lines --report"] {
         let stderr = jmend(args, input).stderr;
-        assert!(
-            !stderr.is_empty()
-                && !stderr.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}'),
-            "{stderr:?}"
-        );
+        let is_harmful = |mark: char| (mark.is_control() && mark != '\n') || mark == '\u{202e}';
+        assert!(!stderr.is_empty() && !stderr.contains(is_harmful), "{stderr:?}");
     }
 }
 

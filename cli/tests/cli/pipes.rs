@@ -18,8 +18,8 @@ fn spawn(args: &[&str], stdout: Stdio) -> Child {
 #[test]
 fn each_line_is_answered_before_the_next_arrives() {
     let mut child = spawn(&["--lines"], Stdio::piped());
-    let (mut stdin, mut answers) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut stdin = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (line, answer) in [("[1,]\n[2", "[1]"), ("]\n", "[2]")] {
         stdin.write_all(line.as_bytes()).unwrap();
         assert_eq!(answers.next().unwrap().unwrap(), answer);
@@ -51,7 +51,9 @@ fn a_long_stream_takes_little_memory() {
     let mut stdin = child.stdin.take().unwrap();
     let rows = "{'id': 12, 'ok': True, 'tags': ['a', 'b',]},\n".repeat(1 << 15);
     stdin.write_all(b"[").unwrap();
-    (0..64).for_each(|_| stdin.write_all(rows.as_bytes()).unwrap());
+    for _ in 0..64 {
+        stdin.write_all(rows.as_bytes()).unwrap();
+    }
 
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();

@@ -30,7 +30,7 @@ fn a_failing_command_is_reported_and_the_first_reply_is_kept() {
     ] {
         let gated = folder()
             .run(&format!("jmend cut --prompt prompt --for-execution --retry-with {flags}"));
-        assert!(gated.result() == (5, "") && gated.stderr.contains(says), "{}", gated.stderr);
+        gated.assert_fails(5, says);
         let plain = folder().run(&format!("jmend cut --prompt prompt --retry-with {flags}"));
         assert!(plain.code == 0 && plain.stdout.ends_with("buil\"}"));
     }
@@ -70,7 +70,7 @@ fn with_no_task_a_reply_that_lacks_something_is_not_sent_back() {
 
     folder.write("rows", r#"{"id": 1, "text": "{\"amount\": 10"}"#);
     let batch = folder.run("jmend batch rows --retry-with 'echo {}'");
-    assert!(batch.result() == (1, "") && batch.stderr.contains("1 row got no new reply"));
+    batch.assert_fails(1, "1 row got no new reply");
 }
 
 #[test]

@@ -149,13 +149,8 @@ fn a_row_that_has_lost_its_source_is_a_dead_letter() {
     let folder =
         Folder::with(&[("rows", &String::from_iter(rows.into_iter().enumerate().map(row)))]);
     let ids = |flags| {
-        Vec::from_iter(
-            folder
-                .run(&format!("jmend batch rows {flags}"))
-                .outcomes()
-                .iter()
-                .map(|row| row["id"].clone()),
-        )
+        let accepted = folder.run(&format!("jmend batch rows {flags}")).outcomes();
+        Vec::from_iter(accepted.iter().map(|row| row["id"].clone()))
     };
     assert_eq!(ids(""), [0, 3]);
     assert_eq!(ids("--source-field source"), [0]);
@@ -180,7 +175,8 @@ fn a_pass_over_dead_letters_adds_to_the_output() {
 #[test]
 fn a_row_far_past_the_limit_stops_a_sheet_or_an_array() {
     let long = "a".repeat(9 << 20);
-    let (sheet, array) = (format!("id,text\n1,\"{long}"), format!("[{{\"text\": \"{long}"));
+    let sheet = format!("id,text\n1,\"{long}");
+    let array = format!("[{{\"text\": \"{long}");
     let folder = Folder::with(&[("rows.csv", &sheet), ("rows.json", &array)]);
     for input in ["rows.csv", "rows.json"] {
         let ran = folder.run(&format!("jmend batch {input} --max-bytes 1000"));

@@ -6,6 +6,11 @@ use serde_json::Value;
 
 use crate::{jmend, root, run, shell};
 
+/// A line of the help that is indented further goes on with a description.
+const DEEPEST_FLAG: usize = 6;
+/// These fields hold the user's own JSON.
+const OPAQUE: [&str; 5] = ["value", "arguments", "last", "expected", "found"];
+
 #[test]
 fn the_flags_are_as_pinned() {
     let mut flags = Vec::new();
@@ -13,9 +18,12 @@ fn the_flags_are_as_pinned() {
     {
         let help = jmend(&format!("{command} --help"), "").stdout;
         let indent = |line: &str| line.len() - line.trim_start().len();
-        for line in help.lines().filter(|line| indent(line) <= 6).map(str::trim) {
-            let flag = line.split("  ").next().filter(|flag| flag.starts_with('-'));
-            flags.extend(flag.map(|flag| format!("jmend {command} {flag}")));
+        for line in help.lines().filter(|line| indent(line) <= DEEPEST_FLAG).map(str::trim) {
+            // Two spaces part a flag from its description.
+            let flag = line.split("  ").next().unwrap();
+            if flag.starts_with('-') {
+                flags.push(format!("jmend {command} {flag}"));
+            }
         }
     }
     insta::assert_snapshot!(flags.join("\n"));
@@ -23,13 +31,17 @@ fn the_flags_are_as_pinned() {
 
 fn add_fields(path: &str, value: &Value, fields: &mut BTreeSet<String>) {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| add_fields(path, item, fields)),
+        Value::Array(items) => {
+            for item in items {
+                add_fields(path, item, fields);
+            }
+        }
         Value::Object(members) => {
             for (key, member) in members {
                 // Under these stand the user's own names.
                 let is_by_name = path.ends_with(".fields") || path.ends_with(".passing");
                 let path = format!("{path}.{}", if is_by_name { "*" } else { key });
-                if !["value", "arguments", "last", "expected", "found"].contains(&key.as_str()) {
+                if !OPAQUE.contains(&key.as_str()) {
                     add_fields(&path, member, fields);
                 }
                 fields.insert(path);
@@ -54,12 +66,15 @@ fn the_output_fields_are_as_pinned() {
         ("ledger", "jmend ledger --json $OUT/ledger".to_owned()),
         ("score", "cd examples/score; jmend score --json --key key.csv *.jsonl".to_owned()),
     ];
-    let (scratch, mut fields) = (tempfile::tempdir().unwrap(), BTreeSet::new());
+    let scratch = tempfile::tempdir().unwrap();
+    let mut fields = BTreeSet::new();
     for (name, script) in outputs {
         let mut command = assert_cmd::Command::from_std(shell(root(), &script));
         let rows = run(command.env("OUT", scratch.path())).outcomes();
         assert!(!rows.is_empty(), "{script}");
-        rows.iter().for_each(|row| add_fields(name, row, &mut fields));
+        for row in &rows {
+            add_fields(name, row, &mut fields);
+        }
     }
     insta::assert_snapshot!(Vec::from_iter(fields).join("\n"));
 }

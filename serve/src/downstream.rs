@@ -69,7 +69,8 @@ impl Body for Outgoing {
         let mut made = this.tray.lock();
         let had_unflushed = std::mem::replace(&mut this.has_unflushed, made.piece.is_some());
         match made.piece.take() {
-            // After an error the server drops what it has not written, so it gets a turn to write first.
+            // After an error the server drops what it has not written, so it gets a turn to
+            // write first.
             Some(Err(error)) if had_unflushed => {
                 made.piece = Some(Err(error));
                 this.has_unflushed = false;
@@ -133,7 +134,8 @@ impl Downstream {
         self.put(Ok(piece)).await;
     }
 
-    /// Waits until the tray is free. That needs no waker: whoever takes the last piece goes on with the work.
+    /// Waits until the tray is free. That needs no waker: whoever takes the last piece goes on
+    /// with the work.
     async fn put(&mut self, piece: io::Result<Bytes>) {
         let mut piece = Some(piece);
         poll_fn(|_| match &mut self.tray.lock().piece {

@@ -42,7 +42,8 @@ pub struct Traffic {
 
 pub struct Config {
     pub gate: Settings,
-    /// The hosts and the origins that are trusted beside loopback. A `*` stands for any run of characters.
+    /// The hosts and the origins that are trusted beside loopback. A `*` stands for any run of
+    /// characters.
     pub allowed_hosts: Vec<String>,
     pub allowed_origins: Vec<String>,
     /// The paths that may offer tools although they are not gated.

@@ -26,6 +26,7 @@ struct Invocation<'a> {
     output: Output,
     /// What `--in-place` takes out of the only copy.
     removals: Vec<String>,
+    has_answered_line: bool,
 }
 
 pub fn run(args: &Repair) -> Result<Status, Trouble> {
@@ -68,7 +69,7 @@ fn run_on(
     let names_file = file.is_some() && args.takes_several_files();
     let source = Source { name: &name, bytes: &[], line: None, file: names_file.then_some(&name) };
     let model = Model::of(&args.retries, &args.gate);
-    let mut run = Invocation { args, options, retry, model, output, removals: Vec::new() };
+    let mut run = Invocation { args, options, retry, model, output, removals: Vec::new(), has_answered_line: false };
 
     let status = if args.lines {
         run.lines(&mut input, source)?
@@ -95,8 +96,8 @@ impl Invocation<'_> {
             return Ok(());
         }
         // An outcome, or an answer for every line, is a whole result even when it says no.
-        let has_outcome = self.args.json && status < Status::Limit;
-        if status == Status::Done || has_outcome || self.args.lines {
+        let has_outcome = self.args.json && !self.args.lines && status < Status::Limit;
+        if status == Status::Done || has_outcome || self.has_answered_line {
             self.output.commit()?;
         }
         Ok(())

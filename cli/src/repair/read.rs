@@ -57,6 +57,7 @@ impl Invocation<'_> {
             source.say("no JSON value found: the input is empty");
             return Ok(Status::NoValue);
         }
+        self.has_answered_line = true;
         Ok(status)
     }
 

@@ -168,3 +168,10 @@ fn tag_characters_are_shown_escaped() {
         assert!(is_escaped && !shown.contains(|mark| mark >= '\u{E0000}'), "{command}: {shown}");
     }
 }
+
+#[test]
+fn an_input_with_no_lines_replaces_no_output() {
+    let folder = Folder::with(&[("empty", ""), ("out", "old")]);
+    assert_eq!(folder.run("jmend --lines empty -o out").code, 3);
+    assert_eq!(folder.read("out"), "old");
+}

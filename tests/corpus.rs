@@ -135,3 +135,13 @@ fn a_member_between_two_wrong_quotes_does_not_pass_as_text() {
         assert!(jmend::gate(text).is_ok(), "{text}");
     }
 }
+
+#[test]
+fn a_member_in_allowed_words_is_another_value_with_either_colon() {
+    let options = jmend::Options::new().allow_words();
+    for colon in [": ", "："] {
+        let reply = |value| format!("```json\n{{\"n\": 1}}\n```\nAlso set \"n\"{colon}{value}");
+        assert!(options.gate(&reply(1)).is_ok(), "{colon}");
+        assert!(options.gate(&reply(2)).is_err(), "{colon}");
+    }
+}

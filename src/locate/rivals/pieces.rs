@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::grammar::{key_len, strict_number_len};
 use crate::json::{Kind, Node, Tree, decode, quote, string_end};
 use crate::plan::quoted_key_len;
-use crate::text::{Text, at_line_end, count, first_line, is_blank, is_word_byte, skip, skip_back};
+use crate::text::{Text, at_line_end, count, first_line, is_blank, is_word_byte, skip};
 
 /// How many nodes may be compared in all. Past that, whatever differs is a rival.
 const EFFORT: usize = 2_000_000;
@@ -78,7 +78,8 @@ impl<'a> Pieces<'a> {
     pub fn foreign_member(&self, text: Text, at: usize) -> Option<Range<usize>> {
         let rest = text.after(at);
         let key_len = quoted_key_len(rest)?;
-        let quoted = String::from_utf8_lossy(skip_back(&rest[..key_len - ":".len()], is_blank));
+        let with_colon = String::from_utf8_lossy(&rest[..key_len]);
+        let quoted = with_colon.trim_end_matches([':', '：']).trim_end();
         let key = quote(quoted.get(1..quoted.len() - 1)?);
         let value = skip(&rest[key_len..], is_blank);
         let is_foreign = match scalar(value) {

@@ -1,6 +1,7 @@
 //! Looks for words from short lists in several languages.
 
-use crate::text::Slice;
+use super::Slice;
+use super::words::Filter;
 
 /// Words in lower case with spaces between them. One that ends in `*` is a stem. One in a script
 /// without spaces is found anywhere.
@@ -8,50 +9,58 @@ use crate::text::Slice;
 pub struct Cues {
     list: &'static str,
     /// A bit for how each cue starts, which turns most other words away at once.
-    starts: [u64; 8],
+    starts: Filter<8>,
 }
 
 impl Cues {
     pub const fn of(list: &'static str) -> Self {
-        let (mut starts, mut rest, mut is_at_cue) = ([0; 8], list.as_bytes(), true);
+        let mut starts = Filter::EMPTY;
+        let mut rest = list.as_bytes();
+        let mut is_at_cue = true;
         while let [first, later @ ..] = rest {
             if is_at_cue {
                 assert!(!matches!(later, [b'*', ..]), "a stem needs two letters");
-                let bit = Self::bit(rest);
-                starts[bit / 64] |= 1 << (bit % 64);
+                starts.insert(Self::sample(rest));
             }
-            (is_at_cue, rest) = (*first == b' ', later);
+            is_at_cue = *first == b' ';
+            rest = later;
         }
         Self { list, starts }
     }
 
-    const fn bit(word: &[u8]) -> usize {
+    /// The first two bytes of `word`, padded with spaces as the list would have them.
+    const fn sample(word: &[u8]) -> u32 {
         let start = match *word {
             [] => [b' '; 2],
             [only] => [only, b' '],
             [first, second, ..] => [first, second],
         };
-        ((u16::from_le_bytes(start) as u32).wrapping_mul(0x9E37_79B1) >> 23) as usize
+        u16::from_le_bytes(start) as u32
     }
 
     #[inline]
     fn may_have(&self, word: &str) -> bool {
-        let bit = Self::bit(word.as_bytes());
-        self.starts[bit / 64] >> (bit % 64) & 1 == 1 || word.contains(is_unspaced)
+        self.starts.may_have(Self::sample(word.as_bytes())) || word.contains(is_unspaced)
     }
 
     /// `word` is in lower case.
     pub fn has(&self, word: &str) -> bool {
-        self.may_have(word)
-            && self.list.split_ascii_whitespace().any(|cue| match cue.strip_suffix('*') {
-                Some(stem) => word.starts_with(stem),
-                None if cue.starts_with(is_unspaced) => word.contains(cue),
-                None => word == cue,
-            })
+        self.may_have(word) && self.list.split_ascii_whitespace().any(|cue| fits(cue, word))
     }
 
     pub fn any_of(&self, words: &[String]) -> bool {
         words.iter().any(|word| self.has(word))
+    }
+}
+
+#[inline]
+fn fits(cue: &str, word: &str) -> bool {
+    if let Some(stem) = cue.strip_suffix('*') {
+        word.starts_with(stem)
+    } else if cue.starts_with(is_unspaced) {
+        word.contains(cue)
+    } else {
+        word == cue
     }
 }
 
@@ -62,14 +71,18 @@ pub fn is_unspaced(letter: char) -> bool {
 
 /// The words of a sentence or a name, in lower case: `oldText` has two.
 pub fn words_in(text: &str) -> Vec<String> {
-    let (mut words, mut start, mut last) = (Vec::new(), None, ' ');
+    let mut words = Vec::new();
+    let mut start = None;
+    let mut last = ' ';
     for (at, letter) in text.char_indices().chain([(text.len(), ' ')]) {
         let is_in_word = letter.is_alphanumeric();
         let ends_word = !is_in_word || letter.is_uppercase() && last.is_lowercase();
-        if let Some(start) = start.take_if(|_| ends_word) {
+        if ends_word && let Some(start) = start.take() {
             words.push(text.part(start..at).to_lowercase());
         }
-        start = start.or(is_in_word.then_some(at));
+        if is_in_word && start.is_none() {
+            start = Some(at);
+        }
         last = letter;
     }
     words

@@ -1,6 +1,7 @@
 //! Which bytes of a text are not UTF-8.
 
-/// It has a block for every 64 bytes up to the last invalid one, so valid text costs nothing.
+/// A bit for each byte, in blocks of 64. The blocks end at the last invalid byte, so valid text
+/// costs nothing.
 #[derive(Default)]
 pub struct Invalid(Vec<Block>);
 
@@ -16,17 +17,19 @@ impl Invalid {
         Self(Vec::new())
     }
 
-    /// Marks those from `from` on, where a character starts. Gives where to go on once there is more text.
+    /// Marks the invalid bytes from `from` on, which is the start of a character. Returns where to
+    /// go on once there is more text.
     pub fn check(&mut self, bytes: &[u8], from: usize) -> usize {
         self.forget_from(from);
         let Err(error) = simdutf8::compat::from_utf8(&bytes[from..]) else { return bytes.len() };
-        let (mut start, mut end) = (0, from + error.valid_up_to());
+        let mut start = 0;
+        let mut end = from + error.valid_up_to();
         for chunk in bytes[end..].utf8_chunks() {
             start = end + chunk.valid().len();
             end = start + chunk.invalid().len();
             self.mark(start..end);
         }
-        // More text may complete the last ones.
+        // More text may turn the last invalid bytes into a character.
         start
     }
 
@@ -46,9 +49,10 @@ impl Invalid {
     }
 
     fn of_words(words: Vec<u64>) -> Self {
-        let (mut blocks, mut next) = (Vec::new(), usize::MAX);
-        for (index, bits) in words.into_iter().enumerate().rev().skip_while(|&(_, bits)| bits == 0)
-        {
+        let mut blocks = Vec::new();
+        let mut next = usize::MAX;
+        let last_first = words.into_iter().enumerate().rev();
+        for (index, bits) in last_first.skip_while(|&(_, bits)| bits == 0) {
             blocks.push(Block { bits, next });
             if bits != 0 {
                 next = 64 * index + bits.trailing_zeros() as usize;
@@ -60,7 +64,9 @@ impl Invalid {
 
     /// `span` lies after all that was marked before.
     pub fn mark(&mut self, span: std::ops::Range<usize>) {
-        span.for_each(|pos| self.mark_byte(pos));
+        for pos in span {
+            self.mark_byte(pos);
+        }
     }
 
     fn mark_byte(&mut self, pos: usize) {
@@ -74,13 +80,14 @@ impl Invalid {
         self.0[pos / 64].bits |= 1 << (pos % 64);
     }
 
-    /// The first at or after `at`, or `usize::MAX`.
+    /// The first invalid byte at or after `at`, or `usize::MAX`.
     #[inline]
     pub fn first_from(&self, at: usize) -> usize {
-        self.0.get(at / 64).map_or(usize::MAX, |block| match block.bits >> (at % 64) {
+        let Some(block) = self.0.get(at / 64) else { return usize::MAX };
+        match block.bits >> (at % 64) {
             0 => block.next,
             ahead => at + ahead.trailing_zeros() as usize,
-        })
+        }
     }
 }
 
@@ -89,7 +96,8 @@ fn a_moving_window_finds_what_a_fresh_look_does() {
     let text = [&b"a\xFF"[..], "你".repeat(50).as_bytes(), b"\xE4\xBD b"].concat().repeat(9);
     let mut whole = Invalid::none();
     whole.check(&text, 0);
-    let (mut moving, mut checked) = (Invalid::none(), 0);
+    let mut moving = Invalid::none();
+    let mut checked = 0;
     for start in (0..text.len() - 200).step_by(37) {
         checked = moving.check(&text[start..start + 200], checked);
         for at in 0..checked {

@@ -3,13 +3,15 @@
 pub mod backslash;
 mod cues;
 mod invalid;
+mod marks;
 mod slice;
 mod words;
 
 pub use cues::{Cues, is_unspaced, words_in};
 pub use invalid::Invalid;
+pub use marks::{CJK_LEAD, FULL_WIDTH_LEAD, PUNCTUATION_LEAD, is_continuation, starts_with_any};
 pub use slice::Slice;
-pub use words::*;
+pub use words::{ByteSet, Words, is_among, starts_with_ignoring_case};
 
 /// The bytes that the engine can see. Every position in `grammar`, `plan` and `locate` is an
 /// index into them.
@@ -61,8 +63,7 @@ impl<'a> Text<'a> {
 
     #[inline]
     pub fn ahead(self, at: usize, most: usize) -> &'a [u8] {
-        let rest = self.bytes.get(at..).unwrap_or_default();
-        &rest[..rest.len().min(most)]
+        first_bytes(self.bytes.get(at..).unwrap_or_default(), most)
     }
 
     #[inline]
@@ -82,6 +83,7 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\n' | b'\t' | b'\r')
 }
 
+/// White space that does not end a line.
 #[inline]
 pub fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r')
@@ -98,12 +100,14 @@ pub fn count(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !test(byte)).unwrap_or(bytes.len())
 }
 
-/// The same in whole blocks, for a test of plain comparisons, which the compiler vectorises.
+/// Like `count`, but rounded down to whole blocks. The compiler vectorises a `test` of plain
+/// comparisons.
 #[inline(always)]
 pub fn count_in_blocks(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    let passes = |block: &[u8; 16]| block.iter().fold(true, |all, &byte| all & test(byte));
+    const BLOCK: usize = 16;
+    let passes = |block: &[u8; BLOCK]| block.iter().fold(true, |all, &byte| all & test(byte));
     let blocks = bytes.as_chunks().0;
-    16 * blocks.iter().position(|block| !passes(block)).unwrap_or(blocks.len())
+    BLOCK * blocks.iter().position(|block| !passes(block)).unwrap_or(blocks.len())
 }
 
 /// The length of the run at the end that passes `test`.
@@ -120,6 +124,28 @@ pub fn skip(bytes: &[u8], test: impl Fn(u8) -> bool) -> &[u8] {
 #[inline]
 pub fn skip_back(bytes: &[u8], test: impl Fn(u8) -> bool) -> &[u8] {
     &bytes[..bytes.len() - count_back(bytes, test)]
+}
+
+/// The run at the start that passes `test`.
+#[inline]
+pub fn leading(bytes: &[u8], test: impl Fn(u8) -> bool) -> &[u8] {
+    &bytes[..count(bytes, test)]
+}
+
+/// The run at the end that passes `test`.
+#[inline]
+pub fn trailing(bytes: &[u8], test: impl Fn(u8) -> bool) -> &[u8] {
+    &bytes[bytes.len() - count_back(bytes, test)..]
+}
+
+#[inline(always)]
+pub fn first_bytes(bytes: &[u8], most: usize) -> &[u8] {
+    &bytes[..bytes.len().min(most)]
+}
+
+#[inline(always)]
+pub fn last_bytes(bytes: &[u8], most: usize) -> &[u8] {
+    &bytes[bytes.len().saturating_sub(most)..]
 }
 
 pub fn first_line(bytes: &[u8]) -> &[u8] {
@@ -142,16 +168,17 @@ pub fn at_line_end(after: &[u8]) -> bool {
 
 #[inline]
 pub fn first_char(bytes: &[u8]) -> Option<char> {
-    match bytes.first()? {
-        &byte @ ..0x80 => Some(byte.into()),
-        _ => bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next(),
+    let first = *bytes.first()?;
+    if first.is_ascii() {
+        return Some(first.into());
     }
+    first_bytes(bytes, LONGEST_CHARACTER).utf8_chunks().next()?.valid().chars().next()
 }
 
 /// At most `most` bytes of the start, which do not end inside a character.
 #[inline]
 pub fn whole_characters(bytes: &[u8], most: usize) -> &[u8] {
-    let is_boundary = |&at: &usize| bytes.get(at).is_none_or(|byte| byte & 0xC0 != 0x80);
+    let is_boundary = |&at: &usize| bytes.get(at).is_none_or(|&byte| !is_continuation(byte));
     let end = most.min(bytes.len());
     &bytes[..(0..=end).rev().take(LONGEST_CHARACTER).find(is_boundary).unwrap_or(end)]
 }
@@ -160,6 +187,9 @@ pub fn whole_characters(bytes: &[u8], most: usize) -> &[u8] {
 #[inline(always)]
 pub fn plain_len(bytes: &[u8], stop: u8) -> usize {
     const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    /// Most strings end within so many bytes, where blocks would not pay.
+    const SHORT: usize = 16;
+    // These set the top bit of each byte of `word` that is a hit.
     let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
     let is_plain = |byte: u8| (byte >= b' ') & (byte != b'"') & (byte != b'\\') & (byte != stop);
@@ -167,12 +197,13 @@ pub fn plain_len(bytes: &[u8], stop: u8) -> usize {
     while let Some(word) = bytes[at..].first_chunk() {
         let word = u64::from_le_bytes(*word);
         let hits = below(word, b' ') | equal(word, b'"') | equal(word, b'\\') | equal(word, stop);
-        // A borrow can flag bytes above a true hit, so only the lowest flag is used.
-        if let hits @ 1.. = hits & (ONES << 7) {
-            return at + hits.trailing_zeros() as usize / 8;
+        let flags = hits & (ONES << 7);
+        if flags != 0 {
+            // A borrow can flag bytes above a true hit, so only the lowest flag is used.
+            return at + flags.trailing_zeros() as usize / 8;
         }
         at += 8;
-        if at == 16 {
+        if at == SHORT {
             at += count_in_blocks(&bytes[at..], is_plain);
         }
     }

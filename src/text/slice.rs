@@ -6,7 +6,7 @@ use std::ops::{Bound, RangeBounds};
 use super::whole_characters;
 
 /// An index inside a character stands for that character's start, so parts that adjoin lose
-/// nothing. Tests and fuzzers still fail at one.
+/// nothing. Tests and fuzzers still fail at such an index.
 pub trait Slice {
     /// The text in a range of bytes.
     fn part(&self, range: impl RangeBounds<usize>) -> &str;

@@ -1,6 +1,7 @@
 //! Closes a document that stops before its end.
 
-use super::{Container, Edit, Expect, Inside, State, number, word};
+use super::{Container, Expect, Inside, State, number, word};
+use crate::record::Edit;
 use crate::rule::Rule;
 use crate::text::Text;
 
@@ -12,7 +13,8 @@ pub fn close(text: Text, state: &State, rule: Rule, edits: &mut Vec<Edit>) -> bo
     let reads_value = state.expect.wants_value() && state.inside == Inside::Nothing;
     let number_len = number::strict_prefix(text.after(next));
 
-    let (start, head) = if matches!(state.inside, Inside::String(_)) && !state.in_key() {
+    // Where the edit starts, and what completes the last token before the closers.
+    let (start, completion) = if matches!(state.inside, Inside::String(_)) && !state.in_key() {
         (state.pos, "\"")
     } else if reads_value && let Some(literal) = word::completion(half) {
         (next, literal)
@@ -23,13 +25,14 @@ pub fn close(text: Text, state: &State, rule: Rule, edits: &mut Vec<Edit>) -> bo
     } else if state.nest.containers().all(|container| container == Container::Wrapper) {
         return false;
     } else if let Some(item) = state.item {
+        // `{"a": 1, "b":` loses its last key, with the comma.
         edits.truncate(item.edits);
         (item.pos, "")
     } else {
         (state.pos, filler(state))
     };
     let closers = state.nest.containers().map(Container::closer);
-    let replacement: String = std::iter::once(head).chain(closers).collect();
+    let replacement: String = std::iter::once(completion).chain(closers).collect();
     edits.push(Edit::new(rule, start..text.len(), replacement));
     true
 }

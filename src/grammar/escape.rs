@@ -1,6 +1,7 @@
 //! Escapes: the strict ones, those of Python and JavaScript, and backslashes that are neither.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while_m_n};
@@ -13,16 +14,28 @@ use crate::rule::Rule;
 use crate::text::backslash;
 use crate::text::{ByteSet, Text};
 
+const HIGH_SURROGATES: Range<u32> = 0xD800..0xDC00;
+const LOW_SURROGATES: Range<u32> = 0xDC00..0xE000;
+/// The length of `\u00e9`.
+const UNIT_LEN: usize = 6;
+/// The length of a surrogate pair, which is the longest escape.
+const PAIR_LEN: usize = 2 * UNIT_LEN;
+/// Enough for any escape and a little of what follows it.
+const ESCAPE_REACH: usize = 16;
+
 /// The length of the JSON escape that starts `rest`. A surrogate pair counts as one.
 #[inline]
 pub fn strict_escape(rest: &[u8]) -> Option<usize> {
     match rest.get(1)? {
         b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => Some(2),
-        _ => match code_unit(rest)? {
-            0xD800..0xDC00 => matches!(code_unit(&rest[6..])?, 0xDC00..0xE000).then_some(12),
-            0xDC00..0xE000 => None,
-            _ => Some(6),
-        },
+        _ => {
+            let unit = code_unit(rest)?;
+            if HIGH_SURROGATES.contains(&unit) {
+                LOW_SURROGATES.contains(&code_unit(&rest[UNIT_LEN..])?).then_some(PAIR_LEN)
+            } else {
+                (!LOW_SURROGATES.contains(&unit)).then_some(UNIT_LEN)
+            }
+        }
     }
 }
 
@@ -39,53 +52,64 @@ fn hex_value(digits: &[u8]) -> Option<u32> {
 /// Whether no language reads a backslash before this byte as an escape, where JSON does not.
 #[inline]
 pub fn is_unknown(next: u8) -> bool {
-    !const { &ByteSet::of(b"xUuv0'\"`\r\n\xE2") }.contains(next)
+    !const { &ByteSet::of_first_bytes("xUuv0'\"`\r\n\u{2028}") }.contains(next)
 }
 
 /// The move at a backslash that starts no JSON escape, or that Python would keep.
 pub fn step(text: Text, state: &State, quote: Quote) -> Step {
     let at = state.pos;
-    let rest = text.ahead(at, 16);
+    let rest = text.ahead(at, ESCAPE_REACH);
     if at + rest.len() == text.len() && is_half_escape(rest) {
         return Err(Halt::Cut);
     }
     let replace = |rule, len, with: Cow<'static, str>| {
-        Move::repair(rule, at..at + len, with, Effect::Nothing)
+        Ok(Move::repair(rule, at..at + len, with, Effect::Nothing))
     };
+    let keep_backslash = |rule| replace(rule, 1, "\\\\".into());
     if rest.get(1).is_some_and(|&next| is_unknown(next)) {
-        return Ok(replace(Rule::UnknownEscape, 1, "\\\\".into()));
+        return keep_backslash(Rule::UnknownEscape);
     }
     if code_unit(rest).is_some() {
-        return Ok(replace(Rule::LoneSurrogate, 6, "\\ufffd".into()));
+        return replace(Rule::LoneSurrogate, UNIT_LEN, "\\ufffd".into());
     }
-    if let Some(rule) = quote.rule().filter(|_| matches!(quote, Quote::Single | Quote::Backtick))
+    // `'it\'s'`
+    if matches!(quote, Quote::Single | Quote::Backtick)
+        && let Some(rule) = quote.rule()
         && rest[1..].starts_with(quote.closer().as_bytes())
     {
-        return Ok(replace(rule, 2, quote.closer().into()));
+        return replace(rule, 2, quote.closer().into());
     }
     let edge = if quote == Quote::Single { b'\'' } else { b'"' };
     if rest.starts_with(b"\\\"") {
-        return Ok(match backslash::has_raw_double_quotes(text.bytes, at, edge) {
-            true => replace(Rule::CodeEscape, 2, r#"\\\""#.into()),
-            false => Move::plain(at + 2, Effect::Nothing),
-        });
-    }
-    let foreign = match continuation(rest) {
-        Ok((after, ())) if quote == Quote::Single => Some((after, "".into())),
-        _ => foreign_character(rest).ok().map(|(after, character)| (after, spell(character))),
-    };
-    Ok(match foreign {
-        Some((after, with)) if !backslash::foreign_escape_is_text(text.bytes, at) => {
-            match backslash::may_belong_to_code(text.bytes, at, edge, state.has_single_quotes) {
-                true => replace(Rule::CodeEscape, 1, "\\\\".into()),
-                false => replace(Rule::ForeignEscape, rest.len() - after.len(), with),
-            }
+        if backslash::has_raw_double_quotes(text.bytes, at, edge) {
+            return replace(Rule::CodeEscape, 2, r#"\\\""#.into());
         }
-        _ => replace(Rule::UnknownEscape, 1, "\\\\".into()),
-    })
+        return Ok(Move::plain(at + 2, Effect::Nothing));
+    }
+    let Some((len, json)) = foreign_escape(rest, quote) else {
+        return keep_backslash(Rule::UnknownEscape);
+    };
+    if backslash::foreign_escape_is_text(text.bytes, at) {
+        keep_backslash(Rule::UnknownEscape)
+    } else if backslash::may_belong_to_code(text.bytes, at, edge, state.has_single_quotes) {
+        keep_backslash(Rule::CodeEscape)
+    } else {
+        replace(Rule::ForeignEscape, len, json)
+    }
 }
 
-fn continuation(rest: &[u8]) -> IResult<&[u8], ()> {
+/// The length of the Python or JavaScript escape that starts `rest`, and how JSON spells it.
+fn foreign_escape(rest: &[u8], quote: Quote) -> Option<(usize, Cow<'static, str>)> {
+    if quote == Quote::Single
+        && let Ok((after, ())) = line_continuation(rest)
+    {
+        return Some((rest.len() - after.len(), "".into()));
+    }
+    let (after, character) = foreign_character(rest).ok()?;
+    Some((rest.len() - after.len(), spell(character)))
+}
+
+fn line_continuation(rest: &[u8]) -> IResult<&[u8], ()> {
     let line_break = alt((tag("\r\n"), tag("\n"), tag("\r"), tag("\u{2028}"), tag("\u{2029}")));
     value((), preceded(tag("\\"), line_break)).parse(rest)
 }
@@ -110,8 +134,9 @@ fn foreign_character(rest: &[u8]) -> IResult<&[u8], char> {
 /// Whether `rest`, which runs to the end of the text, is the start of an escape.
 fn is_half_escape(rest: &[u8]) -> bool {
     let short = |digits: &[u8], full| digits.len() < full && hex_value(digits).is_some();
-    let high_surrogate = matches!(code_unit(rest), Some(0xD800..0xDC00));
-    match if high_surrogate { &rest[6..] } else { rest } {
+    let starts_pair = code_unit(rest).is_some_and(|unit| HIGH_SURROGATES.contains(&unit));
+    let last = if starts_pair { &rest[UNIT_LEN..] } else { rest };
+    match last {
         [] | [b'\\'] => true,
         [b'\\', b'x', digits @ ..] => short(digits, 2),
         [b'\\', b'u', digits @ ..] => short(digits, 4),
@@ -123,19 +148,25 @@ fn is_half_escape(rest: &[u8]) -> bool {
 /// The move at a backslash in a string that was escaped twice.
 pub fn unescape_once(text: Text, at: usize) -> Step {
     // The next characters with one level taken off, and where each ends in the input.
-    let (mut once, mut ends) = (Vec::new(), Vec::new());
+    let mut once = Vec::new();
+    let mut ends = Vec::new();
     let mut end = at;
-    while once.len() < 12 && end < text.len() {
+    while once.len() < PAIR_LEN && end < text.len() {
         let doubled = matches!(text.ahead(end, 2), [b'\\', b'\\' | b'"' | b'/']);
         end += 1 + usize::from(doubled);
         once.push(text.bytes[end - 1]);
         ends.push(end);
     }
-    let (len, with) = match strict_escape(&once) {
-        Some(len) if once[0] == b'\\' => (len, String::from_utf8_lossy(&once[..len]).into_owned()),
-        _ if once[0] == b'/' => (1, "/".to_owned()),
-        _ if end == text.len() && is_half_escape(&once) => return Err(Halt::Cut),
-        _ => (1, "\\\\".to_owned()),
+    let (len, with) = if let Some(len) = strict_escape(&once)
+        && once[0] == b'\\'
+    {
+        (len, String::from_utf8_lossy(&once[..len]).into_owned())
+    } else if once[0] == b'/' {
+        (1, "/".to_owned())
+    } else if end == text.len() && is_half_escape(&once) {
+        return Err(Halt::Cut);
+    } else {
+        (1, "\\\\".to_owned())
     };
     Ok(Move::repair(Rule::OverEscaped, at..ends[len - 1], with, Effect::Nothing))
 }

@@ -25,7 +25,12 @@ pub use word::{ends_token, key_len};
 
 use crate::record::Edit;
 use crate::rule::Rule;
-use crate::text::{Text, at_line_start, count, first_char, is_blank, is_space};
+use crate::text::{Text, at_line_start, count, first_bytes, first_char, is_blank, is_space};
+
+/// So many blanks may stand before the `>` of a block quote.
+const QUOTE_MARGIN: usize = 16;
+/// The most bytes of digits and semicolons in a terminal's colour code.
+const LONGEST_COLOUR: usize = 48;
 
 /// Why there is no move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +57,7 @@ pub fn step(text: Text, state: &State) -> Step {
 fn token(text: Text, state: &State) -> Step {
     let at = text.skip_space(state.pos);
     let expect = state.expect;
-    let starts_item = expect.wants_key() || expect.wants_value();
+    let starts_item = expect.wants_item();
     match text.get(at).ok_or(Halt::Cut)? {
         b'"' if starts_item => Ok(Move::plain(at + 1, Effect::String(Quote::Double))),
         b'\'' if starts_item => {
@@ -71,13 +76,15 @@ fn token(text: Text, state: &State) -> Step {
 /// `mark` is the ASCII form of the character at `at..end`.
 #[inline(always)]
 fn punctuation(text: Text, state: &State, mark: u8, at: usize, end: usize) -> Step {
-    use Container::*;
-    let (expect, top) = (state.expect, state.nest.top());
+    use Container::{Array, Doubled, Object, Parens, Set, Tuple, Wrapper};
+    let expect = state.expect;
+    let top = state.nest.top();
     let written_as = |ascii: &'static str, effect| {
-        Ok(match end - at {
-            1 => Move::plain(end, effect),
-            _ => Move::repair(Rule::FullWidthPunctuation, at..end, ascii, effect),
-        })
+        if end - at == 1 {
+            Ok(Move::plain(end, effect))
+        } else {
+            Ok(Move::repair(Rule::FullWidthPunctuation, at..end, ascii, effect))
+        }
     };
     match mark {
         b',' if expect == Expect::Comma && top != Some(Wrapper) => {
@@ -92,9 +99,11 @@ fn punctuation(text: Text, state: &State, mark: u8, at: usize, end: usize) -> St
         b'}' | b']' | b')' if matches!(expect, Expect::Element | Expect::Key) => {
             trailing_comma(text, state)
         }
-        _ if expect != Expect::Comma && !expect.is_first() => Err(Halt::Wrong),
+        // The arms below close a container.
+        _ if !expect.may_close() => Err(Halt::Wrong),
         b'}' if top == Some(Object) => written_as("}", Effect::Close),
         b']' if top == Some(Array) => written_as("]", Effect::Close),
+        // `(1, 2)` and `()` are tuples, but `(1)` is not.
         b')' if top == Some(Tuple) || top == Some(Parens) && expect.is_first() => {
             Ok(Move::repair(Rule::Tuple, at..end, "]", Effect::Close))
         }
@@ -111,6 +120,7 @@ fn punctuation(text: Text, state: &State, mark: u8, at: usize, end: usize) -> St
 /// Takes the last comma back, so that the closer can follow.
 fn trailing_comma(text: Text, state: &State) -> Step {
     let Some(Item { pos, .. }) = state.item else {
+        // The comma is behind the horizon, so it stays and gets an item.
         let filler = cut::filler(state);
         return Ok(Move::repair(Rule::MissingValue, state.pos..state.pos, filler, Effect::VALUE));
     };
@@ -130,7 +140,7 @@ fn rare_token(text: Text, state: &State, at: usize) -> Step {
     if let Some(mark) = full_width_mark(first) {
         return punctuation(text, state, mark, at, end);
     }
-    if first == '>' && state.is_quoted && at_line_start(text.behind(at, 16)) {
+    if first == '>' && state.is_quoted && at_line_start(text.behind(at, QUOTE_MARGIN)) {
         let len = count(text.after(at), |byte| byte == b'>' || is_blank(byte));
         return Ok(Move::repair(Rule::BlockQuote, at..at + len, "", Effect::Nothing));
     }
@@ -140,7 +150,7 @@ fn rare_token(text: Text, state: &State, at: usize) -> Step {
     if let Some(len) = colour_len(text.after(at)) {
         return Ok(Move::repair(Rule::SpecialToken, at..at + len, "", Effect::Nothing));
     }
-    if !state.expect.wants_key() && !state.expect.wants_value() {
+    if !state.expect.wants_item() {
         return Err(Halt::Wrong);
     }
     match Quote::typographic(first) {
@@ -149,9 +159,11 @@ fn rare_token(text: Text, state: &State, at: usize) -> Step {
     }
 }
 
+/// The ASCII form of a full-width bracket, comma or colon.
 pub fn full_width_mark(character: char) -> Option<u8> {
     // The full-width block repeats ASCII at a fixed distance.
-    "｛｝［］，：".contains(character).then(|| (u32::from(character) - 0xFEE0) as u8)
+    const DISTANCE: u32 = '，' as u32 - ',' as u32;
+    "｛｝［］，：".contains(character).then(|| (u32::from(character) - DISTANCE) as u8)
 }
 
 pub fn is_unusual_space(character: char) -> bool {
@@ -161,11 +173,9 @@ pub fn is_unusual_space(character: char) -> bool {
 
 /// The length of the terminal code that starts `rest`, if it only sets a colour.
 pub fn colour_len(rest: &[u8]) -> Option<usize> {
-    let code = rest.strip_prefix(b"\x1B[")?;
-    let len = count(&code[..code.len().min(48)], |byte| byte.is_ascii_digit() || byte == b';');
-    (code.get(len) == Some(&b'm')).then_some(len + 3)
-}
-
-fn closer_follows(text: Text, at: usize) -> bool {
-    matches!(first_char(text.after(text.skip_space(at))), Some('}' | ']' | ')' | '｝' | '］'))
+    const OPENER: &[u8] = b"\x1B[";
+    let code = rest.strip_prefix(OPENER)?;
+    let len =
+        count(first_bytes(code, LONGEST_COLOUR), |byte| byte.is_ascii_digit() || byte == b';');
+    (code.get(len) == Some(&b'm')).then_some(OPENER.len() + len + 1)
 }

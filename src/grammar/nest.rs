@@ -19,7 +19,7 @@ pub enum Container {
 }
 
 impl Container {
-    /// For one of `{`, `}`, `[` and `]`, which differ in bit 5.
+    /// For one of `{`, `}`, `[` and `]`. Only the braces have bit 5 set.
     #[inline(always)]
     pub fn of_bracket(bracket: u8) -> Self {
         if bracket & 0x20 == 0 { Self::Array } else { Self::Object }
@@ -45,22 +45,24 @@ pub struct Frames(u64);
 
 impl Frames {
     pub const EMPTY: Self = Self(0);
-    const CAPACITY: usize = 16;
+    const BITS_EACH: usize = 4;
+    const INNERMOST: u64 = (1 << Self::BITS_EACH) - 1;
+    const CAPACITY: usize = u64::BITS as usize / Self::BITS_EACH;
 
     /// Compares above all frames with fewer than `count` containers, and no others.
     #[inline(always)]
     pub fn least_with(count: usize) -> Self {
-        Self(1 << (4 * (count.clamp(1, Self::CAPACITY) - 1)))
+        Self(1 << (Self::BITS_EACH * (count.clamp(1, Self::CAPACITY) - 1)))
     }
 
     #[inline(always)]
     pub fn push(self, container: Container) -> Self {
-        Self(self.0 << 4 | container as u64)
+        Self(self.0 << Self::BITS_EACH | container as u64)
     }
 
     #[inline(always)]
     pub fn pop(self) -> Self {
-        Self(self.0 >> 4)
+        Self(self.0 >> Self::BITS_EACH)
     }
 
     #[inline(always)]
@@ -70,7 +72,7 @@ impl Frames {
 
     #[inline(always)]
     pub fn is_in(self, container: Container) -> bool {
-        self.0 & 15 == container as u64
+        self.0 & Self::INNERMOST == container as u64
     }
 
     #[inline(always)]
@@ -78,6 +80,7 @@ impl Frames {
         self.is_in(Container::Object)
     }
 
+    /// Whether the innermost container is one that strict JSON has.
     #[inline(always)]
     pub fn in_json(self) -> bool {
         self.in_object() || self.is_in(Container::Array)
@@ -85,14 +88,14 @@ impl Frames {
 
     #[inline]
     fn len(self) -> usize {
-        (u64::BITS - self.0.leading_zeros()).div_ceil(4) as usize
+        (u64::BITS - self.0.leading_zeros()).div_ceil(Self::BITS_EACH as u32) as usize
     }
 
     #[inline]
     fn top(self) -> Option<Container> {
         use Container::*;
         const BY_CODE: [Container; 7] = [Object, Array, Parens, Tuple, Set, Doubled, Wrapper];
-        BY_CODE.get(((self.0 & 15) as usize).wrapping_sub(1)).copied()
+        BY_CODE.get(((self.0 & Self::INNERMOST) as usize).wrapping_sub(1)).copied()
     }
 }
 
@@ -175,7 +178,11 @@ impl Nest {
     /// From the innermost outwards.
     pub fn containers(&self) -> impl Iterator<Item = Container> + use<> {
         let mut nest = self.clone();
-        std::iter::from_fn(move || nest.top().inspect(|_| nest.pop()))
+        std::iter::from_fn(move || {
+            let top = nest.top()?;
+            nest.pop();
+            Some(top)
+        })
     }
 }
 

@@ -10,7 +10,10 @@ use nom::{IResult, Parser};
 
 use super::{Effect, Halt, Inside, Move, Step, ends_token};
 use crate::rule::Rule;
-use crate::text::{PIECE, Text, count};
+use crate::text::{PIECE, Text, count, leading};
+
+/// A longer number is read only if it is strict.
+const LONGEST_RESPELLED: usize = 512;
 
 /// The run of digits that a number has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,21 +26,21 @@ pub enum Part {
 #[inline]
 pub fn step(text: Text, at: usize) -> Step {
     let first = at + usize::from(text.get(at) == Some(b'-'));
-    let strict = match text.ahead(first, 2) {
-        [b'0', b'0'..=b'9'] => None,
-        [b'0'..=b'9', ..] => Some(strict_end(text, first, Part::Integer)),
-        _ => None,
+    let starts_strictly = match text.ahead(first, 2) {
+        [b'0', b'0'..=b'9'] => false,
+        digits => matches!(digits, [b'0'..=b'9', ..]),
     };
-    // JSON5 allows `5.`
-    let strict = strict.filter(|&(end, _)| {
-        end - at >= PIECE || text.get(end) != Some(b'.') || text.bytes[at..end].contains(&b'.')
-    });
-    match strict {
-        Some((end, inside)) if inside != Inside::Nothing || ends_token(text.after(end)) => {
-            Ok(Move::plain(end, Effect::Value(inside)))
-        }
-        _ => respell(text, at),
+    if !starts_strictly {
+        return respell(text, at);
     }
+    let (end, inside) = strict_end(text, first, Part::Integer);
+    // JSON5 allows `5.`
+    let has_bare_point =
+        end - at < PIECE && text.get(end) == Some(b'.') && !text.bytes[at..end].contains(&b'.');
+    if !has_bare_point && (inside != Inside::Nothing || ends_token(text.after(end))) {
+        return Ok(Move::plain(end, Effect::Value(inside)));
+    }
+    respell(text, at)
 }
 
 /// Goes on with a number that is longer than a piece.
@@ -46,6 +49,7 @@ pub fn rest(text: Text, at: usize, part: Part) -> Step {
     Ok(Move::plain(end, Effect::Enter(inside)))
 }
 
+/// Where the number that is in `part` at `at` ends, or where a piece of it does.
 #[inline]
 fn strict_end(text: Text, mut at: usize, mut part: Part) -> (usize, Inside) {
     loop {
@@ -73,21 +77,22 @@ pub fn strict_prefix(bytes: &[u8]) -> usize {
 
 #[cold]
 fn respell(text: Text, at: usize) -> Step {
-    let rest = text.ahead(at, 512);
     let in_number = |byte: u8| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte);
-    let token = &rest[..count(rest, in_number)];
-    let (end, token) = (at + token.len(), std::str::from_utf8(token).unwrap_or_default());
-    match spelling(token) {
-        Ok(("", number))
-            if ends_token(text.after(end)) && !(end == text.len() && token.ends_with('.')) =>
-        {
-            Ok(Move::repair(Rule::NumberSpelling, at..end, number, Effect::VALUE))
-        }
-        _ if end == text.len() && is_half_number(token) => Err(Halt::Cut),
-        _ => Err(Halt::Wrong),
+    let token = leading(text.ahead(at, LONGEST_RESPELLED), in_number);
+    let end = at + token.len();
+    let token = std::str::from_utf8(token).unwrap_or_default();
+    let ends_text = end == text.len();
+    let is_cut_at_point = ends_text && token.ends_with('.');
+    if let Ok(("", number)) = spelling(token)
+        && ends_token(text.after(end))
+        && !is_cut_at_point
+    {
+        return Ok(Move::repair(Rule::NumberSpelling, at..end, number, Effect::VALUE));
     }
+    Err(if ends_text && is_half_number(token) { Halt::Cut } else { Halt::Wrong })
 }
 
+/// Whether more digits would make a number of `token`: `1e` needs one, and `1_` needs three.
 fn is_half_number(token: &str) -> bool {
     ["0", "00", "000"].iter().any(|rest| matches!(spelling(&format!("{token}{rest}")), Ok(("", _))))
 }
@@ -118,6 +123,7 @@ fn decimal(token: &str) -> IResult<&str, String> {
         let mantissa = match (integer.replace('_', ""), fraction) {
             (integer, None | Some("")) if integer.is_empty() => return None,
             (integer, None) => integer,
+            // An empty side of the point is padded with a zero.
             (integer, Some(fraction)) => format!("{integer:0>1}.{fraction:0<1}"),
         };
         Some(mantissa + exponent.unwrap_or_default())

@@ -17,6 +17,7 @@ pub enum Quote {
     TripleSingle,
     /// An index into `MARKERS`.
     Marker(u8),
+    /// `\"`, in a document that was escaped twice.
     Escaped,
 }
 
@@ -26,10 +27,8 @@ const MARKERS: [&str; 8] =
 
 impl Quote {
     pub fn marker(rest: &[u8]) -> Option<Self> {
-        (0..)
-            .zip(MARKERS)
-            .find(|(_, marker)| rest.starts_with(marker.as_bytes()))
-            .map(|(index, _)| Self::Marker(index))
+        let index = MARKERS.iter().position(|marker| rest.starts_with(marker.as_bytes()))?;
+        Some(Self::Marker(index as u8))
     }
 
     pub fn typographic(opener: char) -> Option<Self> {

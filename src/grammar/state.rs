@@ -53,12 +53,13 @@ pub struct State {
     pub item: Option<Item>,
     /// How many edits led here.
     pub edits: usize,
-    /// Its lines start with the `>` of a block quote.
+    /// The document's lines start with the `>` of a block quote.
     pub is_quoted: bool,
     /// A string has opened with a single quote, so the escapes may be Python's own.
     pub has_single_quotes: bool,
 }
 
+/// What a move does to the state, apart from passing text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     Nothing,
@@ -115,6 +116,17 @@ impl Expect {
         matches!(self, Self::Value | Self::FirstElement | Self::Element)
     }
 
+    #[inline]
+    pub fn wants_item(self) -> bool {
+        self.wants_key() || self.wants_value()
+    }
+
+    /// Whether a closer may come next: after a value, or in an empty container.
+    #[inline]
+    pub fn may_close(self) -> bool {
+        self == Self::Comma || self.is_first()
+    }
+
     pub fn is_first(self) -> bool {
         matches!(self, Self::FirstKey | Self::FirstElement)
     }
@@ -123,15 +135,19 @@ impl Expect {
     pub fn is_pending(self) -> bool {
         matches!(self, Self::Value | Self::Element | Self::Key | Self::Colon)
     }
+
+    /// Whether the item being read, or the first of its container, has no value yet.
+    pub fn lacks_value(self) -> bool {
+        self.is_pending() || self.is_first()
+    }
 }
 
 impl State {
     pub fn new(pos: usize) -> Self {
-        let (expect, inside) = (Expect::Value, Inside::Nothing);
         Self {
             pos,
-            expect,
-            inside,
+            expect: Expect::Value,
+            inside: Inside::Nothing,
             nest: Nest::EMPTY,
             item: None,
             edits: 0,
@@ -154,15 +170,11 @@ impl State {
     /// The state at the start of its item, while that has opened and closed nothing.
     pub fn at_item(&self) -> Option<Self> {
         let Item { pos, edits, expect } = self.item?;
-        let waits = self.expect.is_pending() || self.expect.is_first();
-        let is_level = waits || matches!(self.inside, Inside::String(_));
-        (is_level && self.nest.top() != Some(Container::Wrapper)).then(|| Self {
-            pos,
-            expect,
-            edits,
-            inside: Inside::Nothing,
-            ..self.clone()
-        })
+        let is_level = self.expect.lacks_value() || matches!(self.inside, Inside::String(_));
+        if !is_level || self.nest.top() == Some(Container::Wrapper) {
+            return None;
+        }
+        Some(Self { pos, expect, edits, inside: Inside::Nothing, ..self.clone() })
     }
 
     pub fn in_key(&self) -> bool {
@@ -211,7 +223,8 @@ impl State {
             Effect::Colon => self.expect = Expect::Value,
             Effect::Key => self.expect = Expect::Colon,
             Effect::String(quote) if self.expect.wants_key() => {
-                (self.expect, self.inside) = (Expect::Colon, Inside::String(quote));
+                self.inside = Inside::String(quote);
+                self.expect = Expect::Colon;
             }
             Effect::String(quote) => {
                 self.inside = Inside::String(quote);

@@ -1,8 +1,17 @@
 //! Moves inside a string.
 
-use super::{Edit, Effect, Expect, Halt, Inside, Move, Quote, State, Step, escape, strict_escape};
+use super::{Effect, Expect, Halt, Inside, Move, Quote, State, Step, escape, strict_escape};
+use crate::record::Edit;
 use crate::rule::Rule;
-use crate::text::{PIECE, Text, count, first_char, is_blank, last_line, plain_len, skip_back};
+use crate::text::{
+    LONGEST_CHARACTER, PIECE, Text, count, first_char, is_blank, is_continuation, last_line,
+    plain_len, skip_back,
+};
+
+/// A longer string in single quotes is read move by move.
+const SHORT_STRING: usize = 256;
+/// How far back from a line break the start of its line is looked for.
+const LINE_REACH: usize = 256;
 
 /// Passes over plain text up to `limit`, or deals with the one thing at the state's position.
 #[inline(always)]
@@ -27,7 +36,7 @@ pub fn step(text: Text, state: &State, quote: Quote, limit: usize) -> Step {
     if end > at {
         return Ok(Move::plain(end, Effect::Nothing));
     }
-    special(text, state, quote, valid == at)
+    if valid == at { invalid_bytes(text, at) } else { special(text, state, quote) }
 }
 
 /// The moves over text in double quotes whose only faults are tabs and backslashes that no language
@@ -41,19 +50,23 @@ pub fn pass_raw_text(text: Text, state: &mut State, limit: usize, mut record: im
     let limit = limit.min(state.pos + PIECE);
     loop {
         state.pos = plain_end(bytes, state.pos, limit, Quote::Double);
+        if state.pos >= limit {
+            return;
+        }
         let (rule, escaped) = match bytes[state.pos..] {
-            _ if state.pos >= limit => return,
             [b'\t', ..] => (Rule::RawControl, "\\t"),
             [b'\\', next, ..] if escape::is_unknown(next) => (Rule::UnknownEscape, "\\\\"),
             _ => return,
         };
         record(Edit::new(rule, state.pos..state.pos + 1, escaped));
-        (state.pos, state.edits) = (state.pos + 1, state.edits + 1);
+        state.pos += 1;
+        state.edits += 1;
     }
 }
 
 /// The moves over a short string in single quotes that holds only plain text, with the comma before
-/// it and the colon after it, all in one. They are most of a Python repr.
+/// it and the colon after it, all in one. They are most of a Python repr. Returns whether it took
+/// them.
 #[inline(always)]
 pub fn take_single_quoted(text: Text, state: &mut State, edits: &mut Vec<Edit>) -> bool {
     let (at, after_comma) = match text.ahead(state.pos, 3) {
@@ -62,14 +75,15 @@ pub fn take_single_quoted(text: Text, state: &mut State, edits: &mut Vec<Edit>) 
         [b'\'', ..] => (state.pos, false),
         _ => return false,
     };
-    let fits = match after_comma {
-        true => state.expect == Expect::Comma && state.nest.frames().in_json(),
-        false => state.expect.wants_key() || state.expect.wants_value(),
+    let fits = if after_comma {
+        state.expect == Expect::Comma && state.nest.frames().in_json()
+    } else {
+        state.expect.wants_item()
     };
     if !fits || state.inside != Inside::Nothing {
         return false;
     }
-    let end = at + 1 + plain_len(text.ahead(at + 1, 256), b'\'');
+    let end = at + 1 + plain_len(text.ahead(at + 1, SHORT_STRING), b'\'');
     if text.get(end) != Some(b'\'') || text.valid_until(at) < end {
         return false;
     }
@@ -77,7 +91,7 @@ pub fn take_single_quoted(text: Text, state: &mut State, edits: &mut Vec<Edit>) 
         state.apply(Move::plain(at - 1, Effect::Comma { at: at - 2 }));
     }
     let quote = |at: usize| Edit::new(Rule::SingleQuotes, at..at + 1, "\"");
-    edits.extend((0..2).map(|side| quote(if side == 0 { at } else { end })));
+    edits.extend([at, end].into_iter().map(quote));
     state.edits += 2;
     state.apply(Move::plain(at + 1, Effect::String(Quote::Single)));
     state.apply(Move::plain(end + 1, Effect::LEAVE));
@@ -87,32 +101,40 @@ pub fn take_single_quoted(text: Text, state: &mut State, edits: &mut Vec<Edit>) 
     true
 }
 
+/// Where the text that needs no edit ends, from `at` up to about `limit`.
 #[inline(always)]
 fn plain_end(bytes: &[u8], mut at: usize, limit: usize, quote: Quote) -> usize {
-    let (stop, limit) = (quote.closer().as_bytes()[0], limit.min(bytes.len()));
+    let stop = quote.closer().as_bytes()[0];
+    let limit = limit.min(bytes.len());
     while at < limit {
         at += plain_len(&bytes[at..limit], stop);
-        let passes_escapes = quote != Quote::Escaped && at < limit && bytes[at] == b'\\';
-        match passes_escapes.then(|| strict_escape(&bytes[at..])).flatten() {
-            Some(len) if quote != Quote::Single || !b"/\"".contains(&bytes[at + 1]) => at += len,
-            _ => break,
+        if quote == Quote::Escaped || at >= limit || bytes[at] != b'\\' {
+            break;
         }
+        let Some(len) = strict_escape(&bytes[at..]) else { break };
+        // In single quotes, the backslash of `\/` or `\"` may have been meant to stay.
+        if quote == Quote::Single && b"/\"".contains(&bytes[at + 1]) {
+            break;
+        }
+        at += len;
     }
     // A limit may fall inside a character.
-    at + count(&bytes[at..], |byte| byte & 0xC0 == 0x80)
+    at + count(&bytes[at..], is_continuation)
 }
 
-fn special(text: Text, state: &State, quote: Quote, invalid: bool) -> Step {
+fn invalid_bytes(text: Text, at: usize) -> Step {
+    if ends_in_half_character(text, at) {
+        return Err(Halt::Cut);
+    }
+    let chunk = text.ahead(at, LONGEST_CHARACTER).utf8_chunks().next();
+    let len = chunk.map_or(1, |chunk| chunk.invalid().len().max(1));
+    Ok(Move::repair(Rule::InvalidUtf8, at..at + len, "\u{FFFD}", Effect::Nothing))
+}
+
+/// The move at a valid character that is not plain text, and does not close the string.
+fn special(text: Text, state: &State, quote: Quote) -> Step {
     let at = state.pos;
     let rest = text.after(at);
-    if invalid {
-        if ends_in_half_character(text, at) {
-            return Err(Halt::Cut);
-        }
-        let sequences = rest[..rest.len().min(4)].utf8_chunks().next();
-        let len = sequences.map_or(1, |chunk| chunk.invalid().len().max(1));
-        return Ok(Move::repair(Rule::InvalidUtf8, at..at + len, "\u{FFFD}", Effect::Nothing));
-    }
     match rest[0] {
         b'\\' if quote == Quote::Escaped => escape::unescape_once(text, at),
         b'\\' => escape::step(text, state, quote),
@@ -132,7 +154,7 @@ fn special(text: Text, state: &State, quote: Quote, invalid: bool) -> Step {
 }
 
 pub fn ends_in_half_character(text: Text, at: usize) -> bool {
-    let rest = text.ahead(at, 4);
+    let rest = text.ahead(at, LONGEST_CHARACTER);
     let half = |error: std::str::Utf8Error| error.valid_up_to() == 0 && error.error_len().is_none();
     std::str::from_utf8(rest).is_err_and(half)
 }
@@ -142,14 +164,15 @@ fn splits_two_items(text: Text, state: &State, quote: Quote) -> bool {
     if state.nest.has_keys() && !state.in_key() {
         return false;
     }
-    let line = skip_back(last_line(text.behind(state.pos, 256)), is_blank);
+    let line = skip_back(last_line(text.behind(state.pos, LINE_REACH)), is_blank);
     if state.in_key() {
-        let next = text.get(state.pos + 1).unwrap_or(b' ');
-        return !line
-            .last()
-            .is_some_and(|last| last.is_ascii_alphanumeric() || b".?!".contains(last))
-            || !next.is_ascii_alphanumeric();
+        // A key may only be wrapped between two words.
+        let ends_word =
+            line.last().is_some_and(|last| last.is_ascii_alphanumeric() || b".?!".contains(last));
+        let starts_word = text.get(state.pos + 1).is_some_and(|next| next.is_ascii_alphanumeric());
+        return !(ends_word && starts_word);
     }
+    // In a list: an indented `"one,` and then a line with the same indentation.
     let indent = count(line, is_blank);
     line.ends_with(b",")
         && indent > 0

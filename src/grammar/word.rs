@@ -5,18 +5,27 @@ use super::{full_width_mark, is_unusual_space, number, strict_escape};
 use crate::rule::Rule;
 use crate::text::{ByteSet, Text, count, first_char, is_space};
 
-/// Each literal as written, the rule that rewrites it, and its JSON.
-const LITERALS: &[(&str, Option<Rule>, &str)] = &[
-    ("true", None, "true"),
-    ("false", None, "false"),
-    ("null", None, "null"),
-    ("True", Some(Rule::PythonConstant), "true"),
-    ("False", Some(Rule::PythonConstant), "false"),
-    ("None", Some(Rule::PythonConstant), "null"),
-    ("undefined", Some(Rule::Undefined), "null"),
+struct Literal {
+    written: &'static str,
+    /// The rule that rewrites it, unless it is JSON already.
+    rule: Option<Rule>,
+    json: &'static str,
+}
+
+const LITERALS: &[Literal] = &[
+    Literal { written: "true", rule: None, json: "true" },
+    Literal { written: "false", rule: None, json: "false" },
+    Literal { written: "null", rule: None, json: "null" },
+    Literal { written: "True", rule: Some(Rule::PythonConstant), json: "true" },
+    Literal { written: "False", rule: Some(Rule::PythonConstant), json: "false" },
+    Literal { written: "None", rule: Some(Rule::PythonConstant), json: "null" },
+    Literal { written: "undefined", rule: Some(Rule::Undefined), json: "null" },
 ];
-const KEY_BYTES: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$-.";
+const KEY_BYTES: &ByteSet =
+    &ByteSet::of(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$-.");
 const NON_FINITE: &[&str] = &["NaN", "Infinity", "nan", "inf"];
+const LONGEST_KEY: usize = 1024;
+const ESC: u8 = b'\x1B';
 
 pub fn step(text: Text, state: &State, at: usize) -> Step {
     let rest = text.after(at);
@@ -28,11 +37,11 @@ pub fn step(text: Text, state: &State, at: usize) -> Step {
     }
     let is_whole =
         |rest: &[u8], word: &str| rest.strip_prefix(word.as_bytes()).is_some_and(ends_token);
-    if let Some(&(word, rule, json)) = LITERALS.iter().find(|(word, ..)| is_whole(rest, word)) {
-        let end = at + word.len();
-        return Ok(match rule {
+    if let Some(literal) = LITERALS.iter().find(|literal| is_whole(rest, literal.written)) {
+        let end = at + literal.written.len();
+        return Ok(match literal.rule {
             None => Move::plain(end, Effect::VALUE),
-            Some(rule) => Move::repair(rule, at..end, json, Effect::VALUE),
+            Some(rule) => Move::repair(rule, at..end, literal.json, Effect::VALUE),
         });
     }
     let sign = usize::from(matches!(rest[0], b'+' | b'-'));
@@ -40,17 +49,20 @@ pub fn step(text: Text, state: &State, at: usize) -> Step {
         let span = at..at + sign + word.len();
         return Ok(Move::repair(Rule::NonFiniteNumber, span, "null", Effect::VALUE));
     }
-    match rest[0] {
-        b'+' | b'-' | b'.' => number::step(text, at),
-        _ if at + rest.len() == text.len() && completion(rest).is_some() => Err(Halt::Cut),
-        _ => Err(Halt::Wrong),
+    if matches!(rest[0], b'+' | b'-' | b'.') {
+        return number::step(text, at);
     }
+    let is_half_literal = at + rest.len() == text.len() && completion(rest).is_some();
+    Err(if is_half_literal { Halt::Cut } else { Halt::Wrong })
 }
 
 /// The JSON for the literal that `half` is the start of.
 pub fn completion(half: &[u8]) -> Option<&'static str> {
-    let mut literals = LITERALS.iter().filter(|_| !half.is_empty());
-    literals.find(|(word, ..)| word.as_bytes().starts_with(half)).map(|&(.., json)| json)
+    if half.is_empty() {
+        return None;
+    }
+    let literal = LITERALS.iter().find(|literal| literal.written.as_bytes().starts_with(half))?;
+    Some(literal.json)
 }
 
 /// Whether a number or a literal may end before `rest`.
@@ -59,9 +71,8 @@ pub fn ends_token(rest: &[u8]) -> bool {
     match rest {
         [] | [b',' | b'}' | b']' | b')' | b'#', ..] | [b'/'] | [b'/', b'/' | b'*', ..] => true,
         // No move follows these, but the search can then mend them apart from the token.
-        [b';' | b'"' | b'\\' | b'{' | b'[' | b'<' | 0x1B, ..] | [b'.', b' ' | b'\n' | b'"', ..] => {
-            true
-        }
+        [b';' | b'"' | b'\\' | b'{' | b'[' | b'<' | ESC, ..] => true,
+        [b'.', b' ' | b'\n' | b'"', ..] => true,
         [byte, ..] if is_space(*byte) => true,
         _ => first_char(rest)
             .is_some_and(|c| c == '、' || full_width_mark(c).is_some() || is_unusual_space(c)),
@@ -70,10 +81,12 @@ pub fn ends_token(rest: &[u8]) -> bool {
 
 fn ellipsis_len(rest: &[u8]) -> Option<usize> {
     let dots = count(rest, |byte| byte == b'.');
-    let marks = rest.chunks(3).take_while(|&mark| mark == "…".as_bytes()).count();
-    (dots >= 2 || marks > 0).then_some(dots + 3 * marks)
+    let mark = "…".as_bytes();
+    let marks = rest.chunks(mark.len()).take_while(|&chunk| chunk == mark).count();
+    (dots >= 2 || marks > 0).then_some(dots + marks * mark.len())
 }
 
+/// As a key's value it becomes `null`. As an item it is dropped, with its comma.
 fn ellipsis(text: Text, state: &State, at: usize, end: usize) -> Move {
     if state.expect == Expect::Value {
         return Move::repair(Rule::Ellipsis, at..end, "null", Effect::VALUE);
@@ -90,7 +103,7 @@ pub fn key_len(rest: &[u8]) -> usize {
         |c: char| unicode_ident::is_xid_continue(c) || matches!(c, '\u{200C}' | '\u{200D}');
     let mut len = 0;
     loop {
-        len += count(&rest[len..], |byte| const { &ByteSet::of(KEY_BYTES) }.contains(byte));
+        len += count(&rest[len..], |byte| KEY_BYTES.contains(byte));
         len += match first_char(&rest[len..]) {
             Some('\\') if rest.get(len + 1) == Some(&b'u') => match strict_escape(&rest[len..]) {
                 Some(escape) => escape,
@@ -103,23 +116,26 @@ pub fn key_len(rest: &[u8]) -> usize {
 }
 
 fn key(text: Text, at: usize) -> Step {
-    let rest = text.ahead(at, 1024);
+    let rest = text.ahead(at, LONGEST_KEY);
     let word = &rest[..key_len(rest)];
-    // Python and JavaScript turn these into other strings than the one written.
-    let is_respelled = match word {
-        b"True" | b"False" | b"None" => true,
-        [b'0'..=b'9' | b'-' | b'.', ..] => {
-            number::strict_prefix(word) < word.len() || word.iter().any(u8::is_ascii_alphabetic)
-        }
-        _ => false,
-    };
     let end = at + word.len();
     if end == text.len() {
         return Err(Halt::Cut);
     }
-    if word.is_empty() || is_respelled {
+    if word.is_empty() || is_respelled(word) {
         return Err(Halt::Wrong);
     }
     let quoted = ["\"", &String::from_utf8_lossy(word), "\""].concat();
     Ok(Move::repair(Rule::UnquotedKey, at..end, quoted, Effect::Key))
+}
+
+/// Whether Python or JavaScript would turn this key into another string: `True`, `1e3` or `0x10`.
+fn is_respelled(key: &[u8]) -> bool {
+    match key {
+        b"True" | b"False" | b"None" => true,
+        [b'0'..=b'9' | b'-' | b'.', ..] => {
+            number::strict_prefix(key) < key.len() || key.iter().any(u8::is_ascii_alphabetic)
+        }
+        _ => false,
+    }
 }

@@ -19,7 +19,7 @@ pub use escape::strict_escape;
 pub use nest::{Container, Frames};
 pub use number::strict_prefix as strict_number_len;
 pub use quote::Quote;
-pub use state::{Effect, Expect, Inside, Item, Move, State};
+pub use state::{Effect, Expect, Inside, Item, Move, Progress, State};
 pub use string::{pass_raw_text, step as string_step, take_single_quoted};
 pub use word::{ends_token, key_len};
 

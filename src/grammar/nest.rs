@@ -49,6 +49,12 @@ impl Frames {
     const INNERMOST: u64 = (1 << Self::BITS_EACH) - 1;
     const CAPACITY: usize = u64::BITS as usize / Self::BITS_EACH;
 
+    /// Tells these frames from all others, for a hash.
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     /// Compares above all frames with fewer than `count` containers, and no others.
     #[inline(always)]
     pub fn least_with(count: usize) -> Self {
@@ -167,12 +173,6 @@ impl Nest {
         {
             *self = outer.nest.clone();
         }
-    }
-
-    /// The innermost frames and the depth outside them, which is enough to merge readings.
-    #[inline]
-    pub fn likeness(&self) -> (u64, usize) {
-        (self.frames.0, self.outer_depth())
     }
 
     /// From the innermost outwards.

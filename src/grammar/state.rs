@@ -59,6 +59,13 @@ pub struct State {
     pub has_single_quotes: bool,
 }
 
+/// Orders the states on one path, since a move that passes no text makes an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Progress {
+    pub pos: usize,
+    edits: usize,
+}
+
 /// What a move does to the state, apart from passing text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -161,10 +168,9 @@ impl State {
         self.expect == Expect::End && self.inside == Inside::Nothing
     }
 
-    /// Orders the states on one path, since a move that passes no text makes an edit.
     #[inline]
-    pub fn progress(&self) -> (usize, usize) {
-        (self.pos, self.edits)
+    pub fn progress(&self) -> Progress {
+        Progress { pos: self.pos, edits: self.edits }
     }
 
     /// The state at the start of its item, while that has opened and closed nothing.

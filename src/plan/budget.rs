@@ -22,6 +22,7 @@ impl Budget {
         self.paid_until -= by;
     }
 
+    /// Pays in for the input before `pos`, once.
     #[inline]
     pub fn earn(&mut self, pos: usize) {
         let fresh = pos.saturating_sub(self.paid_until);
@@ -47,11 +48,49 @@ impl Budget {
             || self.left_at_fault - self.left > self.tuning.per_fault
     }
 
+    /// Whether too little is left to weigh the text after a closed document.
     pub fn is_low(&self) -> bool {
         self.left < self.tuning.allowance / 3
     }
 
     pub fn is_spent(&self) -> bool {
         self.left <= 0
+    }
+}
+
+/// What each job of a search costs, in units of work.
+pub mod work {
+    /// To find the stops and the guesses that may apply at one place.
+    pub const ASK: usize = 24;
+    pub const TRY_GUESS: usize = 10;
+
+    /// To weigh a proposal that replaces `len` bytes.
+    #[inline]
+    pub fn weigh_proposal(len: usize) -> usize {
+        3 * len
+    }
+
+    /// To look through `len` bytes of a string for the next place to ask at.
+    #[inline]
+    pub fn look_in_string(len: usize) -> usize {
+        8 + len / 2
+    }
+
+    /// To follow the grammar through `len` bytes.
+    #[inline]
+    pub fn follow(moves: usize, len: usize) -> usize {
+        70 + 8 * moves + len / 8
+    }
+
+    /// To see whether a line after the document has keys or closers.
+    #[inline]
+    pub fn glance_at_line(len: usize) -> usize {
+        8 + 2 * len
+    }
+
+    /// To charge for a line after the document.
+    #[inline]
+    pub fn weigh_line(len: usize) -> usize {
+        16 + 2 * len
     }
 }

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use super::turn::{KeyHash, Turn, ValueKind};
 use super::weights::Toll;
 
-/// Past so many, a reading goes on with no guide.
+/// Past so many frames, a reading goes on with no guide.
 const MOST_FRAMES: usize = 1 << 16;
+/// So many of the innermost containers are asked whether they lack a key.
 const NEAR_LEVELS: usize = 8;
 
 /// The first spot allows anything, and the second is the root's.
@@ -19,13 +20,14 @@ pub struct Guide(pub Vec<Spot>);
 /// What may stand at one place. Other places are named by their indexes.
 #[derive(Default)]
 pub struct Spot {
-    /// Empty if any may.
+    /// Empty if any kind may stand here.
     pub kinds: Vec<ValueKind>,
-    /// In order, each with the place of its value.
+    /// Sorted by hash, each with the place of its value.
     pub keys: Vec<(KeyHash, usize)>,
-    /// A bit for each of the first keys that must be there.
+    /// A bit for each of the first 64 keys, set if that key must be there.
     pub required: u64,
     pub other_keys: OtherKeys,
+    /// The place of a list's items.
     pub items: usize,
 }
 
@@ -48,7 +50,7 @@ impl Guide {
     pub const ROOT: usize = 1;
 }
 
-/// Where a reading stands in the guide. Readings that stand alike have the same.
+/// Where a reading stands in the guide. Readings that stand alike have the same place.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Place(pub u32);
 
@@ -98,57 +100,65 @@ impl Steering {
     /// The place after `turn`, and what the turn costs there.
     pub fn take(&self, place: Place, turn: Turn) -> (Place, Option<Toll>) {
         let frame = self.places.borrow().frames[place.0 as usize];
-        let container = &self.guide.0[frame.spot];
         match turn {
             Turn::Starts(kind) => self.start(place, frame.next, kind),
-            Turn::Key(key) => {
-                let index = container.keys.binary_search_by_key(&key, |&(key, _)| key).ok();
-                let bit = index.and_then(|index| 1u64.checked_shl(index as u32)).unwrap_or(0);
-                let (next, toll) = match (index, container.other_keys) {
-                    (Some(index), _) => (
-                        container.keys[index].1,
-                        (frame.seen & bit != 0).then_some(Toll::RepeatedKey),
-                    ),
-                    (None, OtherKeys::Expected(spot)) => (spot, None),
-                    (None, OtherKeys::Undeclared) => (Guide::ANYTHING, Some(Toll::UndeclaredKey)),
-                    (None, OtherKeys::Forbidden) => (Guide::ANYTHING, Some(Toll::ForbiddenKey)),
-                };
-                (self.place_of(Frame { seen: frame.seen | bit, next, ..frame }), toll)
-            }
-            Turn::Closes => {
-                (frame.outer, (container.required & !frame.seen != 0).then_some(Toll::LackedKey))
-            }
+            Turn::Key(key) => self.add_key(frame, key),
+            Turn::Closes => (frame.outer, self.is_lacking(frame).then_some(Toll::LackedKey)),
         }
     }
 
     /// Whether a container that is open at `place` has yet to get a key that it needs.
-    pub fn lacks_key(&self, place: Place) -> bool {
+    pub fn lacks_key(&self, mut place: Place) -> bool {
         let frames = &self.places.borrow().frames;
-        let outer =
-            |place: &Place| Some(frames[place.0 as usize].outer).filter(|outer| outer != place);
-        std::iter::successors(Some(place), outer).take(NEAR_LEVELS).any(|place| {
+        // The outermost frame is its own outer one.
+        for _ in 0..NEAR_LEVELS {
             let frame = frames[place.0 as usize];
-            self.guide.0[frame.spot].required & !frame.seen != 0
-        })
+            if self.is_lacking(frame) {
+                return true;
+            }
+            place = frame.outer;
+        }
+        false
+    }
+
+    fn is_lacking(&self, frame: Frame) -> bool {
+        self.guide.0[frame.spot].required & !frame.seen != 0
+    }
+
+    fn add_key(&self, frame: Frame, key: KeyHash) -> (Place, Option<Toll>) {
+        let Spot { keys, other_keys, .. } = &self.guide.0[frame.spot];
+        let Ok(index) = keys.binary_search_by_key(&key, |&(key, _)| key) else {
+            let (next, toll) = match *other_keys {
+                OtherKeys::Expected(spot) => (spot, None),
+                OtherKeys::Undeclared => (Guide::ANYTHING, Some(Toll::UndeclaredKey)),
+                OtherKeys::Forbidden => (Guide::ANYTHING, Some(Toll::ForbiddenKey)),
+            };
+            return (self.place_of(Frame { next, ..frame }), toll);
+        };
+        let (_, next) = keys[index];
+        let bit = 1u64.checked_shl(index as u32).unwrap_or(0);
+        let toll = (frame.seen & bit != 0).then_some(Toll::RepeatedKey);
+        (self.place_of(Frame { seen: frame.seen | bit, next, ..frame }), toll)
     }
 
     fn start(&self, place: Place, spot: usize, kind: ValueKind) -> (Place, Option<Toll>) {
         let Spot { kinds, items, .. } = &self.guide.0[spot];
         // Null often stands for a value that is left out.
         let fits = kinds.is_empty() || kinds.contains(&kind) || kind == ValueKind::Null;
-        let wants_container = kinds.iter().all(|kind| kind.is_container());
-        let toll = if kind.is_container() || wants_container {
-            Toll::WrongContainer
+        let toll = if fits {
+            None
+        } else if kind.is_container() || kinds.iter().all(|kind| kind.is_container()) {
+            Some(Toll::WrongContainer)
         } else {
-            Toll::WrongScalar
+            Some(Toll::WrongScalar)
         };
         let (spot, next) = match kind {
             ValueKind::Object if fits => (spot, Guide::ANYTHING),
             ValueKind::List if fits => (Guide::ANYTHING, *items),
             ValueKind::Object | ValueKind::List => (Guide::ANYTHING, Guide::ANYTHING),
-            _ => return (place, (!fits).then_some(toll)),
+            _ => return (place, toll),
         };
-        (self.place_of(Frame { outer: place, spot, seen: 0, next }), (!fits).then_some(toll))
+        (self.place_of(Frame { outer: place, spot, seen: 0, next }), toll)
     }
 
     fn place_of(&self, frame: Frame) -> Place {

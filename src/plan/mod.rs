@@ -5,6 +5,7 @@ mod backslashes;
 mod budget;
 mod cues;
 mod document;
+mod follow;
 mod guess;
 mod guide;
 mod habits;
@@ -12,7 +13,9 @@ mod reading;
 mod rows;
 mod search;
 mod stop;
+mod style;
 mod tail;
+mod tally;
 mod turn;
 // It is public only for tests.
 #[allow(missing_docs)]
@@ -20,32 +23,35 @@ mod tuning;
 mod weights;
 
 pub use cues::{key_follows, quoted_key_len, starts_value};
-pub use document::{Document, Setting, put_in_order};
+pub use document::{Document, put_in_order};
 pub use guide::{Guide, OtherKeys, Spot};
 pub use search::Found;
+pub use style::Setting;
 pub use tuning::{Beam, Tuning};
 pub use turn::{KeyHash, ValueKind};
 
 use std::sync::Arc;
 
-use crate::grammar::{self, Expect, Halt, Inside, Item, State};
-use crate::record::Edit;
+use crate::grammar::{Halt, State};
 use crate::rule::Rule;
-use crate::scan::{self, Bookmark, CHECKPOINT_GAP};
 use crate::simd::Backend;
 use crate::text::{Text, is_space, skip_back};
 use budget::Budget;
+use follow::Followed;
+use search::{Anchor, Limits, Room, Task};
 
-/// The scan resumes after this many bytes without an edit; sooner, it would only stall again.
-const CALM: usize = 48;
+/// A pause steps back by at most the horizon divided by this.
+const STEP_BACK_DIVISOR: usize = 32;
+/// So much white space and fence may follow the last closer of a text.
+const CLOSER_REACH: usize = 256;
 
 pub struct Planner {
     backend: Backend,
     max_depth: usize,
     pub tuning: &'static Tuning,
     budget: Budget,
-    room: Option<Box<search::Room>>,
-    /// It must be set before the first search.
+    room: Option<Box<Room>>,
+    /// What the schema expects. It must be set before the first search.
     pub guide: Option<Arc<Guide>>,
     /// A document with this many edits pauses where it stands.
     pub most_edits: usize,
@@ -58,7 +64,7 @@ pub enum Ending {
     Cut,
     /// The reading reached the pause, and can go on in the next window.
     Paused,
-    /// It needs a guess, and none was allowed or found.
+    /// The document needs a guess, and none was allowed or found.
     Stuck,
 }
 
@@ -102,7 +108,7 @@ impl Planner {
     ) -> Result<Ending, TooDeep> {
         let start = document.state.pos;
         if self.guide.is_some() && start == document.style.start {
-            document.anchor = Some(search::Anchor { state: document.state.clone(), place: None });
+            document.anchor = Some(Anchor { state: document.state.clone(), place: None });
         }
         let ending = self.plan(text, document, pause, effort)?;
         if ending != Ending::Stuck {
@@ -115,8 +121,8 @@ impl Planner {
         self.max_depth
     }
 
-    /// Reads from `checkpoint` past the fault that `document` stands at, and no further than `pause`
-    /// calls for. Nothing is closed, since more text may come.
+    /// Reads from `checkpoint` past the fault that `document` stands at, and no further than
+    /// `pause` calls for. Nothing is closed, since more text may come.
     pub fn search(
         &mut self,
         text: Text,
@@ -124,21 +130,16 @@ impl Planner {
         checkpoint: State,
         pause: usize,
     ) -> Result<Found, TooDeep> {
-        let limits = search::Limits::new(text, checkpoint.pos, pause, self.max_depth);
-        // Earlier guesses after the checkpoint are open to question again.
+        let limits = Limits::new(text, checkpoint.pos, pause, self.max_depth);
         let fault = document.state.pos;
+        // Earlier guesses after the checkpoint are open to question again.
         document.rewind(checkpoint.clone());
-        self.search_within((text, limits), document, (checkpoint, fault))
+        self.run_search(Task { text, limits, checkpoint, fault }, document)
     }
 
-    fn search_within(
-        &mut self,
-        stretch: (Text, search::Limits),
-        document: &mut Document,
-        start: (State, usize),
-    ) -> Result<Found, TooDeep> {
-        let room = self.room.get_or_insert_with(|| search::Room::new(self.guide.clone()));
-        search::run(stretch, document, start, (self.tuning, &mut self.budget, room))
+    fn run_search(&mut self, task: Task, document: &mut Document) -> Result<Found, TooDeep> {
+        let room = self.room.get_or_insert_with(|| Room::new(self.guide.clone()));
+        search::run(task, document, self.tuning, &mut self.budget, room)
     }
 
     /// Whether a document that closed at `end` may have closed too early.
@@ -159,33 +160,23 @@ impl Planner {
         effort: Effort,
     ) -> Result<Ending, TooDeep> {
         loop {
-            let (halt, mut checkpoint) = self.follow(text, document, pause, effort)?;
+            let followed = self.follow(text, document, pause, effort)?;
             let state = &document.state;
-            let mut guess_from = checkpoint.pos;
-            match halt {
-                None if !state.is_done() => {
-                    // A pause steps back to keep a checkpoint or an unfinished item unsettled.
-                    let floor = pause.min(state.pos).saturating_sub(self.tuning.horizon / 32);
-                    document.step_back(checkpoint, floor);
-                    return Ok(Ending::Paused);
+            if followed.halt.is_some() {
+                if effort != Effort::Search {
+                    return Ok(Ending::Stuck);
                 }
-                None if effort == Effort::NoGuess => return Ok(Ending::Whole),
-                None if !self.continues(text, state.pos) => return Ok(Ending::Whole),
-                Some(_) if effort != Effort::Search => return Ok(Ending::Stuck),
-                // Only a text that ends like a document can hide a lost bracket further back.
-                Some(Halt::Cut) if !ends_in_closer(text) => {
-                    guess_from = state.item.map_or(guess_from, |item| item.pos);
-                    if let Some(start) = state.at_item().filter(|start| start.pos > checkpoint.pos)
-                    {
-                        checkpoint = start;
-                    }
-                }
-                _ => {}
+            } else if !state.is_done() {
+                // A pause steps back to keep a checkpoint or an unfinished item unsettled.
+                let most = self.tuning.horizon / STEP_BACK_DIVISOR;
+                let floor = pause.min(state.pos).saturating_sub(most);
+                document.step_back(followed.checkpoint, floor);
+                return Ok(Ending::Paused);
+            } else if effort == Effort::NoGuess || !self.continues(text, state.pos) {
+                return Ok(Ending::Whole);
             }
-            let mut limits = search::Limits::new(text, guess_from, pause, self.max_depth);
-            limits.looks_far = halt != Some(Halt::Cut) || ends_in_closer(text);
-            let fault = document.state.pos;
-            match self.search_within((text, limits), document, (checkpoint, fault))? {
+            let task = self.task_at(text, state, followed, pause);
+            match self.run_search(task, document)? {
                 Found::Reading if document.state.is_done() => return Ok(Ending::Whole),
                 Found::Reading => {}
                 Found::Stop(end) => return Ok(document.close(text.until(end), Rule::CutOff)),
@@ -200,100 +191,35 @@ impl Planner {
         }
     }
 
-    /// Takes every move that needs no guess. Returns why it halted, unless the document is done or
-    /// paused, and a checkpoint some way back.
-    fn follow(
+    /// The search for a document that the grammar has taken as far as `state`.
+    fn task_at<'a>(
         &self,
-        text: Text,
-        Document { state, edits, .. }: &mut Document,
+        text: Text<'a>,
+        state: &State,
+        followed: Followed,
         pause: usize,
-        effort: Effort,
-    ) -> Result<(Option<Halt>, State), TooDeep> {
-        let mut checkpoints = Checkpoints([state.clone(), state.clone()]);
-        // A tiny value is over before a scan would be set up.
-        let mut scan_from = state.pos + 8;
-        while !state.is_done() && state.pos < pause && edits.len() < self.most_edits {
-            if effort == Effort::ConfirmEnd && edits.last().is_some_and(Edit::is_lossy) {
-                return Ok((Some(Halt::Wrong), checkpoints.older()));
+    ) -> Task<'a> {
+        let Followed { halt, mut checkpoint } = followed;
+        // At a cut, only a text that ends like a document can hide a lost bracket further back.
+        let looks_far = halt != Some(Halt::Cut) || ends_in_closer(text);
+        let mut guess_from = checkpoint.pos;
+        if !looks_far {
+            if let Some(item) = state.item {
+                guess_from = item.pos;
             }
-            checkpoints.offer(state);
-            if state.pos >= scan_from && can_scan(state) {
-                let from = state.pos;
-                scan_from = self.scan(text.until(pause), state, &mut checkpoints) + CALM;
-                if state.pos > from {
-                    continue;
-                }
-            }
-            if state.inside != Inside::Nothing {
-                grammar::pass_raw_text(text, state, pause, |edit| edits.push(edit));
-            } else if grammar::take_single_quoted(text, state, edits) {
-                scan_from = scan_from.max(state.pos + CALM);
-                if state.is_done() {
-                    break;
-                }
-            }
-            let mut step = grammar::step(text, state);
-            let next = match &mut step {
-                Ok(next) => next,
-                Err(halt) => return Ok((Some(*halt), checkpoints.older())),
-            };
-            state.pass(next);
-            if let Some(edit) = next.edit.take() {
-                edits.push(edit);
-                scan_from = scan_from.max(state.pos + CALM);
-            }
-            if state.expect.is_first() && state.nest.depth() > self.max_depth {
-                return Err(TooDeep(state.pos - 1));
+            if let Some(start) = state.at_item()
+                && start.pos > checkpoint.pos
+            {
+                checkpoint = start;
             }
         }
-        Ok((None, checkpoints.older()))
+        let mut limits = Limits::new(text, guess_from, pause, self.max_depth);
+        limits.looks_far = looks_far;
+        Task { text, limits, checkpoint, fault: state.pos }
     }
-
-    /// Skips the strict stretch ahead, and returns where the scan stopped.
-    fn scan(&self, text: Text, state: &mut State, checkpoints: &mut Checkpoints) -> usize {
-        let bytes = &text.bytes[..text.valid_until(state.pos)];
-        let from = Bookmark { pos: state.pos, frames: state.nest.frames(), expect: state.expect };
-        let room = self.max_depth.saturating_sub(state.nest.outer_depth());
-        let scanned = scan::scan(self.backend, bytes, from, room);
-        let [older, newer] = scanned.checkpoints;
-        for Bookmark { pos, frames, expect } in [older, newer, scanned.reached] {
-            if pos > state.pos {
-                checkpoints.offer(state);
-                state.nest.set_frames(frames);
-                state.expect = if state.nest.top().is_some() { expect } else { Expect::End };
-                state.item = Some(Item { pos, edits: state.edits, expect });
-                state.pos = pos;
-            }
-        }
-        scanned.stopped_at
-    }
-}
-
-/// The two latest states that a search could rewind to. The older is at least a gap back.
-struct Checkpoints([State; 2]);
-
-impl Checkpoints {
-    #[inline]
-    fn offer(&mut self, state: &State) {
-        if state.pos >= self.0[1].pos + CHECKPOINT_GAP {
-            self.0[0] = std::mem::replace(&mut self.0[1], state.clone());
-        }
-    }
-
-    fn older(self) -> State {
-        let [older, _] = self.0;
-        older
-    }
-}
-
-#[inline]
-fn can_scan(state: &State) -> bool {
-    state.inside == Inside::Nothing
-        && (state.expect == Expect::Comma || state.expect.is_first())
-        && state.nest.frames().in_json()
 }
 
 fn ends_in_closer(text: Text) -> bool {
-    let end = text.behind(text.len(), 256);
+    let end = text.behind(text.len(), CLOSER_REACH);
     matches!(skip_back(end, |byte| is_space(byte) || byte == b'`').last(), Some(b'}' | b']'))
 }

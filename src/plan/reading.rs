@@ -1,16 +1,22 @@
 //! One way to read a document, with what it has cost so far.
 
 use super::cues;
-use super::document::Style;
 use super::guide::{Place, Steering};
 use super::rows::Rows;
+use super::style::Style;
+use super::tally::Tally;
 use super::turn::Turn;
 use super::weights::{Bill, Cost, Toll};
 use crate::grammar::{Effect, Inside, Move, Quote, State};
 use crate::record::Edit;
-use crate::text::*;
+use crate::text::{ByteSet, Text, count_back, is_blank, is_space, leading, skip, skip_back};
 
+/// A comment of no more bytes pays nothing for the marks in it.
 const SHORT_COMMENT: usize = 8;
+/// How far before a line break the line's last mark is looked for.
+const LINE_END_REACH: usize = 8;
+const LONGEST_TIDY_KEY: usize = 64;
+const ENDS_IDEOGRAPHIC_COMMA: u8 = "、".as_bytes()[2];
 
 /// What all readings in a search share.
 #[derive(Clone, Copy)]
@@ -30,67 +36,16 @@ pub struct Reading {
     /// How far the last line's indentation was from what the depth predicts.
     skew: Option<i16>,
     pub place: Place,
-    /// It has met a key or a container that the guide has no place for, since this was last taken.
+    /// The reading has met a key or a container that the guide has no place for. Whoever acts on
+    /// this clears it.
     pub has_misfit: bool,
     rows: Rows,
-}
-
-/// What the current string has held so far. Most strings are never asked, so it counts on demand.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub start: usize,
-    counted: usize,
-    /// Openers less closers.
-    pub brackets: i8,
-    /// Whether the last closer had no opener.
-    overclosed: bool,
-    pub has_inner_quotes: bool,
-    /// An inner quote is waiting for its partner.
-    pub quote_open: bool,
-    pub escaped_quote_open: bool,
-    pub fence_open: bool,
-}
-
-impl Tally {
-    fn from(start: usize) -> Self {
-        Self { start, counted: start, ..Self::default() }
-    }
-
-    pub fn is_overclosed_at(mut self, text: Text, end: usize) -> bool {
-        self.count_until(text, end);
-        self.overclosed
-    }
-
-    fn count_until(&mut self, text: Text, end: usize) {
-        let mut at = self.counted;
-        while at < end {
-            // `[`, `\` and `]` are neighbours, and differ from the braces in one bit.
-            let is_text = |byte: u8| ((byte & !0x20).wrapping_sub(b'[') > 2) & (byte & !1 != b'(');
-            at += count_in_blocks(&text.bytes[at..end], is_text);
-            at += count(&text.bytes[at..end], is_text);
-            match text.bytes[at..end] {
-                [] => break,
-                [b'\\', next @ (b'"' | b'\\'), ..] => {
-                    self.escaped_quote_open ^= next == b'"';
-                    at += 1;
-                }
-                [b'\\' | b'|', ..] => {}
-                [b'{' | b'[' | b'(', ..] => self.brackets = self.brackets.saturating_add(1),
-                [closer, ..] => {
-                    self.overclosed = self.brackets == 0 && closer != b')';
-                    self.brackets = (self.brackets - 1).max(0);
-                }
-            }
-            at += 1;
-        }
-        self.counted = at;
-    }
 }
 
 impl Reading {
     pub fn new(state: State) -> Self {
         Self {
-            tally: Tally::from(state.pos),
+            tally: Tally::starting_at(state.pos),
             state,
             bill: Bill::default(),
             key: 0,
@@ -101,7 +56,7 @@ impl Reading {
         }
     }
 
-    /// Brings the tally up to its position.
+    /// Brings the tally up to the reading's position.
     #[inline]
     pub fn count(&mut self, text: Text) {
         if matches!(self.state.inside, Inside::String(_)) {
@@ -119,14 +74,16 @@ impl Reading {
             Inside::Nothing if scene.style.indent > 0 => self.pass_indentation(scene, next),
             _ => {}
         }
-        if let Some(edit) = next.edit.as_ref().filter(|edit| edit.span.len() > SHORT_COMMENT) {
+        if let Some(edit) = &next.edit
+            && edit.span.len() > SHORT_COMMENT
+        {
             self.drop_comment(scene, edit);
         }
         if let Some(turn) = Turn::of(scene.text, &self.state, next, self.tally.start) {
             self.take_turn(scene, turn);
         }
         match next.effect {
-            Effect::String(_) => self.tally = Tally::from(next.end),
+            Effect::String(_) => self.tally = Tally::starting_at(next.end),
             Effect::Colon => {
                 let last = scene.text.bytes[..self.state.pos].last_chunk();
                 self.key = last.map_or(0, |&last| u32::from_le_bytes(last));
@@ -136,7 +93,8 @@ impl Reading {
         self.state.pass(next);
     }
 
-    /// In a document on one line, a comment takes all the rest. Each quote and escape speaks against that.
+    /// In a document on one line, a comment takes all the rest. Each quote and escape speaks
+    /// against that.
     fn drop_comment(&mut self, &Scene { text, .. }: &Scene, edit: &Edit) {
         if matches!(text.after(edit.span.start), [b'#' | b'/', ..]) && edit.text.is_empty() {
             let marks = memchr::memchr2_iter(b'"', b'\\', &text.bytes[edit.span.clone()]).count();
@@ -148,8 +106,8 @@ impl Reading {
     fn take_turn(&mut self, scene: &Scene, turn: Turn) {
         let mut toll = self.rows.take(turn, &self.state);
         if let Some(steering) = scene.steering {
-            let misfit;
-            (self.place, misfit) = steering.take(self.place, turn);
+            let (place, misfit) = steering.take(self.place, turn);
+            self.place = place;
             self.has_misfit |= misfit.is_some_and(|toll| toll != Toll::WrongScalar);
             toll = misfit.or(toll);
         }
@@ -172,56 +130,59 @@ impl Reading {
     }
 
     /// A string that passes what the document itself would have has often lost its end.
-    fn pass_oddity(&mut self, &Scene { text, style, .. }: &Scene, quote: Quote) {
-        let pos = self.state.pos;
-        match text.after(pos) {
-            [b'\n', line @ ..] if quote != Quote::Backtick => {
-                if matches!(skip_back(text.behind(pos, 8), is_blank), [.., b'}' | b']']) {
-                    self.count(text);
-                    let is_swallowed = self.tally.overclosed && !line.is_empty();
-                    self.bill.charge(Toll::SwallowedCloser, is_swallowed);
-                }
-                match skip(line, is_blank) {
-                    [b'`', b'`', b'`', ..] => {
-                        self.tally.fence_open ^= true;
-                        self.bill.charge(Toll::SwallowedFence, 1);
-                    }
-                    [b'{' | b'[' | b'\n', ..] if style.restarts(text, pos + 1) => {
-                        self.bill.charge(Toll::SwallowedRestart, 1);
-                    }
-                    _ if matches!(
-                        skip_back(text.behind(pos, 8), is_blank),
-                        [.., b',' | b'{' | 0x81]
-                    ) =>
-                    {
-                        self.bill.charge(Toll::SwallowedMemberLine, cues::is_member_line(line));
-                    }
-                    _ => {}
-                }
-            }
+    fn pass_oddity(&mut self, scene: &Scene, quote: Quote) {
+        match scene.text.after(self.state.pos) {
+            [b'\n', line @ ..] if quote != Quote::Backtick => self.pass_line_break(scene, line),
+            // `{'a': 'one, "b": 2}`
             rest @ [b'"', ..] if quote != Quote::Double && cues::quoted_key_len(rest).is_some() => {
-                self.count(text);
+                self.count(scene.text);
                 self.bill.charge(Toll::SwallowedMember, self.tally.brackets == 0);
             }
             _ => {}
         }
     }
 
+    /// Charges for a raw line break in a string. `next_line` is the text after it.
+    #[inline]
+    fn pass_line_break(&mut self, &Scene { text, style, .. }: &Scene, next_line: &[u8]) {
+        let pos = self.state.pos;
+        let last_mark = skip_back(text.behind(pos, LINE_END_REACH), is_blank).last();
+        if matches!(last_mark, Some(b'}' | b']')) {
+            self.count(text);
+            let is_swallowed = self.tally.is_overclosed && !next_line.is_empty();
+            self.bill.charge(Toll::SwallowedCloser, is_swallowed);
+        }
+        let next = skip(next_line, is_blank);
+        if next.starts_with(b"```") {
+            self.tally.fence_open ^= true;
+            self.bill.charge(Toll::SwallowedFence, 1);
+        } else if matches!(next, [b'{' | b'[' | b'\n', ..]) && style.restarts(text, pos + 1) {
+            self.bill.charge(Toll::SwallowedRestart, 1);
+        } else if matches!(last_mark, Some(&(b',' | b'{' | ENDS_IDEOGRAPHIC_COMMA))) {
+            self.bill.charge(Toll::SwallowedMemberLine, cues::is_member_line(next_line));
+        }
+    }
+
+    /// Charges for a line whose indentation changes otherwise than its depth does.
     #[inline]
     fn pass_indentation(&mut self, scene: &Scene, next: &Move) {
         let passed = &scene.text.bytes[self.state.pos.min(next.end)..next.end];
         if passed.len() < 2 || matches!(next.effect, Effect::Nothing | Effect::Enter(_)) {
             return;
         }
-        let space = &passed[..count(passed, is_space)];
+        let space = leading(passed, is_space);
         let indent = count_back(space, |byte| byte != b'\n');
+        let starts_line = indent < space.len();
         // After a long string, a writer often starts the next key at the margin.
-        if indent == space.len() || indent == 0 && matches!(next.effect, Effect::String(_)) {
+        let is_string_at_margin = indent == 0 && matches!(next.effect, Effect::String(_));
+        if !starts_line || is_string_at_margin {
             return;
         }
         let depth = self.state.nest.depth() - usize::from(next.effect == Effect::Close);
         let skew = indent.wrapping_sub(depth * scene.style.indent) as i16;
-        if let Some(before) = self.skew.replace(skew).filter(|&before| before != skew) {
+        if let Some(before) = self.skew.replace(skew)
+            && before != skew
+        {
             let toll = if before > skew { Toll::IndentedTooLittle } else { Toll::IndentedTooMuch };
             self.bill.charge(toll, 1);
         }
@@ -234,6 +195,6 @@ fn is_odd_key(key: &[u8]) -> bool {
     let ragged = |byte: Option<&u8>| matches!(byte, Some(b' ' | b',' | b':'));
     ragged(key.first())
         || ragged(key.last())
-        || key.len() > 64
+        || key.len() > LONGEST_TIDY_KEY
         || key.iter().any(|&byte| const { &ByteSet::of(b"{}[]\n,") }.contains(byte))
 }

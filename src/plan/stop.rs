@@ -1,79 +1,107 @@
 //! The places where a document may stop without closing: the end of the text, the end of its
 //! fence or reasoning block, and a restart.
 
-use super::cues::{self, quoted_key_len};
-use super::document::Setting;
+use super::cues::{self, SPACE_REACH, quoted_key_len};
 use super::guess::GuessContext;
+use super::style::Setting;
 use super::weights::{Bill, Cost, Toll};
 use crate::grammar::{Expect, Halt};
 use crate::markup;
-use crate::text::*;
+use crate::text::{
+    CJK_LEAD, PUNCTUATION_LEAD, Text, count, first_line, is_blank, is_space, skip, skip_back,
+    starts_with_ignoring_case,
+};
 
-/// Where the reading could stop, and its bill then. `halt` is why the grammar has no move, if so.
+/// How far before the end of the text its last mark is looked for.
+const END_REACH: usize = 64;
+/// A cut pays for no more open containers than this.
+const MOST_LEVELS_CHARGED: usize = 1 << 16;
+/// A longer key has more likely lost its closing quote than been cut.
+const LONGEST_CUT_KEY: usize = 256;
+/// A document may start again so far into a key.
+const RESTART_IN_KEY_REACH: usize = 32;
+const LONGEST_LAST_SENTENCE: usize = 512;
+const LONGEST_LAST_LINE: usize = 128;
+/// The first bytes from `CJK_LEAD` to this one start Chinese, Japanese and Korean.
+const LAST_HANGUL_LEAD: u8 = "힣".as_bytes()[0];
+
+/// A place where a reading could stop, and its bill then.
+pub struct Stop {
+    pub end: usize,
+    pub bill: Bill,
+}
+
+/// `halt` is why the grammar has no move at the context, if so.
 #[inline]
-pub fn propose(context: &GuessContext, halt: Option<Halt>) -> Option<(usize, Bill)> {
-    let GuessContext { text, reading, state, pos, .. } = *context;
-    let (in_string, tally, mut bill) = (context.quote().is_some(), reading.tally, reading.bill);
-    let end = if halt == Some(Halt::Cut) {
-        let end = skip_back(text.behind(text.len(), 64), is_space);
-        let swallowed = in_string
-            && matches!(end, [.., b'}' | b']' | b'>'])
-            && tally.is_overclosed_at(text, pos);
-        let unpaired = in_string && tally.has_inner_quotes && end.ends_with(b"\"");
-        let has_guessed = context.habits.last.is_some();
-        bill.charge(Toll::Cut, 1);
-        bill.charge(
-            Toll::CutPerLevel,
-            Cost::from(has_guessed) * state.nest.depth().min(1 << 16) as Cost,
-        );
-        bill.charge(Toll::CutAfterCloser, swallowed);
-        bill.charge(Toll::CutAfterInnerQuote, unpaired);
-        // Text that ends as a document does, with a required key in the wrong place, lost a bracket.
-        let seems_whole = !in_string && matches!(end, [.., b'}' | b']']);
-        let steering = context.steering.filter(|_| seems_whole);
-        let lacks_key = steering.is_some_and(|steering| steering.lacks_key(reading.place));
-        bill.charge(Toll::CutLacksKey, lacks_key);
-        text.len()
-    } else {
-        let toll = reason(context, halt.is_some())?;
-        let swallowed =
-            in_string && toll != Toll::StopAtReasoning && tally.is_overclosed_at(text, pos);
-        bill.charge(toll, 1);
-        bill.charge(Toll::StopAfterCloser, swallowed);
-        pos
-    };
+pub fn propose(context: &GuessContext, halt: Option<Halt>) -> Option<Stop> {
+    let GuessContext { reading, state, pos, .. } = *context;
+    let mut stop =
+        if halt == Some(Halt::Cut) { at_cut(context) } else { before_end(context, halt)? };
     // A key that holds a colon has more likely lost its closing quote than been cut.
-    let ate_colon =
-        state.in_key() && (context.string_so_far().contains(&b':') || pos > tally.start + 256);
-    bill.charge(Toll::CutInKeyWithColon, ate_colon);
-    Some((end, bill))
+    let ate_colon = state.in_key()
+        && (context.string_so_far().contains(&b':') || pos > reading.tally.start + LONGEST_CUT_KEY);
+    stop.bill.charge(Toll::CutInKeyWithColon, ate_colon);
+    Some(stop)
+}
+
+#[inline]
+fn at_cut(context: &GuessContext) -> Stop {
+    let GuessContext { text, reading, state, pos, .. } = *context;
+    let mut bill = reading.bill;
+    bill.charge(Toll::Cut, 1);
+    let has_guessed = context.habits.last.is_some();
+    if has_guessed {
+        bill.charge(Toll::CutPerLevel, state.nest.depth().min(MOST_LEVELS_CHARGED) as Cost);
+    }
+    let last_mark = skip_back(text.behind(text.len(), END_REACH), is_space).last();
+    if context.quote().is_some() {
+        // `{"a": "one}`
+        let swallowed_closer = matches!(last_mark, Some(b'}' | b']' | b'>'))
+            && reading.tally.is_overclosed_at(text, pos);
+        bill.charge(Toll::CutAfterCloser, swallowed_closer);
+        let ends_in_quote = reading.tally.has_inner_quotes && last_mark == Some(&b'"');
+        bill.charge(Toll::CutAfterInnerQuote, ends_in_quote);
+    } else if matches!(last_mark, Some(b'}' | b']'))
+        && let Some(steering) = context.steering
+    {
+        // Text that ends as a document does, with a required key in the wrong place, lost a
+        // bracket.
+        bill.charge(Toll::CutLacksKey, steering.lacks_key(reading.place));
+    }
+    Stop { end: text.len(), bill }
+}
+
+#[inline]
+fn before_end(context: &GuessContext, halt: Option<Halt>) -> Option<Stop> {
+    let GuessContext { text, reading, pos, .. } = *context;
+    let toll = reason(context, halt)?;
+    let swallowed_closer = context.quote().is_some()
+        && toll != Toll::StopAtReasoning
+        && reading.tally.is_overclosed_at(text, pos);
+    let mut bill = reading.bill;
+    bill.charge(toll, 1);
+    bill.charge(Toll::StopAfterCloser, swallowed_closer);
+    Some(Stop { end: pos, bill })
 }
 
 /// Why the document could stop before the end of the text.
 #[inline]
-fn reason(context: &GuessContext, is_fault: bool) -> Option<Toll> {
+fn reason(context: &GuessContext, halt: Option<Halt>) -> Option<Toll> {
     let GuessContext { text, reading, state, style, pos, .. } = *context;
     let in_string = context.quote().is_some();
-    let at = if in_string { pos + count(text.ahead(pos, 128), is_space) } else { context.at };
+    let at =
+        if in_string { pos + count(text.ahead(pos, SPACE_REACH), is_space) } else { context.at };
     let rest = text.after(at);
-    if matches!(rest, [] | [b'"' | b',' | b':' | b'}' | b']' | b'0'..=b'9', ..]) {
+    let goes_on = matches!(rest, [] | [b'"' | b',' | b':' | b'}' | b']' | b'0'..=b'9', ..]);
+    if goes_on || state.nest.top().is_none() {
         return None;
     }
-    state.nest.top()?;
     let starts_line = text.bytes[pos..at].contains(&b'\n');
     match rest {
-        [b'`', b'`', b'`', info @ ..] if starts_line || !in_string => {
-            let info = skip(first_line(info), |byte| byte == b'`' || is_blank(byte));
-            let ends_block = match skip_back(info, is_blank) {
-                [] => {
-                    style.setting == Setting::Fenced && !reading.tally.fence_open
-                        || is_last_line(rest)
-                }
-                info => starts_with_ignoring_case(info, "json"),
-            };
-            (ends_block || !in_string).then_some(Toll::StopAtFence)
+        [b'`', b'`', b'`', ..] if starts_line || !in_string => {
+            (!in_string || fence_ends_string(context, rest)).then_some(Toll::StopAtFence)
         }
-        [b'<' | b'[' | 0xE2, ..] if markup::ends_reasoning(rest) => {
+        [b'<' | b'[' | PUNCTUATION_LEAD, ..] if markup::ends_reasoning(rest) => {
             // With no answer after it, the marker is more likely a part of the string.
             let ends_text =
                 is_last_line(rest) && !rest[1..].iter().any(|byte| b"{[".contains(byte));
@@ -82,45 +110,69 @@ fn reason(context: &GuessContext, is_fault: bool) -> Option<Toll> {
         [b'<', b'/' | b'|', b'a'..=b'z', ..] if !in_string => Some(Toll::StopAtTag),
         // In a string, only the last line can be told from text.
         [b'<', b'/', ..] if starts_line && is_last_line(rest) => Some(Toll::StopAtLastTag),
-        [b'<', b'|', b'a'..=b'z', ..]
-            if is_last_line(rest) && skip_back(rest, is_space).ends_with(b"|>") =>
-        {
-            Some(Toll::StopAtLastTag)
-        }
+        [b'<', b'|', b'a'..=b'z', ..] if is_last_token(rest) => Some(Toll::StopAtLastTag),
         [b'{' | b'[', ..] if style.restarts(text, at) => {
             let at_margin = text.behind(at, 1) == b"\n";
             let may_nest = !in_string && state.expect.wants_value();
             (at_margin || !may_nest).then_some(Toll::StopAtRestart)
         }
-        [b'{', key @ ..]
-            if state.in_key() && at < reading.tally.start + 32 && quoted_key_len(key).is_some() =>
-        {
-            Some(Toll::StopAtRestart)
+        // `{"na{"name": 1}`
+        [b'{', key @ ..] if state.in_key() => {
+            let is_near = at < reading.tally.start + RESTART_IN_KEY_REACH;
+            (is_near && quoted_key_len(key).is_some()).then_some(Toll::StopAtRestart)
         }
-        _ if in_string || cues::mark_len(rest) > 0 => None,
-        [b'*', ..]
-            if cues::after_loose_key(rest)
-                .is_some_and(|value| cues::starts_value(skip(value, is_blank))) =>
-        {
-            None
+        _ => {
+            if in_string || cues::starts_with_mark(rest) {
+                return None;
+            }
+            reason_in_prose(context, rest, halt)
         }
-        // Prose that starts a paragraph, after a document that lacks only closers.
-        [b'A'..=b'Z' | b'*' | 0xE3..=0xED, ..] if starts_line && is_fault => {
-            Some(Toll::StopAtParagraph)
-        }
-        [b'A'..=b'Z' | 0xE3..=0xED, ..] if starts_line && state.expect.wants_key() => {
-            Some(Toll::StopAtWordForKey)
-        }
-        _ => (state.expect != Expect::Value
-            && state.expect != Expect::Colon
-            && is_last_sentence(rest))
-        .then_some(Toll::StopAtSentence),
     }
+}
+
+/// Whether the fence that starts `rest` is the reply's own, and not a part of the open string.
+fn fence_ends_string(context: &GuessContext, rest: &[u8]) -> bool {
+    let info = skip(first_line(rest), |byte| byte == b'`' || is_blank(byte));
+    if !info.is_empty() {
+        return starts_with_ignoring_case(info, "json");
+    }
+    let closes_block =
+        context.style.setting == Setting::Fenced && !context.reading.tally.fence_open;
+    closes_block || is_last_line(rest)
+}
+
+/// Why the document could stop before `rest`, if that is prose. The context is outside any string.
+#[inline]
+fn reason_in_prose(context: &GuessContext, rest: &[u8], halt: Option<Halt>) -> Option<Toll> {
+    let expect = context.state.expect;
+    let is_starred = rest[0] == b'*';
+    // `**size**: 4`
+    if is_starred
+        && let Some(value) = cues::after_loose_key(rest)
+        && cues::starts_value(skip(value, is_blank))
+    {
+        return None;
+    }
+    let starts_sentence = matches!(rest[0], b'A'..=b'Z' | CJK_LEAD..=LAST_HANGUL_LEAD);
+    // Prose that starts a paragraph, after a document that lacks only closers.
+    if (starts_sentence || is_starred) && halt.is_some() && context.starts_line() {
+        return Some(Toll::StopAtParagraph);
+    }
+    if starts_sentence && expect.wants_key() && context.starts_line() {
+        return Some(Toll::StopAtWordForKey);
+    }
+    let is_between_items = !matches!(expect, Expect::Value | Expect::Colon);
+    (is_between_items && is_last_sentence(rest)).then_some(Toll::StopAtSentence)
+}
+
+/// Whether `rest` is the last line, and ends as a special token does: `<|im_end|>`.
+fn is_last_token(rest: &[u8]) -> bool {
+    is_last_line(rest) && skip_back(rest, is_space).ends_with(b"|>")
 }
 
 /// Whether only a sentence is left, with none of a document's marks.
 fn is_last_sentence(rest: &[u8]) -> bool {
-    rest.len() < 512
+    rest.len() < LONGEST_LAST_SENTENCE
         && rest[0].is_ascii_alphabetic()
         && matches!(skip_back(rest, is_space), [.., b'.' | b'!' | b'?'])
         && rest.contains(&b' ')
@@ -128,7 +180,7 @@ fn is_last_sentence(rest: &[u8]) -> bool {
 }
 
 fn is_last_line(rest: &[u8]) -> bool {
-    rest.len() < 128 && cues::skip_space(&rest[first_line(rest).len()..]).is_empty()
+    rest.len() < LONGEST_LAST_LINE && cues::skip_space(&rest[first_line(rest).len()..]).is_empty()
 }
 
 /// Where the block that holds `pos` ends, for a document that is given up there.

@@ -1,14 +1,20 @@
 //! Weighs the text after a document: the more it looks like the rest of it, the dearer it is to
 //! call it prose.
 
-use super::budget::Budget;
+use super::budget::{Budget, work};
 use super::cues::{self, quoted_key_len};
 use super::habits::Habits;
 use super::reading::{Reading, Scene};
 use super::weights::{Bill, Cost, Toll};
 use crate::rule::Rule;
-use crate::text::*;
+use crate::text::{ByteSet, Text, first_bytes, first_line, is_blank, is_space, skip, skip_back};
 
+/// A longer line is weighed in pieces.
+const LONGEST_LINE: usize = 512;
+/// How far after a closed document a sign that it goes on is looked for.
+const GLANCE_REACH: usize = 1024;
+
+/// How far the text after a document has been weighed.
 #[derive(Clone, Copy)]
 pub struct Tail {
     pub pos: usize,
@@ -18,7 +24,7 @@ pub struct Tail {
     depth: u8,
     on_first_line: bool,
     is_past_fence: bool,
-    /// It holds the remaining items of a list that a guess has ended.
+    /// The tail holds the remaining items of a list that a guess has ended.
     is_torn_off: bool,
 }
 
@@ -47,31 +53,32 @@ impl Tail {
 
     /// For a reading that has just closed its document.
     pub fn after_document(scene: &Scene, reading: &mut Reading, habits: &Habits) -> Self {
-        // A guess about brackets must not make the remaining items into values of their own for free.
-        let guessed = [Rule::MissingCloser, Rule::WrongBracket, Rule::StrayBracket]
-            .map(|rule| habits.rules.contains(rule));
-        let rest = cues::skip_space(scene.text.after(reading.state.pos));
+        let tail = Self::after_close(reading.state.pos);
+        let bracket_rules = [Rule::MissingCloser, Rule::WrongBracket, Rule::StrayBracket];
+        if !bracket_rules.into_iter().any(|rule| habits.rules.contains(rule)) {
+            return tail;
+        }
+        // A guess about brackets must not make the remaining items into values of their own for
+        // free.
+        let rest = cues::skip_space(scene.text.after(tail.pos));
         let next = skip(rest, |byte| is_space(byte) || byte == b',');
-        let splits = guessed.contains(&true) && matches!(next, [b'{' | b'[', ..]);
-        reading.bill.charge(Toll::TailAfterGuessedBracket, splits);
-        let goes_on = match skip(rest, |byte| is_space(byte) || byte == b'}' || byte == b']') {
+        reading.bill.charge(Toll::TailAfterGuessedBracket, matches!(next, [b'{' | b'[', ..]));
+        let items_go_on = match skip(rest, |byte| is_space(byte) || byte == b'}' || byte == b']') {
             [b',', item @ ..] => cues::starts_value(cues::skip_space(item)),
             _ => rest.starts_with(b"\""),
         };
-        let is_torn_off = guessed.contains(&true) && scene.style.is_list && goes_on;
-        Self { is_torn_off, ..Self::after_close(reading.state.pos) }
+        Self { is_torn_off: scene.style.is_list && items_go_on, ..tail }
     }
 
-    /// All that decides how it goes on.
+    /// All that decides how the tail goes on.
     pub fn future(self) -> [u64; 3] {
-        [
-            self.pos as u64,
-            u64::MAX,
-            u64::from(self.depth) << 3
-                | u64::from(self.is_torn_off) << 2
-                | u64::from(self.is_past_fence) << 1
-                | u64::from(self.on_first_line),
-        ]
+        // It stands where a reading has its frames, which are never all ones.
+        const IN_TAIL: u64 = u64::MAX;
+        let flags = u64::from(self.depth) << 3
+            | u64::from(self.is_torn_off) << 2
+            | u64::from(self.is_past_fence) << 1
+            | u64::from(self.on_first_line);
+        [self.pos as u64, IN_TAIL, flags]
     }
 
     /// Whether nothing further can count: the text ends, or a fence seals a closed document.
@@ -83,50 +90,58 @@ impl Tail {
     /// Passes one line, or a piece of it, and charges for it.
     pub fn advance(&mut self, &Scene { text, .. }: &Scene, bill: &mut Bill) {
         let rest = text.after(self.pos);
-        let line = first_line(&rest[..rest.len().min(512)]);
-        let may_be_member =
-            self.depth == 0 && !self.is_past_fence && text.behind(self.pos, 1) == b"\n";
+        let line = first_line(first_bytes(rest, LONGEST_LINE));
+        let starts_line = text.behind(self.pos, 1) == b"\n";
+        let may_be_member = self.depth == 0 && !self.is_past_fence && starts_line;
         let Signs { closers, keys } = self.signs(line);
         bill.charge(Toll::TailMemberLine, may_be_member && keys == 0 && cues::is_member_line(line));
-        self.is_past_fence |= line.starts_with(b"```");
-        // Each row may need guesses of its own, so to drop the rows must cost by their length too.
-        self.is_torn_off &= !self.is_past_fence;
-        bill.charge(Toll::TornOffPerByte, Cost::from(self.is_torn_off) * line.len() as Cost);
-        let ends_list = closers > 0 && skip_back(line, is_space).ends_with(b"]");
-        self.is_torn_off &= !ends_list;
         bill.charge(Toll::TailCloser, closers);
         bill.charge(Toll::TailKey, keys);
+
+        self.is_past_fence |= line.starts_with(b"```");
+        self.is_torn_off &= !self.is_past_fence;
+        if self.is_torn_off {
+            // Each row may need guesses of its own, so to drop the rows must cost by their length
+            // too.
+            bill.charge(Toll::TornOffPerByte, line.len() as Cost);
+            let ends_list = closers > 0 && skip_back(line, is_space).ends_with(b"]");
+            self.is_torn_off = !ends_list;
+        }
+
         // Blank space does not use up the first line, so that the start is still to be judged.
-        if !skip(line, is_blank).is_empty() && std::mem::take(&mut self.on_first_line) {
-            let (toll, is_by_length) = start_toll(line, text.behind(self.pos, 1) != b"\n");
-            toll.inspect(|&toll| bill.charge(toll, 1));
-            let length = Cost::from(is_by_length) * skip(line, is_blank).len() as Cost / 8;
-            bill.charge(Toll::TailPerEightBytes, length);
+        if self.on_first_line && !skip(line, is_blank).is_empty() {
+            self.on_first_line = false;
+            charge_first_line(line, !starts_line, bill);
         }
         self.pos += line.len() + usize::from(rest.get(line.len()) == Some(&b'\n'));
     }
 
+    /// Counts the signs in `line`, and follows its brackets.
     fn signs(&mut self, line: &[u8]) -> Signs {
         static MARKS: ByteSet = ByteSet::of(b"{}[]()\"'`");
-        let (mut signs, mut in_code, mut parens) = (Signs::default(), false, 0u32);
+        let mut signs = Signs::default();
         let mut in_string = false;
+        let mut in_code = false;
+        let mut parens = 0u32;
         let may_have_key = cues::may_have_colon(line);
-        for (at, byte) in line.iter().enumerate().filter(|&(_, &byte)| MARKS.contains(byte)) {
+        for (at, &byte) in line.iter().enumerate().filter(|&(_, &byte)| MARKS.contains(byte)) {
+            // Outside brackets a quote may be prose, and so opens no string.
+            in_string ^= byte == b'"' && self.depth > 0 && !line[..at].ends_with(b"\\");
+            in_code ^= byte == b'`' && !in_string;
+            if in_string || in_code {
+                continue;
+            }
             match byte {
-                b'"' if self.depth > 0 && !line[..at].ends_with(b"\\") => in_string ^= true,
-                _ if in_string => {}
-                b'`' => in_code ^= true,
-                _ if in_code => {}
                 b'{' | b'[' => self.depth = self.depth.saturating_add(1),
                 b'(' => parens += 1,
-                b')' | b']' if parens > 0 && (*byte == b')' || self.depth == 0) => parens -= 1,
+                b')' if parens > 0 => parens -= 1,
+                // The interval `(0, 1]`
+                b']' if parens > 0 && self.depth == 0 => parens -= 1,
                 b'}' | b']' if self.depth > 0 => self.depth -= 1,
-                b'}' | b']' if at > 0 && line[at - 1] == *byte => {}
-                b'}' | b']' => signs.closers += 1,
+                // A run of one closer counts once.
+                b'}' | b']' if !line[..at].ends_with(&[byte]) => signs.closers += 1,
                 b'"' | b'\'' if self.depth == 0 && may_have_key => {
-                    let key = quoted_key_len(&line[at..]);
-                    let value = key.map(|len| skip(&line[at + len..], is_blank));
-                    signs.keys += Cost::from(value.is_some_and(cues::starts_value));
+                    signs.keys += Cost::from(starts_member(&line[at..]));
                 }
                 _ => {}
             }
@@ -135,31 +150,44 @@ impl Tail {
     }
 }
 
-/// The toll for the tail's first line, and whether its length counts too.
-fn start_toll(line: &[u8], shares_line: bool) -> (Option<Toll>, bool) {
+#[inline]
+fn starts_member(rest: &[u8]) -> bool {
+    quoted_key_len(rest).is_some_and(|len| cues::starts_value(skip(&rest[len..], is_blank)))
+}
+
+/// Charges for how the tail starts. `shares_line` is whether the document ends on that same line.
+fn charge_first_line(line: &[u8], shares_line: bool, bill: &mut Bill) {
     let words = skip(line, is_blank);
+    let eighths = words.len() as Cost / 8;
     match words {
+        // A comma before another value, or before nothing.
         [b',' | b';', next @ ..] if matches!(skip(next, is_blank), [] | [b'{' | b'[', ..]) => {
-            (Some(Toll::TailComma), false)
+            bill.charge(Toll::TailComma, 1);
         }
-        [b'{' | b'[' | b'<' | b'`', ..]
-            if !shares_line || !words.contains(&b'"') || words[0] != b'`' =>
-        {
-            (None, false)
-        }
+        // Another value, a tag, or the end of a code span, unless a string goes on through that.
+        [b'{' | b'[' | b'<', ..] => {}
+        [b'`', ..] if !shares_line || !words.contains(&b'"') => {}
         // One closer too many, which is a sign already.
-        [closer @ (b'}' | b']'), ..]
-            if matches!(skip(words, |byte| byte == *closer || is_blank(byte)), [] | [b'<', ..]) =>
-        {
-            (Some(Toll::TailOnlyCloser), false)
+        [closer @ (b'}' | b']'), ..] if holds_only(words, *closer) => {
+            bill.charge(Toll::TailOnlyCloser, 1);
         }
-        [b',' | b':' | b'"' | b'\'', ..] => (Some(Toll::TailGlued), true),
-        _ if !shares_line => (None, false),
-        _ => (
-            (words.len() == line.len() && !words.starts_with(b".")).then_some(Toll::TailGlued),
-            true,
-        ),
+        [b',' | b':' | b'"' | b'\'', ..] => {
+            bill.charge(Toll::TailGlued, 1);
+            bill.charge(Toll::TailPerEightBytes, eighths);
+        }
+        _ => {
+            if shares_line {
+                let is_glued = words.len() == line.len() && !words.starts_with(b".");
+                bill.charge(Toll::TailGlued, is_glued);
+                bill.charge(Toll::TailPerEightBytes, eighths);
+            }
+        }
     }
+}
+
+/// Whether `words` has nothing but `closer` and blanks, up to its end or a tag.
+fn holds_only(words: &[u8], closer: u8) -> bool {
+    matches!(skip(words, |byte| byte == closer || is_blank(byte)), [] | [b'<', ..])
 }
 
 /// Whether nothing, another value or a fence follows a closed document.
@@ -171,19 +199,24 @@ pub fn is_plainly_over(text: Text, end: usize) -> bool {
 pub fn continues(text: Text, end: usize, budget: &mut Budget) -> bool {
     let rest = text.after(end);
     budget.earn(end);
-    match cues::skip_space(rest) {
-        _ if is_plainly_over(text, end) || budget.is_low() => return false,
-        [b',', next @ ..] if matches!(cues::skip_space(next), [b'"' | b'\'' | b'0'..=b'9', ..]) => {
-            return true;
-        }
-        _ if rest.starts_with(b"\"") => return true,
-        _ => {}
+    if is_plainly_over(text, end) || budget.is_low() {
+        return false;
+    }
+    // `{"a": 1}, "b": 2}`
+    let item_follows = match cues::skip_space(rest) {
+        [b',', next @ ..] => matches!(cues::skip_space(next), [b'"' | b'\'' | b'0'..=b'9', ..]),
+        _ => false,
+    };
+    if item_follows || rest.starts_with(b"\"") {
+        return true;
     }
     let mut tail = Tail::after_close(end);
-    let lines = rest[..rest.len().min(1024)].split(|&byte| byte == b'\n');
-    let mut lines = lines.take_while(|line| !skip(line, is_blank).starts_with(b"```"));
-    lines.any(|line| {
-        budget.spend(8 + 2 * line.len());
-        tail.signs(line) != Signs::default()
-    })
+    let lines = first_bytes(rest, GLANCE_REACH).split(|&byte| byte == b'\n');
+    for line in lines.take_while(|line| !skip(line, is_blank).starts_with(b"```")) {
+        budget.spend(work::glance_at_line(line.len()));
+        if tail.signs(line) != Signs::default() {
+            return true;
+        }
+    }
+    false
 }

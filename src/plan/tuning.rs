@@ -6,16 +6,18 @@ use super::weights::Cost;
 pub struct Tuning {
     /// The most input that is held before output settles.
     pub horizon: usize,
-    /// The work that searches may do at once, what each byte passed adds, and the most for one fault.
+    /// The work that searches may do at once.
     pub allowance: i64,
+    /// The work that each byte passed earns back.
     pub per_byte: i64,
+    /// Past this much work on one fault, the beam narrows.
     pub per_fault: i64,
     /// Past this many guesses under consideration, a prefix is committed. This bounds memory.
     pub trail: usize,
     pub wide: Beam,
     /// For when work is short.
     pub narrow: Beam,
-    /// Is told how each search ended.
+    /// A function that is told how each search ended.
     pub trace: Option<fn(&str)>,
 }
 

@@ -1,4 +1,4 @@
-//! What a move does to the structure of a document, for those that hold a reading to a pattern.
+//! What a move does to the structure of a document, as the guide and the rows see it.
 
 use crate::grammar::{Container, Effect, Move, State};
 use crate::rule::Rule;
@@ -31,9 +31,13 @@ pub struct KeyHash(pub u32);
 
 impl KeyHash {
     pub fn of(key: &[u8]) -> Self {
+        // FNV-1a
+        const BASIS: u32 = 0x811C_9DC5;
+        const PRIME: u32 = 0x0100_0193;
+        const LOWER_CASE: u8 = 0x20;
         let letters = key.iter().filter(|byte| !matches!(byte, b'_' | b'-' | b' ' | b'\n' | b'\\'));
-        let mix = |hash: u32, byte: &u8| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x0100_0193);
-        Self(letters.take(LONGEST_KEY).fold(0x811C_9DC5, mix))
+        let mix = |hash: u32, byte: &u8| (hash ^ u32::from(byte | LOWER_CASE)).wrapping_mul(PRIME);
+        Self(letters.take(LONGEST_KEY).fold(BASIS, mix))
     }
 }
 
@@ -44,7 +48,7 @@ impl ValueKind {
 }
 
 impl Turn {
-    /// Of `next`, which is about to be taken from `state`. Any string that is open began at `string_start`.
+    /// The turn that `next` makes from `state`. Any string that is open began at `string_start`.
     #[inline(always)]
     pub fn of(text: Text, state: &State, next: &Move, string_start: usize) -> Option<Self> {
         let passed = || skip(&text.bytes[state.pos.min(next.end)..next.end], is_space);
@@ -73,6 +77,7 @@ fn kind_of_scalar(json: &[u8]) -> ValueKind {
     match json.first() {
         Some(b'"') => ValueKind::String,
         Some(b't' | b'f') => ValueKind::Boolean,
+        // A lone key is completed with `:null`.
         Some(b'n' | b':') => ValueKind::Null,
         _ => ValueKind::Number,
     }

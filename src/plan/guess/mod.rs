@@ -1,9 +1,13 @@
-//! The guesses that the search may make. Each is a function that says whether it applies at a context,
-//! and which cues there speak for it or against it.
+//! The guesses that the search may make. Each is a function that says whether it applies at a
+//! context, and which cues there speak for it or against it.
 
+mod bare;
 mod brackets;
+mod closing_quotes;
 mod in_string;
+mod inner_quote;
 mod numbers;
+mod opening_quotes;
 mod separators;
 mod table;
 mod values;
@@ -14,14 +18,19 @@ use std::ops::Range;
 pub use in_string::next_in_string;
 pub use table::{Guess, Guesses};
 
-use super::document::Style;
 use super::guide::Steering;
 use super::habits::Habits;
 use super::reading::{Reading, Scene};
+use super::style::Style;
 use super::weights::{Cue, Cues};
 use crate::grammar::{Effect, Inside, Quote, State};
 use crate::rule::Rule;
 use crate::text::{PIECE, Text, is_space, skip_back, whole_characters};
+
+/// How much of the open string a guess looks back at.
+const STRING_REACH: usize = 256;
+/// How much of the text before the next token a guess looks back at.
+const BEFORE_REACH: usize = 128;
 
 /// A reading at its position, as the guesses see it.
 #[derive(Clone, Copy)]
@@ -54,9 +63,10 @@ impl<'a> GuessContext<'a> {
 
     /// Whether the latest guess was under `rule` and nothing but white space has been read since.
     fn just_guessed(&self, rule: Rule) -> bool {
-        self.habits.last == Some((rule, self.pos))
+        self.habits.just_guessed(rule, self.pos)
     }
 
+    /// The quote of the string that is open.
     pub fn quote(&self) -> Option<Quote> {
         match self.state.inside {
             Inside::String(quote) => Some(quote),
@@ -66,16 +76,18 @@ impl<'a> GuessContext<'a> {
 
     /// The end of what the current string has held.
     pub fn string_so_far(&self) -> &'a [u8] {
-        self.text.behind(self.at, self.at.saturating_sub(self.reading.tally.start).min(256))
+        let len = self.at.saturating_sub(self.reading.tally.start);
+        self.text.behind(self.at, len.min(STRING_REACH))
     }
 
-    fn starts_line(&self) -> bool {
+    /// Whether the next token is on a later line than the last.
+    pub fn starts_line(&self) -> bool {
         self.text.bytes[self.pos..self.at].contains(&b'\n')
     }
 
     /// The text before the next token, without the white space at its end.
     fn before(&self) -> &'a [u8] {
-        skip_back(self.text.behind(self.at, 128), is_space)
+        skip_back(self.text.behind(self.at, BEFORE_REACH), is_space)
     }
 
     /// Replaces the first `len` bytes of `rest`.
@@ -95,12 +107,13 @@ impl<'a> GuessContext<'a> {
     }
 }
 
+/// The edit that a guess would make, and the cues that change its price.
 pub struct Proposal {
     pub span: Range<usize>,
     pub text: Cow<'static, str>,
     pub effect: Effect,
     pub cues: Cues,
-    /// It is an inner quote that opens or closes a pair.
+    /// The guess keeps an inner quote that opens or closes a pair.
     pub pairs_quote: bool,
 }
 

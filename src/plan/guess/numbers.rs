@@ -10,14 +10,14 @@ use nom::{IResult, Parser};
 
 use super::{GuessContext, Proposal};
 use crate::grammar::{Effect, ends_token};
-use crate::plan::weights::Cue::*;
-use crate::text::Slice;
+use crate::plan::weights::Cue;
+use crate::text::{Slice, first_bytes};
 
+const LONGEST_NUMBER: usize = 64;
+
+/// `1,234.5`, `1.234,5`, `007` or `−3`
 pub fn with_separators(context: &GuessContext) -> Option<Proposal> {
-    if !matches!(context.rest[0], b'0'..=b'9' | b'-' | b'+' | 0xE2) {
-        return None;
-    }
-    let near = context.rest[..context.rest.len().min(64)].utf8_chunks().next()?.valid();
+    let near = first_bytes(context.rest, LONGEST_NUMBER).utf8_chunks().next()?.valid();
     let (after, number) = number(near).ok()?;
     let written = near.part(..near.len() - after.len());
     if written == number || !ends_token(&context.rest[written.len()..]) {
@@ -27,10 +27,11 @@ pub fn with_separators(context: &GuessContext) -> Option<Proposal> {
     Some(
         context
             .replace(written.len(), number, Effect::VALUE)
-            .cue(could_be_items, NumberCouldBeItems),
+            .cue(could_be_items, Cue::NumberCouldBeItems),
     )
 }
 
+/// The number that starts `text`, as JSON spells it.
 fn number(text: &str) -> IResult<&str, String> {
     let sign = alt((value("-", alt((tag("-"), tag("−")))), value("", tag("+")), tag("")));
     let digits = alt((
@@ -65,6 +66,8 @@ fn grouped<'a>(
 
 fn without_leading_zeros(digits: &str) -> &str {
     let zeros = digits.len() - digits.trim_start_matches('0').len();
-    let keeps_one = !digits.part(zeros..).starts_with(|digit: char| digit.is_ascii_digit());
-    digits.part(zeros - usize::from(keeps_one && zeros > 0)..)
+    // The zero of `0` or `0.5` stays.
+    let keeps_one =
+        zeros > 0 && !digits.part(zeros..).starts_with(|digit: char| digit.is_ascii_digit());
+    digits.part(zeros - usize::from(keeps_one)..)
 }

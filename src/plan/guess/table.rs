@@ -1,6 +1,9 @@
 //! Every guess, with the places and the first bytes at which it is worth asking.
 
-use super::{GuessContext, Proposal, brackets, in_string, numbers, separators, values};
+use super::{
+    GuessContext, Proposal, bare, brackets, closing_quotes, inner_quote, numbers, opening_quotes,
+    separators, values,
+};
 use crate::grammar::{Expect, Inside, State};
 use crate::plan::habits::Habits;
 use crate::plan::weights::{Cost, Cue, Price, Use};
@@ -17,9 +20,11 @@ pub struct Guess {
     pub propose: fn(&GuessContext) -> Option<Proposal>,
 }
 
+/// Only a character's first byte is compared, so one outside ASCII stands for many: `“` for `’`
+/// too.
 enum Starts {
-    With(&'static [u8]),
-    NotWith(&'static [u8]),
+    With(&'static str),
+    NotWith(&'static str),
 }
 
 const STRING: u8 = 1;
@@ -31,62 +36,62 @@ const ITEM: u8 = VALUE | KEY;
 const BETWEEN: u8 = ITEM | COLON | COMMA;
 
 macro_rules! guesses {
-    ($($rule:ident $price:ident, $places:expr, $starts:ident $bytes:literal, $propose:path $(, $discount:ident)?;)*) => {
+    ($($rule:ident $price:ident, $places:expr, $starts:ident $marks:literal, $propose:path $(, $discount:ident)?;)*) => {
         &[$(Guess {
             rule: $rule,
             price: Price::$price,
             places: $places,
-            starts: Starts::$starts($bytes),
+            starts: Starts::$starts($marks),
             discount: [$(Cue::$discount)?].first().copied(),
             propose: $propose,
         }),*]
     };
 }
 
-/// Those in a string come first.
+/// Each row has a rule, a price, the places, the first characters, the function and any discount.
+/// The guesses in a string come first.
 const GUESSES: &[Guess] = guesses! {
-    InnerQuote InnerQuote, STRING, With b"\"'`&<\\\xE2\xE3\xEF", in_string::inner_quote,
-        InnerApostrophe;
-    MissingQuote MissingClosingQuote, STRING, With b"\"':,}])\n\r\\&<\xE2", in_string::missing_closing_quote;
-    WrongQuote WrongClosingQuote, STRING, With b"\"'`\xE2\xE3\xEF", in_string::wrong_closing_quote;
-    JoinedStrings JoinedStrings, STRING, With b"\"'`&<\\\xE2\xEF", in_string::join, JoinWithOperator;
-    LiteralBackslash BackslashBeforeQuote, STRING, With b"\\", in_string::backslash_before_closing_quote;
-    OverEscaped EscapedClosingQuote, STRING, With b"\\", in_string::escaped_closing_quote;
-    WrongSeparator SeparatorInsideQuote, STRING, With b"\"", in_string::separator_inside_quote;
-    StrayText LineBreakInKey, STRING, With b"\n", in_string::line_break_in_key;
+    InnerQuote InnerQuote, STRING, With "\"'`&<\\“「＂", inner_quote::propose, InnerApostrophe;
+    MissingQuote MissingClosingQuote, STRING, With "\"':,}])\n\r\\&<“", closing_quotes::missing;
+    WrongQuote WrongClosingQuote, STRING, With "\"'`“「＂", closing_quotes::wrong;
+    JoinedStrings JoinedStrings, STRING, With "\"'`&<\\“＂", closing_quotes::join, JoinWithOperator;
+    LiteralBackslash BackslashBeforeQuote, STRING, With "\\", closing_quotes::after_backslash;
+    OverEscaped EscapedClosingQuote, STRING, With "\\", closing_quotes::escaped;
+    WrongSeparator SeparatorInsideQuote, STRING, With "\"", closing_quotes::after_separator;
+    StrayText LineBreakInKey, STRING, With "\n", separators::line_break_in_key;
 
-    MissingComma MissingComma, COMMA, NotWith b",:;}])", separators::missing_comma;
-    WrongSeparator WrongComma, COMMA, With b";.:|\xE3\xEF", separators::wrong_comma;
-    MissingColon MissingColon, COLON, NotWith b",:;=}])", separators::missing_colon;
-    WrongSeparator WrongColon, COLON, With b"=-;,.", separators::wrong_colon;
+    MissingComma MissingComma, COMMA, NotWith ",:;}])", separators::missing_comma;
+    WrongSeparator WrongComma, COMMA, With ";.:|、；", separators::wrong_comma;
+    MissingColon MissingColon, COLON, NotWith ",:;=}])", separators::missing_colon;
+    WrongSeparator WrongColon, COLON, With "=-;,.", separators::wrong_colon;
 
-    NumberFormat NumberFormat, VALUE, With b"0123456789-+\xE2", numbers::with_separators;
-    LiteralSpelling Literal, VALUE, With b"tTfFnN", values::literal;
-    OddDelimiter OddDelimiter, ITEM, With b"\"'`&<bBfFrRuU\xE3", values::odd_delimiter;
-    OverEscaped EscapedOpeningQuote, ITEM, With b"\\", values::escaped_opening_quote;
-    WrongQuote WrongOpeningQuote, ITEM, With b"'\xC2\xE2\xE3", values::wrong_opening_quote;
-    MissingQuote MissingOpeningQuote, ITEM, NotWith b"\"'", values::missing_opening_quote;
-    BareText BareValue, VALUE, NotWith b"{}[],:`)\"'", values::bare_value;
-    BareText BareLines, VALUE, NotWith b"{}[],:`)\"'", values::bare_lines;
-    BareText BareKey, KEY, NotWith b":=,\"'{}[]", values::bare_key;
-    MissingValue MissingValue, VALUE, With b",}\"'\\&<\xE2", values::missing_value;
-    MissingValue LoneKey, COLON, With b",}", values::lone_key;
+    NumberFormat NumberFormat, VALUE, With "0123456789-+−", numbers::with_separators;
+    LiteralSpelling Literal, VALUE, With "tTfFnN", values::literal;
+    OddDelimiter OddDelimiter, ITEM, With "\"'`&<bBfFrRuU「", opening_quotes::odd_delimiter;
+    OverEscaped EscapedOpeningQuote, ITEM, With "\\", opening_quotes::escaped;
+    WrongQuote WrongOpeningQuote, ITEM, With "'«“「", opening_quotes::wrong;
+    MissingQuote MissingOpeningQuote, ITEM, NotWith "\"'", opening_quotes::missing;
+    BareText BareValue, VALUE, NotWith "{}[],:`)\"'", bare::value;
+    BareText BareLines, VALUE, NotWith "{}[],:`)\"'", bare::lines;
+    BareText BareKey, KEY, NotWith ":=,\"'{}[]", bare::key;
+    MissingValue MissingValue, VALUE, With ",}\"'\\&<“", values::missing_value;
+    MissingValue LoneKey, COLON, With ",}", values::lone_key;
 
-    Wrapper Wrapper, VALUE, NotWith b"{}[],:\"'", brackets::wrapper;
-    Set Set, VALUE, With b"{", brackets::set;
-    DoubledBraces DoubledOpener, VALUE, With b"{", brackets::doubled_opener;
-    MissingOpener MissingOpener, VALUE, NotWith b",:", brackets::missing_opener, OpenerLikeSibling;
-    MissingCloser MissingCloser, ITEM | COMMA, NotWith b"", brackets::missing_closer, CloserOfEmpty;
-    WrongBracket WrongOpener, VALUE, With b"{[(", brackets::wrong_opener, WrongOpenerBeforeKey;
-    WrongBracket WrongCloser, ITEM | COMMA, With b"}])", brackets::wrong_closer;
-    DoubledBraces SingleCloser, COMMA, With b"}", brackets::single_closer;
-    StrayBracket StrayBracket, BETWEEN, With b"{}[]", brackets::stray, StrayBracketDoubles;
+    Wrapper Wrapper, VALUE, NotWith "{}[],:\"'", brackets::wrapper;
+    Set Set, VALUE, With "{", brackets::set;
+    DoubledBraces DoubledOpener, VALUE, With "{", brackets::doubled_opener;
+    MissingOpener MissingOpener, VALUE, NotWith ",:", brackets::missing_opener, OpenerLikeSibling;
+    MissingCloser MissingCloser, ITEM | COMMA, NotWith "", brackets::missing_closer, CloserOfEmpty;
+    WrongBracket WrongOpener, VALUE, With "{[(", brackets::wrong_opener, WrongOpenerBeforeKey;
+    WrongBracket WrongCloser, ITEM | COMMA, With "}])", brackets::wrong_closer;
+    DoubledBraces SingleCloser, COMMA, With "}", brackets::single_closer;
+    StrayBracket StrayBracket, BETWEEN, With "{}[]", brackets::stray, StrayBracketDoubles;
 
-    StrayText RepeatedKey, VALUE, With b"\"'", separators::repeated_key;
-    StrayText Emphasis, BETWEEN, With b"*", separators::emphasis;
-    StrayText Stray, BETWEEN, NotWith b"{}[]", separators::stray, StrayRepeatedSeparator;
-    OverEscaped EscapedSpace, ITEM | COMMA, With b"\\", separators::escaped_space;
-    DoubtfulComment Comment, BETWEEN, With b"/#", separators::comment;
+    StrayText RepeatedKey, VALUE, With "\"'", separators::repeated_key;
+    StrayText Emphasis, BETWEEN, With "*", separators::emphasis;
+    StrayText Stray, BETWEEN, NotWith "{}[]", separators::stray, StrayRepeatedSeparator;
+    OverEscaped EscapedSpace, ITEM | COMMA, With "\\", separators::escaped_space;
+    DoubtfulComment Comment, BETWEEN, With "/#", separators::comment;
 };
 
 /// The most that a cue takes off a guess for coming directly after another.
@@ -96,17 +101,17 @@ impl Guess {
     /// About the least that it costs a reading with these habits at `pos`.
     #[inline]
     pub fn floor(&self, habits: &Habits, pos: usize) -> Cost {
-        let price = match habits.rules.contains(self.rule) {
-            true => self.price.cost(Use::Again).min(self.price.cost(Use::Echo)),
-            false => self.price.cost(Use::First),
+        let price = if habits.rules.contains(self.rule) {
+            self.price.cost(Use::Again).min(self.price.cost(Use::Echo))
+        } else {
+            self.price.cost(Use::First)
         };
-        let is_pair = self.places != STRING && habits.last.is_some_and(|(_, end)| end == pos);
-        price
-            + if is_pair {
-                -PAIR_DISCOUNT
-            } else {
-                self.discount.map_or(0, |cue| cue.cost().min(0))
-            }
+        let is_pair = self.places != STRING && habits.last.is_some_and(|last| last.end == pos);
+        if is_pair {
+            price - PAIR_DISCOUNT
+        } else {
+            price + self.discount.map_or(0, |cue| cue.cost().min(0))
+        }
     }
 }
 
@@ -116,7 +121,8 @@ pub struct Guesses(u64);
 
 macro_rules! rows_where {
     (|$guess:ident| $test:expr) => {{
-        let (mut rows, mut index) = (0, 0);
+        let mut rows = 0;
+        let mut index = 0;
         while index < GUESSES.len() {
             let $guess = &GUESSES[index];
             rows |= ($test as u64) << index;
@@ -133,14 +139,21 @@ const fn rows_in(place: u8) -> u64 {
 /// A bit past the rows, for the stops in a string.
 const STOPS: u64 = 1 << 63;
 
+/// What a stop in a string starts with: a new line, a restart, or the end of reasoning.
+const STOP_STARTS: ByteSet = ByteSet::of_first_bytes("\n\r<[{◁");
+
+/// The rows that may start with each byte.
 static BY_BYTE: [u64; 256] = {
-    let (mut table, mut byte) = ([0; 256], 0);
+    let mut table = [0; 256];
+    let mut byte = 0;
     while byte < table.len() {
         table[byte] = rows_where!(|guess| match guess.starts {
-            Starts::With(bytes) => ByteSet::of(bytes).contains(byte as u8),
-            Starts::NotWith(bytes) => !ByteSet::of(bytes).contains(byte as u8),
+            Starts::With(marks) => ByteSet::of_first_bytes(marks).contains(byte as u8),
+            Starts::NotWith(marks) => !ByteSet::of_first_bytes(marks).contains(byte as u8),
         });
-        table[byte] |= if ByteSet::of(b"\n\r<[{\xE2").contains(byte as u8) { STOPS } else { 0 };
+        if STOP_STARTS.contains(byte as u8) {
+            table[byte] |= STOPS;
+        }
         byte += 1;
     }
     table
@@ -166,13 +179,14 @@ impl Guesses {
         self.0 & BY_BYTE[usize::from(byte)] != 0
     }
 
+    /// The guesses that are worth asking at the context.
     #[inline]
     pub fn at(context: &GuessContext) -> Self {
         let Some(&first) = context.rest.first() else { return Self(0) };
         let rows = match (context.state.inside, context.state.expect) {
             (Inside::String(_), _) => const { rows_in(STRING) },
             // More than a piece of white space.
-            _ if is_space(first) => 0,
+            (Inside::Nothing, _) if is_space(first) => 0,
             (Inside::Nothing, Expect::Colon) => const { rows_in(COLON) },
             (Inside::Nothing, Expect::Comma) => const { rows_in(COMMA) },
             (Inside::Nothing, expect) if expect.wants_key() => const { rows_in(KEY) },
@@ -182,7 +196,8 @@ impl Guesses {
         Self(rows & BY_BYTE[usize::from(first)])
     }
 
-    /// Before a key or a member's scalar value, any would show at once.
+    /// The guesses that may be made far before a fault. There are none before a key or a member's
+    /// scalar value, where a wrong bracket would show at once.
     #[inline]
     pub fn about_brackets(context: &GuessContext) -> Self {
         let State { expect, nest, .. } = context.state;

@@ -1,19 +1,22 @@
-//! The ways round one fault: a stop or a guess, at the fault first and then further and further back.
+//! The ways round one fault: a stop or a guess, at the fault first and then further and further
+//! back.
 
 use super::Search;
 use super::track::{Track, Wait};
-use super::trail::Step;
-use crate::grammar::{self, Effect, Halt, Inside, Move, State};
-use crate::plan::guess::{self, Guess, GuessContext, Guesses};
+use super::trail::TakenGuess;
+use crate::grammar::{self, Effect, Halt, Inside, Move, Progress, Quote, State};
+use crate::plan::budget::work;
+use crate::plan::guess::{self, Guess, GuessContext, Guesses, Proposal};
 use crate::plan::habits::Site;
 use crate::plan::reading::Reading;
 use crate::plan::tail::Tail;
-use crate::plan::weights::{Cost, Cue, Toll};
+use crate::plan::weights::{Bill, Cost, Cue, Toll};
 use crate::plan::{cues, stop};
 use crate::rule::Rule;
 
 /// A guess within this many marks of the fault may lead to another before it.
 const NEAR: usize = 3;
+/// No branch starts at more than this above the reading that it branches from.
 const DEAREST_GUESS: Cost = 260;
 /// About what a first guess about brackets costs at least.
 const CHEAPEST_BRACKET: Cost = 80;
@@ -29,7 +32,23 @@ struct Round<'t> {
     is_far: bool,
 }
 
+impl Round<'_> {
+    /// What a guess at `pos` pays for being before the fault.
+    #[inline]
+    fn earliness(&self, pos: usize) -> Cost {
+        Cost::from(pos + 1 < self.track.pos()) * Cue::Early.cost()
+    }
+}
+
+/// What a walk has found out about the places in its strings at which to ask.
+struct Lookout {
+    /// The guesses that the walk could afford at its first string.
+    wanted: Guesses,
+    next: Option<usize>,
+}
+
 impl Search<'_> {
+    /// Starts every branch of `track` that costs no more than `most`.
     pub(super) fn expand(&mut self, track: &Track, most: Cost) {
         let most = most.min(track.cost() + DEAREST_GUESS);
         let mut round = Round { track, most, must_reach: 0, is_far: false };
@@ -40,10 +59,12 @@ impl Search<'_> {
             _ => {}
         }
         let marks = &track.marks;
-        let near = marks.len().checked_sub(NEAR).map_or(0, |index| marks[index].state.pos);
+        let near = if marks.len() < NEAR { 0 } else { marks[marks.len() - NEAR].state.pos };
         let mut until = track.head.state.progress();
         for (age, mark) in marks.iter().rev().enumerate() {
-            if self.frontier.least_cost_past(track.pos()) <= track.cost() + self.beam.enough {
+            let has_cheap_way_past =
+                self.frontier.least_cost_past(track.pos()) <= track.cost() + self.beam.enough;
+            if has_cheap_way_past {
                 break;
             }
             round.must_reach = if age < NEAR { 0 } else { near };
@@ -63,55 +84,44 @@ impl Search<'_> {
 
     /// Whether the fault may come from a bracket, at any distance.
     fn doubts_brackets(&self, track: &Track) -> bool {
+        if !matches!(track.end, Wait::Fault(Halt::Wrong)) || track.head.state.expect.wants_key() {
+            return true;
+        }
         let rest = self.scene.text.after(track.pos());
         let next = cues::skip_space(rest);
-        !matches!(track.end, Wait::Fault(Halt::Wrong))
-            || track.head.state.expect.wants_key()
-            || rest.starts_with(b"\n") && !cues::starts_value(next)
+        let may_start_prose = rest.starts_with(b"\n") && !cues::starts_value(next);
+        may_start_prose
             || matches!(next, [b'{' | b'}' | b'[' | b']' | b')' | b',' | b':' | b'`' | b'<', ..])
     }
 
     /// Asks at each context from `mark` to `until`.
-    fn walk(&mut self, round: &mut Round, mark: &Reading, until: (usize, usize)) {
-        let (scene, habits, mut reading) = (self.scene, &round.track.habits, mark.clone());
-        let (mut next_spot, mut wanted) = (None, None);
+    fn walk(&mut self, round: &mut Round, mark: &Reading, until: Progress) {
+        let scene = self.scene;
+        let habits = &round.track.habits;
+        let mut reading = mark.clone();
+        let mut lookout = None;
         while reading.state.progress() < until && reading.bill.cost <= round.most {
-            let (pos, spare) = (
-                reading.state.pos,
-                round.most - reading.bill.cost - self.earliness(round, until.0),
-            );
+            let pos = reading.state.pos;
             let step = match reading.state.inside {
                 Inside::String(quote) if !round.is_far => {
-                    let wanted = *wanted.get_or_insert_with(|| Guesses::in_string(habits, spare));
-                    let find = |state: &State, from| {
-                        guess::next_in_string(&scene, state, quote, wanted, from)
-                    };
-                    let mut next = next_spot
-                        .filter(|&next| next >= pos)
-                        .unwrap_or_else(|| find(&reading.state, pos));
-                    if next == pos {
-                        reading.count(scene.text);
-                        self.ask(round, &GuessContext::new(&scene, &reading, habits), None);
-                        next = pos + 1;
-                        // Most quotes end their string.
-                        if scene.text.get(pos) != Some(quote.closer().as_bytes()[0]) {
-                            next = find(&reading.state, next);
-                        }
-                    }
-                    self.budget.spend(8 + (next - next_spot.unwrap_or(pos).min(next)) / 2);
-                    next_spot = Some(next);
-                    grammar::pass_raw_text(scene.text, &mut reading.state, next.min(until.0), drop);
+                    let lookout = lookout.get_or_insert_with(|| {
+                        let spare = round.most - reading.bill.cost - round.earliness(until.pos);
+                        Lookout { wanted: Guesses::in_string(habits, spare), next: None }
+                    });
+                    let next = self.ask_in_string(round, &mut reading, quote, lookout);
+                    let limit = next.min(until.pos);
+                    grammar::pass_raw_text(scene.text, &mut reading.state, limit, drop);
                     if reading.state.pos > pos {
                         continue;
                     }
-                    grammar::string_step(scene.text, &reading.state, quote, next.min(until.0))
+                    grammar::string_step(scene.text, &reading.state, quote, limit)
                 }
                 Inside::Nothing => {
                     self.ask(round, &GuessContext::new(&scene, &reading, habits), None);
                     grammar::step(scene.text, &reading.state)
                 }
                 _ => {
-                    grammar::pass_raw_text(scene.text, &mut reading.state, until.0, drop);
+                    grammar::pass_raw_text(scene.text, &mut reading.state, until.pos, drop);
                     if reading.state.pos > pos {
                         continue;
                     }
@@ -123,20 +133,54 @@ impl Search<'_> {
         }
     }
 
+    /// Asks where `reading` stands, if anything may apply there. Returns the next place to look at.
+    #[inline(always)]
+    fn ask_in_string(
+        &mut self,
+        round: &mut Round,
+        reading: &mut Reading,
+        quote: Quote,
+        lookout: &mut Lookout,
+    ) -> usize {
+        let scene = self.scene;
+        let pos = reading.state.pos;
+        let wanted = lookout.wanted;
+        let find = |state: &State, from| guess::next_in_string(&scene, state, quote, wanted, from);
+        let mut next = match lookout.next {
+            Some(next) if next >= pos => next,
+            _ => find(&reading.state, pos),
+        };
+        if next == pos {
+            reading.count(scene.text);
+            self.ask(round, &GuessContext::new(&scene, reading, &round.track.habits), None);
+            next = pos + 1;
+            // Most quotes end their string.
+            if scene.text.get(pos) != Some(quote.closer().as_bytes()[0]) {
+                next = find(&reading.state, next);
+            }
+        }
+        let looked_from = lookout.next.unwrap_or(pos);
+        self.budget.spend(work::look_in_string(next.saturating_sub(looked_from)));
+        lookout.next = Some(next);
+        next
+    }
+
+    /// Starts a branch for each stop and guess that applies at the context.
     /// `halt` is why the grammar has no move at the context, if so.
     fn ask(&mut self, round: &mut Round, context: &GuessContext, halt: Option<Halt>) {
-        self.budget.spend(24);
+        self.budget.spend(work::ASK);
         if !round.is_far
-            && let Some((end, bill)) = stop::propose(context, halt)
-            && bill.cost <= round.most
+            && let Some(stop) = stop::propose(context, halt)
+            && stop.bill.cost <= round.most
         {
             let mut stopped = self.frontier.branch(round.track, context.reading);
-            (stopped.head.bill, stopped.end) = (bill, Wait::Tail(Tail::after_stop(end)));
+            stopped.head.bill = stop.bill;
+            stopped.end = Wait::Tail(Tail::after_stop(stop.end));
             self.launch(round, stopped);
         }
         let guesses =
             if round.is_far { Guesses::about_brackets(context) } else { Guesses::at(context) };
-        let cost = context.reading.bill.cost + self.earliness(round, context.pos);
+        let cost = context.reading.bill.cost + round.earliness(context.pos);
         for guess in guesses {
             if cost + guess.floor(context.habits, context.pos) <= round.most {
                 self.try_guess(round, context, guess);
@@ -144,33 +188,23 @@ impl Search<'_> {
         }
     }
 
-    /// What a guess at `pos` pays for being before the fault.
-    #[inline]
-    fn earliness(&self, round: &Round, pos: usize) -> Cost {
-        Cost::from(pos + 1 < round.track.pos()) * Cue::Early.cost()
-    }
-
     fn try_guess(&mut self, round: &mut Round, context: &GuessContext, guess: &'static Guess) {
         let reading = context.reading;
-        self.budget.spend(10);
+        self.budget.spend(work::TRY_GUESS);
         let Some(proposal) = (guess.propose)(context) else { return };
         let site = Site { key: reading.key, depth: reading.state.nest.depth() };
         let used = context.habits.use_of(guess.rule, guess.price, site);
-        let price = guess.price.cost(used);
-        self.budget.spend(proposal.span.len() * 3);
-        // Of equal guesses, the one nearest the fault is the likeliest.
+        self.budget.spend(work::weigh_proposal(proposal.span.len()));
         let distance = round.track.pos().saturating_sub(context.pos);
         let mut proposal = proposal.cue(distance > 1, Cue::Early);
-        let cues: Cost = proposal.cues.iter().map(Cue::cost).sum();
-        let mut bill = reading.bill;
-        bill.cost += (price + cues).max(0);
-        bill.charge(Toll::PerDoublingOfDistance, distance.max(1).ilog2() as Cost);
+        let bill = bill_after(reading.bill, guess.price.cost(used), &proposal, distance);
         let nests = matches!(proposal.effect, Effect::Open(_));
         if bill.cost > round.most || nests && site.depth >= self.limits.max_depth {
             return;
         }
 
         let mut branch = self.frontier.branch(round.track, reading);
+        // The move borrows the proposal's text, which saves a copy.
         let written = std::mem::take(&mut proposal.text);
         let next = Move::repair(guess.rule, proposal.span.clone(), written, proposal.effect);
         branch.habits.add(guess.rule, guess.price, site, next.end);
@@ -181,27 +215,32 @@ impl Search<'_> {
         proposal.text = next.edit.map(|edit| edit.text).unwrap_or_default();
 
         let place = branch.head.place;
-        let (index, earlier) = (self.trail.0.len(), branch.trail);
-        (branch.trail, branch.end) = (Some(index as u32), Wait::Stride);
+        let earlier = branch.trail;
+        // The guess gets this index only if the branch is kept.
+        branch.trail = Some(self.trail.len() as u32);
         if self.launch(round, branch) {
-            self.trail.0.push(Step {
-                earlier,
-                at: reading.state.clone(),
-                guess,
-                used,
-                proposal,
-                place,
-            });
+            let at = reading.state.clone();
+            self.trail.push(TakenGuess { earlier, at, guess, used, proposal, place });
         }
     }
 
     /// Returns whether the branch was kept.
     #[inline]
     fn launch(&mut self, round: &mut Round, branch: Box<Track>) -> bool {
-        let is_kept = self.resume(branch, round.must_reach);
+        let is_kept = self.resume_past(branch, round.must_reach);
         if is_kept {
             round.most = round.most.min(self.dearest_at(round.track.pos()));
         }
         is_kept
     }
+}
+
+/// Adds a guess that is made `distance` bytes before the fault. Cues never make it a gain.
+#[inline(always)]
+fn bill_after(mut bill: Bill, price: Cost, proposal: &Proposal, distance: usize) -> Bill {
+    let cues: Cost = proposal.cues.iter().map(Cue::cost).sum();
+    bill.cost += (price + cues).max(0);
+    // Of equal guesses, the one nearest the fault is the likeliest.
+    bill.charge(Toll::PerDoublingOfDistance, distance.max(1).ilog2() as Cost);
+    bill
 }

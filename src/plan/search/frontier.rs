@@ -12,23 +12,34 @@ use crate::plan::weights::Cost;
 pub struct Frontier {
     /// Sorted with the next last. There are few, so this beats a heap.
     waiting: Vec<Waiting>,
+    /// Tracks that are no longer needed, kept for their memory.
     spare: Vec<Box<Track>>,
 }
 
 struct Waiting {
-    turn: (usize, Rank),
+    order: Order,
     is_calm: bool,
     track: Box<Track>,
 }
 
+/// The least goes next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Order {
+    pos: usize,
+    rank: Rank,
+}
+
 impl Frontier {
+    /// Past `width` readings, the worst ranked is dropped.
     #[inline]
     pub fn push(&mut self, track: Box<Track>, is_calm: bool, width: usize) {
-        let turn = (track.pos(), track.rank());
-        let index = self.waiting.iter().rposition(|other| other.turn > turn).map_or(0, |at| at + 1);
-        self.waiting.insert(index, Waiting { turn, is_calm, track });
+        let order = Order { pos: track.pos(), rank: track.rank() };
+        let last_after = self.waiting.iter().rposition(|other| other.order > order);
+        let index = last_after.map_or(0, |index| index + 1);
+        self.waiting.insert(index, Waiting { order, is_calm, track });
         while self.waiting.len() > width {
-            let dearest = (0..self.waiting.len()).max_by_key(|&index| self.waiting[index].turn.1);
+            let dearest =
+                (0..self.waiting.len()).max_by_key(|&index| self.waiting[index].order.rank);
             let dropped = self.waiting.remove(dearest.unwrap_or_default());
             self.spare.push(dropped.track);
         }
@@ -49,26 +60,31 @@ impl Frontier {
 
     #[inline]
     pub fn least_cost(&self) -> Cost {
-        self.waiting.iter().map(|waiting| waiting.turn.1.0).min().unwrap_or(Cost::MAX)
+        self.waiting.iter().map(|waiting| waiting.order.rank.cost).min().unwrap_or(Cost::MAX)
     }
 
     #[inline]
     pub fn least_cost_past(&self, pos: usize) -> Cost {
-        let ahead = self.waiting.iter().take_while(|waiting| waiting.turn.0 > pos);
-        ahead.map(|waiting| waiting.turn.1.0).min().unwrap_or(Cost::MAX)
+        let ahead = self.waiting.iter().take_while(|waiting| waiting.order.pos > pos);
+        ahead.map(|waiting| waiting.order.rank.cost).min().unwrap_or(Cost::MAX)
     }
 
     /// The most that a reading at `pos` may cost beside the rivals that have come as far. The
     /// further ahead a rival is, the more of the text has borne it out.
     #[inline]
     pub fn dearest_at(&self, pos: usize, beam: &Beam) -> Cost {
-        let bounds =
-            self.waiting.iter().map_while(|&Waiting { turn: (at, (cost, _)), is_calm, .. }| {
-                let lead = at.checked_sub(pos)?.min(STRIDE) as Cost;
-                let slack = beam.far_slack.max(beam.level_slack - lead * beam.waning);
-                Some(cost + if is_calm && lead > 0 { 0 } else { slack })
-            });
-        bounds.min().unwrap_or(Cost::MAX)
+        let mut dearest = Cost::MAX;
+        for rival in &self.waiting {
+            let Some(lead) = rival.order.pos.checked_sub(pos) else { break };
+            let lead = lead.min(STRIDE) as Cost;
+            let slack = if rival.is_calm && lead > 0 {
+                0
+            } else {
+                beam.far_slack.max(beam.level_slack - lead * beam.waning)
+            };
+            dearest = dearest.min(rival.order.rank.cost + slack);
+        }
+        dearest
     }
 
     #[inline]

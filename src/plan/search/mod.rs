@@ -3,6 +3,7 @@
 
 mod approach;
 mod expand;
+mod filing;
 mod frontier;
 mod trace;
 mod track;
@@ -26,6 +27,20 @@ use frontier::Frontier;
 use track::{STRIDE, Track, Wait};
 use trail::Trail;
 use visits::Visits;
+
+/// When work is short, no guess is made further before the fault than this.
+const TIGHT_REACH: usize = 256;
+/// A full trail is committed only once a reading is more than so many bytes past the fault.
+const LEAST_PROGRESS: usize = 2;
+
+/// One search: to read on from `checkpoint`, past `fault`.
+pub struct Task<'a> {
+    pub text: Text<'a>,
+    pub limits: Limits,
+    /// The document has no guess after this state.
+    pub checkpoint: State,
+    pub fault: usize,
+}
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -56,17 +71,29 @@ pub enum Found {
     Nothing,
 }
 
+impl Found {
+    fn of(winner: &Track, reason: Reason) -> Self {
+        match (winner.end, reason) {
+            (Wait::Tail(Tail { stop: Some(end), .. }), _) => Self::Stop(end),
+            (Wait::Tail(_), _) => Self::Reading,
+            (_, Reason::Stranded) => Self::Nothing,
+            _ => Self::Reading,
+        }
+    }
+}
+
 /// Why a search ended with its winner.
 #[derive(Clone, Copy, Debug)]
 enum Reason {
-    /// It has accounted for all the text, and nothing cheaper is left.
+    /// The winner has accounted for all the text, and nothing cheaper is left.
     Cheapest,
-    /// It is the cheapest, and has long needed no guess.
+    /// The winner is the cheapest, and has long needed no guess.
     Calm,
-    /// Its document has ended, and it has no rival.
+    /// The winner's document has ended, and it has no rival.
     Alone,
-    /// Only the older part of it is committed.
+    /// Too many guesses are held, so the older part of the winner is committed.
     TrailFull,
+    /// No reading got through, and the winner only came furthest.
     Stranded,
 }
 
@@ -91,43 +118,37 @@ impl Room {
     }
 }
 
-/// Reads on from `checkpoint`, past `fault`. The document has no guess after the checkpoint.
+/// Runs the search, and takes `document` along the reading that wins.
 pub fn run(
-    (text, limits): (Text, Limits),
+    Task { text, limits, mut checkpoint, fault }: Task,
     document: &mut Document,
-    (mut checkpoint, fault): (State, usize),
-    (tuning, budget, room): (&Tuning, &mut Budget, &mut Room),
+    tuning: &Tuning,
+    budget: &mut Budget,
+    room: &mut Room,
 ) -> Result<Found, TooDeep> {
     budget.earn(fault);
     budget.start_fault();
     if budget.is_spent() {
         return Ok(Found::Nothing);
     }
-
-    let guess_from = match budget.is_tight() {
-        true => limits.guess_from.max(fault.saturating_sub(256)),
-        false => limits.guess_from,
-    };
-    while guess_from > checkpoint.pos
-        && let Ok(next) = &grammar::step(text, &checkpoint)
-        && next.end < guess_from
-        && !checkpoint.is_done()
-    {
-        checkpoint.pass(next);
-    }
+    let earliest = if budget.is_tight() { fault.saturating_sub(TIGHT_REACH) } else { 0 };
+    pass_until(text, &mut checkpoint, limits.guess_from.max(earliest));
 
     let Room { frontier, trail, visits, guide, places } = room;
-    trail.0.clear();
+    trail.clear();
     visits.forget();
-    let guide = guide.clone().filter(|_| document.anchor.is_some());
-    let steering = guide.map(|guide| Steering::new(guide, std::mem::take(places)));
+    let steering = match guide {
+        Some(guide) if document.anchor.is_some() => {
+            Some(Steering::new(Arc::clone(guide), std::mem::take(places)))
+        }
+        _ => None,
+    };
     let scene = Scene { text, style: &document.style, steering: steering.as_ref() };
     let may_go_back = limits.looks_far && !budget.is_tight();
-    let origin = match document.anchor.as_mut().filter(|_| steering.is_some()) {
-        Some(anchor) => anchor.approach(&scene, checkpoint, may_go_back),
-        None => Reading::new(checkpoint),
+    let origin = match &mut document.anchor {
+        Some(anchor) if steering.is_some() => anchor.approach(&scene, checkpoint, may_go_back),
+        _ => Reading::new(checkpoint),
     };
-    let origin = Track::new(origin, document.habits);
     let mut search = Search {
         scene,
         limits,
@@ -141,8 +162,10 @@ pub fn run(
         finished: None,
         runner_up: None,
     };
-    let (winner, reason) = search.run(origin);
-    tuning.trace.inspect(|tell| tell(&search.trace(&winner, reason)));
+    let (winner, reason) = search.run(Track::new(origin, document.habits));
+    if let Some(tell) = tuning.trace {
+        tell(&search.trace(&winner, reason));
+    }
     let until = search.commits_until(&winner, reason);
     frontier.clear();
     if let Some(steering) = steering {
@@ -152,23 +175,28 @@ pub fn run(
         return Err(TooDeep(at));
     }
 
-    trail.commit((winner.trail, &winner.head.state), text, document, until);
-    document.habits = winner.habits;
-    document.habits.last = None;
-    let found = match (winner.end, reason) {
-        (Wait::Tail(Tail { stop: Some(end), .. }), _) => Found::Stop(end),
-        (Wait::Tail(_), _) => Found::Reading,
-        (_, Reason::Stranded) => Found::Nothing,
-        _ => Found::Reading,
-    };
+    trail.commit(&winner, text, document, until);
+    let found = Found::of(&winner, reason);
     frontier.recycle(winner);
     Ok(found)
+}
+
+/// Takes the moves that end before `pos`.
+#[inline]
+fn pass_until(text: Text, state: &mut State, pos: usize) {
+    while pos > state.pos
+        && let Ok(next) = &grammar::step(text, state)
+        && next.end < pos
+        && !state.is_done()
+    {
+        state.pass(next);
+    }
 }
 
 struct Search<'a> {
     scene: Scene<'a>,
     limits: Limits,
-    /// The fault that it began with.
+    /// The fault that the search began with.
     fault: usize,
     tuning: &'a Tuning,
     beam: Beam,
@@ -185,42 +213,48 @@ impl Search<'_> {
     fn run(&mut self, origin: Track) -> (Box<Track>, Reason) {
         // The cheapest reading that has come to a fault, and so far the furthest.
         let mut stranded = self.frontier.branch(&origin, &origin.head);
-        let mut first = self.frontier.branch(&origin, &origin.head);
-        (first.end, stranded.end) = (Wait::Stride, Wait::Stride);
-        self.resume(first, 0);
-        let (mut furthest, mut turns) = (0, 0);
+        let first = self.frontier.branch(&origin, &origin.head);
+        self.resume(first);
+        let mut furthest = 0;
+        let mut turns_at_furthest = 0;
         while let Some(mut track) = self.frontier.pop() {
-            let (pos, cost) = (track.pos(), track.cost());
+            let pos = track.pos();
+            let cost = track.cost();
             if pos > furthest {
-                (furthest, turns) = (pos, 0);
+                furthest = pos;
+                turns_at_furthest = 0;
                 self.budget.earn(pos);
                 self.budget.start_fault();
             }
             self.beam = if self.budget.is_tight() { self.tuning.narrow } else { self.tuning.wide };
             let is_best = cost <= self.frontier.least_cost().min(self.to_beat());
             let most = self.dearest_at(pos);
-            turns += usize::from(pos == furthest);
-            if cost > most || turns > self.beam.width && !is_best {
+            turns_at_furthest += usize::from(pos == furthest);
+            let is_crowded_out = turns_at_furthest > self.beam.width && !is_best;
+            if cost > most || is_crowded_out {
                 self.frontier.recycle(track);
                 continue;
             }
-            if let Some(reason) = self.decides(&track).filter(|_| is_best) {
+            if is_best && let Some(reason) = self.decides(&track) {
                 return (track, reason);
             }
             if self.budget.is_spent() {
-                stranded = if is_best { track } else { stranded };
+                if is_best {
+                    stranded = track;
+                }
                 break;
             }
             if matches!(track.end, Wait::Stride | Wait::Tail(_)) {
-                self.resume(track, 0);
+                self.resume(track);
                 continue;
             }
             if !matches!(track.end, Wait::Fault(Halt::Cut)) {
                 track.head.count(self.scene.text);
             }
             self.expand(&track, most);
+            // A reading that only waits at a doubt may also go on as it is.
             if matches!(track.end, Wait::Unpaired | Wait::Misfit) {
-                self.resume(track, 0);
+                self.resume(track);
                 continue;
             }
             let is_further = is_best && pos > stranded.pos();
@@ -236,19 +270,22 @@ impl Search<'_> {
         }
     }
 
-    /// Why the search can end with `track`, if that is the cheapest reading and the furthest behind.
+    /// Why the search can end with `track`, if that is the cheapest reading and the furthest
+    /// behind.
     #[inline]
     fn decides(&self, track: &Track) -> Option<Reason> {
-        match track.end {
-            Wait::Tail(_) => {
-                (self.frontier.is_empty() && self.finished.is_none()).then_some(Reason::Alone)
-            }
-            _ if track.is_calm(self.fault) => Some(Reason::Calm),
-            _ => (self.trail.0.len() > self.tuning.trail && track.pos() > self.fault + 2)
-                .then_some(Reason::TrailFull),
+        if matches!(track.end, Wait::Tail(_)) {
+            let is_alone = self.frontier.is_empty() && self.finished.is_none();
+            return is_alone.then_some(Reason::Alone);
         }
+        if track.is_calm(self.fault) {
+            return Some(Reason::Calm);
+        }
+        let is_full = self.trail.len() > self.tuning.trail;
+        (is_full && track.pos() > self.fault + LEAST_PROGRESS).then_some(Reason::TrailFull)
     }
 
+    /// How far the document follows the winner.
     fn commits_until(&self, winner: &Track, reason: Reason) -> usize {
         match (reason, winner.end) {
             (Reason::Calm, _) => winner.troubled_until(self.fault) + 1,
@@ -265,106 +302,15 @@ impl Search<'_> {
         }
     }
 
-    /// Runs `track` on, and files it if it comes to `must_reach` and may win. Returns whether so.
-    fn resume(&mut self, mut track: Box<Track>, must_reach: usize) -> bool {
-        let end = match track.end {
-            Wait::Tail(tail) => self.follow_tail(&mut track, tail),
-            _ => self.follow(&mut track),
-        };
-        track.end = end.unwrap_or(Wait::Stride);
-        if end.is_none() || track.pos() < must_reach {
-            self.frontier.recycle(track);
-            return false;
-        }
-        match track.end {
-            Wait::Closed => self.close(track),
-            Wait::Tail(_) => self.file_tail(track),
-            Wait::Paused | Wait::TooDeep(_) => self.finish(track),
-            Wait::Fault(_) | Wait::Unpaired | Wait::Misfit | Wait::Stride => {
-                self.park_if_new(track)
-            }
-        }
-    }
-
-    /// Weighs the text after the document. If that is dear, the close is a fault too.
-    fn close(&mut self, track: Box<Track>) -> bool {
-        let mut rest = self.frontier.branch(&track, &track.head);
-        let tail = Tail::after_document(&self.scene, &mut rest.head, &track.habits);
-        let end = self.follow_tail(&mut rest, tail);
-        let is_dear = end.is_none() || rest.cost() > track.cost();
-        let is_kept = match end {
-            Some(end) => {
-                rest.end = end;
-                self.file_tail(rest)
-            }
-            None => {
-                self.frontier.recycle(rest);
-                false
-            }
-        };
-        if is_dear {
-            return self.park_if_new(track) | is_kept;
-        }
-        self.frontier.recycle(track);
-        is_kept
-    }
-
-    fn file_tail(&mut self, track: Box<Track>) -> bool {
-        match track.end {
-            Wait::Tail(tail)
-                if !tail.is_final(self.scene.text) && tail.pos < self.limits.evidence_until =>
-            {
-                self.park(track)
-            }
-            _ => self.finish(track),
-        }
-    }
-
-    #[inline]
-    fn park_if_new(&mut self, track: Box<Track>) -> bool {
-        if self.visit(&track.head, &track.habits) {
-            return self.park(track);
-        }
-        self.frontier.recycle(track);
-        false
-    }
-
-    #[inline]
-    fn park(&mut self, track: Box<Track>) -> bool {
-        if track.cost() > self.dearest_at(track.pos()) {
-            self.frontier.recycle(track);
-            return false;
-        }
-        let is_calm = track.is_calm(self.fault);
-        self.frontier.push(track, is_calm, self.beam.width);
-        true
-    }
-
-    fn finish(&mut self, track: Box<Track>) -> bool {
-        let is_better = |other: &Option<Box<Track>>| {
-            other.as_ref().is_none_or(|other| track.rank() < other.rank())
-        };
-        let second = match (is_better(&self.finished), is_better(&self.runner_up)) {
-            (true, _) => self.finished.replace(track),
-            (false, true) => Some(track),
-            (false, false) => {
-                self.frontier.recycle(track);
-                return false;
-            }
-        };
-        if let Some(third) = std::mem::replace(&mut self.runner_up, second) {
-            self.frontier.recycle(third);
-        }
-        true
-    }
-
-    /// The most that a reading may cost and still beat the finished one. A trace wants the runner-up too.
+    /// The most that a reading may cost and still beat the finished one. A trace wants the
+    /// runner-up too.
     #[inline]
     fn to_beat(&self) -> Cost {
         let rival = if self.tuning.trace.is_some() { &self.runner_up } else { &self.finished };
         rival.as_ref().map_or(Cost::MAX, |rival| rival.cost() - 1)
     }
 
+    /// The most that a reading at `pos` may cost and still be kept.
     #[inline]
     fn dearest_at(&self, pos: usize) -> Cost {
         self.to_beat().min(self.frontier.dearest_at(pos, &self.beam))

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::track::Track;
+use super::trail::TakenGuess;
 use super::{Reason, Search};
 
 impl Search<'_> {
@@ -12,19 +13,20 @@ impl Search<'_> {
         let runner_up = finished.chain(self.frontier.tracks()).min_by_key(|track| track.rank());
         let mut trace = format!("fault at byte {}: {reason:?}\n", self.fault);
         for (role, track) in [("winner", Some(winner)), ("runner-up", runner_up)] {
-            // Writing to a string cannot fail.
-            let _ = track.map(|track| self.describe(role, track, &mut trace));
+            if let Some(track) = track {
+                // Writing to a string cannot fail.
+                let _ = self.describe(role, track, &mut trace);
+            }
         }
         trace
     }
 
     fn describe(&self, role: &str, track: &Track, trace: &mut String) -> std::fmt::Result {
         writeln!(trace, "  {role}: cost {} at byte {}", track.cost(), track.pos())?;
-        for index in Vec::from_iter(self.trail.path(track.trail)).into_iter().rev() {
-            let step = &self.trail.0[index];
-            let (price, span) = (step.guess.price, &step.proposal.span);
-            write!(trace, "    {span:?} {price:?} {:?} {}", step.used, price.cost(step.used))?;
-            for cue in step.proposal.cues.iter() {
+        for TakenGuess { guess, used, proposal, .. } in self.trail.guesses(track.trail) {
+            let price = guess.price;
+            write!(trace, "    {:?} {price:?} {used:?} {}", proposal.span, price.cost(*used))?;
+            for cue in proposal.cues.iter() {
                 write!(trace, ", {cue:?} {}", cue.cost())?;
             }
             writeln!(trace)?;

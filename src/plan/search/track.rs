@@ -1,25 +1,22 @@
 //! A reading from its latest guess to the next place where it must wait its turn.
 
+use super::Search;
 use crate::grammar::{self, Effect, Halt, Inside};
+use crate::plan::budget::work;
 use crate::plan::habits::Habits;
 use crate::plan::reading::Reading;
 use crate::plan::tail::Tail;
 use crate::plan::weights::{Cost, Toll};
 use crate::rule::Rule;
 
-use super::Search;
-
 /// A reading with no fault waits after this much input, so that the others can catch up.
 pub const STRIDE: usize = 1024;
-/// It is calm once it has passed a stride and this many separators with no guess.
+/// A reading is calm once it has passed a stride and this many separators with no guess.
 const CALM_TOKENS: u32 = 12;
 /// A writer who departs from the guide more often than this means to.
 const MOST_MISFITS: u32 = 3;
 /// No guess goes further back than this many marks.
 const MOST_MARKS: usize = 1024;
-
-/// Of two readings that cost the same, the one with fewer edits is right more often.
-pub type Rank = (Cost, usize);
 
 #[derive(Clone)]
 pub struct Track {
@@ -35,6 +32,22 @@ pub struct Track {
     misfits: u32,
 }
 
+/// The least is the best. Of two readings that cost the same, the one with fewer edits is right
+/// more often.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    pub cost: Cost,
+    edits: usize,
+}
+
+impl Rank {
+    #[inline]
+    pub fn of(reading: &Reading) -> Self {
+        Self { cost: reading.bill.cost, edits: reading.state.edits }
+    }
+}
+
+/// Why a track waits.
 #[derive(Clone, Copy)]
 pub enum Wait {
     Fault(Halt),
@@ -42,9 +55,9 @@ pub enum Wait {
     Closed,
     /// The quote ahead would end a string in which an inner quote has no partner.
     Unpaired,
-    /// The guide has no place for what it has just read.
+    /// The guide has no place for what has just been read.
     Misfit,
-    /// It can go on with no guess.
+    /// The reading can go on with no guess.
     Stride,
     /// The text after the document is being weighed.
     Tail(Tail),
@@ -70,7 +83,10 @@ impl Track {
     #[inline]
     pub fn branch(&mut self, parent: &Self, reading: &Reading) {
         self.head.clone_from(reading);
-        (self.habits, self.trail, self.calm_tokens) = (parent.habits, parent.trail, 0);
+        self.end = Wait::Stride;
+        self.habits = parent.habits;
+        self.trail = parent.trail;
+        self.calm_tokens = 0;
         self.misfits = 0;
         self.marks.clear();
     }
@@ -90,12 +106,12 @@ impl Track {
 
     #[inline]
     pub fn rank(&self) -> Rank {
-        (self.cost(), self.head.state.edits)
+        Rank::of(&self.head)
     }
 
     /// Where its latest guess ended, or the fault that the search began with if that is later.
     pub fn troubled_until(&self, fault: usize) -> usize {
-        self.habits.last.map_or(fault, |(_, end)| end.max(fault))
+        self.habits.last.map_or(fault, |last| last.end.max(fault))
     }
 
     #[inline]
@@ -110,10 +126,13 @@ impl Search<'_> {
     /// Takes every move that needs no guess. Returns `None` if the reading cannot win.
     #[inline]
     pub(super) fn follow(&mut self, track: &mut Track) -> Option<Wait> {
+        // A track that has waited at an unpaired quote now passes it.
         let mut doubts_quote = !matches!(track.end, Wait::Unpaired);
         let Track { head, marks, habits, calm_tokens, misfits, .. } = track;
         head.has_misfit = false;
-        let (scene, start, to_beat) = (self.scene, head.state.pos, self.to_beat());
+        let scene = self.scene;
+        let start = head.state.pos;
+        let to_beat = self.to_beat();
         let until = self.limits.evidence_until.min(start + STRIDE);
         if marks.len() > MOST_MARKS {
             marks.drain(..MOST_MARKS / 2);
@@ -156,23 +175,28 @@ impl Search<'_> {
                 _ => {}
             }
             head.take(&scene, next);
-            (moves, doubts_quote) = (moves + 1, true);
+            moves += 1;
+            doubts_quote = true;
             if std::mem::take(&mut head.has_misfit) && *misfits < MOST_MISFITS {
                 *misfits += 1;
                 break Some(Wait::Misfit);
             }
         };
-        self.budget.spend(70 + 8 * moves + head.state.pos.saturating_sub(start) / 8);
+        self.budget.spend(work::follow(moves, head.state.pos.saturating_sub(start)));
         end
     }
 
-    /// A reading that must be committed at a pause is not taken just before a fault.
+    /// Why a reading waits at `pos`. `halt` is why the grammar has no move there, if so.
     #[inline]
     fn end_at(&self, pos: usize, halt: Option<Halt>) -> Wait {
-        match (halt, pos.checked_sub(self.limits.evidence_until)) {
-            (None, None) => Wait::Stride,
-            (Some(halt), None) | (Some(halt @ Halt::Wrong), Some(..STRIDE)) => Wait::Fault(halt),
-            (_, Some(_)) => Wait::Paused,
+        let Some(overrun) = pos.checked_sub(self.limits.evidence_until) else {
+            return halt.map_or(Wait::Stride, Wait::Fault);
+        };
+        // A reading that must be committed at a pause is not taken just before a fault.
+        if halt == Some(Halt::Wrong) && overrun < STRIDE {
+            Wait::Fault(Halt::Wrong)
+        } else {
+            Wait::Paused
         }
     }
 
@@ -182,7 +206,7 @@ impl Search<'_> {
         while tail.pos < until && !tail.is_final(self.scene.text) {
             let from = tail.pos;
             tail.advance(&self.scene, &mut track.head.bill);
-            self.budget.spend(16 + 2 * (tail.pos - from));
+            self.budget.spend(work::weigh_line(tail.pos - from));
             let is_new = self.visits.is_best(tail.future(), track.rank(), &track.habits, 0);
             if !is_new || track.cost() > self.to_beat() {
                 return None;

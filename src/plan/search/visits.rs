@@ -9,6 +9,7 @@ use crate::plan::weights::Cost;
 use crate::rule::{Rule, RuleSet};
 
 const SLOTS: usize = 128;
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 pub struct Visits {
     slots: [Visit; SLOTS],
@@ -33,38 +34,33 @@ impl Visits {
     }
 
     /// Whether a reading at `place` may do better than the one before it there. If its latest guess
-    /// is a habit that the other lacks, that is worth `worth`.
+    /// is a habit that the other lacks, it may cost up to `worth` more.
     #[inline]
     pub fn is_best(&mut self, place: [u64; 3], rank: Rank, habits: &Habits, worth: Cost) -> bool {
         let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(MIXER);
         let place = place.into_iter().fold(mix(1, self.search), mix);
         let slot = &mut self.slots[(place >> (u64::BITS - SLOTS.ilog2())) as usize];
         if slot.place == place && slot.rank <= rank {
-            let is_new = habits.last.is_some_and(|(rule, _)| !slot.habits.contains(rule));
-            return is_new && rank.0 < slot.rank.0 + worth;
+            let has_new_habit = habits.last.is_some_and(|last| !slot.habits.contains(last.rule));
+            return has_new_habit && rank.cost < slot.rank.cost + worth;
         }
         *slot = Visit { place, rank, habits: habits.rules };
         true
     }
 }
 
-const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
-
 impl Search<'_> {
+    /// Notes that `reading` came by. Returns whether it may do better than those before it.
     #[inline]
     pub(super) fn visit(&mut self, reading: &Reading, habits: &Habits) -> bool {
-        let rank = (reading.bill.cost, reading.state.edits);
-        self.visits.is_best(future(reading, habits), rank, habits, self.beam.habit)
+        self.visits.is_best(future(reading, habits), Rank::of(reading), habits, self.beam.habit)
     }
 }
 
 /// All that decides how a reading goes on, apart from its habits.
 #[inline]
-pub fn future(
-    Reading { state, tally, place: in_guide, .. }: &Reading,
-    habits: &Habits,
-) -> [u64; 3] {
-    let (frames, outer_depth) = state.nest.likeness();
+fn future(Reading { state, tally, place, .. }: &Reading, habits: &Habits) -> [u64; 3] {
+    // What kind of token is open and, for a string, its inner quotes and what would close it.
     let inside = match state.inside {
         Inside::Nothing => [0; 4],
         Inside::String(quote) => {
@@ -74,10 +70,11 @@ pub fn future(
         }
         _ => [u8::MAX; 4],
     };
-    let moved_separator = habits.last == Some((Rule::WrongSeparator, state.pos));
-    let place = u64::from(u32::from_le_bytes(inside)) << 32
-        | (outer_depth as u64) << 4
+    let moved_separator = habits.just_guessed(Rule::WrongSeparator, state.pos);
+    let position = state.pos as u64 ^ u64::from(place.0) << 40;
+    let situation = u64::from(u32::from_le_bytes(inside)) << 32
+        | (state.nest.outer_depth() as u64) << 4
         | (state.expect as u64) << 1
         | u64::from(moved_separator);
-    [state.pos as u64 ^ u64::from(in_guide.0) << 40, frames, place]
+    [position, state.nest.frames().bits(), situation]
 }

@@ -7,7 +7,7 @@ pub use table::{Cue, Price, Toll};
 /// A plain edit costs about 100.
 pub type Cost = i32;
 
-/// How used a document is to a guess.
+/// Whether a document has needed a guess before, which lowers its price.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
     First,
@@ -37,7 +37,8 @@ impl Toll {
     }
 }
 
-/// The cues that hold for one guess, a byte each.
+/// The cues that hold for one guess, a byte each. A byte is the cue's index plus one, or 0 for
+/// none.
 #[derive(Clone, Copy, Default)]
 pub struct Cues(u128);
 
@@ -49,8 +50,12 @@ impl Cues {
 
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = Cue> {
-        let rest = std::iter::successors(Some(self.0), |bytes| Some(bytes >> 8));
-        rest.map_while(|bytes| Some(Cue::ALL.get(usize::from(bytes as u8).checked_sub(1)?)?.0))
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let index = usize::from(rest as u8).checked_sub(1)?;
+            rest >>= 8;
+            Cue::ALL.get(index).map(|&(cue, _)| cue)
+        })
     }
 }
 
@@ -58,12 +63,14 @@ impl Cues {
 #[derive(Clone, Copy, Default)]
 pub struct Bill {
     pub cost: Cost,
+    /// A bit for each toll that was charged, for a trace.
     tolls: u64,
 }
 
 const _: () = assert!(Toll::ALL.len() <= 64 && Cue::ALL.len() < 256);
 
 impl Bill {
+    /// `times` is a count, or a `bool` for a toll that is due once or not at all.
     #[inline(always)]
     pub fn charge(&mut self, toll: Toll, times: impl Into<Cost>) {
         let times = times.into();

@@ -16,7 +16,6 @@ const SHORT_COMMENT: usize = 8;
 /// How far before a line break the line's last mark is looked for.
 const LINE_END_REACH: usize = 8;
 const LONGEST_TIDY_KEY: usize = 64;
-const ENDS_IDEOGRAPHIC_COMMA: u8 = "、".as_bytes()[2];
 
 /// What all readings in a search share.
 #[derive(Clone, Copy)]
@@ -146,7 +145,8 @@ impl Reading {
     #[inline]
     fn pass_line_break(&mut self, &Scene { text, style, .. }: &Scene, next_line: &[u8]) {
         let pos = self.state.pos;
-        let last_mark = skip_back(text.behind(pos, LINE_END_REACH), is_blank).last();
+        let line_end = skip_back(text.behind(pos, LINE_END_REACH), is_blank);
+        let last_mark = line_end.last();
         if matches!(last_mark, Some(b'}' | b']')) {
             self.count(text);
             let is_swallowed = self.tally.is_overclosed && !next_line.is_empty();
@@ -158,7 +158,7 @@ impl Reading {
             self.bill.charge(Toll::SwallowedFence, 1);
         } else if matches!(next, [b'{' | b'[' | b'\n', ..]) && style.restarts(text, pos + 1) {
             self.bill.charge(Toll::SwallowedRestart, 1);
-        } else if matches!(last_mark, Some(&(b',' | b'{' | ENDS_IDEOGRAPHIC_COMMA))) {
+        } else if matches!(last_mark, Some(b',' | b'{')) || line_end.ends_with("、".as_bytes()) {
             self.bill.charge(Toll::SwallowedMemberLine, cues::is_member_line(next_line));
         }
     }

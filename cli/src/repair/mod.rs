@@ -69,7 +69,15 @@ fn run_on(
     let names_file = file.is_some() && args.takes_several_files();
     let source = Source { name: &name, bytes: &[], line: None, file: names_file.then_some(&name) };
     let model = Model::of(&args.retries, &args.gate);
-    let mut run = Invocation { args, options, retry, model, output, removals: Vec::new(), has_answered_line: false };
+    let mut run = Invocation {
+        args,
+        options,
+        retry,
+        model,
+        output,
+        removals: Vec::new(),
+        has_answered_line: false,
+    };
 
     let status = if args.lines {
         run.lines(&mut input, source)?

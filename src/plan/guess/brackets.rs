@@ -155,7 +155,7 @@ fn crowds_item(context: &GuessContext) -> bool {
 /// `}, {` or `], [`
 fn precedes_sibling(context: &GuessContext) -> bool {
     let [b',', next @ ..] = after_first(context) else { return false };
-    cues::skip_space(next).starts_with(&[opener_of(context.rest[0])])
+    matches!((context.rest[0], cues::skip_space(next)), (b'}', [b'{', ..]) | (b']', [b'[', ..]))
 }
 
 /// Whether dropping the brace would give the open object one of its keys a second time.

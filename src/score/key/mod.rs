@@ -104,7 +104,8 @@ impl Key {
         for (name, field) in self.all_fields() {
             let mut rules = scorer.rules.of(&name);
             rules.language = locale.map(|locale| locale.language);
-            let names_it = |set: &String| is_same_name(set, &name) || is_same_name(set, &field.name);
+            let names_it =
+                |set: &String| is_same_name(set, &name) || is_same_name(set, &field.name);
             rules.as_set |= scorer.sets.iter().any(names_it);
             rules.dates = rules.dates.or(order);
             rules.decimal = rules.decimal.or(scorer.decimal);

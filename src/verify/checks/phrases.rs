@@ -75,7 +75,9 @@ pub fn run_on_absent(check: &Check, at: Node, source: Option<&Source>, findings:
         let path = &check.path.written;
         let message = match source {
             Some(_) => format!("{path} has no value, but the source says {}", quote(phrase)),
-            None => format!("{path} has no value, and there is no source to show that it needs none"),
+            None => {
+                format!("{path} has no value, and there is no source to show that it needs none")
+            }
         };
         findings.push(Finding::with_message(Rule::MissedValue, at.span(), message));
     }

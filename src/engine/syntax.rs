@@ -6,13 +6,14 @@ use super::around::{Accounted, Around, Unread};
 use super::{Engine, Round};
 use crate::inspect;
 use crate::locate::{Fits, Keep};
-use crate::markup::{self, STARTS_FULL_WIDTH_MARK};
+use crate::markup;
 use crate::outcome::{Error, MOST_UNPACKED, Origin, Outcome, Records};
 use crate::plan::{Guide, Planner, Tuning};
 use crate::record::{Edit, emit};
 use crate::rule::{Rule, RuleSet, Trust};
 use crate::scan;
 use crate::simd::Backend;
+use crate::text::utf8::FULL_WIDTH_START;
 
 pub const DEFAULT_MAX_DEPTH: usize = 1024;
 pub const DEFAULT_MAX_BYTES: u64 = 256 << 20;
@@ -101,7 +102,7 @@ impl Syntax {
         const CHUNK: usize = 128;
         let may_open = |byte: u8| {
             matches!(byte, b'[' | b']' | b'{' | b'}' | b'(' | b')' | b':' | b',' | b'=')
-                || byte == STARTS_FULL_WIDTH_MARK
+                || byte == FULL_WIDTH_START
         };
         let in_chunk = |chunk: &[u8]| {
             usize::from(chunk.iter().map(|&byte| u8::from(may_open(byte))).sum::<u8>())

@@ -9,13 +9,13 @@ use super::findings::{Findings, Weigh};
 use super::keys::Keys;
 use super::purpose::key_before;
 use super::stand_ins::{omitted_code, omitted_items, truncation};
-use super::written::{body_of, head, line_start};
+use super::written::{body_of, line_start};
 use super::{leaks, numbers, routing, strings, swallowed};
 use crate::json::{decode, decode_piece};
 use crate::rule::{Rule, RuleSet};
-use crate::scan::utf8::{REPLACEMENT, REPLACEMENT_END};
 use crate::scan::{Sifter, Visitor};
-use crate::text::{Slice, backslash, is_space, skip, starts_with_ignoring_case};
+use crate::text::utf8::{REPLACEMENT, REPLACEMENT_END};
+use crate::text::{Slice, backslash, first_bytes, is_space, skip, starts_with_ignoring_case};
 
 /// How many bytes of the document's first string show that it starts again.
 const OPENING_LEN: usize = 3;
@@ -327,7 +327,7 @@ impl<'a> Inspector<'a> {
             self.findings.add(Rule::SwallowedMember, span.clone());
         }
         if self.repairs.contains(Rule::RawControl) {
-            let opening = *self.opening.get_or_insert(head(body, OPENING_LEN));
+            let opening = *self.opening.get_or_insert(first_bytes(body, OPENING_LEN));
             if body.contains(&b'\\')
                 && !opening.is_empty()
                 && swallowed::string_holds_restart(written, opening)

@@ -1,11 +1,11 @@
 //! Finds the markup of a tool call in a key or a string, where a parser lost its place.
 
 use super::routing::CHANNELS;
-use super::written::{decoded, tail};
+use super::written::decoded;
 use crate::json::{decode, decode_piece};
 use crate::markup::{Marker, Role, Side, marker};
-use crate::scan::utf8::FULL_WIDTH_START;
-use crate::text::Slice;
+use crate::text::utf8::FULL_WIDTH_START;
+use crate::text::{Slice, last_bytes};
 
 /// How many bytes at the end of a string its last tag is looked for in.
 const LONGEST_TAG: usize = 96;
@@ -49,7 +49,7 @@ fn split_last_tag(mut body: &[u8]) -> Option<(&[u8], &[u8])> {
     if !body.ends_with(b">") {
         return None;
     }
-    let near = tail(body, LONGEST_TAG);
+    let near = last_bytes(body, LONGEST_TAG);
     let tag = &near[memchr::memrchr(b'<', near)?..];
     // `</a>`, `<|a|>`, `<｜a｜>`, `<\/a>` or `<a|>`
     let may_close =

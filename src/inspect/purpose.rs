@@ -1,7 +1,6 @@
 //! What a string is for, going by its key.
 
-use super::written::tail;
-use crate::text::{Cues, is_space, skip_back, words_in};
+use crate::text::{Cues, is_space, last_bytes, skip_back, words_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -77,7 +76,7 @@ fn look_up(table: &[(Purpose, Cues)], word: &str) -> Option<Purpose> {
 /// The key of the value at `start`, or of the list that it is first in, as it is written. Empty if
 /// there is none.
 pub fn key_before(json: &str, start: usize) -> &str {
-    last_key(tail(&json.as_bytes()[..start], KEY_REACH)).unwrap_or_default()
+    last_key(last_bytes(&json.as_bytes()[..start], KEY_REACH)).unwrap_or_default()
 }
 
 fn last_key(before: &[u8]) -> Option<&str> {

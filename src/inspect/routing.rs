@@ -1,7 +1,7 @@
 //! Finds GPT's routing header in a string: the `analysis to=functions.save` that starts a call.
 
-use super::written::{head, line_start, tail};
-use crate::text::{count, is_blank, is_word_byte, skip, skip_back};
+use super::written::line_start;
+use crate::text::{count, first_bytes, is_blank, is_word_byte, last_bytes, skip, skip_back};
 
 /// The names of roles and channels, which stand before the `to=`.
 pub const CHANNELS: [&str; 4] = ["assistant", "analysis", "commentary", "final"];
@@ -20,7 +20,7 @@ pub fn is_header(json: &[u8], at: usize) -> bool {
     if !RECIPIENTS.iter().any(|recipient| after.starts_with(recipient.as_bytes())) {
         return false;
     }
-    let near = tail(before, LINE_REACH);
+    let near = last_bytes(before, LINE_REACH);
     let (earlier, line) = near.split_at(line_start(near));
     let is_quoted =
         earlier.ends_with(b"\\\"") || leaves_open(line, b'`') || leaves_open(line, b'\'');
@@ -46,12 +46,12 @@ fn leaves_open(line: &[u8], mark: u8) -> bool {
 /// `<|channel|>commentary to=functions.save<|message|>`.
 fn is_transcript(line: &[u8], after: &[u8]) -> bool {
     skip(line, is_blank).starts_with(b"<|")
-        && memchr::memmem::find(head(after, LINE_REACH), b"<|message|>").is_some()
+        && memchr::memmem::find(first_bytes(after, LINE_REACH), b"<|message|>").is_some()
 }
 
 /// A header that has leaked often has stray words of another script beside it.
 fn has_junk(line: &[u8], after: &[u8]) -> bool {
-    let near = head(after, JUNK_REACH);
+    let near = first_bytes(after, JUNK_REACH);
     let in_string = &near[..count(near, |byte| byte != b'"')];
     !line.is_ascii() || !in_string.is_ascii()
 }

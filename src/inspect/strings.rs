@@ -1,11 +1,10 @@
 //! Finds characters and links that have no place in a string.
 
-use super::written::tail;
 use crate::json::decode;
-use crate::scan::utf8::{
+use crate::text::utf8::{
     LEFT_TO_RIGHT_OVERRIDE, PUNCTUATION_START, RIGHT_TO_LEFT_OVERRIDE, TAG_CHARACTER_START,
 };
-use crate::text::{Slice, skip, skip_back, starts_with_ignoring_case};
+use crate::text::{Slice, last_bytes, skip, skip_back, starts_with_ignoring_case};
 
 /// So many terminal codes in a row are looked past.
 const MOST_CODES: usize = 8;
@@ -55,9 +54,9 @@ fn flag_of(region: &str) -> String {
 pub fn is_control_in_word(json: &[u8], at: usize) -> bool {
     let (before, escape) = json.split_at(at);
     match escape.strip_prefix(br"\u00") {
-        Some([b'0', b'0', after @ ..]) => nul_splits_word(tail(before, CODE_REACH), after),
+        Some([b'0', b'0', after @ ..]) => nul_splits_word(last_bytes(before, CODE_REACH), after),
         Some([b'1', b'b' | b'B', b'[', code @ ..]) => {
-            code_splits_word(tail(before, CODE_REACH), code)
+            code_splits_word(last_bytes(before, CODE_REACH), code)
         }
         _ => false,
     }
@@ -132,7 +131,7 @@ pub fn has_lost_letter(text: &str) -> bool {
 /// Whether a name has become a Markdown link to itself as a host: `[notes.md](http://notes.md)`.
 pub fn has_linked_name(text: &str) -> bool {
     text.match_indices("](http").any(|(at, _)| {
-        let near = tail(&text.as_bytes()[..at], LINK_REACH);
+        let near = last_bytes(&text.as_bytes()[..at], LINK_REACH);
         let Some(opener) = memchr::memrchr(b'[', near) else { return false };
         let name = &near[opener + 1..];
         let after_scheme = text.part(at + "](http".len()..).trim_start_matches('s');

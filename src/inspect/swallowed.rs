@@ -5,12 +5,13 @@
 
 use std::ops::Range;
 
-use super::written::{body_of, head, tail};
+use super::written::body_of;
 use crate::plan::{key_follows, quoted_key_len, starts_value};
 use crate::rule::{Rule, RuleSet};
-use crate::scan::utf8::{FULL_WIDTH_COMMA_END, PUNCTUATION_START};
+use crate::text::utf8::{FULL_WIDTH_COMMA_END, PUNCTUATION_START};
 use crate::text::{
-    ByteSet, PIECE, Slice, count, is_blank, is_space, is_word_byte, skip, skip_back,
+    ByteSet, PIECE, Slice, count, first_bytes, is_blank, is_space, is_word_byte, last_bytes, skip,
+    skip_back,
 };
 
 const CURLY_OPENER: &[u8] = "“".as_bytes();
@@ -216,7 +217,9 @@ fn closes_in_other_quotes(body: &[u8]) -> bool {
 
 /// The string starts with the indent of a line after a comma, in a document of several lines.
 fn starts_with_indent(before: &[u8], body: &[u8]) -> bool {
-    before.ends_with(b",") && body.starts_with(br"\n ") && tail(before, PIECE).contains(&b'\n')
+    before.ends_with(b",")
+        && body.starts_with(br"\n ")
+        && last_bytes(before, PIECE).contains(&b'\n')
 }
 
 /// The string ends with a comma, a line break and an indent.
@@ -234,9 +237,9 @@ fn splits_method_call(before: &[u8], body: &[u8]) -> bool {
 
 /// The string opens the document again, and leaves it open.
 fn holds_first_token(json: &[u8], body: &[u8]) -> bool {
-    let start = head(json, FIRST_WORD_REACH);
+    let start = first_bytes(json, FIRST_WORD_REACH);
     let first = skip(start, |byte| is_space(byte) || b"[{\"".contains(&byte));
-    let opening = &first[..count(head(first, MOST_OPENING_LETTERS), is_word_byte)];
+    let opening = &first[..count(first_bytes(first, MOST_OPENING_LETTERS), is_word_byte)];
     opening.len() >= FEWEST_OPENING_LETTERS && string_holds_restart(body, opening)
 }
 

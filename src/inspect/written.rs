@@ -4,18 +4,6 @@ use std::borrow::Cow;
 
 use crate::json::decode_piece;
 
-/// The first `most` bytes, or all of them.
-#[inline]
-pub fn head(bytes: &[u8], most: usize) -> &[u8] {
-    &bytes[..bytes.len().min(most)]
-}
-
-/// The last `most` bytes, or all of them.
-#[inline]
-pub fn tail(bytes: &[u8], most: usize) -> &[u8] {
-    &bytes[bytes.len().saturating_sub(most)..]
-}
-
 /// A string without its quotes.
 #[inline(always)]
 pub fn body_of(string: &[u8]) -> &[u8] {

@@ -1,8 +1,8 @@
 //! Judges from its first tokens whether a bracket opens a document.
 
 use crate::grammar::{self, Quote, full_width_mark, is_unusual_space};
-use crate::markup::STARTS_FULL_WIDTH_MARK;
 use crate::plan::{key_follows, starts_value};
+use crate::text::utf8::FULL_WIDTH_START;
 use crate::text::{at_line_end, count, first_char, first_line, is_among, is_blank, is_space, skip};
 
 /// So many brackets in a row open a document, whatever follows them.
@@ -29,7 +29,7 @@ pub enum Opening {
 pub fn opener(rest: &[u8]) -> Option<(u8, &[u8])> {
     match rest {
         [mark @ (b'{' | b'['), after @ ..] => Some((*mark, after)),
-        [STARTS_FULL_WIDTH_MARK, _, _, after @ ..] => match full_width_mark(first_char(rest)?)? {
+        [FULL_WIDTH_START, _, _, after @ ..] => match full_width_mark(first_char(rest)?)? {
             mark @ (b'{' | b'[') => Some((mark, after)),
             _ => None,
         },
@@ -103,7 +103,7 @@ fn of_first_token(mark: u8, first: &[u8]) -> Opening {
 /// `[]`, `[(1, 2)]`, `[.5]`, `[…]`
 fn starts_with_mark_of_document(first: &[u8]) -> bool {
     matches!(first, [b'}' | b']' | b'(' | b'+' | b'.' | b',' | b'/' | b'`', ..])
-        || first.starts_with(&[STARTS_FULL_WIDTH_MARK])
+        || first.starts_with(&[FULL_WIDTH_START])
         || first.starts_with("…".as_bytes())
 }
 

@@ -1,14 +1,14 @@
 //! A quick look for the markup that lets a reply pass in spite of other words in it.
 
-use super::first_bytes::STARTS_TYPOGRAPHIC_MARK;
 use super::harmony;
 use super::marker::marker;
+use crate::text::utf8::PUNCTUATION_START;
 
 /// Whether `text` may end reasoning or mark a call. It does not ask where a marker stands, so only
 /// `false` proves anything.
 pub fn may_excuse_words(text: &[u8]) -> bool {
     let is_known = |at: usize| marker(&text[at..]).is_some_and(|found| found.role.is_some());
-    memchr::memchr3_iter(b'<', b'[', STARTS_TYPOGRAPHIC_MARK, text).any(is_known)
+    memchr::memchr3_iter(b'<', b'[', PUNCTUATION_START, text).any(is_known)
         || memchr::memchr_iter(b'=', text).any(|at| text[..=at].ends_with(harmony::RECIPIENT))
 }
 

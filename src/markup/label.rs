@@ -1,7 +1,7 @@
 //! `Thought:`, `User:` and the like: words that say whose text follows.
 
-use super::first_bytes::STARTS_FULL_WIDTH_MARK;
 use super::table::{self, Role};
+use crate::text::utf8::FULL_WIDTH_START;
 use crate::text::{count_back, is_space, skip, skip_back};
 
 /// A label's colon stands within so many bytes of the start of its line.
@@ -10,7 +10,7 @@ const LONGEST: usize = 40;
 /// The label that starts `line`, and its length.
 pub fn starting(line: &[u8]) -> Option<(Role, usize)> {
     let near = &line[..line.len().min(LONGEST)];
-    let end = memchr::memchr3(b':', STARTS_FULL_WIDTH_MARK, b'\n', near)?;
+    let end = memchr::memchr3(b':', FULL_WIDTH_START, b'\n', near)?;
     let colon = [":", "："].into_iter().find(|colon| line[end..].starts_with(colon.as_bytes()))?;
     Some((role_of(&near[..end])?, end + colon.len()))
 }

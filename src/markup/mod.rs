@@ -5,7 +5,6 @@
 
 mod excuse;
 mod fence;
-mod first_bytes;
 mod harmony;
 mod label;
 mod marker;
@@ -19,7 +18,6 @@ mod tests;
 
 pub use excuse::may_excuse_words;
 pub use fence::{Language, fence_has_words, fence_line};
-pub use first_bytes::{STARTS_FULL_WIDTH_MARK, STARTS_TERMINAL_CODE, STARTS_TYPOGRAPHIC_MARK};
 pub use harmony::is_half_stripped;
 pub use marker::{MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
 pub use reader::{Piece, Reader};

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::first_bytes::STARTS_TYPOGRAPHIC_MARK;
 use super::harmony;
 use super::marker::{LONGEST, Marker, Side, marker};
 use super::table::{Reach, Role};
+use crate::text::utf8::PUNCTUATION_START;
 use crate::text::{Text, last_line};
 
 /// How far before a closer the start of a drafted object is looked for.
@@ -46,7 +46,7 @@ impl Reasoning {
     ) -> Extent {
         // A turn may end at the bare author of a header, and an element in odd brackets.
         let unusual_start =
-            if self.is_turn { harmony::AUTHOR.as_bytes()[0] } else { STARTS_TYPOGRAPHIC_MARK };
+            if self.is_turn { harmony::AUTHOR.as_bytes()[0] } else { PUNCTUATION_START };
         for offset in memchr::memchr3_iter(b'<', b'[', unusual_start, &text.bytes[range.clone()]) {
             let at = range.start + offset;
             if must_wait(at) {

@@ -2,9 +2,10 @@
 //! cost.
 
 use crate::grammar::{self, Quote, State};
+use crate::text::utf8::{CJK_START, PUNCTUATION_START};
 use crate::text::{
-    CJK_LEAD, PUNCTUATION_LEAD, at_line_end, count, first_bytes, is_among, is_blank, is_space,
-    is_word_byte, leading, plain_len, skip, starts_with_any,
+    at_line_end, count, first_bytes, is_among, is_blank, is_space, is_word_byte, leading,
+    plain_len, skip, starts_with_any,
 };
 
 /// How far from its start a key's end is looked for.
@@ -19,7 +20,9 @@ pub fn opening_quote(rest: &[u8]) -> Option<Quote> {
     match rest {
         [b'"', ..] => Some(Quote::Double),
         [b'\'', ..] => Some(Quote::Single),
-        [PUNCTUATION_LEAD, ..] if starts_with_any(rest, ["“", "”"]) => Some(Quote::CurlyDouble),
+        [PUNCTUATION_START, ..] if starts_with_any(rest, ["“", "”"]) => {
+            Some(Quote::CurlyDouble)
+        }
         [b'\\', b'"', ..] => Some(Quote::Escaped),
         [b'&' | b'<', ..] => Quote::marker(rest),
         _ => None,
@@ -82,10 +85,10 @@ fn after_bare_key(rest: &[u8]) -> Option<&[u8]> {
 pub fn mark_len(rest: &[u8]) -> usize {
     match rest {
         [b'"' | b'\'', ..] => 1,
-        [PUNCTUATION_LEAD, ..] if starts_with_any(rest, ["“", "”", "‘", "’", "„"]) => {
+        [PUNCTUATION_START, ..] if starts_with_any(rest, ["“", "”", "‘", "’", "„"]) => {
             WIDE_MARK_LEN
         }
-        [CJK_LEAD, ..] if starts_with_any(rest, ["「", "」", "『", "』"]) => WIDE_MARK_LEN,
+        [CJK_START, ..] if starts_with_any(rest, ["「", "」", "『", "』"]) => WIDE_MARK_LEN,
         _ => 0,
     }
 }

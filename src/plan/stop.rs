@@ -7,9 +7,9 @@ use super::style::Setting;
 use super::weights::{Bill, Cost, Toll};
 use crate::grammar::{Expect, Halt};
 use crate::markup;
+use crate::text::utf8::{CJK_START, PUNCTUATION_START};
 use crate::text::{
-    CJK_LEAD, PUNCTUATION_LEAD, Text, count, first_line, is_blank, is_space, skip, skip_back,
-    starts_with_ignoring_case,
+    Text, count, first_line, is_blank, is_space, skip, skip_back, starts_with_ignoring_case,
 };
 
 /// How far before the end of the text its last mark is looked for.
@@ -22,7 +22,7 @@ const LONGEST_CUT_KEY: usize = 256;
 const RESTART_IN_KEY_REACH: usize = 32;
 const LONGEST_LAST_SENTENCE: usize = 512;
 const LONGEST_LAST_LINE: usize = 128;
-/// The first bytes from `CJK_LEAD` to this one start Chinese, Japanese and Korean.
+/// The first bytes from `CJK_START` to this one start Chinese, Japanese and Korean.
 const LAST_HANGUL_LEAD: u8 = "힣".as_bytes()[0];
 
 /// A place where a reading could stop, and its bill then.
@@ -101,7 +101,7 @@ fn reason(context: &GuessContext, halt: Option<Halt>) -> Option<Toll> {
         [b'`', b'`', b'`', ..] if starts_line || !in_string => {
             (!in_string || fence_ends_string(context, rest)).then_some(Toll::StopAtFence)
         }
-        [b'<' | b'[' | PUNCTUATION_LEAD, ..] if markup::ends_reasoning(rest) => {
+        [b'<' | b'[' | PUNCTUATION_START, ..] if markup::ends_reasoning(rest) => {
             // With no answer after it, the marker is more likely a part of the string.
             let ends_text =
                 is_last_line(rest) && !rest[1..].iter().any(|byte| b"{[".contains(byte));
@@ -153,7 +153,7 @@ fn reason_in_prose(context: &GuessContext, rest: &[u8], halt: Option<Halt>) -> O
     {
         return None;
     }
-    let starts_sentence = matches!(rest[0], b'A'..=b'Z' | CJK_LEAD..=LAST_HANGUL_LEAD);
+    let starts_sentence = matches!(rest[0], b'A'..=b'Z' | CJK_START..=LAST_HANGUL_LEAD);
     // Prose that starts a paragraph, after a document that lacks only closers.
     if (starts_sentence || is_starred) && halt.is_some() && context.starts_line() {
         return Some(Toll::StopAtParagraph);

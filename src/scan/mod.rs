@@ -9,7 +9,6 @@ mod outline;
 mod sieve;
 mod strings;
 mod tokens;
-pub mod utf8;
 
 pub use outline::{Visitor, outline};
 pub use sieve::{Job, Sifter, sift};

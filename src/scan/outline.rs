@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::strings::{Quoted, Strings};
-use super::utf8::{PUNCTUATION_START, REPLACEMENT, TAG_CHARACTER_START};
 use crate::simd::{Backend, Block, Cpu, Kernel, Mask};
+use crate::text::utf8::{PUNCTUATION_START, REPLACEMENT, TAG_CHARACTER_START};
 
 /// The ends of `to=`, which starts a routing header, of a Markdown link's text, and of U+FFFD.
 pub const PAIRS: [[u8; 2]; 3] = [*b"o=", *b"](", [REPLACEMENT[1], REPLACEMENT[2]]];

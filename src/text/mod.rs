@@ -3,14 +3,14 @@
 pub mod backslash;
 mod cues;
 mod invalid;
-mod marks;
 mod slice;
+pub mod utf8;
 mod words;
 
 pub use cues::{Cues, is_unspaced, words_in};
 pub use invalid::Invalid;
-pub use marks::{CJK_LEAD, FULL_WIDTH_LEAD, PUNCTUATION_LEAD, is_continuation, starts_with_any};
 pub use slice::Slice;
+pub use utf8::is_continuation;
 pub use words::{ByteSet, Words, is_among, starts_with_ignoring_case};
 
 /// The bytes that the engine can see. Every position in `grammar`, `plan` and `locate` is an
@@ -146,6 +146,11 @@ pub fn first_bytes(bytes: &[u8], most: usize) -> &[u8] {
 #[inline(always)]
 pub fn last_bytes(bytes: &[u8], most: usize) -> &[u8] {
     &bytes[bytes.len().saturating_sub(most)..]
+}
+
+#[inline(always)]
+pub fn starts_with_any<const N: usize>(bytes: &[u8], marks: [&str; N]) -> bool {
+    marks.iter().any(|mark| bytes.starts_with(mark.as_bytes()))
 }
 
 pub fn first_line(bytes: &[u8]) -> &[u8] {

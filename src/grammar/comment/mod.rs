@@ -9,9 +9,9 @@ pub use doubt::doubt_in_comment;
 
 use super::{Effect, Halt, Inside, Move, State, Step};
 use crate::rule::Rule;
+use crate::text::utf8::PUNCTUATION_START;
 use crate::text::{
-    LONGEST_CHARACTER, PIECE, PUNCTUATION_LEAD, Text, first_char, is_space, skip, skip_back,
-    starts_with_any,
+    LONGEST_CHARACTER, PIECE, Text, first_char, is_space, skip, skip_back, starts_with_any,
 };
 
 /// How far back from a comment the start of its line is looked for.
@@ -93,7 +93,7 @@ fn end_in(body: &[u8], kind: Inside) -> Option<usize> {
     }
     let breaks_line =
         |&at: &usize| starts_with_any(&body[at..], ["\n", "\r", "\u{2028}", "\u{2029}"]);
-    memchr::memchr3_iter(b'\n', b'\r', PUNCTUATION_LEAD, body).find(breaks_line)
+    memchr::memchr3_iter(b'\n', b'\r', PUNCTUATION_START, body).find(breaks_line)
 }
 
 /// The comment without its marks and the space inside them.

@@ -6,11 +6,11 @@ use super::purpose::Purpose;
 use super::stand_ins::is_ellipsis;
 use super::written::body_of;
 use crate::json::{Kind, Token, Tokens, decode};
-use crate::scan::utf8::{
-    CYRILLIC_START, FULL_WIDTH_PAREN_END, FULL_WIDTH_START, LENTICULAR_END, LENTICULAR_START,
+use crate::text::Slice;
+use crate::text::utf8::{
+    CJK_START, CYRILLIC_START, FULL_WIDTH_PAREN_END, FULL_WIDTH_START, LENTICULAR_END,
     PUNCTUATION_START,
 };
-use crate::text::Slice;
 
 /// How many bytes a blank may have as it is written, where a letter may take six.
 const LONGEST: usize = 240;
@@ -38,7 +38,7 @@ pub fn may_be_blank(body: &[u8]) -> bool {
         [b'y' | b'Y', b'o', b'u', b'r', b'_' | b'-' | b' ', ..] => true,
         // A frame, or an ellipsis in any spelling.
         [b'<' | b'[' | b'{' | b'$' | b'(' | b'_' | b'.' | PUNCTUATION_START | b'\\', ..] => true,
-        [LENTICULAR_START, .., LENTICULAR_END] => body.starts_with("【".as_bytes()),
+        [CJK_START, .., LENTICULAR_END] => body.starts_with("【".as_bytes()),
         [FULL_WIDTH_START, .., FULL_WIDTH_PAREN_END] => body.starts_with("（".as_bytes()),
         [b'A'..=b'Z' | CYRILLIC_START, .., last] => {
             (is_capital_or_foreign(*last) || last.is_ascii_digit()) && is_shouted(body)

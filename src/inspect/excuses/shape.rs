@@ -4,9 +4,8 @@ use super::layout::is_prose;
 use super::studied::Studied;
 use crate::inspect::purpose::Purpose;
 use crate::inspect::stand_ins::omitted_code::says_code_is_omitted;
-use crate::inspect::written::tail;
 use crate::rule::Rule;
-use crate::text::{count, first_line, last_line};
+use crate::text::{count, first_line, last_bytes, last_line};
 
 /// How many bytes before a tab are read for the start of its line.
 const LINE_REACH: usize = 256;
@@ -87,7 +86,7 @@ impl Studied<'_> {
     /// Whether no space or backslash comes before `at` in its line. A path in a sentence or a command
     /// has one.
     fn is_in_bare_line(&self, at: usize) -> bool {
-        let mut before = tail(&self.text.as_bytes()[..at], LINE_REACH).iter().rev();
+        let mut before = last_bytes(&self.text.as_bytes()[..at], LINE_REACH).iter().rev();
         before.find(|byte| b" \n\\".contains(byte)).is_none_or(|&byte| byte == b'\n')
     }
 }

@@ -8,8 +8,8 @@ pub mod truncation;
 use super::written::decoded;
 use crate::lexicon::{self, Zones};
 use crate::rule::Rule;
-use crate::scan::utf8::ELLIPSIS;
-use crate::text::{ByteSet, Cues, skip};
+use crate::text::utf8::ELLIPSIS;
+use crate::text::{Cues, skip};
 
 /// In bytes. Longer text is no note, but the data itself.
 const LONGEST_NOTE: usize = 120;
@@ -33,12 +33,6 @@ const ONLY_SOME: Cues = Cues::of(
 );
 /// The word between the numbers of `50 of 200`.
 const OUT_OF: Cues = Cues::of("of von sur de di van из");
-
-/// A set to hold the first byte of a text against. It also has the later bytes of each character,
-/// but no text starts with one of those.
-const fn first_bytes(characters: &str) -> ByteSet {
-    ByteSet::of(characters.as_bytes())
-}
 
 /// Whether the lexicon reads a piece of a string, as it is written, as a remark of this rule.
 fn says(rule: Rule, written: &[u8], zones: Zones) -> bool {

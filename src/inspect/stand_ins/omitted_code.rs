@@ -1,15 +1,15 @@
 //! Finds a line in a string that stands for text which is left out: `// ... existing code ...`.
 
-use super::{
-    LONGEST_LINE, LONGEST_NOTE, SHORTENED, after_ellipsis, counts_text, first_bytes, says,
-};
-use crate::inspect::written::{decoded, head};
+use super::{LONGEST_LINE, LONGEST_NOTE, SHORTENED, after_ellipsis, counts_text, says};
+use crate::inspect::written::decoded;
 use crate::lexicon::{self, Zones};
 use crate::rule::Rule;
-use crate::text::{ByteSet, Words, count, is_blank, is_word_byte, skip, skip_back, words_in};
+use crate::text::{
+    ByteSet, Words, count, first_bytes, is_blank, is_word_byte, skip, skip_back, words_in,
+};
 
 /// What a comment line, or a bracketed one, starts with.
-static NOTE_STARTS: ByteSet = first_bytes("/#<-;{([%.*'…");
+static NOTE_STARTS: ByteSet = ByteSet::of_first_bytes("/#<-;{([%.*'…");
 /// What may stand before the words of a note.
 static FRAME: ByteSet = ByteSet::of(b"/#<!-;{([%*' ");
 /// Besides these, a run of `#`, `;` or `%` starts a comment.
@@ -62,7 +62,7 @@ pub fn says_code_is_omitted(line: &[u8]) -> bool {
 }
 
 fn note_omits(rest: &[u8]) -> bool {
-    let rest = head(rest, LONGEST_LINE);
+    let rest = first_bytes(rest, LONGEST_LINE);
     let (frame, onward) = rest.split_at(count(rest, |byte| FRAME.contains(byte)));
     if frame != b"[" && !may_open_note(onward) {
         return false;

@@ -1,9 +1,9 @@
 //! Finds an item or a key that stands for the rest: `[1, 2, "... 98 more rows"]`.
 
-use super::{LONGEST_NOTE, after_ellipsis, first_bytes, is_ellipsis, says};
+use super::{LONGEST_NOTE, after_ellipsis, is_ellipsis, says};
 use crate::lexicon::Zones;
 use crate::rule::Rule;
-use crate::text::{is_space, skip, skip_back};
+use crate::text::{ByteSet, is_space, skip, skip_back};
 
 /// After an ellipsis, words of up to this many bytes with a digit in them are taken for a count.
 const LONGEST_COUNT: usize = 31;
@@ -12,7 +12,7 @@ const LONGEST_COUNT: usize = 31;
 /// any spelling, a bracket, `+3 more`, `and 5 more` or `98 more`.
 #[inline(always)]
 pub fn may_stand_for_rest(first: u8) -> bool {
-    const { &first_bytes(r".…\([+<a123456789") }.contains(first)
+    const { &ByteSet::of_first_bytes(r".…\([+<a123456789") }.contains(first)
 }
 
 /// Whether the string `body`, which follows `before`, stands for further items or members.

@@ -1,11 +1,11 @@
 //! Finds the note at the end of a string that says it was shortened: `[truncated]`.
 
 use super::{LONGEST_LINE, SHORTENED, after_ellipsis, counts_text};
-use crate::inspect::written::{body_of, decoded, line_start, tail};
+use crate::inspect::written::{body_of, decoded, line_start};
 use crate::lexicon::{self, Zones};
 use crate::rule::Rule;
-use crate::scan::utf8::{ELLIPSIS, ELLIPSIS_END, FULL_WIDTH_PAREN_END};
-use crate::text::{Cues, is_blank, is_word_byte, skip, skip_back, words_in};
+use crate::text::utf8::{ELLIPSIS, ELLIPSIS_END, FULL_WIDTH_PAREN_END};
+use crate::text::{Cues, is_blank, is_word_byte, last_bytes, skip, skip_back, words_in};
 
 /// In bytes, with its opener: a note that shares its line with other text is terse.
 const LONGEST_ASIDE: usize = 64;
@@ -74,7 +74,7 @@ fn ends_in_bare_marker(body: &[u8]) -> bool {
 /// The words of a note that has the last line to itself: `[Lines 1-50 of 200 shown]`. `unclosed` is
 /// the string up to the note's closer.
 fn note_on_own_line<'a>(unclosed: &'a [u8], opener: &str) -> Option<&'a [u8]> {
-    let near = tail(unclosed, LONGEST_LINE);
+    let near = last_bytes(unclosed, LONGEST_LINE);
     let line = match last_start(near, r"\n") {
         Some(line_break) => &near[line_break + r"\n".len()..],
         None if unclosed.len() <= LONGEST_LINE => unclosed,
@@ -116,7 +116,7 @@ fn tells_of_cut(note: &[u8]) -> bool {
 
 /// The words after the last `opener`, if they may be a marker: `First, [truncated]`.
 fn last_aside<'a>(unclosed: &'a [u8], opener: &str) -> Option<&'a [u8]> {
-    let near = tail(unclosed, LONGEST_ASIDE);
+    let near = last_bytes(unclosed, LONGEST_ASIDE);
     let start = last_start(near, opener)?;
     let aside = &near[start + opener.len()..];
     // Code that only names a marker has it in quotes, or as an argument: `print(truncated)`.
@@ -138,7 +138,7 @@ fn last_aside<'a>(unclosed: &'a [u8], opener: &str) -> Option<&'a [u8]> {
 
 /// Whether an aside after `before` belongs to a comment: `// The user name (truncated to fit)`.
 fn ends_in_sentence_of_comment(before: &[u8]) -> bool {
-    let near = tail(before, LONGEST_LINE);
+    let near = last_bytes(before, LONGEST_LINE);
     let line = &near[line_start(near)..];
     let starts_out_of_reach = line.len() == near.len() && near.len() < before.len();
     if starts_out_of_reach {

@@ -1,7 +1,8 @@
 //! Whether the prose that ends a reply looks cut off.
 
 use super::REACH;
-use crate::markup::{self, STARTS_TERMINAL_CODE};
+use crate::markup;
+use crate::text::utf8::TERMINAL_CODE_START;
 use crate::text::{count, is_blank, is_space, last_line, skip, skip_back};
 
 const MOST_DIGITS_IN_LIST: usize = 3;
@@ -50,6 +51,6 @@ fn ends_in_brackets(line: &[u8]) -> bool {
         }
     }
     let is_excused =
-        || line.contains(&STARTS_TERMINAL_CODE) || line.ends_with(b":(") || line.ends_with(b".");
+        || line.contains(&TERMINAL_CODE_START) || line.ends_with(b":(") || line.ends_with(b".");
     depth > 0 && !is_excused()
 }

@@ -6,8 +6,9 @@ mod before;
 mod ending;
 
 use crate::lexicon::{self, Meaning};
-use crate::markup::{STARTS_TERMINAL_CODE, marker};
+use crate::markup::marker;
 use crate::plan::{quoted_key_len, starts_value};
+use crate::text::utf8::TERMINAL_CODE_START;
 use crate::text::{PIECE, Text, count, first_line, is_blank, is_space, last_line, skip, skip_back};
 pub use after::{after_filler, doubt_after, fills, starts_member};
 pub use before::{is_fragment, is_inside_document};
@@ -83,6 +84,6 @@ fn has_letters(line: &[u8]) -> bool {
 fn until_markup(line: &[u8]) -> &[u8] {
     let is_markup = |&at: &usize| marker(&line[at..]).is_some() || line[at..].starts_with(b"```");
     let marks = memchr::memchr3_iter(b'<', b'[', b'`', line);
-    let first_code = memchr::memchr(STARTS_TERMINAL_CODE, line);
+    let first_code = memchr::memchr(TERMINAL_CODE_START, line);
     &line[..marks.chain(first_code).filter(is_markup).min().unwrap_or(line.len())]
 }

@@ -4,10 +4,11 @@ use super::Walk;
 use crate::grammar;
 use crate::locate::context;
 use crate::locate::opening::opener;
-use crate::markup::{Language, STARTS_TYPOGRAPHIC_MARK};
+use crate::markup::Language;
 use crate::plan::TooDeep;
 use crate::rule::Rule;
 use crate::text::first_char;
+use crate::text::utf8::PUNCTUATION_START;
 
 const CLOSERS: [&str; 4] = ["}", "]", "｝", "］"];
 /// How far before its `]` the `(` of an interval is looked for.
@@ -24,7 +25,7 @@ impl Walk<'_, '_> {
         let is_fresh = reader.is_fresh();
         let is_code = reader.language() == Some(Language::Other);
         let is_prose = reader.code_span(at).is_none() && !is_code;
-        let may_be_quote = matches!(rest[0], b'"' | b'\'' | STARTS_TYPOGRAPHIC_MARK);
+        let may_be_quote = matches!(rest[0], b'"' | b'\'' | PUNCTUATION_START);
         let is_taken =
             if is_prose && may_be_quote && context::is_loose_member(self.text, at, is_fresh) {
                 self.take_loose_member()?

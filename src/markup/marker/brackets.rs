@@ -2,11 +2,9 @@
 
 use super::name::Form;
 use super::{LONGEST, Marker, Side};
-use crate::markup::first_bytes::{
-    STARTS_FULL_WIDTH_MARK, STARTS_TERMINAL_CODE, STARTS_TYPOGRAPHIC_MARK,
-};
 use crate::markup::harmony;
 use crate::markup::table::{Reach, Role};
+use crate::text::utf8::{FULL_WIDTH_START, PUNCTUATION_START, TERMINAL_CODE_START};
 use crate::text::{
     at_line_start, count, first_char, first_line, is_blank, is_word_byte, last_line, skip,
     whole_characters,
@@ -34,14 +32,14 @@ pub fn marker(rest: &[u8]) -> Option<Marker<'_>> {
     match rest {
         [b'<', b'!', b'-', b'-', ..] => Some(comment(Side::Opens, "<!--".len())),
         [b'-', b'-', b'>', ..] => Some(comment(Side::Closes, "-->".len())),
-        [b'<', b'<', ..] | [STARTS_TYPOGRAPHIC_MARK, ..] => in_odd_brackets(rest),
+        [b'<', b'<', ..] | [PUNCTUATION_START, ..] => in_odd_brackets(rest),
         [b'<', ..] => harmony::header(rest).or_else(|| in_angles(rest)),
         [b'[', ..] => in_square_brackets(rest),
         [b']', ..] => {
             let tag = in_angles(rest.strip_prefix(MINIMAX.as_bytes())?)?;
             Some(Marker { len: MINIMAX.len() + tag.len, is_token: true, ..tag })
         }
-        [STARTS_TERMINAL_CODE, b'[', code @ ..] => {
+        [TERMINAL_CODE_START, b'[', code @ ..] => {
             let parameters = count(code, |byte| (b'0'..=b'?').contains(&byte));
             let len = "\x1B[m".len() + parameters;
             code.get(parameters)?.is_ascii_alphabetic().then(|| Marker::padding(len))
@@ -64,7 +62,7 @@ pub fn ends_in_half_tag(before: &[u8]) -> bool {
     let Some(at) = memchr::memrchr(b'<', line) else { return false };
     match &line[at + 1..] {
         [] => true,
-        inside @ [b'/' | b'|' | b'a'..=b'z' | b'A'..=b'Z' | STARTS_FULL_WIDTH_MARK, ..] => {
+        inside @ [b'/' | b'|' | b'a'..=b'z' | b'A'..=b'Z' | FULL_WIDTH_START, ..] => {
             // `<invoke name="sea`, but not `if a <b then`
             let has_attributes = || inside.contains(&b'=') && at_line_start(&line[..at]);
             !inside.contains(&b'>') && (!inside.contains(&b' ') || has_attributes())

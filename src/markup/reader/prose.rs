@@ -5,11 +5,9 @@ use memchr::memmem::Finder;
 use super::{Piece, Reader};
 use crate::lazy::Lazy;
 use crate::markup::fence::Language;
-use crate::markup::first_bytes::{
-    STARTS_FULL_WIDTH_MARK, STARTS_TERMINAL_CODE, STARTS_TYPOGRAPHIC_MARK,
-};
 use crate::markup::harmony;
 use crate::markup::table::Role;
+use crate::text::utf8::{FULL_WIDTH_START, PUNCTUATION_START, TERMINAL_CODE_START};
 use crate::text::{ByteSet, Text, at_line_end, count, first_line};
 
 pub const LONGEST_CODE_SPAN: usize = 1024;
@@ -18,7 +16,7 @@ pub const LONGEST_CODE_SPAN: usize = 1024;
 #[rustfmt::skip]
 static STOPS: ByteSet = ByteSet::of(&[
     b'\n', b'`', b'~', b'<', b'{', b'}', b'[', b']', b'"', b'\'', b'#', b'-',
-    STARTS_TERMINAL_CODE, STARTS_TYPOGRAPHIC_MARK, STARTS_FULL_WIDTH_MARK,
+    TERMINAL_CODE_START, PUNCTUATION_START, FULL_WIDTH_START,
 ]);
 static AUTHOR: Lazy<Finder> = Lazy::new(|| Finder::new(harmony::AUTHOR));
 
@@ -63,7 +61,7 @@ impl Reader {
 
 fn may_be_bracket_or_quote(byte: u8) -> bool {
     matches!(byte, b'{' | b'}' | b'[' | b']' | b'"' | b'\'')
-        || matches!(byte, STARTS_TYPOGRAPHIC_MARK | STARTS_FULL_WIDTH_MARK)
+        || matches!(byte, PUNCTUATION_START | FULL_WIDTH_START)
 }
 
 /// The length of the code span that starts `rest` with so many backticks, if it ends on its line.

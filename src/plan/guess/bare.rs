@@ -6,9 +6,10 @@ use crate::grammar::Effect;
 use crate::plan::cues::{self, WIDE_MARK_LEN, key_follows, quoted_key_len, structure_follows};
 use crate::plan::weights::Cue;
 use crate::rule::Rule;
+use crate::text::utf8::{CJK_START, FULL_WIDTH_START};
 use crate::text::{
-    ByteSet, CJK_LEAD, FULL_WIDTH_LEAD, at_line_end, count, first_bytes, is_blank, is_space,
-    leading, skip, skip_back, starts_with_any,
+    ByteSet, at_line_end, count, first_bytes, is_blank, is_space, leading, skip, skip_back,
+    starts_with_any,
 };
 
 const LONGEST_KEY: usize = 80;
@@ -124,7 +125,7 @@ fn document_goes_on(context: &GuessContext, rest: &[u8]) -> bool {
             ends_any_item || at_line_end(next) || structure_follows(rest, state)
         }
         [b' ', next @ ..] => starts_with_any(next, ["// ", "# "]) || quoted_key_len(next).is_some(),
-        [CJK_LEAD | FULL_WIDTH_LEAD, ..] => cues::after_wide_comma(rest).is_some_and(|next| {
+        [CJK_START | FULL_WIDTH_START, ..] => cues::after_wide_comma(rest).is_some_and(|next| {
             at_line_end(next) || cues::loose_key_follows(cues::skip_space(next))
         }),
         _ => false,

@@ -5,7 +5,8 @@ use crate::grammar::{Quote, State};
 use crate::markup;
 use crate::plan::cues::{self, structure_follows};
 use crate::plan::reading::Scene;
-use crate::text::{ByteSet, CJK_LEAD, PUNCTUATION_LEAD, count, starts_with_any};
+use crate::text::utf8::{CJK_START, PUNCTUATION_START};
+use crate::text::{ByteSet, count, starts_with_any};
 
 /// The first position from `from` on at which a stop or one of `wanted` may apply, or at
 /// which to look again.
@@ -57,14 +58,14 @@ fn may_apply(
         }
         [b',' | b'}' | b']' | b')', ..] => structure_follows(rest, state),
         [b'\'' | b'`', after @ ..] => structure_follows(after, state),
-        [CJK_LEAD, _, _, after @ ..] if starts_with_any(rest, ["」", "』"]) => {
+        [CJK_START, _, _, after @ ..] if starts_with_any(rest, ["」", "』"]) => {
             structure_follows(after, state)
         }
         [b':', ..] => state.in_key(),
-        [b'[' | PUNCTUATION_LEAD, ..] if markup::ends_reasoning(rest) => true,
+        [b'[' | PUNCTUATION_START, ..] if markup::ends_reasoning(rest) => true,
         [b'{' | b'[', ..] => state.in_key() || style.restarts(text, at),
         [b'<', ..] => rest.starts_with(b"<|") || markup::ends_reasoning(rest),
-        [PUNCTUATION_LEAD, ..] => starts_with_any(rest, ["“", "”", "‘", "’"]),
+        [PUNCTUATION_START, ..] => starts_with_any(rest, ["“", "”", "‘", "’"]),
         _ => false,
     };
     is_mark || quote != Quote::Double && own_mark(rest, quote).is_some()

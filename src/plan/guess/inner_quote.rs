@@ -6,9 +6,9 @@ use crate::grammar::{Effect, Quote, State};
 use crate::plan::cues::{self, quoted_key_len, structure_follows};
 use crate::plan::tally::Tally;
 use crate::plan::weights::Cue;
+use crate::text::utf8::PUNCTUATION_START;
 use crate::text::{
-    PUNCTUATION_LEAD, at_line_end, is_blank, is_space, is_word_byte, last_bytes, skip, skip_back,
-    starts_with_any,
+    at_line_end, is_blank, is_space, is_word_byte, last_bytes, skip, skip_back, starts_with_any,
 };
 
 /// How far back the `„` that opened a quotation is looked for.
@@ -121,7 +121,7 @@ impl InnerQuote<'_> {
     /// Whether a pair has opened with another mark: `„Feierabend"`.
     fn follows_low_quote(&self) -> bool {
         let near = last_bytes(self.before, QUOTATION_REACH);
-        let last_quotation = memchr::memrchr_iter(PUNCTUATION_LEAD, near)
+        let last_quotation = memchr::memrchr_iter(PUNCTUATION_START, near)
             .map(|at| &near[at..])
             .find(|text| starts_with_any(text, ["“", "”", "„"]));
         last_quotation.is_some_and(|text| text.starts_with("„".as_bytes()) && !text.contains(&b'"'))

@@ -3,8 +3,8 @@
 
 use super::Flags;
 use crate::scan::strings::Quoted;
-use crate::scan::utf8::{PUNCTUATION_START, REPLACEMENT_END, TAG_CHARACTER_START};
 use crate::simd::{Block, Few, Mask};
+use crate::text::utf8::{PUNCTUATION_START, REPLACEMENT_END, TAG_CHARACTER_START};
 
 /// These bytes may start a tag, a note or a link, or end the `to=` of a routing header.
 const MARKS: Few = Few::of(b"<(=");

@@ -4,12 +4,12 @@
 use super::Flags;
 use crate::scan::outline::{self, PAIRS};
 use crate::scan::strings::Quoted;
-use crate::scan::utf8::{
+use crate::simd::{Block, Few, Mask};
+use crate::text::utf8::{
     CYRILLIC_START, ELLIPSIS, FULL_WIDTH_PAREN_END, FULL_WIDTH_START, LEFT_TO_RIGHT_OVERRIDE,
     LENTICULAR_END, PUNCTUATION_START, REPLACEMENT_END, RIGHT_TO_LEFT_OVERRIDE,
     TAG_CHARACTER_START,
 };
-use crate::simd::{Block, Few, Mask};
 
 /// What a blank to fill in, or a string that stands for the rest, starts with.
 const STARTS: [Few; 2] = [Few::of(b".([<$_"), Few::of(b"{y")];

@@ -17,6 +17,11 @@ use std::path::Path;
 fn main() -> std::io::Result<()> {
     // The script holds the lists, so a change to one builds it again.
     println!("cargo::rerun-if-changed=build.rs");
+    // For `Backend::fastest`.
+    println!("cargo::rustc-check-cfg=cfg(unoptimised)");
+    if std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
+        println!("cargo::rustc-cfg=unoptimised");
+    }
     let tables::Lexicon {
         text,
         phrases,

@@ -123,6 +123,10 @@ impl Backend {
 
     #[inline]
     pub fn fastest() -> Self {
+        // Unoptimised, a wide kernel needs up to 3 MiB of stack, and a thread has only 2.
+        if cfg!(unoptimised) {
+            return Self(Choice::Portable);
+        }
         static FASTEST: Lazy<Backend> =
             Lazy::new(|| Backend::available().last().unwrap_or(Backend(Choice::Portable)));
         *FASTEST

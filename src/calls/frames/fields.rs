@@ -2,27 +2,17 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Frame, Sink, deliver};
+use super::{Frame, Sink, deliver, deliver_error};
 use crate::calls::field::{Field, parse};
 
 const DONE: &[u8] = b"[DONE]";
 
-/// Whether a line that is no known field may be what is left of an event.
-fn is_rest_of_event(name: &[u8], value: &[u8]) -> bool {
-    let is_name = name.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-    let is_data_damaged = b"data".ends_with(name)
-        || name.ends_with(b"data") && !name.ends_with(b"metadata")
-        || b"data".starts_with(name);
-    let has_json = value.windows(2).any(|pair| matches!(pair, b"\":" | b"\"}" | b"{\""));
-    let is_whole = || serde_json::from_slice::<IgnoredAny>(value).is_ok();
-    !is_name || has_json && (is_data_damaged || !is_whole())
-}
-
+/// The fields of the event that is arriving.
 #[derive(Default)]
 pub struct Fields {
     data: Vec<u8>,
     is_error: bool,
-    /// Its data need not be JSON.
+    /// A ping's data need not be JSON.
     is_ping: bool,
 }
 
@@ -32,27 +22,26 @@ impl Fields {
             Some(colon) => (&line[..colon], line[colon + 1..].trim_ascii()),
             None => (line, &[][..]),
         };
+        if line == DONE || name == b"data" && value == DONE {
+            self.deliver(sink);
+            sink(Frame::Done);
+            return;
+        }
         match name {
             [] if line.is_empty() => self.deliver(sink),
-            _ if line == DONE || name == b"data" && value == DONE => {
-                self.deliver(sink);
-                sink(Frame::Done);
-            }
-            // A gateway has wrapped a comment as if it were an event.
-            b"data"
-                if self.data.is_empty() && value.starts_with(b":") && !value.contains(&b'"') => {}
+            b"data" if self.data.is_empty() && is_wrapped_comment(value) => {}
             b"data" => {
                 self.data.extend_from_slice(value);
                 self.data.push(b'\n');
             }
             b"event" => {
-                (self.is_error, self.is_ping) =
-                    (self.is_error || value == b"error", value == b"ping")
+                self.is_error |= value == b"error";
+                self.is_ping = value == b"ping";
             }
             // llama.cpp has sent errors under a field name of their own.
-            b"error" => deliver(value, true, sink),
+            b"error" => deliver_error(value, sink),
             [] | b"id" | b"retry" => {}
-            // The standard skips an unknown field.
+            // The standard skips an unknown field, but this one may show that an event was lost.
             _ if is_rest_of_event(name, value) => sink(Frame::Stray(line)),
             _ => sink(Frame::Words(line)),
         }
@@ -68,12 +57,14 @@ impl Fields {
         if self.data.is_empty() && !self.is_error {
             return;
         }
-        // With no blank line before it, a ping's data would run on from a damaged event's.
-        let is_text = |rest: usize| is_ping && !self.data[rest..].contains(&b'"');
-        if let Some(rest) = self.deliver_whole(sink).filter(|&rest| !is_text(rest)) {
-            deliver(&self.data[rest..], self.is_error, sink);
+        if let Some(broken) = self.deliver_whole(sink) {
+            // With no blank line before it, a ping's data would run on from a damaged event's.
+            let is_text_of_ping = is_ping && !broken.contains(&b'"');
+            if !is_text_of_ping {
+                deliver(broken, self.is_error, sink);
+            }
         } else if self.is_error && self.data.is_empty() {
-            deliver(b"", true, sink);
+            deliver_error(b"", sink);
         }
         self.data.clear();
         self.is_error = false;
@@ -85,16 +76,18 @@ impl Fields {
         if is_field {
             self.line(last_line, sink);
         }
-        match self.deliver_whole(sink) {
-            _ if self.is_error => deliver(&self.data, true, sink),
-            Some(rest) => sink(Frame::Cut(&self.data[rest..])),
-            None if is_field || last_line.trim_ascii().is_empty() => {}
-            None => sink(Frame::Cut(last_line)),
+        let broken = self.deliver_whole(sink);
+        if self.is_error {
+            deliver_error(&self.data, sink);
+        } else if let Some(broken) = broken {
+            sink(Frame::Cut(broken));
+        } else if !is_field && !last_line.trim_ascii().is_empty() {
+            sink(Frame::Cut(last_line));
         }
     }
 
-    /// Returns where the data stops being whole JSON values, if it does.
-    fn deliver_whole(&self, sink: Sink) -> Option<usize> {
+    /// Delivers the whole JSON values that the data starts with, and returns any rest that is none.
+    fn deliver_whole(&self, sink: Sink) -> Option<&[u8]> {
         if let Some(tree) = parse(self.data.trim_ascii_end()) {
             sink(Frame::Event { event: Field::new(tree.root()), is_error: self.is_error });
             return None;
@@ -102,9 +95,29 @@ impl Fields {
         let mut values = serde_json::Deserializer::from_slice(&self.data).into_iter::<IgnoredAny>();
         let mut start = 0;
         while values.next()?.is_ok() {
-            let payload = &self.data[std::mem::replace(&mut start, values.byte_offset())..start];
-            deliver(payload, self.is_error, sink);
+            let end = values.byte_offset();
+            deliver(&self.data[start..end], self.is_error, sink);
+            start = end;
         }
-        Some(start)
+        Some(&self.data[start..])
     }
+}
+
+/// A gateway may wrap a comment as if it were an event: `data: : keep-alive`
+fn is_wrapped_comment(value: &[u8]) -> bool {
+    value.starts_with(b":") && !value.contains(&b'"')
+}
+
+/// Whether a line that is no known field may be what is left of an event.
+fn is_rest_of_event(name: &[u8], value: &[u8]) -> bool {
+    let is_name = name.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    if !is_name {
+        return true;
+    }
+    // `ata`, `dat` or `dadata`
+    let is_part_of_data = b"data".ends_with(name) || b"data".starts_with(name);
+    let is_glued_to_data = name.ends_with(b"data") && !name.ends_with(b"metadata");
+    let has_json = value.windows(2).any(|pair| matches!(pair, b"\":" | b"\"}" | b"{\""));
+    let is_whole = || serde_json::from_slice::<IgnoredAny>(value).is_ok();
+    has_json && (is_part_of_data || is_glued_to_data || !is_whole())
 }

@@ -11,6 +11,10 @@ use super::field::{Field, parse};
 use fields::Fields;
 use value::ValueEnd;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+/// How the output of `curl -i` starts.
+const HTTP: &str = "HTTP/";
+
 pub enum Frame<'a> {
     Event {
         event: Field<'a>,
@@ -35,19 +39,11 @@ pub enum Frame<'a> {
 
 pub type Sink<'s> = &'s mut dyn FnMut(Frame);
 
-/// Hands on what should be one event.
-pub fn deliver(payload: &[u8], is_error: bool, sink: Sink) {
-    match parse(payload) {
-        Some(tree) => sink(Frame::Event { event: Field::new(tree.root()), is_error }),
-        None if is_error => sink(Frame::Failure(payload)),
-        None => sink(Frame::Stray(payload)),
-    }
-}
-
 #[derive(Default)]
 pub struct Framer {
+    /// The start of a unit that is still arriving: a line, a JSON object or a binary frame.
     held: Vec<u8>,
-    /// `held` has no end of its unit before here.
+    /// So much of the unit that is arriving has been searched for its end.
     searched: usize,
     value: ValueEnd,
     fields: Fields,
@@ -66,8 +62,6 @@ enum Mode {
     Binary,
 }
 
-const MARK: &[u8] = "\u{FEFF}".as_bytes();
-
 impl Framer {
     pub fn feed(&mut self, chunk: &[u8], sink: Sink) {
         let mut held = std::mem::take(&mut self.held);
@@ -76,7 +70,8 @@ impl Framer {
         while at < held.len()
             && let Some(len) = self.unit(&held[at..], sink)
         {
-            (at, self.searched) = (at + len, 0);
+            at += len;
+            self.searched = 0;
         }
         held.drain(..at);
         self.held = held;
@@ -89,11 +84,15 @@ impl Framer {
 
     pub fn finish(mut self, sink: Sink) {
         let held = std::mem::take(&mut self.held);
-        match held.first() {
-            Some(first) if self.mode == Mode::Binary || *first == b'{' => sink(Frame::Cut(&held)),
-            _ if self.mode == Mode::Array => sink(Frame::Cut(&held)),
-            _ if self.mode == Mode::Headers => {}
-            _ => self.fields.finish(&held, sink),
+        let is_cut = match self.mode {
+            Mode::Array => true,
+            Mode::Binary => !held.is_empty(),
+            Mode::Start | Mode::Headers | Mode::Text => held.starts_with(b"{"),
+        };
+        if is_cut {
+            sink(Frame::Cut(&held));
+        } else if self.mode != Mode::Headers {
+            self.fields.finish(&held, sink);
         }
     }
 
@@ -102,33 +101,50 @@ impl Framer {
         if std::mem::take(&mut self.after_return) && rest[0] == b'\n' {
             return Some(1);
         }
-        let mode = self.mode;
-        let mut enter = |mode, len| {
-            self.mode = mode;
-            Some(len)
-        };
-        match (mode, rest) {
-            (Mode::Start, _) if rest.starts_with(MARK) => Some(MARK.len()),
-            (Mode::Start, _) if rest.starts_with(b"HTTP/") => enter(Mode::Headers, 0),
-            (Mode::Start, _) if MARK.starts_with(rest) || b"HTTP/".starts_with(rest) => None,
-            (Mode::Start, [first, ..]) if first.is_ascii_whitespace() => Some(1),
-            // The first byte of a frame's length.
-            (Mode::Start, [0, ..]) => enter(Mode::Binary, 0),
-            (Mode::Start, [b'[', ..]) => enter(Mode::Array, 1),
-            (Mode::Start, _) => enter(Mode::Text, 0),
+        match (self.mode, rest[0]) {
+            (Mode::Start, _) => self.start(rest),
             (Mode::Binary, _) => binary::frame(rest, sink),
-            (Mode::Array, [b']', ..]) => enter(Mode::Text, 1),
-            (Mode::Array, [b',' | b' ' | b'\t' | b'\r' | b'\n', ..]) => Some(1),
-            (Mode::Text | Mode::Array, [b'{', ..]) => {
-                let searched = std::mem::replace(&mut self.searched, rest.len());
-                let len = searched + self.value.find(&rest[searched..])?;
-                self.fields.deliver(sink);
-                deliver(&rest[..len], false, sink);
-                Some(len)
+            (Mode::Array, b']') => {
+                self.mode = Mode::Text;
+                Some(1)
             }
-            (Mode::Text, [b' ' | b'\t', ..]) => Some(1),
+            (Mode::Array, b',' | b' ' | b'\t' | b'\r' | b'\n') => Some(1),
+            (Mode::Text | Mode::Array, b'{') => self.object(rest, sink),
+            (Mode::Text, b' ' | b'\t') => Some(1),
             _ => self.line(rest, sink),
         }
+    }
+
+    /// Tells the framing from the start of the input, and returns how many bytes that uses up.
+    fn start(&mut self, rest: &[u8]) -> Option<usize> {
+        if rest.starts_with(BYTE_ORDER_MARK) {
+            return Some(BYTE_ORDER_MARK.len());
+        }
+        if rest.starts_with(HTTP.as_bytes()) {
+            self.mode = Mode::Headers;
+            return Some(0);
+        }
+        if BYTE_ORDER_MARK.starts_with(rest) || HTTP.as_bytes().starts_with(rest) {
+            return None;
+        }
+        if rest[0].is_ascii_whitespace() {
+            return Some(1);
+        }
+        self.mode = match rest[0] {
+            // The first byte of a frame's length.
+            0 => Mode::Binary,
+            b'[' => Mode::Array,
+            _ => Mode::Text,
+        };
+        Some(if self.mode == Mode::Array { "[".len() } else { 0 })
+    }
+
+    fn object(&mut self, rest: &[u8], sink: Sink) -> Option<usize> {
+        let searched = std::mem::replace(&mut self.searched, rest.len());
+        let len = searched + self.value.find(&rest[searched..])?;
+        self.fields.deliver(sink);
+        deliver_event(&rest[..len], sink);
+        Some(len)
     }
 
     fn line(&mut self, rest: &[u8], sink: Sink) -> Option<usize> {
@@ -140,8 +156,7 @@ impl Framer {
             (Mode::Headers, []) => self.mode = Mode::Start,
             (Mode::Headers, line) => {
                 let line = String::from_utf8_lossy(line);
-                let code = line.strip_prefix("HTTP/").and_then(|line| line.split(' ').nth(1));
-                if let Some(code) = code.and_then(|code| code.parse().ok()) {
+                if let Some(code) = status_code(&line) {
                     sink(Frame::Status { code, line: line.trim() });
                 }
             }
@@ -150,4 +165,27 @@ impl Framer {
         }
         Some(end + 1)
     }
+}
+
+/// Hands on what should be one event.
+pub fn deliver(payload: &[u8], is_error: bool, sink: Sink) {
+    match parse(payload) {
+        Some(tree) => sink(Frame::Event { event: Field::new(tree.root()), is_error }),
+        None if is_error => sink(Frame::Failure(payload)),
+        None => sink(Frame::Stray(payload)),
+    }
+}
+
+/// Hands on an event that its framing does not call an error.
+pub fn deliver_event(payload: &[u8], sink: Sink) {
+    deliver(payload, false, sink);
+}
+
+fn deliver_error(payload: &[u8], sink: Sink) {
+    deliver(payload, true, sink);
+}
+
+/// The 200 of `HTTP/1.1 200 OK`.
+fn status_code(line: &str) -> Option<u16> {
+    line.strip_prefix(HTTP)?.split(' ').nth(1)?.parse().ok()
 }

@@ -15,45 +15,58 @@ use crate::text::Slice;
 #[derive(Default)]
 pub struct PartialArgs {
     json: String,
-    /// Of the last value.
-    path: Vec<Step>,
+    /// The path of the last value.
+    path: Vec<PathSegment>,
     /// The last value is a string, whose closing quote is not written.
     in_string: bool,
+    /// The next entry is to go on with that string.
     string_goes_on: bool,
+    /// An entry that was to go on with a string did not.
     has_cut_string: bool,
+    /// The entries do not make one document.
     is_broken: bool,
 }
 
+/// One part of a `jsonPath`: `.a` or `[0]`.
 #[derive(PartialEq)]
-enum Step {
+enum PathSegment {
     Key(String),
     Index(u64),
 }
 
 impl PartialArgs {
     pub fn add(&mut self, entry: Field) {
-        let Some(path) = path(&entry.get("jsonPath").str()).ok().map(|(_, path)| path) else {
+        let json_path = entry.get("jsonPath").str();
+        let Ok((_, path)) = path(&json_path) else {
             self.is_broken = true;
             return;
         };
         let string = entry.get("stringValue");
-        if !(self.string_goes_on && path == self.path) {
+        let continues_string = self.string_goes_on && path == self.path;
+        if !continues_string {
             self.has_cut_string |= self.string_goes_on;
             self.move_to(path);
-            self.in_string = string.is_string();
-            let scalar = entry.get("numberValue").or(entry.get("boolValue"));
-            let is_null = || entry.members().any(|(key, _)| key.str().starts_with("null"));
-            self.is_broken |= !self.in_string && !scalar.exists() && !is_null();
-            self.json += match scalar.raw() {
-                _ if self.in_string => "\"",
-                "" => "null",
-                scalar => scalar,
-            };
+            self.start_value(entry);
         }
         if string.is_string() {
             self.json += string.raw().part(1..string.raw().len() - 1);
         }
         self.string_goes_on = self.in_string && entry.get("willContinue").is_true();
+    }
+
+    /// Writes the value of `entry`, or only the opening quote if that is a string.
+    fn start_value(&mut self, entry: Field) {
+        self.in_string = entry.get("stringValue").is_string();
+        let scalar = entry.get("numberValue").or(entry.get("boolValue"));
+        if self.in_string {
+            self.json.push('"');
+        } else if scalar.exists() {
+            self.json += scalar.raw();
+        } else {
+            let is_null = entry.members().any(|(key, _)| key.str().starts_with("null"));
+            self.is_broken |= !is_null;
+            self.json += "null";
+        }
     }
 
     pub fn is_unfinished(&self) -> bool {
@@ -63,54 +76,72 @@ impl PartialArgs {
     /// `None` if the paths do not make one document.
     pub fn finish(mut self) -> Option<String> {
         self.close_to(0);
-        (!self.is_broken).then(|| if self.json.is_empty() { "{}".to_owned() } else { self.json })
+        if self.is_broken {
+            return None;
+        }
+        Some(if self.json.is_empty() { "{}".to_owned() } else { self.json })
     }
 
-    /// A key that comes again is written again, and the gate finds it repeated.
-    fn move_to(&mut self, path: Vec<Step>) {
+    /// Writes all that stands between the last value and the one at `path`. A key that comes again
+    /// is written again, and the gate finds it repeated.
+    fn move_to(&mut self, path: Vec<PathSegment>) {
         let shared = self.path.iter().zip(&path).take_while(|(old, new)| old == new).count();
         let shared = shared.min(path.len() - 1).min(self.path.len().saturating_sub(1));
         self.close_to(shared + 1);
-        for (depth, step) in path.iter().enumerate().skip(shared) {
-            let sibling = self.path.get(depth).filter(|_| depth == shared);
-            self.json += match (sibling, step) {
-                (None, Step::Key(_)) => "{",
-                (None, Step::Index(0)) => "[",
-                (Some(Step::Key(_)), Step::Key(_)) => ",",
-                (Some(Step::Index(last)), Step::Index(next))
-                    if next.checked_sub(1) == Some(*last) =>
-                {
-                    ","
-                }
-                _ => {
-                    self.is_broken = true;
-                    ""
-                }
-            };
-            if let Step::Key(key) = step {
+        for (depth, segment) in path.iter().enumerate().skip(shared) {
+            let sibling = if depth == shared { self.path.get(depth) } else { None };
+            match segment.mark_after(sibling) {
+                Some(mark) => self.json.push(mark),
+                None => self.is_broken = true,
+            }
+            if let PathSegment::Key(key) = segment {
                 self.json += &(quote(key) + ":");
             }
         }
         self.path = path;
     }
 
+    /// Ends the last value, and closes all but the outer `depth` of the containers around it.
     fn close_to(&mut self, depth: usize) {
-        self.json.extend(std::mem::take(&mut self.in_string).then_some('"'));
-        let closer = |step: &Step| if matches!(step, Step::Key(_)) { '}' } else { ']' };
-        self.json.extend(self.path.iter().skip(depth).rev().map(closer));
+        if std::mem::take(&mut self.in_string) {
+            self.json.push('"');
+        }
+        self.json.extend(self.path.iter().skip(depth).rev().map(PathSegment::closer));
+    }
+}
+
+impl PathSegment {
+    /// The opener of its container, or the comma after its `sibling`. `None` if it cannot come there.
+    fn mark_after(&self, sibling: Option<&Self>) -> Option<char> {
+        match (sibling, self) {
+            (None, Self::Key(_)) => Some('{'),
+            (None, Self::Index(0)) => Some('['),
+            (Some(Self::Key(_)), Self::Key(_)) => Some(','),
+            (Some(Self::Index(last)), Self::Index(next)) if next.checked_sub(1) == Some(*last) => {
+                Some(',')
+            }
+            _ => None,
+        }
+    }
+
+    fn closer(&self) -> char {
+        match self {
+            Self::Key(_) => '}',
+            Self::Index(_) => ']',
+        }
     }
 }
 
 /// `$.a[0]['b c']`
-fn path(text: &str) -> IResult<&str, Vec<Step>> {
+fn path(text: &str) -> IResult<&str, Vec<PathSegment>> {
     let key = alt((
         preceded(tag("."), is_not(".[")).map(str::to_owned),
         delimited(tag("["), |text| quoted(text, "'", "'\\"), tag("]")),
         delimited(tag("["), |text| quoted(text, "\"", "\"\\"), tag("]")),
     ));
     let index = delimited(tag("["), number, tag("]"));
-    let step = alt((key.map(Step::Key), index.map(Step::Index)));
-    all_consuming(preceded(tag("$"), many1(step))).parse(text)
+    let segment = alt((key.map(PathSegment::Key), index.map(PathSegment::Index)));
+    all_consuming(preceded(tag("$"), many1(segment))).parse(text)
 }
 
 /// A name in quotes has JSON's escapes, and one for its own quote (RFC 9535, section 2.3.1).

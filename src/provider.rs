@@ -54,10 +54,11 @@ impl FromStr for Provider {
 
     /// Looks a format up by its name, in any letter case.
     fn from_str(name: &str) -> Result<Self, SetupError> {
-        let all = || Self::ALL.iter().copied();
-        all().find(|known| known.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names = Vec::from_iter(all().map(Self::name)).join(", ");
-            SetupError::new(format!("there is no provider {name:?}; the providers are {names}"))
-        })
+        if let Some(&known) = Self::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(name))
+        {
+            return Ok(known);
+        }
+        let names = Vec::from_iter(Self::ALL.iter().map(|known| known.name())).join(", ");
+        Err(SetupError::new(format!("there is no provider {name:?}; the providers are {names}")))
     }
 }

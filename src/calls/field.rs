@@ -12,14 +12,10 @@ use crate::text::Slice;
 
 /// Deeper JSON is left to the slower check.
 const USUAL_DEPTH: usize = 32;
-/// So many keys are compared each with each.
+/// Up to so many keys are compared each with each, and more go through a set.
 const FEW_KEYS: usize = 16;
-
-/// The tree of one value, if that is strict JSON.
-pub fn parse(bytes: &[u8]) -> Option<Tree<'_>> {
-    let slowly = || serde_json::from_slice::<&RawValue>(bytes).ok().map(RawValue::get);
-    crate::scan::strict(Backend::fastest(), bytes, USUAL_DEPTH).or_else(slowly).map(Tree::new)
-}
+/// What stands under these is the model's, and the gate judges it.
+const ARGUMENT_KEYS: [&str; 3] = ["arguments", "args", "input"];
 
 /// A part of an event. One that is absent and one that is null are the same.
 #[derive(Clone, Copy)]
@@ -29,7 +25,7 @@ impl<'t> Field<'t> {
     pub const ABSENT: Self = Self(None);
 
     pub fn new(node: Node<'t>) -> Self {
-        Self(Some(node).filter(|node| !is_null(*node)))
+        if is_null(node) { Self::ABSENT } else { Self(Some(node)) }
     }
 
     /// The member `key`, in camel case or in snake case: SDKs differ from the wire in that.
@@ -40,11 +36,16 @@ impl<'t> Field<'t> {
         Self(object.and_then(|object| member(object, key, bits)))
     }
 
+    /// Whether it is the key `key`, in any spelling that [`get`](Self::get) takes.
     #[inline]
     pub fn is_key(self, key: &str) -> bool {
         self.0.is_some_and(|name| {
             name.key_bits() & key_bits(key.as_bytes()) != 0 && spells(name, key)
         })
+    }
+
+    pub fn is_any_key(self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.is_key(key))
     }
 
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
@@ -83,6 +84,11 @@ impl<'t> Field<'t> {
         self.raw() == "true"
     }
 
+    /// Whether its JSON is longer than that of an empty string, list or object.
+    pub fn has_contents(self) -> bool {
+        self.raw().len() > "{}".len()
+    }
+
     /// As JSON, or empty.
     pub fn raw(self) -> &'t str {
         self.0.map_or("", Node::text)
@@ -93,7 +99,7 @@ impl<'t> Field<'t> {
         self.0.map_or(0..0, Node::span)
     }
 
-    /// The same for the member `key`, from its name to the end of its value, even if that is null.
+    /// Where the member `key` stands, from its name to the end of its value, even if that is null.
     pub fn span_of_member(self, key: &str) -> Option<Range<usize>> {
         let (name, value) =
             self.of_kind(Kind::Object)?.members().find(|(name, _)| spells(*name, key))?;
@@ -102,49 +108,51 @@ impl<'t> Field<'t> {
 
     /// The text of a string, or empty.
     pub fn str(self) -> Cow<'t, str> {
-        match self.0.filter(|_| self.is_string()) {
-            Some(string) if string.has_escape() => decode(string.text()),
-            Some(string) => string.text().part(1..string.span().len() - 1).into(),
-            None => "".into(),
+        match self.0 {
+            Some(string) if self.is_string() => text_of(string),
+            _ => "".into(),
         }
     }
 
     /// A string or a number as text, unless it is empty.
     pub fn label(self) -> Option<String> {
-        let label =
-            self.of_kind(Kind::Scalar).map_or_else(|| self.str(), |node| node.text().into());
+        let label = match self.of_kind(Kind::Scalar) {
+            Some(scalar) => scalar.text().into(),
+            None => self.str(),
+        };
         (!label.is_empty()).then(|| label.into_owned())
     }
 
     /// A whole number, also one that is written as a string or as `5.0`.
     pub fn index(self) -> Option<u64> {
         let written = self.0?.text().trim_matches('"');
-        let as_float =
-            || written.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0);
-        written.parse().ok().or_else(|| as_float().map(|number| number as u64))
+        if let Ok(index) = written.parse() {
+            return Some(index);
+        }
+        let number: f64 = written.parse().ok()?;
+        (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
     }
 
     /// A key that an object has twice with different values, outside a call's arguments.
     pub fn repeated_key(self) -> Option<&'t str> {
-        let (mut pending, mut members) = (Vec::from_iter(self.0), Vec::new());
+        let mut pending = Vec::from_iter(self.0);
+        let mut members = Vec::new();
         while let Some(node) = pending.pop() {
             if node.kind() == Kind::Array {
-                pending.extend(node.children().filter(|child| child.size() > 1));
+                pending.extend(node.children().filter(|&child| has_children(child)));
                 continue;
             }
             members.clear();
-            members.extend(node.members().map(|(key, value)| (decode(key.text()), key, value)));
-            members.sort_unstable_by(|left, right| left.0.cmp(&right.0));
-            if let Some(pair) = members
-                .windows(2)
-                .find(|pair| pair[0].0 == pair[1].0 && !pair[0].2.equals(pair[1].2))
-            {
-                return Some(pair[0].1.text());
+            members.extend(node.members().map(|(key, value)| Member::new(key, value)));
+            members.sort_unstable_by(|left, right| left.name.cmp(&right.name));
+            if let Some(pair) = members.windows(2).find(|pair| pair[0].contradicts(&pair[1])) {
+                return Some(pair[0].key.text());
             }
-            let inner = members.iter().filter(|(key, _, value)| {
-                value.size() > 1 && !["arguments", "args", "input"].contains(&&**key)
-            });
-            pending.extend(inner.map(|&(.., value)| value));
+            for Member { name, value, .. } in &members {
+                if has_children(*value) && !ARGUMENT_KEYS.contains(&name.as_ref()) {
+                    pending.push(*value);
+                }
+            }
         }
         None
     }
@@ -160,6 +168,34 @@ impl<'t> Field<'t> {
     }
 }
 
+/// The tree of one value, if that is strict JSON.
+pub fn parse(bytes: &[u8]) -> Option<Tree<'_>> {
+    let slowly = || serde_json::from_slice::<&RawValue>(bytes).ok().map(RawValue::get);
+    crate::scan::strict(Backend::fastest(), bytes, USUAL_DEPTH).or_else(slowly).map(Tree::new)
+}
+
+/// A member of an object, with its key decoded.
+struct Member<'t> {
+    name: Cow<'t, str>,
+    key: Node<'t>,
+    value: Node<'t>,
+}
+
+impl<'t> Member<'t> {
+    fn new(key: Node<'t>, value: Node<'t>) -> Self {
+        Self { name: decode(key.text()), key, value }
+    }
+
+    fn contradicts(&self, other: &Self) -> bool {
+        self.name == other.name && !self.value.equals(other.value)
+    }
+}
+
+/// Whether it is an object or a list, and not an empty one.
+fn has_children(node: Node) -> bool {
+    node.size() > 1
+}
+
 fn is_null(node: Node) -> bool {
     node.kind() == Kind::Scalar && node.bytes() == b"null"
 }
@@ -168,32 +204,39 @@ fn member<'t>(object: Node<'t>, key: &str, bits: u32) -> Option<Node<'t>> {
     object.member(|name, value| name.key_bits() & bits != 0 && spells(name, key) && !is_null(value))
 }
 
-fn spells(name: Node, key: &str) -> bool {
-    match name.bytes() {
-        _ if name.has_escape() => is_same_key(&decode(name.text()), key),
-        [_, inside @ .., _] => {
-            inside == key.as_bytes() || letters(inside).eq(letters(key.as_bytes()))
-        }
-        _ => false,
+fn text_of(string: Node<'_>) -> Cow<'_, str> {
+    if string.has_escape() {
+        decode(string.text())
+    } else {
+        string.text().part(1..string.span().len() - 1).into()
     }
+}
+
+fn spells(name: Node, key: &str) -> bool {
+    if name.has_escape() {
+        return is_same_key(&decode(name.text()), key);
+    }
+    let [_, inside @ .., _] = name.bytes() else { return false };
+    inside == key.as_bytes() || letters(inside).eq(letters(key.as_bytes()))
 }
 
 fn has_own_twins(object: Node) -> bool {
     let keys = || object.members().map(|(key, _)| key);
     let count = keys().count();
     if count > FEW_KEYS {
-        let text = |key| Vec::from_iter(letters(Field(Some(key)).str().as_bytes()));
-        return HashSet::<_>::from_iter(keys().map(text)).len() < count;
+        let spelling = |key| Vec::from_iter(letters(text_of(key).as_bytes()));
+        return HashSet::<_>::from_iter(keys().map(spelling)).len() < count;
     }
-    let mut seen = 0;
-    keys().enumerate().any(|(place, key)| {
-        let may_be_twin = seen & key.key_bits() != 0;
-        seen |= key.key_bits();
-        may_be_twin
-            && keys()
-                .take(place)
-                .any(|earlier| Field(Some(earlier)).is_key(&Field(Some(key)).str()))
-    })
+    let mut seen_bits = 0;
+    for (place, key) in keys().enumerate() {
+        let may_be_twin = seen_bits & key.key_bits() != 0;
+        let is_twin = |earlier| Field(Some(earlier)).is_key(&text_of(key));
+        if may_be_twin && keys().take(place).any(is_twin) {
+            return true;
+        }
+        seen_bits |= key.key_bits();
+    }
+    false
 }
 
 /// Some clients match keys in any case, so all these spellings count as one.

@@ -2,6 +2,8 @@
 
 use super::field::Field;
 
+const HALF_PAIR_LEN: usize = r"\ud800".len();
+
 #[derive(Default)]
 pub struct Joined {
     text: String,
@@ -21,12 +23,12 @@ impl Joined {
             return self.text.push_str(body);
         }
         let body = std::mem::take(&mut self.half) + body;
-        let decode = |body: &str| serde_json::from_str::<String>(&format!("\"{body}\"")).ok();
-        let without_half = || {
-            let (head, half) = body.split_at_checked(body.len().checked_sub(r"\ud800".len())?)?;
-            Some((decode(head)?, half))
-        };
-        if let Some((text, half)) = decode(&body).map(|text| (text, "")).or_else(without_half) {
+        if let Some(text) = decode(&body) {
+            self.text += &text;
+        } else if let Some(half_start) = body.len().checked_sub(HALF_PAIR_LEN)
+            && let Some((head, half)) = body.split_at_checked(half_start)
+            && let Some(text) = decode(head)
+        {
             self.text += &text;
             self.half += half;
         } else {
@@ -54,4 +56,9 @@ impl Joined {
     pub fn is_damaged(&self) -> bool {
         self.is_damaged || !self.half.is_empty()
     }
+}
+
+/// The text of a JSON string, from what stands between its quotes.
+fn decode(body: &str) -> Option<String> {
+    serde_json::from_str(&format!("\"{body}\"")).ok()
 }

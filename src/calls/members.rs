@@ -6,6 +6,7 @@ use super::field::{Field, is_same_key};
 use crate::json::{Tree, decode, push_quoted, quote};
 use crate::text::Slice;
 
+/// Each key, with its value as JSON.
 #[derive(Clone, Debug, Default)]
 pub struct Members(BTreeMap<String, String>);
 
@@ -17,10 +18,9 @@ impl Members {
         members
     }
 
-    /// The same with its nulls, for a client that must see what the server sent.
+    /// Like [`of`](Self::of), but with the nulls, for a client that must see what the server sent.
     pub fn with_nulls(object: Field, except: &[&str]) -> Self {
-        let kept =
-            object.members().filter(|(key, _)| !except.iter().any(|other| key.is_key(other)));
+        let kept = object.members().filter(|(key, _)| !key.is_any_key(except));
         let json = |value: Field| if value.exists() { value.raw() } else { "null" }.to_owned();
         Self(kept.map(|(key, value)| (key.str().into_owned(), json(value))).collect())
     }
@@ -35,13 +35,14 @@ impl Members {
     }
 
     fn add(&mut self, object: Field, except: &[&str], add: fn(&mut Self, &str, &str)) {
-        for (key, value) in object.members().filter(|(_, value)| value.exists()) {
-            if !except.iter().any(|other| key.is_key(other)) {
+        for (key, value) in object.members() {
+            if value.exists() && !key.is_any_key(except) {
                 add(self, &key.str(), value.raw());
             }
         }
     }
 
+    /// Goes on with the string or the list under `key`. Any other value is replaced.
     pub fn append(&mut self, key: &str, json: &str) {
         let Some(kept) = self.0.get_mut(key) else { return self.set(key, json) };
         let is_empty = |json: &str| json.part(1..json.len() - 1).trim().is_empty();
@@ -66,7 +67,10 @@ impl Members {
 
     /// With a string, if there is one.
     pub fn with_text<'a>(self, key: &str, text: impl Into<Option<&'a str>>) -> Self {
-        text.into().into_iter().fold(self, |members, text| members.with_only(key, &quote(text)))
+        match text.into() {
+            Some(text) => self.with_only(key, &quote(text)),
+            None => self,
+        }
     }
 
     pub fn with_list(self, key: &str, items: impl IntoIterator<Item = Self>) -> Self {
@@ -129,13 +133,15 @@ impl Members {
         self.0.is_empty()
     }
 
+    /// Whether some value is neither null nor an empty string.
     pub fn says_something(&self) -> bool {
         self.0.values().any(|json| !["null", "\"\""].contains(&json.as_str()))
     }
 
     pub fn to_json(&self) -> String {
-        let len: usize = self.0.iter().map(|(key, json)| key.len() + json.len() + 4).sum();
-        let mut object = String::with_capacity(len + 2);
+        const MARKS_PER_MEMBER: usize = r#""":,"#.len();
+        let lens = self.0.iter().map(|(key, json)| key.len() + json.len() + MARKS_PER_MEMBER);
+        let mut object = String::with_capacity(lens.sum::<usize>() + "{}".len());
         for (key, json) in &self.0 {
             object.push(if object.is_empty() { '{' } else { ',' });
             push_quoted(&mut object, key);

@@ -42,7 +42,7 @@ pub struct Response {
 /// Why a loose gate took no call from a text that has something like one.
 #[derive(Clone, Debug)]
 pub(crate) enum LeftAsText {
-    /// With the flag that would make a call of it.
+    /// It has no marker and stands amid words. This flag would make a call of it.
     AmidWords(String),
     MayBeShown,
 }
@@ -79,10 +79,12 @@ pub struct Call {
     /// The arguments as the model wrote them, for a log. Never act on these.
     pub raw: String,
     pub(crate) name_in_history: String,
+    /// Its arguments were null or absent, and stand for `{}`.
     pub(crate) has_no_arguments: bool,
     /// What is wrong with it, apart from its arguments' text.
     pub(crate) faults: Vec<Finding>,
     pub(crate) envelope: Envelope,
+    /// Its id is not the provider's, but one from `fill_ids`.
     pub(crate) is_id_made: bool,
     pub(crate) is_in_text: bool,
 }
@@ -110,7 +112,10 @@ impl End {
             Self::Refused => "the response was refused",
             Self::Error => "the response failed",
         };
-        let message = reason.map_or(what.to_owned(), |reason| format!("{what}: {reason}"));
+        let message = match reason {
+            Some(reason) => format!("{what}: {reason}"),
+            None => what.to_owned(),
+        };
         Some(Finding::with_message(rule, 0..0, message))
     }
 }
@@ -123,9 +128,11 @@ impl Response {
     pub fn approved(&self) -> Option<&[Call]> {
         let all_pass = self.calls.iter().all(|call| call.report.verdict.is_accepted());
         // Each call answers for an abnormal end itself, where `Options::allow` has its say.
-        (all_pass && (self.end == End::Complete || !self.calls.is_empty())).then_some(&self.calls)
+        let end_passes = self.end == End::Complete || !self.calls.is_empty();
+        (all_pass && end_passes).then_some(&self.calls)
     }
 
+    /// The finding on an abnormal end.
     pub(crate) fn ending(&self) -> Option<Finding> {
         self.end.finding(self.end_rule, self.reason.as_deref())
     }
@@ -157,12 +164,6 @@ impl Response {
 /// it, and so is a call that differs from the value in the text.
 impl<'a> From<&'a Response> for Input<'a> {
     fn from(response: &'a Response) -> Self {
-        // Words that only bring a call in may hold brackets too.
-        let has_value = |text: &str| {
-            Options::new().allow_words().repair(text).is_ok_and(|value| {
-                value.json().trim_start().starts_with('{') || value.is_accepted()
-            })
-        };
         if let [call] = &response.calls[..]
             && !has_value(&response.text)
             && !has_value(&response.turn.commentary())
@@ -178,6 +179,13 @@ impl<'a> From<&'a Response> for Input<'a> {
         };
         Self::in_context(&response.text, context)
     }
+}
+
+/// Words that only bring a call in may hold brackets too, so a value must be an object, or pass.
+fn has_value(text: &str) -> bool {
+    let options = Options::new().allow_words();
+    let Ok(value) = options.repair(text) else { return false };
+    value.json().trim_start().starts_with('{') || value.is_accepted()
 }
 
 impl Serialize for Response {

@@ -13,7 +13,7 @@ const ANY_OBJECT: &str = r#"{"type":"object","properties":{}}"#;
 
 /// A tool with JSON arguments.
 pub struct Function {
-    /// All that its namespace says of itself.
+    /// The members of its namespace, apart from the list of tools.
     pub namespace: Option<Members>,
     pub name: String,
     portable_name: String,
@@ -23,17 +23,8 @@ pub struct Function {
 
 impl Function {
     fn of(entry: Field, namespace: Option<Field>, tools: &Tools) -> Option<Self> {
-        let (name, value) =
-            (entry.get("name").label()?, serde_json::from_str::<Value>(entry.raw()).ok()?);
-        let converted = schema_of(&value)?;
-        let written = SCHEMAS.iter().map(|key| entry.get(key)).find(|schema| schema.exists());
-        let is_as_converted =
-            |text: &&str| serde_json::from_str::<Value>(text).is_ok_and(|it| it == converted);
-        let schema = match written.map(|schema| schema.get("json").or(schema).raw()) {
-            Some(text) if is_as_converted(&text) => of_object(text, &converted),
-            Some(_) => of_object(&converted.to_string(), &converted),
-            None => ANY_OBJECT.to_owned(),
-        };
+        let name = entry.get("name").label()?;
+        let schema = schema_text(entry)?;
         let group = namespace.and_then(|namespace| namespace.get("name").label());
         let portable_name =
             tools.find(group.as_deref(), &name).map(|found| found.tool.portable_name.clone());
@@ -52,12 +43,12 @@ impl Function {
         self.namespace.as_ref()?.get("name")
     }
 
-    /// Its name, its description and those of its fields that the provider `knows`. A name that the
-    /// provider does not take, or one in a namespace, becomes another, which a call is then read by.
-    pub fn described(&self, knows: &[&str], takes: fn(&str) -> bool) -> Members {
-        let is_kept = self.namespace.is_none() && takes(&self.name);
+    /// Its name, its description and its `known_fields`. A name that the provider does not take, or
+    /// one in a namespace, becomes the portable one, which a call is then read by.
+    pub fn described(&self, known_fields: &[&str], takes_name: fn(&str) -> bool) -> Members {
+        let is_kept = self.namespace.is_none() && takes_name(&self.name);
         let name = if is_kept { &self.name } else { &self.portable_name };
-        self.fields.only(&[knows, &["description"]].concat()).with_text("name", &**name)
+        self.fields.only(&[known_fields, &["description"]].concat()).with_text("name", &**name)
     }
 }
 
@@ -66,8 +57,24 @@ pub fn is_plain_name(name: &str) -> bool {
     names::is_made_of(name, "")
 }
 
+/// The schema of a tool's arguments, in the text that it was given in unless it had to be converted.
+fn schema_text(entry: Field) -> Option<String> {
+    let converted = schema_of(&serde_json::from_str(entry.raw()).ok()?)?;
+    let Some(written) = SCHEMAS.iter().map(|key| entry.get(key)).find(|schema| schema.exists())
+    else {
+        return Some(ANY_OBJECT.to_owned());
+    };
+    // Bedrock wraps a schema in `{"json": ...}`.
+    let text = written.get("json").or(written).raw();
+    if serde_json::from_str::<Value>(text).is_ok_and(|schema| schema == converted) {
+        Some(with_object_type(text, &converted))
+    } else {
+        Some(with_object_type(&converted.to_string(), &converted))
+    }
+}
+
 /// `text`, which is `schema`, with the type that providers require of arguments.
-fn of_object(text: &str, schema: &Value) -> String {
+fn with_object_type(text: &str, schema: &Value) -> String {
     match (schema.as_object(), text.strip_prefix('{')) {
         (Some(members), _) if members.contains_key("type") => text.to_owned(),
         (Some(members), Some(rest)) if !members.is_empty() => {
@@ -94,14 +101,17 @@ impl Tools {
         let tree = Tree::new(&json);
         let finder = Finder::new(&tree);
         let find = |pointer: &str| finder.find(pointer).map(Field::new);
-        let (mut functions, mut others) = (Vec::new(), Vec::new());
+        let mut functions = Vec::new();
+        let mut others = Vec::new();
         for Entry { pointer, namespace, .. } in self.entries() {
             let Some(entry) = find(pointer) else { continue };
             match Function::of(entry, namespace.as_deref().and_then(find), self) {
                 Some(function) => functions.push(function),
                 None if entry.get("functionDeclarations").exists() => {
                     let beside = Members::of(entry, &["functionDeclarations"]);
-                    others.extend((!beside.is_empty()).then(|| beside.to_json()));
+                    if !beside.is_empty() {
+                        others.push(beside.to_json());
+                    }
                 }
                 None => others.push(entry.raw().to_owned()),
             }

@@ -5,11 +5,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use serde::de::IgnoredAny;
-
+use super::arguments::is_json;
 use super::assembler::Nuance;
 use super::in_text::without_markup;
-use super::members::Members;
+use super::members::{Members, object};
 use super::{Call, End, Provider, Response};
 use crate::json::Formatter;
 use crate::outcome::{FEEDBACK_ON_CUT_TURN, FEEDBACK_ON_MALFORMED_TURN};
@@ -20,6 +19,7 @@ pub struct Transcript<'a> {
     pub items: Vec<Item<'a>>,
     /// What the model must be told apart from any call's result.
     pub note: Option<String>,
+    /// The response ended normally, or only paused.
     pub is_whole: bool,
 }
 
@@ -27,6 +27,7 @@ pub enum Item<'a> {
     Text {
         fields: Members,
         text: String,
+        /// Markup was taken out of it.
         is_changed: bool,
     },
     Call(Answered<'a>),
@@ -44,12 +45,27 @@ pub struct Answered<'a> {
     pub has_run: bool,
 }
 
+/// An item with its place among the parts of the turn.
+struct Placed<'a> {
+    place: usize,
+    item: Item<'a>,
+}
+
 impl<'a> Transcript<'a> {
     pub fn calls(&self) -> impl Iterator<Item = &Answered<'a>> {
         self.items.iter().filter_map(|item| match item {
             Item::Call(answered) => Some(answered),
             _ => None,
         })
+    }
+
+    pub fn has_calls(&self) -> bool {
+        self.calls().next().is_some()
+    }
+
+    /// The note as a user's message whose content is a string.
+    pub fn note_as_message(&self) -> Option<Members> {
+        Some(object("role", "user").with_text("content", self.note.as_deref()?))
     }
 
     pub fn text(&self) -> String {
@@ -66,9 +82,13 @@ impl Answered<'_> {
         self.call.envelope.fields.clone()
     }
 
-    /// For a provider whose calls need no id, and which may refuse one that it never gave.
+    pub fn name_in_history(&self) -> &str {
+        &self.call.name_in_history
+    }
+
+    /// The id that the provider gave. One whose calls need no id may refuse any other.
     pub fn given_id(&self) -> Option<&str> {
-        self.call.id.as_deref().filter(|_| !self.call.is_id_made)
+        if self.call.is_id_made { None } else { self.call.id.as_deref() }
     }
 }
 
@@ -80,12 +100,20 @@ impl Response {
     /// [`approved`](Self::approved). Any other call is answered with why it was not run. The turn
     /// keeps thinking and signatures, and has neither markup nor invalid arguments.
     pub fn messages(&self, run: impl FnMut(&Call) -> String) -> Vec<String> {
-        let note = match self.nuance {
-            _ if !self.calls.is_empty() || self.is_paused() => None,
-            Nuance::MalformedCall => Some(FEEDBACK_ON_MALFORMED_TURN),
-            _ => (self.end == End::CutOff).then_some(FEEDBACK_ON_CUT_TURN),
-        };
-        self.messages_with_note(run, note)
+        self.messages_with_note(run, self.feedback_on_turn())
+    }
+
+    /// What the model must be told where no call's result can say it.
+    fn feedback_on_turn(&self) -> Option<&'static str> {
+        if !self.calls.is_empty() || self.is_paused() {
+            None
+        } else if self.nuance == Nuance::MalformedCall {
+            Some(FEEDBACK_ON_MALFORMED_TURN)
+        } else if self.end == End::CutOff {
+            Some(FEEDBACK_ON_CUT_TURN)
+        } else {
+            None
+        }
     }
 
     /// Whether the server only waits to get the turn back.
@@ -95,9 +123,19 @@ impl Response {
 
     pub(crate) fn messages_with_note(
         &self,
-        mut run: impl FnMut(&Call) -> String,
+        run: impl FnMut(&Call) -> String,
         note: Option<&str>,
     ) -> Vec<String> {
+        let writer = self.provider.unwrap_or(Provider::OpenAiChat).writer();
+        let messages = (writer.messages)(&self.transcript(run, note));
+        messages.iter().map(|message| Formatter::compact().format(&message.to_json())).collect()
+    }
+
+    fn transcript(
+        &self,
+        mut run: impl FnMut(&Call) -> String,
+        note: Option<&str>,
+    ) -> Transcript<'_> {
         let is_approved = self.approved().is_some();
         let mut items = self.parts();
         let mut notes = Vec::new();
@@ -105,25 +143,27 @@ impl Response {
             let result = if is_approved { run(call) } else { call.feedback().to_owned() };
             if call.name.is_empty() || call.envelope.is_foreign {
                 notes.push(result);
-                items.extend(call.envelope.place.map(|place| (place, Item::Gap)));
+                if let Some(place) = call.envelope.place {
+                    items.push(Placed { place, item: Item::Gap });
+                }
                 continue;
             }
             let arguments = call.arguments_for_history();
             let answered = Answered { call, id, arguments, result, has_run: is_approved };
-            items.push((call.envelope.place.unwrap_or(usize::MAX), Item::Call(answered)));
+            let place = call.envelope.place.unwrap_or(usize::MAX);
+            items.push(Placed { place, item: Item::Call(answered) });
         }
         notes.extend(note.map(str::to_owned));
         notes.dedup();
-        items.sort_by_key(|(place, item)| (*place, !matches!(item, Item::Call(_) | Item::Gap)));
-        let transcript = Transcript {
+        // The place of a call is that of the part which came after it.
+        let is_part = |item: &Item| matches!(item, Item::Text { .. } | Item::Other(_));
+        items.sort_by_key(|placed| (placed.place, is_part(&placed.item)));
+        Transcript {
             fields: &self.turn.fields,
-            items: items.into_iter().map(|(_, item)| item).collect(),
+            items: items.into_iter().map(|placed| placed.item).collect(),
             note: (!notes.is_empty()).then(|| notes.join("\n")),
             is_whole: self.end == End::Complete || self.is_paused(),
-        };
-        let messages =
-            (self.provider.unwrap_or(Provider::OpenAiChat).writer().messages)(&transcript);
-        messages.iter().map(|message| Formatter::compact().format(&message.to_json())).collect()
+        }
     }
 
     /// Gives a new id to each call that has none, or that of an earlier call.
@@ -135,52 +175,63 @@ impl Response {
         }
     }
 
-    /// All but the calls, each with its place.
-    fn parts(&self) -> Vec<(usize, Item<'_>)> {
-        let markup = self.markup.as_deref().unwrap_or_default();
-        let text = |fields: &Members, span: Range<usize>| {
-            let text = without_markup(&self.text, span.clone(), markup);
-            let is_changed = text.len() != span.len();
-            let text = if is_changed { text.trim().to_owned() } else { text };
-            Item::Text { fields: fields.clone(), text, is_changed }
-        };
-        let (mut items, mut end) = (Vec::new(), self.text.len());
+    /// All of the turn but its calls.
+    fn parts(&self) -> Vec<Placed<'_>> {
+        let mut items = Vec::new();
+        // A part's share of the text ends where the next one's starts, so this goes backwards.
+        let mut end = self.text.len();
         for (place, part) in self.turn.parts.iter().enumerate().rev() {
-            match part.text_from {
+            let item = match part.text_from {
                 Some(from) => {
-                    let from =
-                        Some(from).filter(|&from| from < end && self.text.is_char_boundary(from));
-                    items.push((place, text(&part.fields, from.unwrap_or(end)..end)));
-                    end = from.unwrap_or(end);
+                    let has_share = from < end && self.text.is_char_boundary(from);
+                    let share = if has_share { from..end } else { end..end };
+                    end = share.start;
+                    self.text_item(part.fields.clone(), share)
                 }
                 // Half of a signed block would be refused.
-                None if part.is_open && self.end != End::Complete => {}
-                None => items.push((place, Item::Other(&part.fields))),
-            }
+                None if part.is_open && self.end != End::Complete => continue,
+                None => Item::Other(&part.fields),
+            };
+            items.push(Placed { place, item });
         }
-        let first_text = self.turn.parts.iter().position(|part| part.text_from.is_some());
-        let place = first_text.unwrap_or(self.turn.parts.len());
-        items.extend((end > 0).then(|| (place, text(&Members::default(), 0..end))));
+        // The start of the text may belong to no part.
+        if end > 0 {
+            let first_text = self.turn.parts.iter().position(|part| part.text_from.is_some());
+            let place = first_text.unwrap_or(self.turn.parts.len());
+            items.push(Placed { place, item: self.text_item(Members::default(), 0..end) });
+        }
         items.reverse();
         items
+    }
+
+    fn text_item(&self, fields: Members, share: Range<usize>) -> Item<'_> {
+        let markup = self.markup.as_deref().unwrap_or_default();
+        let text = without_markup(&self.text, share.clone(), markup);
+        let is_changed = text.len() != share.len();
+        let text = if is_changed { text.trim().to_owned() } else { text };
+        Item::Text { fields, text, is_changed }
     }
 }
 
 impl Call {
     /// What passed, or else what the model wrote if that is an object. A guess is never shown as its words.
     pub(crate) fn arguments_for_history(&self) -> &str {
-        let is_object = || {
-            self.raw.trim_start().starts_with('{')
-                && serde_json::from_str::<IgnoredAny>(&self.raw).is_ok()
-        };
-        self.arguments.as_deref().unwrap_or_else(|| if is_object() { &self.raw } else { "{}" })
+        match &self.arguments {
+            Some(passed) => passed,
+            None if self.raw.trim_start().starts_with('{') && is_json(&self.raw) => &self.raw,
+            None => "{}",
+        }
     }
 }
 
+/// For each call its id, or a new one if it has none or that of an earlier call.
 pub fn own_ids(calls: &[Call]) -> Vec<String> {
     let mut seen = HashSet::new();
-    let ids = calls.iter().map(|call| call.id.clone().filter(|id| seen.insert(id.clone())));
-    ids.map(|id| id.unwrap_or_else(new_id)).collect()
+    let ids = calls.iter().map(|call| match &call.id {
+        Some(id) if seen.insert(id) => id.clone(),
+        _ => new_id(),
+    });
+    ids.collect()
 }
 
 static SEED: AtomicU32 = AtomicU32::new(0);
@@ -190,9 +241,13 @@ pub fn seed_ids(seed: u32) {
     SEED.store(seed, Ordering::Relaxed);
 }
 
-/// Mistral takes only nine letters or digits, and the others take those too. It is random, since it
-/// must differ from all that the history holds.
+/// An id is random, since it must differ from all that the history holds.
 pub fn new_id() -> String {
+    // Mistral takes only nine letters or digits, and the others take those too.
+    const DIGITS: u32 = 9;
+    const BITS_PER_DIGIT: u32 = 5;
+    const RADIX: u32 = 1 << BITS_PER_DIGIT;
     let random = RandomState::new().hash_one(SEED.load(Ordering::Relaxed));
-    (0..9).filter_map(|digit| char::from_digit((random >> (5 * digit)) as u32 % 32, 32)).collect()
+    let digit = |place: u32| (random >> (BITS_PER_DIGIT * place)) as u32 % RADIX;
+    (0..DIGITS).filter_map(|place| char::from_digit(digit(place), RADIX)).collect()
 }

@@ -57,6 +57,7 @@ pub struct Calls {
     bare: Option<Vec<u8>>,
     framer: Framer,
     pub(crate) events: Events,
+    /// How many bytes have come.
     fed: u64,
     so_far: so_far::SoFar,
 }
@@ -98,9 +99,10 @@ impl Calls {
         let chunk = chunk.as_ref();
         self.count(chunk.len())?;
         self.framer.feed(chunk, &mut |frame| self.events.take(frame));
-        match &mut self.bare {
-            Some(bare) if !self.events.is_response() => bare.extend_from_slice(chunk),
-            bare => *bare = None,
+        if self.events.is_response() {
+            self.bare = None;
+        } else if let Some(bare) = &mut self.bare {
+            bare.extend_from_slice(chunk);
         }
         Ok(())
     }
@@ -109,7 +111,7 @@ impl Calls {
     pub fn feed_event(&mut self, json: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Error> {
         self.count(json.as_ref().len())?;
         self.expect_events();
-        frames::deliver(json.as_ref(), false, &mut |frame| self.events.take(frame));
+        frames::deliver_event(json.as_ref(), &mut |frame| self.events.take(frame));
         Ok(())
     }
 
@@ -123,9 +125,8 @@ impl Calls {
         self.count(0)?;
         std::mem::take(&mut self.framer).finish(&mut |frame| self.events.take(frame));
         let events = std::mem::take(&mut self.events);
-        let bare = self.bare.take().filter(|_| !events.is_response());
-        let (provider, assembled) = match bare {
-            Some(bare) if events.required.is_none() => {
+        let (provider, assembled) = match self.bare.take() {
+            Some(bare) if !events.is_response() && events.required.is_none() => {
                 let text = String::from_utf8(bare)
                     .map_err(|error| Error::unknown_format(format!("it is not text: {error}")))?;
                 (None, assembler::Assembled::of_text(text))
@@ -135,12 +136,13 @@ impl Calls {
         self.options.judge_assembled(provider, assembled)
     }
 
-    /// The input is no bare text.
+    /// Rules out that the input is bare text.
     pub(crate) fn expect_events(&mut self) {
         self.bare = None;
         self.events.may_be_text = false;
     }
 
+    /// Counts `len` more bytes, and fails if the input is then over its limit.
     fn count(&mut self, len: usize) -> Result<(), Error> {
         let limit = self.options.held_limit();
         self.fed = self.fed.saturating_add(len as u64);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 
 use super::assembler::{Assembler, Draft};
-use super::providers::{Chat, end_for, heed_native_reason};
+use super::providers::{Chat, ListedAt, end_for, heed_native_reason};
 use super::usage::Usage;
 use super::{Call, Response};
 use crate::gate::Options;
@@ -64,15 +64,16 @@ impl<'a> RawCall<'a> {
 
     /// The calls that were streamed as these pieces, each with the index that its stream gave it.
     pub fn join(pieces: &[(Option<u64>, Self)]) -> Vec<RawCall<'static>> {
-        let (mut chat, mut out) = (Chat::default(), Assembler::default());
+        let mut chat = Chat::default();
+        let mut out = Assembler::default();
         for (index, piece) in pieces {
             let named =
                 Draft { id: piece.id.clone(), name: piece.name.clone(), ..Draft::default() };
-            let slot = chat.join(named, *index, 0, &mut out);
+            let slot = chat.join(named, ListedAt { index: *index, position: 0 }, &mut out);
             out.drafts[slot].arguments.push_bytes(&piece.arguments);
         }
         let joined = |draft: Draft| RawCall {
-            arguments: draft.arguments.text().0.as_bytes().to_vec().into(),
+            arguments: draft.arguments.text().as_bytes().to_vec().into(),
             is_open: !draft.faults.is_empty() || draft.arguments.is_damaged(),
             id: draft.id,
             name: draft.name,
@@ -118,7 +119,9 @@ impl Options {
         out.drafts = calls.iter().enumerate().map(|(origin, call)| call.draft(origin)).collect();
         out.usage =
             Usage { read: None, written: ending.used_tokens, reasoning: ending.reasoning_tokens };
-        if let Some(reason) = ending.reason.as_deref().filter(|reason| !reason.is_empty()) {
+        if let Some(reason) = &ending.reason
+            && !reason.is_empty()
+        {
             out.stop_for(reason, end_for(reason));
         }
         heed_native_reason(ending.native_reason.as_deref().unwrap_or_default(), &mut out);

@@ -1,11 +1,15 @@
 //! What a response has said so far, for display.
 
 use super::Calls;
-use super::assembler::Progress;
+use super::arguments::{Arriving, Source};
+use super::assembler::{Draft, Progress};
 use super::in_text::{Follower, Screen};
+use crate::gate::Options;
 
 /// How a response starts. Input that may be one of these is not shown as bare text.
 const OPENINGS: [&str; 6] = ["data:", "event:", "HTTP/", ":", "{", "[{"];
+/// So many bytes at the start of the input are searched for one of those.
+const OPENING_REACH: usize = 64;
 
 #[derive(Default)]
 pub struct SoFar {
@@ -13,8 +17,10 @@ pub struct SoFar {
     screen: Screen,
     /// The whole characters of the input, while that is shown as bare text.
     bare: Option<String>,
-    /// The length of the text that was read, and whether the response had ended.
-    read: (usize, bool),
+    /// The length of the text when it was last followed.
+    followed_len: usize,
+    /// The response had ended by then.
+    was_over: bool,
 }
 
 /// A call that is still arriving. It has not been judged, so it is only for display.
@@ -44,57 +50,82 @@ impl Calls {
         if self.options.calls.in_text {
             self.catch_up();
         }
-        let sent = self.events.assembler.drafts.iter().map(|draft| (draft, 0));
-        let written = self.so_far.follower.drafts().filter(|_| self.options.calls.in_text);
-        let drafts = sent.chain(written);
-        let partial = drafts.filter(|(draft, _)| !draft.name.is_empty()).map(|(draft, reading)| {
-            let (raw, revision) = draft.arguments.so_far();
-            Partial {
-                id: draft.id.as_deref(),
-                name: &draft.name,
-                raw,
-                revision: reading << 2 | revision,
-            }
-        });
-        partial.collect()
+        let sent = self.events.assembler.drafts.iter().filter_map(|draft| Partial::of(draft, 0));
+        let mut calls = Vec::from_iter(sent);
+        if self.options.calls.in_text {
+            let written = self.so_far.follower.drafts();
+            calls.extend(written.filter_map(|(draft, rewrites)| Partial::of(draft, rewrites)));
+        }
+        calls
     }
 
     /// The arguments so far and their revision, if the server has sent just one call.
     pub(crate) fn lone_arguments(&self) -> Option<(&str, u64)> {
         let [draft] = &self.events.assembler.drafts[..] else { return None };
-        Some(draft.arguments.so_far())
+        let Arriving { text, source } = draft.arguments.so_far();
+        Some((text, source as u64))
     }
 
     fn catch_up(&mut self) {
         let mut so_far = std::mem::take(&mut self.so_far);
-        let bare = self.bare_text();
-        if bare.is_some() != so_far.bare.is_some() {
-            so_far = SoFar { bare: bare.map(|_| String::new()), ..SoFar::default() };
-        }
-        if let Some((text, bytes)) = so_far.bare.as_mut().zip(bare) {
-            text.extend(bytes[text.len()..].utf8_chunks().next().map(|chunk| chunk.valid()));
-        }
-        let (out, text) = (&self.events.assembler, so_far.bare.as_deref().unwrap_or(self.text()));
-        let (follower, screen, read) = (&mut so_far.follower, &mut so_far.screen, &mut so_far.read);
-        let is_over = out.signal.is_some() || out.progress == Progress::Over;
-        let (len, was_over) = std::mem::replace(read, (text.len(), is_over));
-        let changed_from = if is_over && !was_over {
-            follower.end(text, &self.options);
-            Some(0)
-        } else {
-            (text.len() > len).then(|| follower.follow(text, &self.options))
-        };
-        if let Some(from) = changed_from {
-            screen.redraw(text, from..follower.undecided_from(), &follower.markup_after(from));
-        }
+        so_far.take_bare(self.bare_text());
+        let out = &self.events.assembler;
+        let is_over = out.has_stopped() || out.progress == Progress::Over;
+        so_far.follow(self.text(), is_over, &self.options);
         self.so_far = so_far;
     }
 
+    /// The input, if it is to be shown as bare text.
     fn bare_text(&self) -> Option<&[u8]> {
         let bare = self.bare.as_deref()?;
-        let start = bare[..bare.len().min(64)].trim_ascii_start();
+        let start = bare[..bare.len().min(OPENING_REACH)].trim_ascii_start();
         let may_open =
             |opening: &&str| opening.bytes().zip(start).all(|(one, &other)| one == other);
         (self.events.is_text || !OPENINGS.iter().any(may_open)).then_some(bare)
+    }
+}
+
+impl SoFar {
+    /// Starts again if the input has proved to be bare text, or not to be.
+    fn take_bare(&mut self, bare: Option<&[u8]>) {
+        if bare.is_some() != self.bare.is_some() {
+            *self = Self::default();
+        }
+        let Some(bytes) = bare else { return };
+        let text = self.bare.get_or_insert_default();
+        if let Some(chunk) = bytes[text.len()..].utf8_chunks().next() {
+            text.push_str(chunk.valid());
+        }
+    }
+
+    /// Reads on in the bare text, or else in `text_of_events`, and redraws what that changes.
+    fn follow(&mut self, text_of_events: &str, is_over: bool, options: &Options) {
+        let text = self.bare.as_deref().unwrap_or(text_of_events);
+        let has_just_ended = is_over && !self.was_over;
+        let has_grown = text.len() > self.followed_len;
+        self.followed_len = text.len();
+        self.was_over = is_over;
+        let changed_from = if has_just_ended {
+            self.follower.end(text, options);
+            0
+        } else if has_grown {
+            self.follower.follow(text, options)
+        } else {
+            return;
+        };
+        let markup = self.follower.markup_after(changed_from);
+        self.screen.redraw(text, changed_from..self.follower.undecided_from(), &markup);
+    }
+}
+
+impl<'a> Partial<'a> {
+    /// `None` until the call has a name. `rewrites` counts the changes to its arguments.
+    fn of(draft: &'a Draft, rewrites: u64) -> Option<Self> {
+        if draft.name.is_empty() {
+            return None;
+        }
+        let Arriving { text, source } = draft.arguments.so_far();
+        let revision = rewrites << Source::BITS | source as u64;
+        Some(Self { id: draft.id.as_deref(), name: &draft.name, raw: text, revision })
     }
 }

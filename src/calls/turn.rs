@@ -11,7 +11,7 @@ const REASONING_KEYS: [&str; 5] =
 
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
-    /// Those of the message itself.
+    /// The members of the message itself.
     pub fields: Members,
     pub parts: Vec<Part>,
     /// The part under each of the provider's indexes.
@@ -32,7 +32,7 @@ pub struct Part {
 #[derive(Clone, Debug, Default)]
 pub struct Envelope {
     pub fields: Members,
-    /// Those of OpenAI's inner `function` or `custom`.
+    /// The members of OpenAI's inner `function` or `custom`.
     pub inner: Members,
     /// How many parts came before it. `None` is after them all.
     pub place: Option<usize>,
@@ -45,11 +45,12 @@ pub struct Envelope {
 }
 
 impl Turn {
+    /// Adds a part. One that has a share of the response's text says where that starts.
     pub fn keep(&mut self, fields: Members, text_from: Option<usize>) {
         self.parts.push(Part { fields, text_from, is_open: false });
     }
 
-    /// For text that has no block of its own.
+    /// Starts a part for text that has no block of its own, unless the last part is text.
     pub fn go_on_with_text(&mut self, from: usize) {
         if self.parts.last().is_none_or(|last| last.text_from.is_none()) {
             self.keep(Members::default(), Some(from));
@@ -70,34 +71,38 @@ impl Turn {
 
     /// The text that OpenAI Responses marks as no answer.
     pub fn commentary(&self) -> String {
-        let is_commentary = |part: &&Part| part.fields.get("phase") == Some("\"commentary\"");
-        let contents =
-            self.parts.iter().filter(is_commentary).filter_map(|part| part.fields.get("content"));
-        let text = |content: Tree| {
-            String::from_iter(Field::new(content.root()).items().map(|item| item.get("text").str()))
-        };
-        contents.map(Tree::new).map(text).collect()
+        let mut text = String::new();
+        for Part { fields, .. } in &self.parts {
+            if fields.get("phase") == Some("\"commentary\"")
+                && let Some(content) = fields.get("content")
+            {
+                let tree = Tree::new(content);
+                text.extend(Field::new(tree.root()).items().map(|item| item.get("text").str()));
+            }
+        }
+        text
     }
 
     /// The reasoning that the turn ends in, which the provider sent apart, in any format.
     pub fn reasoning(&self) -> String {
-        let parts =
-            self.parts.iter().filter(|part| part.text_from.is_none()).map(|part| &part.fields);
-        let texts = |fields: &Members| {
-            let json = fields.to_json();
-            let tree = Tree::new(&json);
-            let mut members = tree.root().descendants().flat_map(|node| Field::new(node).members());
-            let is_text = |(key, value): &(Field, Field)| {
-                value.is_string() && REASONING_KEYS.iter().any(|known| key.is_key(known))
-            };
-            members.find(is_text).map(|(_, text)| text.str().into_owned())
-        };
-        let last = Vec::from_iter(parts.rev().map_while(texts));
-        texts(&self.fields).into_iter().chain(last.into_iter().rev()).collect()
+        let last_first = self.parts.iter().rev().filter(|part| part.text_from.is_none());
+        let mut texts = Vec::from_iter(last_first.map_while(|part| reasoning_in(&part.fields)));
+        texts.extend(reasoning_in(&self.fields));
+        texts.into_iter().rev().collect()
     }
 
-    /// For a call that comes now.
+    /// The envelope of a call that comes after the parts so far.
     pub fn envelope(&self, fields: Members) -> Envelope {
         Envelope { fields, place: Some(self.parts.len()), ..Envelope::default() }
     }
+}
+
+/// The first string, at any depth, under a key that providers use for reasoning.
+fn reasoning_in(fields: &Members) -> Option<String> {
+    let json = fields.to_json();
+    let tree = Tree::new(&json);
+    let mut members = tree.root().descendants().flat_map(|node| Field::new(node).members());
+    let (_, text) =
+        members.find(|(key, value)| value.is_string() && key.is_any_key(&REASONING_KEYS))?;
+    Some(text.str().into_owned())
 }

@@ -1,25 +1,26 @@
 //! The XML-like forms, whose values are raw text. Unless its tag says what a value is, only a schema
 //! says whether `42` is a number.
 
-use super::cursor::Cursor;
-use crate::calls::arguments::Arguments;
+use super::cursor::{Cursor, is_cut_in_tag};
 use crate::json::{brief, quote};
-use crate::markup::{MINIMAX, Marker, Role, Side, ends_in_half_tag, marker};
+use crate::markup::{MINIMAX, Marker, Role, Side, marker};
 use crate::rule::Rule;
 use crate::text::Slice;
 use crate::verify::Shapes;
 
-/// The values of MiniMax M3 nest, and this is far more than a schema can check.
-const DEEPEST: usize = 128;
-
 const XML_ESCAPES: [&str; 7] = ["<![CDATA[", "&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"];
 
-/// An element of MiniMax M3 that is open.
-struct Nested<'s> {
-    name: String,
-    shapes: Option<Shapes<'s>>,
-    /// The name and the JSON of each element in it.
-    children: Vec<(String, String)>,
+/// An element that has been read.
+pub struct Member {
+    pub key: String,
+    pub json: String,
+}
+
+/// What the raw text of a value stands for.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Text,
+    Json,
 }
 
 impl<'a> Cursor<'a> {
@@ -27,82 +28,83 @@ impl<'a> Cursor<'a> {
     pub fn elements(&mut self, opener: &Marker) -> Option<()> {
         let options = self.options;
         let shapes = options.schema_for(self.drafts.last()?).map(|schema| schema.outline().root());
-        let members = match self.sees(MINIMAX) {
-            true => self.nested_members(opener, shapes),
-            false => std::iter::from_fn(|| self.member(opener, shapes.as_ref())).collect(),
+        let members = if self.sees(MINIMAX) {
+            self.nested_members(opener, shapes)
+        } else {
+            std::iter::from_fn(|| self.member(opener, shapes.as_ref())).collect()
         };
         let is_open = self.eat_marker(|next| next.closes(opener)).is_none();
-        (self.last().arguments, self.last().is_open) = (Arguments::of(&object(&members)), is_open);
+        self.set_arguments(&object(&members), is_open);
         Some(())
     }
 
-    fn member(&mut self, call: &Marker, shapes: Option<&Shapes>) -> Option<(String, String)> {
-        let mut tag = self.eat_marker(|next| next.is(Role::Argument, Side::Opens))?;
-        let key = match ["", "name", "key"].into_iter().find_map(|key| tag.attribute(key)) {
-            Some(key) => key,
-            // GLM has an element for the key, and one for the value.
-            None => {
-                let key = self.rest.part(..self.rest.find(['<', '\n'])?).to_owned();
-                self.skip(key.len());
-                self.eat_marker(|next| next.closes(&tag))?;
-                tag = self.eat_marker(|next| {
-                    next.is(Role::Argument, Side::Opens) && next.name != tag.name
-                })?;
-                key.trim().to_owned()
-            }
-        };
+    fn member(&mut self, call: &Marker, shapes: Option<&Shapes>) -> Option<Member> {
+        let (key, tag) = self.key_and_tag()?;
         let value = if tag.is_empty_tag() { "" } else { self.raw_value(&tag, call)? };
-        let is_string = tag.attribute("string").map(|flag| flag == "true");
-        let is_string = is_string
-            .or(tag.attribute("type").filter(|_| tag.is_token).map(|kind| kind == "string"));
-        let json = self.typed(&key, value, is_string, shapes.map(|shapes| shapes.child(&key)));
-        Some((key, json))
+        let json = match declared_meaning(&tag) {
+            Some(Meaning::Text) => quote(value),
+            Some(Meaning::Json) => self.declared_json(&key, value),
+            None => self.typed(&key, value, shapes.map(|shapes| shapes.child(&key)).as_ref()),
+        };
+        Some(Member { key, json })
     }
 
-    /// A value may hold its own closing tag, so it ends at one that the next tag follows.
+    /// Reads the next key, and the tag that opens its value.
+    fn key_and_tag(&mut self) -> Option<(String, Marker<'a>)> {
+        let tag = self.eat_marker(opens_argument)?;
+        if let Some(key) = ["", "name", "key"].into_iter().find_map(|key| tag.attribute(key)) {
+            return Some((key, tag));
+        }
+        // GLM has an element for the key, and one for the value.
+        let key = self.rest.part(..self.rest.find(['<', '\n'])?);
+        self.skip(key.len());
+        self.eat_marker(|next| next.closes(&tag))?;
+        let value_tag = self.eat_marker(|next| opens_argument(next) && next.name != tag.name)?;
+        Some((key.trim().to_owned(), value_tag))
+    }
+
+    /// The text of the value that `tag` has opened. `None` if it never ends.
     fn raw_value(&mut self, tag: &Marker, call: &Marker) -> Option<&'a str> {
-        let rest = self.rest;
-        let is_alike = |other: &Marker| other.is_token == tag.is_token;
-        let starts_next = |other: &Marker| {
-            is_alike(other) && (other.is(Role::Argument, Side::Opens) || other.closes(call))
-        };
-        let (mut end, mut holds_tags) = (None, false);
-        for (at, _) in rest.match_indices('<') {
-            let Some(found) = marker(&rest.as_bytes()[at..]).filter(is_alike) else { continue };
-            let next = rest.part(at + found.len..).trim_start();
-            let is_last = || {
-                next.is_empty()
-                    || next.len() < 64 && next.starts_with('<') && ends_in_half_tag(next.as_bytes())
-            };
-            if found.closes(tag)
-                && (marker(next.as_bytes()).is_some_and(|next| starts_next(&next)) || is_last())
-            {
-                end = Some((at, found.len));
-                break;
-            }
-            // Only another value could own the closing tag that ends this one.
-            holds_tags |= found.is(Role::Argument, Side::Opens)
-                && found.name == tag.name
-                && found.attributes.is_empty() == tag.attributes.is_empty();
-        }
-        self.skip(end.map_or(rest.len(), |(at, len)| at + len));
-        if holds_tags {
-            self.last().fault(
-                Rule::AmbiguousCall,
-                "a value holds tags of the call, so its end is in doubt",
-            );
-        }
-        let value = rest.part(..end?.0);
+        let value = self.up_to_closer(tag, call)?;
         if tag.name == "param" {
             return Some(self.xml_text(value));
         }
-        // In Qwen's form, a line break at each end of a value is layout.
+        // In Qwen's `<parameter=path>`, a line break at each end of a value is layout.
         if !tag.attributes.starts_with(b"=") {
             return Some(value);
         }
         let line_break = if value.starts_with("\r\n") { "\r\n" } else { "\n" };
         let value = value.strip_prefix(line_break).unwrap_or(value);
         Some(value.strip_suffix(line_break).unwrap_or(value))
+    }
+
+    /// Passes a value and its closing tag, or else all the rest.
+    fn up_to_closer(&mut self, tag: &Marker, call: &Marker) -> Option<&'a str> {
+        let rest = self.rest;
+        let mut value = None;
+        let mut holds_tags = false;
+        self.skip(rest.len());
+        for (at, _) in rest.match_indices('<') {
+            let Some(found) = marker(&rest.as_bytes()[at..]) else { continue };
+            if found.is_token != tag.is_token {
+                continue;
+            }
+            let after = rest.part(at + found.len..);
+            if found.closes(tag) && may_follow_value(after.trim_start(), tag, call) {
+                value = Some(rest.part(..at));
+                self.rest = after;
+                break;
+            }
+            // Only another value could own the closing tag that ends this one.
+            holds_tags |= opens_argument(&found)
+                && found.name == tag.name
+                && found.attributes.is_empty() == tag.attributes.is_empty();
+        }
+        if holds_tags {
+            let message = "a value holds tags of the call, so its end is in doubt";
+            self.last().fault(Rule::AmbiguousCall, message);
+        }
+        value
     }
 
     /// MiniCPM wraps a value that holds markup in CDATA. Servers differ on what else is XML.
@@ -117,110 +119,72 @@ impl<'a> Cursor<'a> {
         text
     }
 
-    /// The JSON for a raw `value`.
-    fn typed(
-        &mut self,
-        key: &str,
-        value: &str,
-        is_string: Option<bool>,
-        shapes: Option<Shapes>,
-    ) -> String {
-        let kind = (is_string != Some(true)).then(|| json_type(value)).flatten();
-        let is_string = is_string
-            .or_else(|| kind.map_or(Some(true), |kind| is_meant_as_string(&shapes?, value, kind)));
-        let key = brief(&quote(key));
-        match (is_string, kind) {
-            (Some(true), _) => return quote(value),
-            (Some(false), Some(_)) => {}
-            (Some(false), None) if serde_json::from_str::<String>(value).is_ok() => {}
-            (Some(false), None) => {
-                self.last().fault(Rule::MalformedCall, format!("the value of {key} is not JSON"));
-                return quote(value);
-            }
-            (None, _) => {
-                self.last().fault(
-                    Rule::UntypedValue,
-                    format!("no schema says whether {key} is text or {}", brief(value)),
-                );
-            }
+    /// The JSON for a raw `value` whose tag says that it is JSON.
+    fn declared_json(&mut self, key: &str, value: &str) -> String {
+        if json_type(value).is_some() || serde_json::from_str::<String>(value).is_ok() {
+            return value.to_owned();
         }
-        value.to_owned()
+        let message = format!("the value of {} is not JSON", brief(&quote(key)));
+        self.last().fault(Rule::MalformedCall, message);
+        quote(value)
     }
 
-    /// MiniMax M3 names each element after its key, and the elements of a list `item`.
-    fn nested_members(
-        &mut self,
-        call: &Marker,
-        shapes: Option<Shapes<'a>>,
-    ) -> Vec<(String, String)> {
-        let mut open = vec![Nested { name: String::new(), shapes, children: Vec::new() }];
-        while let Some((text, rest)) = self.rest.split_once(MINIMAX)
-            && let Some((tag, rest)) =
-                rest.trim_start().strip_prefix('<').and_then(|tag| tag.split_once('>'))
-            && let Some(parent) = open.last()
-        {
-            let closes = tag.strip_prefix('/') == Some(&parent.name) && open.len() > 1;
-            let is_leaf = closes && parent.children.is_empty();
-            if !closes && (tag.starts_with('/') || open.len() > DEEPEST)
-                || !is_leaf && !text.trim().is_empty()
-            {
-                break;
-            }
-            self.rest = rest;
-            if !closes {
-                let index = parent.children.len().to_string();
-                let shapes = parent.shapes.as_ref().map(|shapes| {
-                    shapes.child(if tag == "item" && shapes.admits("array") { &index } else { tag })
-                });
-                open.push(Nested { name: tag.to_owned(), shapes, children: Vec::new() });
-            } else if let Some(element) = open.pop() {
-                let json = self.nested_value(&element, text);
-                open.last_mut()
-                    .into_iter()
-                    .for_each(|parent| parent.children.push((element.name.clone(), json.clone())));
-            }
-        }
-        if open.len() > 1 && self.peek_marker().is_some_and(|next| next.closes(call)) {
-            self.last().fault(Rule::MalformedCall, "an element of the arguments is not closed");
-        }
-        open.swap_remove(0).children
-    }
-
-    fn nested_value(&mut self, Nested { name, shapes, children }: &Nested, text: &str) -> String {
-        let admits = |kind| shapes.as_ref().is_some_and(|shapes| shapes.admits(kind));
-        if children.is_empty() && !text.is_empty() {
-            return self.typed(name, text, None, shapes.clone());
-        }
-        let is_list = children.iter().all(|(name, _)| name == "item");
-        let list =
-            || format!("[{}]", Vec::from_iter(children.iter().map(|(_, json)| &**json)).join(", "));
-        let readings = [
-            ("array", is_list.then(list)),
-            ("object", Some(object(children))),
-            ("string", children.is_empty().then(|| quote(""))),
-        ];
-        let readings =
-            Vec::from_iter(readings.into_iter().filter_map(|(kind, json)| Some((kind, json?))));
-        let mut fitting = readings.iter().filter(|(kind, _)| readings.len() == 1 || admits(kind));
-        match (fitting.next(), fitting.next()) {
-            (Some((_, json)), None) => json.clone(),
-            // Only a list has two items.
-            _ if is_list && children.len() > 1 => list(),
-            _ => {
-                let message = format!(
-                    "no schema says whether {} is a list, an object or text",
-                    brief(&quote(name))
-                );
+    /// The JSON for a raw `value` whose tag does not say what it is.
+    pub fn typed(&mut self, key: &str, value: &str, shapes: Option<&Shapes>) -> String {
+        let Some(kind) = json_type(value) else { return quote(value) };
+        match shapes.and_then(|shapes| meaning_by_schema(shapes, value, kind)) {
+            Some(Meaning::Text) => quote(value),
+            Some(Meaning::Json) => value.to_owned(),
+            None => {
+                let key = brief(&quote(key));
+                let message = format!("no schema says whether {key} is text or {}", brief(value));
                 self.last().fault(Rule::UntypedValue, message);
-                readings[0].1.clone()
+                value.to_owned()
             }
         }
     }
 }
 
-fn object(members: &[(String, String)]) -> String {
-    let members = members.iter().map(|(key, json)| format!("{}: {json}", quote(key)));
+pub fn object(members: &[Member]) -> String {
+    let members = members.iter().map(|Member { key, json }| format!("{}: {json}", quote(key)));
     format!("{{{}}}", Vec::from_iter(members).join(", "))
+}
+
+fn opens_argument(marker: &Marker) -> bool {
+    marker.is(Role::Argument, Side::Opens)
+}
+
+/// A value may hold its own closing tag. So it ends only at one that is followed by the next value,
+/// the end of the `call`, or the end of the text.
+fn may_follow_value(next: &str, tag: &Marker, call: &Marker) -> bool {
+    let goes_on = |next: Marker| {
+        next.is_token == tag.is_token && (opens_argument(&next) || next.closes(call))
+    };
+    marker(next.as_bytes()).is_some_and(goes_on) || next.is_empty() || is_cut_in_tag(next)
+}
+
+/// DeepSeek writes `string="true"`, and Kimi K3 `type="string"`.
+fn declared_meaning(tag: &Marker) -> Option<Meaning> {
+    let is_text = match tag.attribute("string") {
+        Some(flag) => flag == "true",
+        None if tag.is_token => tag.attribute("type")? == "string",
+        None => return None,
+    };
+    Some(if is_text { Meaning::Text } else { Meaning::Json })
+}
+
+/// For a `value` that is JSON of this `kind`. `None` if the schema allows both readings, or says
+/// nothing.
+fn meaning_by_schema(shapes: &Shapes, value: &str, kind: &str) -> Option<Meaning> {
+    let admits_json = shapes.admits(kind);
+    if !shapes.admits("string") {
+        return (admits_json || shapes.is_typed()).then_some(Meaning::Json);
+    }
+    if !admits_json {
+        return Some(Meaning::Text);
+    }
+    // A schema that takes any number, and of strings only "auto", means 42 as a number.
+    if shapes.may_be_text(value.trim()) { None } else { Some(Meaning::Json) }
 }
 
 /// The type of a value that is, all of it, JSON or a Python literal, and not a string.
@@ -228,7 +192,9 @@ fn json_type(value: &str) -> Option<&'static str> {
     let outcome = crate::engine::syntax::repair(value.as_bytes()).ok()?;
     let is_spelling =
         |rule| matches!(rule, Rule::PythonConstant | Rule::SingleQuotes | Rule::TrailingComma);
-    outcome.records().all(|record| is_spelling(record.rule())).then_some(())?;
+    if !outcome.records().all(|record| is_spelling(record.rule())) {
+        return None;
+    }
     Some(match outcome.json().trim_start().bytes().next()? {
         b'"' => return None,
         b'{' => "object",
@@ -237,14 +203,4 @@ fn json_type(value: &str) -> Option<&'static str> {
         b'n' => "null",
         _ => "number",
     })
-}
-
-/// `None` if the schema allows both readings, or says nothing.
-fn is_meant_as_string(shapes: &Shapes, value: &str, kind: &str) -> Option<bool> {
-    match (shapes.admits("string"), shapes.admits(kind)) {
-        (true, true) if !shapes.may_be_text(value.trim()) => Some(false),
-        (true, true) => None,
-        (false, false) if !shapes.is_typed() => None,
-        (is_string, _) => Some(is_string),
-    }
 }

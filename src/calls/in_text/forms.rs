@@ -16,8 +16,10 @@ const BUILT_IN: [&str; 3] = ["python", "browser", "container"];
 impl Cursor<'_> {
     /// Reads the call, or calls, that `opener` began, and what closes them.
     pub fn call(&mut self, opener: &Marker) -> Option<()> {
+        // InternLM writes `<|action_start|><|plugin|>`.
         self.eat_marker(|next| next.name == "plugin");
-        let (rest, count) = (self.rest, self.drafts.len());
+        let rest = self.rest;
+        let count = self.drafts.len();
         FORMS.iter().find_map(|form| {
             self.rest = rest;
             self.drafts.truncate(count);
@@ -25,7 +27,7 @@ impl Cursor<'_> {
         })
     }
 
-    /// The same, where there is no marker to show that a value is a call.
+    /// Reads the calls that are next, where no marker shows that a value is a call.
     pub fn bare_calls(&mut self) -> Option<()> {
         let rest = self.rest;
         self.bare_envelopes().or_else(|| {
@@ -35,17 +37,15 @@ impl Cursor<'_> {
     }
 }
 
-/// A message of gpt-oss.
+/// A message of gpt-oss: `commentary to=functions.ls<|message|>{...}`
 fn addressed(cursor: &mut Cursor, header: &Marker) -> Option<()> {
     let recipient = header.recipient()?;
     let is_built_in =
         BUILT_IN.contains(&recipient.split('.').next()?) && !cursor.options.lists_tool(recipient);
     let draft = cursor.start(recipient.strip_prefix("functions.").unwrap_or(recipient));
     if is_built_in {
-        draft.fault(
-            Rule::UnreadCall,
-            "the call is to a built-in tool, which the server should have run",
-        );
+        let message = "the call is to a built-in tool, which the server should have run";
+        draft.fault(Rule::UnreadCall, message);
     }
     cursor.arguments(header)
 }
@@ -65,10 +65,10 @@ fn named_in_tag(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
     if cursor.sees("{") { cursor.arguments(opener) } else { cursor.elements(opener) }
 }
 
+/// `{"name": "ls", "arguments": {...}}`, or a list of those.
 fn json(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
     let is_fenced = cursor.eat_fence();
-    // `<action>` and the like hold other things too.
-    if opener.is_token || opener.name.contains("call") {
+    if holds_only_calls(opener) {
         cursor.envelopes()?
     } else {
         cursor.bare_envelopes()?
@@ -79,8 +79,9 @@ fn json(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
     cursor.close(opener)
 }
 
+/// `[ls(path="src")]`, or one such call to a line.
 fn python(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
-    if !opener.is_token && !opener.name.contains("call") {
+    if !holds_only_calls(opener) {
         return None;
     }
     if cursor.sees("[") {
@@ -91,15 +92,19 @@ fn python(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
     cursor.close(opener)
 }
 
+/// `call:ls{path:<|"|>src<|"|>}`
 fn gemma(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
     cursor.eat("call:")?;
-    let name = cursor.word().filter(|_| cursor.sees("{") || cursor.is_at_end())?;
+    let name = cursor.word()?;
+    if !cursor.sees("{") && !cursor.is_at_end() {
+        return None;
+    }
     cursor.start(name);
     cursor.gemma_arguments();
     cursor.close(opener)
 }
 
-/// Mistral, DeepSeek, Kimi K2 and GLM.
+/// `ls[ARGS]{...}` or `ls<arg_key>...`, as Mistral, DeepSeek, Kimi K2 and GLM write it.
 fn named_before_arguments(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
     let is_separator = |next: &Marker| SEPARATORS.contains(&&*next.name);
     let first = cursor.word()?;
@@ -109,24 +114,32 @@ fn named_before_arguments(cursor: &mut Cursor, opener: &Marker) -> Option<()> {
         // Each of DeepSeek's calls has a marker of its own.
         Some("tool_sep") if opener.holds_several() => return None,
         Some("tool_sep") if first == "function" && !cursor.sees("{") => (cursor.word()?, id),
-        // Kimi's id holds the name: `functions.read:0`
-        Some("tool_call_argument_begin") => {
-            let name = first
-                .strip_prefix("functions.")
-                .or(first.strip_prefix("functions:"))
-                .unwrap_or(first);
-            (name.rsplit_once(':').map_or(name, |(name, _)| name), Some(first))
-        }
+        Some("tool_call_argument_begin") => (name_in_id(first), Some(first)),
         _ => (first, id),
     };
     let is_element = |next: &Marker| next.role == Some(Role::Argument) || next.closes(opener);
     let has_elements =
         cursor.peek_marker().is_some_and(|next| is_element(&next)) || cursor.ends_in_half_marker();
-    if !opener.is_token && opener.name.contains("call") && (has_elements || cursor.is_at_end()) {
+    let is_tag_of_call = !opener.is_token && opener.name.contains("call");
+    if is_tag_of_call && (has_elements || cursor.is_at_end()) {
         cursor.start(name);
         return cursor.elements(opener);
     }
-    (separator.is_some() || opener.is_token && cursor.sees("{")).then_some(())?;
+    let has_json = separator.is_some() || opener.is_token && cursor.sees("{");
+    if !has_json {
+        return None;
+    }
     cursor.start(name).id = id.map(str::to_owned);
     cursor.arguments(opener)
+}
+
+/// Kimi's id holds the name: `functions.read:0`
+fn name_in_id(id: &str) -> &str {
+    let numbered = id.strip_prefix("functions.").or(id.strip_prefix("functions:")).unwrap_or(id);
+    numbered.rsplit_once(':').map_or(numbered, |(name, _)| name)
+}
+
+/// `<action>` and the like hold other things too.
+fn holds_only_calls(opener: &Marker) -> bool {
+    opener.is_token || opener.name.contains("call")
 }

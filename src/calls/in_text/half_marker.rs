@@ -3,37 +3,62 @@
 use std::iter::once;
 
 use crate::markup::{MINIMAX, ends_in_half_tag, is_half_stripped, marker};
-use crate::text::*;
+use crate::text::{count, is_blank, is_word_byte, last_line, skip};
 
 const ACTION: &str = "Action:";
 /// What starts a call, or its fence, where it starts a line.
 const LINE_STARTS: [&str; 3] = [ACTION, "functools[", "```"];
-const LONGEST_MARKER: usize = 160;
+/// So far before the end of a text is the start of a marker looked for.
+const REACH: usize = 160;
 
-/// How many bytes at the end of `text` may start a marker. With `has_calls`, words count too.
-pub fn len_at_end(text: &str, has_calls: bool) -> usize {
-    let tail = &text.as_bytes()[text.len().saturating_sub(LONGEST_MARKER)..];
+/// How many bytes at the end of `text` may start a marker. If calls are read, so may words.
+pub fn len_at_end(text: &str, reads_calls: bool) -> usize {
+    let tail = tail(text);
     let line = last_line(tail);
-    let from_last = |mark: u8| memchr::memrchr(mark, line).map(|at| line.len() - at);
-    let tag = from_last(b'<').map(|len| {
-        let is_half = ends_in_half_tag(line)
-            || line.ends_with(b"<|")
-            || is_in_attributes(&line[line.len() - len..]);
-        let has_prefix = is_half && line[..line.len() - len].ends_with(MINIMAX.as_bytes());
-        if has_prefix {
-            len + MINIMAX.len()
-        } else {
-            headers_len(line, if is_half { len } else { 0 })
-        }
-    });
-    let is_name =
-        |name: &[u8]| name.iter().all(|&byte| is_word_byte(byte) || b"/.".contains(&byte));
-    let bracket = from_last(b'[').filter(|&len| is_name(&line[line.len() - len + 1..]));
-    let minimax = from_last(b']').and_then(|_| {
-        (1..=MINIMAX.len()).rev().find(|&len| line.ends_with(&MINIMAX.as_bytes()[..len]))
-    });
-    let words = has_calls.then(|| words_len(tail, line).max(bare_header_len(tail)));
-    [tag, bracket, minimax, words].into_iter().flatten().max().unwrap_or(0)
+    let len = marker_len(line);
+    if reads_calls { len.max(words_len(tail, line)).max(bare_header_len(tail)) } else { len }
+}
+
+/// Whether `text` is empty, or only the start of a marker.
+pub fn is_all_of(text: &str) -> bool {
+    text.len() <= marker_len(last_line(tail(text)))
+}
+
+fn tail(text: &str) -> &[u8] {
+    &text.as_bytes()[text.len().saturating_sub(REACH)..]
+}
+
+fn marker_len(line: &[u8]) -> usize {
+    tag_len(line).max(square_marker_len(line)).max(minimax_len(line))
+}
+
+/// `<tool_ca`, with MiniMax's prefix or the tokens of a header before it.
+fn tag_len(line: &[u8]) -> usize {
+    let Some(start) = memchr::memrchr(b'<', line) else { return 0 };
+    let (before, tag) = line.split_at(start);
+    let is_half = ends_in_half_tag(line) || line.ends_with(b"<|") || is_in_attributes(tag);
+    if !is_half {
+        headers_len(line, 0)
+    } else if before.ends_with(MINIMAX.as_bytes()) {
+        MINIMAX.len() + tag.len()
+    } else {
+        headers_len(line, tag.len())
+    }
+}
+
+/// `[TOOL_CA` or `[/IN`
+fn square_marker_len(line: &[u8]) -> usize {
+    let Some(start) = memchr::memrchr(b'[', line) else { return 0 };
+    let is_name = line[start + 1..].iter().all(|&byte| is_word_byte(byte) || b"/.".contains(&byte));
+    if is_name { line.len() - start } else { 0 }
+}
+
+/// `]<]mini`
+fn minimax_len(line: &[u8]) -> usize {
+    if memchr::memrchr(b']', line).is_none() {
+        return 0;
+    }
+    (1..=MINIMAX.len()).rev().find(|&len| line.ends_with(&MINIMAX.as_bytes()[..len])).unwrap_or(0)
 }
 
 /// `<invoke name="rea`, but not `a <b and c`.
@@ -45,15 +70,20 @@ fn is_in_attributes(tag: &[u8]) -> bool {
     name.len() > 1 && !tag.contains(&b'>') && is_known()
 }
 
+/// `line` is the last of `tail`. It may start one of the `LINE_STARTS`, or belong to an action.
 fn words_len(tail: &[u8], line: &[u8]) -> usize {
     // ReAct names the tool on one line, and gives its input on the next.
     let earlier = tail[..tail.len() - line.len()].strip_suffix(b"\n").map(last_line);
     let is_action = |line: &[u8]| skip(line, is_blank).starts_with(ACTION.as_bytes());
-    match earlier.filter(|earlier| is_action(earlier)) {
-        Some(earlier) => earlier.len() + 1 + line.len(),
-        None if is_action(line) => line.len(),
-        None if LINE_STARTS.iter().any(|start| start.as_bytes().starts_with(line)) => line.len(),
-        None => 0,
+    let may_be_start = || LINE_STARTS.iter().any(|start| start.as_bytes().starts_with(line));
+    if let Some(earlier) = earlier
+        && is_action(earlier)
+    {
+        earlier.len() + "\n".len() + line.len()
+    } else if is_action(line) || may_be_start() {
+        line.len()
+    } else {
+        0
     }
 }
 
@@ -61,20 +91,24 @@ fn words_len(tail: &[u8], line: &[u8]) -> usize {
 fn bare_header_len(tail: &[u8]) -> usize {
     let line_starts = once(0).chain(memchr::memchr_iter(b'\n', tail).map(|at| at + 1));
     let on_own_line = line_starts.filter(|&at| is_half_stripped(&tail[at..], true));
+    // Only `assistant` may be glued to the reasoning.
     let glued = memchr::memchr_iter(b'a', tail).filter(|&at| is_half_stripped(&tail[at..], false));
     on_own_line.chain(glued).min().map_or(0, |at| tail.len() - at)
 }
 
-/// `held` and the tokens before it, each with a word that may name a channel, a speaker or a recipient.
+/// The length of the last `held` bytes of `line`, together with the tokens of a header before them.
 fn headers_len(line: &[u8], mut held: usize) -> usize {
-    let start = |before: &[u8]| {
-        let end = memchr::memmem::rfind(before, b"|>")?;
-        let rest = skip(&before[end + 2..], is_word_byte);
-        let is_header = b" to=".starts_with(rest) || rest.starts_with(b" to=");
-        memchr::memrchr(b'<', &before[..end]).filter(|_| is_header)
-    };
-    while let Some(start) = start(&line[..line.len() - held]) {
+    while let Some(start) = last_header_token(&line[..line.len() - held]) {
         held = line.len() - start;
     }
     held
+}
+
+/// Where the last token starts, if only a channel, a speaker or a recipient follows it:
+/// `<|channel|>commentary to=func`
+fn last_header_token(before: &[u8]) -> Option<usize> {
+    let end = memchr::memmem::rfind(before, b"|>")?;
+    let rest = skip(&before[end + "|>".len()..], is_word_byte);
+    let is_header = b" to=".starts_with(rest) || rest.starts_with(b" to=");
+    if is_header { memchr::memrchr(b'<', &before[..end]) } else { None }
 }

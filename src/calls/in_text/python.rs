@@ -4,7 +4,6 @@
 //! expressions.
 
 use super::cursor::Cursor;
-use crate::calls::arguments::Arguments;
 use crate::json::quote;
 use crate::rule::Rule;
 use crate::text::Slice;
@@ -43,20 +42,21 @@ impl Cursor<'_> {
 
     fn python_call(&mut self) -> Option<()> {
         let rest = self.rest;
-        let Some(name) =
-            self.word().filter(|name| self.rest.starts_with('(') && !name.contains(':'))
-        else {
+        let name = self.word()?;
+        if !self.rest.starts_with('(') || name.contains(':') {
             self.rest = rest;
             return None;
-        };
+        }
         self.skip(1);
         self.start(name.strip_suffix(".call").unwrap_or(name));
-        let members = Vec::from_iter(std::iter::from_fn(|| {
-            (!self.sees(")")).then(|| self.python_argument())?
-        }));
+        let mut members = Vec::new();
+        while !self.sees(")")
+            && let Some(member) = self.python_argument()
+        {
+            members.push(member);
+        }
         let is_open = self.eat(")").is_none();
-        (self.last().arguments, self.last().is_open) =
-            (Arguments::of(&format!("{{{}}}", members.join(", "))), is_open);
+        self.set_arguments(&format!("{{{}}}", members.join(", ")), is_open);
         Some(())
     }
 
@@ -64,41 +64,54 @@ impl Cursor<'_> {
     fn python_argument(&mut self) -> Option<String> {
         let rest = self.rest.trim_start();
         let len = rest.find(|next: char| !unicode_ident::is_xid_continue(next) && next != '-')?;
-        let value = rest.part(len..).trim_start().strip_prefix('=').filter(|_| len > 0);
-        if value.is_none() {
+        let (name, after_name) = rest.halves(len);
+        if !name.is_empty()
+            && let Some(value) = after_name.trim_start().strip_prefix('=')
+        {
+            self.rest = value;
+        } else {
             self.last().fault(Rule::MalformedCall, NOT_NAMED);
+            self.rest = rest;
         }
-        self.rest = value.unwrap_or(rest);
-        let (mut json, mut depth) = (String::new(), 0usize);
+        let json = self.python_value()?;
+        self.eat(",");
+        Some(format!("{}: {}", quote(name), json.trim()))
+    }
+
+    /// The text up to the end of the argument, with its strings as JSON. `None` at the end of the text.
+    fn python_value(&mut self) -> Option<String> {
+        let mut json = String::new();
+        let mut depth = 0usize;
         loop {
             let next = self.rest.chars().next()?;
             if depth == 0 && ",)".contains(next) {
-                break;
+                return Some(json);
             }
             let starts_token = !json.ends_with(unicode_ident::is_xid_continue);
-            if starts_token && let Some(text) = self.python_strings(depth == 0) {
+            if starts_token && let Some(text) = self.python_strings(depth) {
                 json += &quote(&text);
                 continue;
             }
-            depth = (depth + usize::from("{[(".contains(next)))
-                .saturating_sub("}])".contains(next).into());
-            // These would start another member, or a comment, in what the gate reads.
-            if depth == 0 && "}]:".contains(next) && !json.trim_start().starts_with(['{', '['])
-                || next == '/'
-            {
+            match next {
+                '{' | '[' | '(' => depth += 1,
+                '}' | ']' | ')' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            // To the gate, `a=1 "b": 2` would start another member, and `a=7 // 2` a comment.
+            let leaves_value =
+                depth == 0 && "}]:".contains(next) && !json.trim_start().starts_with(['{', '[']);
+            if leaves_value || next == '/' {
                 self.last().fault(Rule::MalformedCall, "each value must be a literal");
             }
             json.push(next);
             self.skip(next.len_utf8());
         }
-        self.eat(",");
-        Some(format!("{}: {}", quote(rest.part(..len)), json.trim()))
     }
 
     /// Python joins literals that stand side by side. In a list, that is as likely a lost comma.
-    fn python_strings(&mut self, may_join: bool) -> Option<String> {
+    fn python_strings(&mut self, depth: usize) -> Option<String> {
         let mut text = self.python_string()?;
-        while may_join && (self.sees("\"") || self.sees("'")) {
+        while depth == 0 && (self.sees("\"") || self.sees("'")) {
             self.rest = self.rest.trim_start();
             text += &self.python_string()?;
         }
@@ -139,35 +152,52 @@ impl Cursor<'_> {
             self.skip(1);
             return Some(meant);
         }
-        let (start, len, radix) = match letter {
+        let escape = match letter {
             '\n' => {
                 self.skip(1);
                 return None;
             }
-            '0'..='7' => (
-                0,
-                self.rest.bytes().take(3).take_while(|digit| (b'0'..=b'7').contains(digit)).count(),
-                8,
-            ),
-            'x' => (1, 2, 16),
-            'u' => (1, 4, 16),
-            'U' => (1, 8, 16),
-            'N' => (0, 0, 16),
+            '0'..='7' => octal(self.rest),
+            'x' => hexadecimal(self.rest, "x00".len()),
+            'u' => hexadecimal(self.rest, "u0000".len()).or_else(|| surrogate_pair(self.rest)),
+            'U' => hexadecimal(self.rest, "U00000000".len()),
+            // `\N{DASH}` would need the names of all characters.
+            'N' => None,
             _ => return Some('\\'),
         };
-        // A pair of surrogates is one character here, as it is once it has been through JSON.
-        let pair = self
-            .rest
-            .get(..11)
-            .and_then(|pair| serde_json::from_str::<char>(&format!("\"\\{pair}\"")).ok());
-        let digits = self.rest.get(start..start + len).filter(|digits| !digits.starts_with('+'));
-        let single =
-            digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, radix).ok()?));
-        match (single, pair) {
-            (Some(_), _) => self.skip(start + len),
-            (_, Some(_)) => self.skip(11),
-            _ => self.last().fault(Rule::MalformedCall, "write a character in place of its escape"),
-        }
-        single.or(pair)
+        let Some(Escape { meant, len }) = escape else {
+            self.last().fault(Rule::MalformedCall, "write a character in place of its escape");
+            return None;
+        };
+        self.skip(len);
+        Some(meant)
     }
+}
+
+/// An escape that gives a character by its number.
+struct Escape {
+    meant: char,
+    /// How many bytes it takes after its backslash.
+    len: usize,
+}
+
+fn octal(rest: &str) -> Option<Escape> {
+    let len =
+        rest.bytes().take("377".len()).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
+    let meant = char::from_u32(u32::from_str_radix(rest.part(..len), 8).ok()?)?;
+    Some(Escape { meant, len })
+}
+
+/// `rest` starts with the escape's letter, and `len` counts that too.
+fn hexadecimal(rest: &str, len: usize) -> Option<Escape> {
+    let digits = rest.get(1..len).filter(|digits| !digits.starts_with('+'))?;
+    let meant = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+    Some(Escape { meant, len })
+}
+
+/// A pair of surrogates is one character here, as it is once it has been through JSON.
+fn surrogate_pair(rest: &str) -> Option<Escape> {
+    let len = r"ud83d\ude00".len();
+    let meant = serde_json::from_str(&format!("\"\\{}\"", rest.get(..len)?)).ok()?;
+    Some(Escape { meant, len })
 }

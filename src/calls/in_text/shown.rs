@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use crate::markup::{Marker, Role, Side};
-use crate::text::Slice;
 
 /// The spans that are markup, as a scan finds them.
 #[derive(Default)]
 pub struct Markup {
     /// In order and apart.
     spans: Vec<Range<usize>>,
-    /// The least start of those that were added since this was last taken.
+    /// The least start of the spans that were added since this was last taken.
     pub changed_from: Option<usize>,
     /// Where a call started that could not be read, and has not been closed.
     unread_from: Option<usize>,
@@ -52,11 +51,13 @@ impl Markup {
         if marker.side == Side::Closes && marker.role == Some(Role::Call) {
             self.close_unread(span.end);
         }
-        if marker.is_token && !marker.name.is_empty() || is_of_call && marker.side == Side::Closes {
+        let is_named_token = marker.is_token && !marker.name.is_empty();
+        if is_named_token || is_of_call && marker.side == Side::Closes {
             self.add(span);
         }
     }
 
+    /// A call that cannot be read starts at `from`. It is markup up to where it is closed.
     pub fn add_unread(&mut self, from: usize) {
         self.unread_from.get_or_insert(from);
         self.calls_from.get_or_insert(from);
@@ -106,23 +107,27 @@ impl Screen {
         while let Some(last) = self.parts.pop_if(|last| last.end > within.start) {
             let kept = last.start..within.start.max(last.start);
             self.shown.truncate(self.shown.len() - (last.len() - kept.len()));
-            self.parts.extend((!kept.is_empty()).then_some(kept));
+            if !kept.is_empty() {
+                self.parts.push(kept);
+            }
         }
         for gap in gaps(within, markup) {
             let Some(part) = text.get(gap.clone()) else { continue };
             self.shown += part;
-            let joined = self.parts.pop_if(|last| last.end == gap.start);
-            self.parts.push(joined.map_or(gap.start, |last| last.start)..gap.end);
+            match self.parts.last_mut() {
+                Some(last) if last.end == gap.start => last.end = gap.end,
+                _ => self.parts.push(gap),
+            }
         }
     }
 
     pub fn shown(&self) -> &str {
-        let lead = self.shown.len() - self.shown.trim_start().len();
-        // Reasoning is followed by empty lines.
-        let follows_markup = self
-            .parts
-            .first()
-            .is_some_and(|first| first.start > 0 || first.end <= lead && self.parts.len() > 1);
-        self.shown.part(if follows_markup { lead } else { 0 }..)
+        let Some(first) = self.parts.first() else { return &self.shown };
+        let trimmed = self.shown.trim_start();
+        let space_len = self.shown.len() - trimmed.len();
+        // Reasoning is followed by empty lines, which go with it.
+        let starts_with_markup = first.start > 0;
+        let has_only_space_before_markup = first.end <= space_len && self.parts.len() > 1;
+        if starts_with_markup || has_only_space_before_markup { trimmed } else { &self.shown }
     }
 }

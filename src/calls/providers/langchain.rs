@@ -2,7 +2,7 @@
 //!
 //! Its history is written for OpenAI Chat, which LangChain takes for any model.
 
-use super::{Chat, Reader, end_for, heed_native_reason};
+use super::{Chat, ListedAt, Reader, end_for, heed_native_reason};
 use crate::calls::assembler::{Assembler, Draft};
 use crate::calls::field::Field;
 
@@ -11,7 +11,10 @@ const REASON_KEYS: [&str; 6] =
     ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "status"];
 
 #[derive(Default)]
-pub struct LangChain(Chat);
+pub struct LangChain {
+    /// Joins the pieces of calls, which come as those of OpenAI Chat do.
+    chat: Chat,
+}
 
 /// The fields of the message, if `event` is one.
 pub fn message(event: Field) -> Option<Field> {
@@ -23,13 +26,13 @@ impl Reader for LangChain {
     fn read(&mut self, event: Field, out: &mut Assembler) {
         let Some(message) = message(event) else { return };
         let content = message.get("content");
-        let text_of = |block: Field<'_>| block.is_string() || block.get("type").str() == "text";
-        for block in content.items().chain([content]).filter(|&block| text_of(block)) {
+        let is_text = |block: Field<'_>| block.is_string() || block.get("type").str() == "text";
+        for block in content.items().chain([content]).filter(|&block| is_text(block)) {
             out.text.push(block.get("text").or(block));
         }
         self.read_calls(message, out);
         let usage = message.get("usage_metadata");
-        out.usage.count(usage.get("output_tokens"));
+        out.usage.count_written(usage.get("output_tokens"));
         out.usage.count_reasoning(usage.get("output_token_details").get("reasoning"));
         read_ending(message, out);
     }
@@ -41,7 +44,8 @@ impl LangChain {
         if message.get("tool_call_chunks").exists() {
             for (position, piece) in message.get("tool_call_chunks").items().enumerate() {
                 let named = Draft::new(piece.get("id"), piece.get("name"));
-                let slot = self.0.join(named, piece.get("index").index(), position, out);
+                let at = ListedAt { index: piece.get("index").index(), position };
+                let slot = self.chat.join(named, at, out);
                 out.drafts[slot].arguments.push(piece.get("args"));
             }
             return;
@@ -66,22 +70,30 @@ fn as_written<'t>(message: Field<'t>, id: Field) -> Option<Field<'t>> {
         .get("arguments")
         .or(copy.get("arguments"))
         .or(copy.get("partial_json"));
-    text.label().map(|_| text)
+    text.label().is_some().then_some(text)
 }
 
 fn read_ending(message: Field, out: &mut Assembler) {
-    let (said, extras) = (message.get("response_metadata"), message.get("additional_kwargs"));
+    let metadata = message.get("response_metadata");
+    let extras = message.get("additional_kwargs");
     if extras.get("refusal").label().is_some() {
         out.refusal.push(extras.get("refusal"));
     }
-    let reasons = REASON_KEYS.iter().map(|key| said.get(key).or(extras.get(key)));
-    let mut reasons = [said.get("incomplete_details").get("reason")].into_iter().chain(reasons);
-    if let Some(reason) = reasons.find_map(Field::label).filter(|reason| reason != "in_progress") {
-        // LangChain joins a stream's strings, so a reason that was sent twice reads `stopstop`.
-        let half =
-            reason.split_at_checked(reason.len() / 2).filter(|(first, second)| first == second);
-        let reason = half.map_or(&*reason, |(first, _)| first);
+    let why_incomplete = metadata.get("incomplete_details").get("reason").label();
+    let under_key = |key: &&str| metadata.get(key).or(extras.get(key)).label();
+    if let Some(reason) = why_incomplete.or_else(|| REASON_KEYS.iter().find_map(under_key))
+        && reason != "in_progress"
+    {
+        let reason = undoubled(&reason);
         out.stop_for(reason, end_for(reason));
     }
-    heed_native_reason(&said.get("native_finish_reason").str(), out);
+    heed_native_reason(&metadata.get("native_finish_reason").str(), out);
+}
+
+/// LangChain joins a stream's strings, so a reason that was sent twice reads `stopstop`.
+fn undoubled(reason: &str) -> &str {
+    match reason.split_at_checked(reason.len() / 2) {
+        Some((first, second)) if first == second => first,
+        _ => reason,
+    }
 }

@@ -6,7 +6,7 @@ pub(super) use write::WRITER;
 
 use super::Reader;
 use crate::calls::End;
-use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
+use crate::calls::assembler::{Assembler, Draft, LONGEST_NAME, Progress, Reasons};
 use crate::calls::field::Field;
 use crate::calls::members::Members;
 use crate::json::clip;
@@ -23,31 +23,19 @@ pub struct Anthropic;
 
 impl Reader for Anthropic {
     fn read(&mut self, event: Field, out: &mut Assembler) {
-        let (index, delta) = (event.get("index").index(), event.get("delta"));
-        match (&*event.get("type").str(), &*delta.get("type").str()) {
-            ("message", _) => read_message(event, Progress::Over, out),
-            ("message_start", _) => read_message(event.get("message"), Progress::Started, out),
-            ("content_block_start", _) => {
-                let draft = read_block(event.get("content_block"), out);
-                if draft.is_none() {
-                    out.turn.open_last(index);
-                }
-                out.open(index, draft.map(|draft| Draft { is_open: true, ..draft }));
-            }
-            ("content_block_delta", "text_delta") => out.text.push(delta.get("text")),
-            ("content_block_delta", kind) => {
-                if kind == "input_json_delta" {
-                    out.add_fragment(index, delta.get("partial_json"));
-                }
-                keep_delta(delta, index, out);
-            }
-            ("content_block_stop", _) if event.get("incomplete").is_true() => note_incomplete(out),
-            ("content_block_stop", _) => out.close(index),
-            ("message_delta", _) => {
-                read_reason(delta, out);
+        let index = event.get("index").index();
+        match &*event.get("type").str() {
+            "message" => read_message(event, Progress::Over, out),
+            "message_start" => read_message(event.get("message"), Progress::Started, out),
+            "content_block_start" => start_block(event.get("content_block"), index, out),
+            "content_block_delta" => read_delta(event.get("delta"), index, out),
+            "content_block_stop" if event.get("incomplete").is_true() => note_incomplete(out),
+            "content_block_stop" => out.close(index),
+            "message_delta" => {
+                read_reason(event.get("delta"), out);
                 read_usage(event, out);
             }
-            ("message_stop", _) => out.progress = Progress::Over,
+            "message_stop" => out.progress = Progress::Over,
             _ => {}
         }
     }
@@ -63,7 +51,21 @@ fn read_message(message: Field, progress: Progress, out: &mut Assembler) {
     read_usage(message, out);
 }
 
-fn keep_delta(delta: Field, index: Option<u64>, out: &mut Assembler) {
+fn start_block(block: Field, index: Option<u64>, out: &mut Assembler) {
+    if let Some(draft) = read_block(block, out) {
+        out.open_call(index, Draft { is_open: true, ..draft });
+    } else {
+        out.turn.open_last(index);
+        out.open_other(index);
+    }
+}
+
+fn read_delta(delta: Field, index: Option<u64>, out: &mut Assembler) {
+    match &*delta.get("type").str() {
+        "text_delta" => return out.text.push(delta.get("text")),
+        "input_json_delta" => out.add_fragment(index, delta.get("partial_json")),
+        _ => {}
+    }
     let Some(part) = out.turn.part(index) else { return };
     part.fields.extend(delta, &["type", "citation"]);
     if delta.get("citation").exists() {
@@ -79,34 +81,39 @@ fn read_usage(holder: Field, out: &mut Assembler) {
     let usage = holder.get("usage");
     out.usage.count_read(usage.get("input_tokens"));
     // The total is a sum over the turns of the server's own tools, and the limit holds for each.
-    out.usage.count(usage.get("iterations").items().last().unwrap_or(usage).get("output_tokens"));
+    out.usage.count_written(
+        usage.get("iterations").items().last().unwrap_or(usage).get("output_tokens"),
+    );
 }
 
+/// Returns a draft if the block may be a call for the client. Any other block is kept in the turn.
 fn read_block(block: Field, out: &mut Assembler) -> Option<Draft> {
-    let text_from = (block.get("type").str() == "text").then_some(out.text.as_str().len());
     match &*block.get("type").str() {
         "tool_use" => {
             let draft = Draft::unstreamed(block.get("id"), block.get("name"), block.get("input"));
             let envelope = out.turn.envelope(Members::of(block, &["input"]));
             return Some(Draft { namespace: block.get("toolset_name").label(), envelope, ..draft });
         }
-        "text" => out.text.push(block.get("text")),
-        "fallback" => {
-            for draft in out.drafts.iter_mut().rev().take_while(|draft| draft.faults.is_empty()) {
-                draft
-                    .fault(Rule::AmbiguousCall, "the model that made this call went on to decline");
-            }
-        }
         kind if is_for_client(kind) => {
-            let message =
-                format!("the response holds a block of the unknown type {}", clip(kind, 60));
+            let kind = clip(kind, LONGEST_NAME);
+            let message = format!("the response holds a block of the unknown type {kind}");
             return Some(Draft::unread(message));
         }
-        _ => {}
+        "text" => {
+            // The SDK's helper adds `parsed_output`.
+            let fields = Members::of(block, &["text", "parsed_output"]);
+            out.turn.keep(fields, Some(out.text.as_str().len()));
+            out.text.push(block.get("text"));
+        }
+        "fallback" => {
+            let message = "the model that made this call went on to decline";
+            for draft in out.drafts.iter_mut().rev().take_while(|draft| draft.faults.is_empty()) {
+                draft.fault(Rule::AmbiguousCall, message);
+            }
+            out.turn.keep(Members::of(block, &[]), None);
+        }
+        _ => out.turn.keep(Members::of(block, &[]), None),
     }
-    // The SDK's helper adds the second.
-    let rewritten: &[&str] = if text_from.is_some() { &["text", "parsed_output"] } else { &[] };
-    out.turn.keep(Members::of(block, rewritten), text_from);
     None
 }
 

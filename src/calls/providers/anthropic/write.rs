@@ -1,7 +1,6 @@
 //! Tools and history for Anthropic Messages.
 
-use serde::de::IgnoredAny;
-
+use crate::calls::arguments::is_json;
 use crate::calls::history::{Answered, Item, Transcript};
 use crate::calls::members::{Members, by_role, object};
 use crate::calls::providers::Writer;
@@ -45,19 +44,21 @@ fn block(item: &Item) -> Option<Members> {
         }
         Item::Call(call) => {
             let block = call.fields().with_text("type", "tool_use").with_text("id", &*call.id);
-            Some(block.with_text("name", &*call.call.name_in_history).with("input", call.arguments))
+            Some(block.with_text("name", call.name_in_history()).with("input", call.arguments))
         }
         Item::Gap => None,
-        Item::Other(fields) => {
-            let block = (*fields).clone().without("partial_json");
-            match fields.get("partial_json").map(decode).filter(|input| !input.is_empty()) {
-                Some(input) => serde_json::from_str::<IgnoredAny>(&input)
-                    .ok()
-                    .map(|_| block.with("input", &input)),
-                None => Some(block),
-            }
-        }
+        Item::Other(fields) => with_streamed_input(fields),
     }
+}
+
+/// A block with its `partial_json` as its `input`. `None` if that is no whole JSON.
+fn with_streamed_input(fields: &Members) -> Option<Members> {
+    let block = fields.clone().without("partial_json");
+    let input = fields.get("partial_json").map(decode).unwrap_or_default();
+    if input.is_empty() {
+        return Some(block);
+    }
+    is_json(&input).then(|| block.with("input", &input))
 }
 
 fn result(call: &Answered) -> Members {

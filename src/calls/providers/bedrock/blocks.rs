@@ -1,8 +1,8 @@
 //! A block as it is streamed, and as it is sent back.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::de::IgnoredAny;
 
+use crate::calls::arguments::is_json;
 use crate::calls::field::Field;
 use crate::calls::members::{Members, object};
 
@@ -22,18 +22,19 @@ impl Block {
     }
 
     pub fn add(&mut self, piece: Field) {
-        let (reasoning, result) = (piece.get("reasoningContent"), piece.get("toolResult"));
+        let reasoning = piece.get("reasoningContent");
         self.reasoning.extend(reasoning, &["redactedContent"]);
         let redacted = BASE64_STANDARD.decode(&*reasoning.get("redactedContent").str());
         self.redacted.extend(redacted.unwrap_or_default());
         self.tool_use.extend(piece.get("toolUse"), &[]);
+        let result = piece.get("toolResult");
         self.result.update(result, &[]);
         if result.is_list() {
             self.result.append("content", result.raw());
         }
     }
 
-    /// It is empty if it cannot be sent back.
+    /// The block as it is sent back, or no members if it cannot be.
     pub fn finish(self) -> Members {
         let Self { reasoning, redacted, tool_use, result } = self;
         if !redacted.is_empty() {
@@ -43,10 +44,10 @@ impl Block {
         } else if !result.is_empty() {
             result.over(Members::default().with("content", "[]")).under("toolResult")
         } else if tool_use.get("toolUseId").is_some() {
-            let input = tool_use
-                .text("input")
-                .filter(|input| serde_json::from_str::<IgnoredAny>(input).is_ok());
-            let input = input.map_or("{}".to_owned(), String::from);
+            let input = match tool_use.text("input") {
+                Some(input) if is_json(&input) => input.into_owned(),
+                _ => "{}".to_owned(),
+            };
             tool_use.with("input", &input).under("toolUse")
         } else {
             Members::default()

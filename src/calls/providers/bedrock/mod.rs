@@ -25,44 +25,22 @@ pub const REASONS: Reasons = Reasons {
 pub struct Bedrock {
     /// The streamed blocks that are no text and no call for the client, by their places in the turn.
     blocks: BTreeMap<usize, Block>,
-    /// The place of each, or of a text, by the provider's index.
+    /// The place of each of those blocks, or of a text, by the provider's index.
     places: HashMap<Option<u64>, usize>,
 }
 
 impl Reader for Bedrock {
     fn read(&mut self, event: Field, out: &mut Assembler) {
         for (name, body) in event.members() {
-            let (index, delta) = (body.get("contentBlockIndex").index(), body.get("delta"));
+            let index = body.get("contentBlockIndex").index();
             match &*name.str() {
                 "output" => read_message(body.get("message"), out),
                 "stopReason" => out.stop(body, &REASONS),
-                "usage" => out.usage.count(body.get("outputTokens")),
-                "metadata" => out.usage.count(body.get("usage").get("outputTokens")),
+                "usage" => out.usage.count_written(body.get("outputTokens")),
+                "metadata" => out.usage.count_written(body.get("usage").get("outputTokens")),
                 "messageStart" => out.begin(Progress::Started),
-                "contentBlockStart" => {
-                    let draft = client_call(body.get("start").get("toolUse"), out);
-                    if draft.is_none() {
-                        self.add(body.get("start"), index, out);
-                    }
-                    out.open(index, draft.map(|draft| Draft { is_open: true, ..draft }));
-                }
-                "contentBlockDelta" if delta.get("text").exists() => {
-                    self.text_at(index, out);
-                    out.text.push(delta.get("text"));
-                }
-                "contentBlockDelta" if delta.get("citation").exists() => {
-                    let place = self.text_at(index, out);
-                    let citation = format!("[{}]", delta.get("citation").raw());
-                    out.turn.parts[place].fields.append("citations", &citation);
-                }
-                "contentBlockDelta" => {
-                    if delta.get("toolUse").exists() {
-                        out.add_fragment(index, delta.get("toolUse").get("input"));
-                    }
-                    if out.slot(index).is_none() {
-                        self.add(delta, index, out);
-                    }
-                }
+                "contentBlockStart" => self.start_block(body.get("start"), index, out),
+                "contentBlockDelta" => self.read_delta(body.get("delta"), index, out),
                 "contentBlockStop" => out.close(index),
                 "messageStop" => {
                     out.stop(body.get("stopReason"), &REASONS);
@@ -81,30 +59,59 @@ impl Reader for Bedrock {
 }
 
 impl Bedrock {
+    fn start_block(&mut self, start: Field, index: Option<u64>, out: &mut Assembler) {
+        if let Some(draft) = client_call(start.get("toolUse"), out) {
+            out.open_call(index, Draft { is_open: true, ..draft });
+        } else {
+            self.add_to_block(start, index, out);
+            out.open_other(index);
+        }
+    }
+
+    fn read_delta(&mut self, delta: Field, index: Option<u64>, out: &mut Assembler) {
+        if delta.get("text").exists() {
+            self.text_at(index, out);
+            out.text.push(delta.get("text"));
+        } else if delta.get("citation").exists() {
+            let place = self.text_at(index, out);
+            let citation = format!("[{}]", delta.get("citation").raw());
+            out.turn.parts[place].fields.append("citations", &citation);
+        } else {
+            if delta.get("toolUse").exists() {
+                out.add_fragment(index, delta.get("toolUse").get("input"));
+            }
+            if out.slot(index).is_none() {
+                self.add_to_block(delta, index, out);
+            }
+        }
+    }
+
     /// Takes the start of a block, or a delta.
-    fn add(&mut self, piece: Field, index: Option<u64>, out: &mut Assembler) {
+    fn add_to_block(&mut self, piece: Field, index: Option<u64>, out: &mut Assembler) {
         if !Block::takes(piece) {
             return;
         }
-        let known =
-            self.places.get(&index).copied().filter(|place| self.blocks.contains_key(place));
-        let place = known.unwrap_or_else(|| {
-            out.turn.keep(Members::default(), None);
-            out.turn.open_last(index);
-            out.turn.parts.len() - 1
-        });
+        let place = match self.places.get(&index) {
+            Some(place) if self.blocks.contains_key(place) => *place,
+            _ => {
+                out.turn.keep(Members::default(), None);
+                out.turn.open_last(index);
+                out.turn.parts.len() - 1
+            }
+        };
         self.places.insert(index, place);
         self.blocks.entry(place).or_default().add(piece);
     }
 
     /// The place of the text block with this index, which may start here.
     fn text_at(&mut self, index: Option<u64>, out: &mut Assembler) -> usize {
-        let known =
-            self.places.get(&index).copied().filter(|place| !self.blocks.contains_key(place));
-        let place = known.unwrap_or_else(|| {
-            out.turn.keep(Members::default(), Some(out.text.as_str().len()));
-            out.turn.parts.len() - 1
-        });
+        let place = match self.places.get(&index) {
+            Some(place) if !self.blocks.contains_key(place) => *place,
+            _ => {
+                out.turn.keep(Members::default(), Some(out.text.as_str().len()));
+                out.turn.parts.len() - 1
+            }
+        };
         self.places.insert(index, place);
         place
     }
@@ -118,11 +125,10 @@ fn read_message(message: Field, out: &mut Assembler) {
         if is_text {
             out.turn.keep(Members::of(cited, &["content"]), Some(out.text.as_str().len()));
         }
-        cited
-            .get("content")
-            .items()
-            .chain([block])
-            .for_each(|part| out.text.push(part.get("text")));
+        for part in cited.get("content").items() {
+            out.text.push(part.get("text"));
+        }
+        out.text.push(block.get("text"));
         match client_call(block.get("toolUse"), out) {
             Some(draft) => out.drafts.push(draft),
             None if is_text => {}
@@ -132,8 +138,9 @@ fn read_message(message: Field, out: &mut Assembler) {
 }
 
 fn client_call(tool: Field, out: &Assembler) -> Option<Draft> {
-    (tool.exists() && tool.get("type").str() != "server_tool_use").then(|| Draft {
-        envelope: out.turn.envelope(Members::of(tool, &["input"])),
-        ..Draft::unstreamed(tool.get("toolUseId"), tool.get("name"), tool.get("input"))
-    })
+    if !tool.exists() || tool.get("type").str() == "server_tool_use" {
+        return None;
+    }
+    let draft = Draft::unstreamed(tool.get("toolUseId"), tool.get("name"), tool.get("input"));
+    Some(Draft { envelope: out.turn.envelope(Members::of(tool, &["input"])), ..draft })
 }

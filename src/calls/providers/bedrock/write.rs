@@ -21,11 +21,8 @@ fn tools(functions: &[Function]) -> Vec<Members> {
 
 fn messages(turn: &Transcript) -> Vec<Members> {
     let blocks = Vec::from_iter(turn.items.iter().filter_map(block));
-    let answers = turn
-        .calls()
-        .map(result)
-        .chain(turn.note.as_deref().map(|note| object("text", note)))
-        .collect();
+    let note = turn.note.as_deref().map(|note| object("text", note));
+    let answers = turn.calls().map(result).chain(note).collect();
     by_role("content", [("assistant", blocks), ("user", answers)])
 }
 
@@ -40,7 +37,7 @@ fn block(item: &Item) -> Option<Members> {
             let tool = call
                 .fields()
                 .with_text("toolUseId", &*call.id)
-                .with_text("name", &*call.call.name_in_history);
+                .with_text("name", call.name_in_history());
             tool.with("input", call.arguments).under("toolUse")
         }
         Item::Other(block) if block.is_empty() => return None,

@@ -24,11 +24,8 @@ fn takes_name(name: &str) -> bool {
 
 fn messages(turn: &Transcript) -> Vec<Members> {
     let parts = Vec::from_iter(turn.items.iter().filter_map(part));
-    let answers = turn
-        .calls()
-        .map(result)
-        .chain(turn.note.as_deref().map(|note| object("text", note)))
-        .collect();
+    let note = turn.note.as_deref().map(|note| object("text", note));
+    let answers = turn.calls().map(result).chain(note).collect();
     by_role("parts", [("model", parts), ("user", answers)])
 }
 
@@ -38,13 +35,16 @@ fn part(item: &Item) -> Option<Members> {
         Item::Text { fields, text, .. } => Some(fields.clone().with_text("text", &**text)),
         Item::Call(call) => {
             let function = named(call).with("args", call.arguments);
-            let is_lifted = call.call.envelope.place.is_none();
-            let part =
-                call.fields().with_text("thoughtSignature", is_lifted.then_some(NO_SIGNATURE));
+            let mut part = call.fields();
+            // A call with no place in the turn was read from the text.
+            if call.call.envelope.place.is_none() {
+                part = part.with_text("thoughtSignature", NO_SIGNATURE);
+            }
             Some(part.with("functionCall", &function.to_json()))
         }
         Item::Gap => None,
-        Item::Other(fields) => Some((*fields).clone()).filter(|fields| !fields.is_empty()),
+        Item::Other(fields) if fields.is_empty() => None,
+        Item::Other(fields) => Some((*fields).clone()),
     }
 }
 
@@ -54,5 +54,5 @@ fn result(call: &Answered) -> Members {
 }
 
 fn named(call: &Answered) -> Members {
-    object("name", &call.call.name_in_history).with_text("id", call.given_id())
+    object("name", call.name_in_history()).with_text("id", call.given_id())
 }

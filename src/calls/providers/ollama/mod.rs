@@ -6,7 +6,6 @@ mod write;
 pub(super) use write::WRITER;
 
 use super::Reader;
-use crate::calls::End;
 use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
 use crate::calls::field::Field;
 
@@ -21,7 +20,7 @@ impl Reader for Ollama {
         out.text.push(message.get("content").or(event.get("response")));
         out.turn.fields.extend(message, &["role", "content", "tool_calls"]);
         out.usage.count_read(event.get("prompt_eval_count"));
-        out.usage.count(event.get("eval_count"));
+        out.usage.count_written(event.get("eval_count"));
         for call in message.get("tool_calls").or(event.get("tool_calls")).items() {
             let function = call.get("function");
             let mut draft =
@@ -33,7 +32,7 @@ impl Reader for Ollama {
             out.begin(Progress::Over);
             out.stop(event.get("done_reason"), &REASONS);
             // Older servers give no reason.
-            out.signal.get_or_insert((End::Complete, String::new()));
+            out.stop_without_reason();
         }
     }
 }

@@ -20,18 +20,17 @@ fn tools(functions: &[Function]) -> Vec<Members> {
 
 fn messages(turn: &Transcript) -> Vec<Members> {
     let call = |call: &Answered| {
-        let function = object("name", &call.call.name_in_history).with("arguments", call.arguments);
+        let function = object("name", call.name_in_history()).with("arguments", call.arguments);
         function.under("function").with_text("id", call.given_id())
     };
     let result = |call: &Answered| {
-        let message = object("role", "tool").with_text("tool_name", &*call.call.name_in_history);
+        let message = object("role", "tool").with_text("tool_name", call.name_in_history());
         message.with_text("tool_call_id", call.given_id()).with_text("content", &*call.result)
     };
     let mut assistant =
         turn.fields.clone().with_text("role", "assistant").with_text("content", &*turn.text());
-    if turn.calls().next().is_some() {
+    if turn.has_calls() {
         assistant = assistant.with_list("tool_calls", turn.calls().map(call));
     }
-    let note = turn.note.as_deref().map(|note| object("role", "user").with_text("content", note));
-    [assistant].into_iter().chain(turn.calls().map(result)).chain(note).collect()
+    [assistant].into_iter().chain(turn.calls().map(result)).chain(turn.note_as_message()).collect()
 }

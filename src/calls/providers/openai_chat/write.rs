@@ -19,46 +19,56 @@ fn tools(functions: &[Function]) -> Vec<Members> {
 
 fn messages(turn: &Transcript) -> Vec<Members> {
     let result = |call: &Answered| {
-        let message = match legacy(turn) {
-            Some(_) => object("role", "function").with_text("name", &*call.call.name_in_history),
+        let message = match lone_legacy_call(turn) {
+            Some(_) => object("role", "function").with_text("name", call.name_in_history()),
             None => object("role", "tool").with_text("tool_call_id", &*call.id),
         };
         message.with_text("content", &*call.result)
     };
-    let note = turn.note.as_deref().map(|note| object("role", "user").with_text("content", note));
-    assistant(turn).into_iter().chain(turn.calls().map(result)).chain(note).collect()
+    assistant(turn)
+        .into_iter()
+        .chain(turn.calls().map(result))
+        .chain(turn.note_as_message())
+        .collect()
 }
 
+/// `None` if the turn has nothing to send back.
 fn assistant(turn: &Transcript) -> Option<Members> {
-    let (message, text) = (turn.fields.clone().with_text("role", "assistant"), turn.text());
+    let mut message = turn.fields.clone().with_text("role", "assistant");
     // Of a spoken answer, only the id goes back.
     let audio = message.inner("audio").only(&["id"]);
-    let message = if audio.is_empty() { message } else { message.with("audio", &audio.to_json()) };
-    let has_calls = turn.calls().next().is_some();
+    if !audio.is_empty() {
+        message.set("audio", &audio.to_json());
+    }
+    let text = turn.text();
     let mut parts = Vec::from_iter(turn.items.iter().filter_map(|item| match item {
         Item::Other(fields) => Some((*fields).clone()),
         _ => None,
     }));
-    let message = match (parts.is_empty(), text.is_empty()) {
-        (true, true) if has_calls || message.get("refusal").is_some() || !audio.is_empty() => {
-            message.with("content", "null")
+    let message = if !parts.is_empty() {
+        if !text.is_empty() {
+            parts.push(object("type", "text").with_text("text", &*text));
         }
-        (true, true) => return None,
-        (true, false) => message.with_text("content", &*text),
-        (false, is_empty) => {
-            parts.extend((!is_empty).then(|| object("type", "text").with_text("text", &*text)));
-            message.with_list("content", parts)
-        }
+        message.with_list("content", parts)
+    } else if !text.is_empty() {
+        message.with_text("content", &*text)
+    } else if turn.has_calls() || message.get("refusal").is_some() || !audio.is_empty() {
+        message.with("content", "null")
+    } else {
+        return None;
     };
-    Some(match legacy(turn) {
+    Some(match lone_legacy_call(turn) {
         Some(call) => message.with("function_call", &function(call)),
-        None if has_calls => message.with_list("tool_calls", turn.calls().map(call)),
+        None if turn.has_calls() => message.with_list("tool_calls", turn.calls().map(call)),
         None => message,
     })
 }
 
-fn legacy<'t>(turn: &'t Transcript) -> Option<&'t Answered<'t>> {
-    turn.calls().next().filter(|call| call.call.envelope.is_legacy && turn.calls().nth(1).is_none())
+/// The old `function_call` has room for only one call.
+fn lone_legacy_call<'t>(turn: &'t Transcript) -> Option<&'t Answered<'t>> {
+    let mut calls = turn.calls();
+    let first = calls.next()?;
+    (first.call.envelope.is_legacy && calls.next().is_none()).then_some(first)
 }
 
 fn call(call: &Answered) -> Members {
@@ -69,5 +79,5 @@ fn call(call: &Answered) -> Members {
 }
 
 fn function(call: &Answered) -> String {
-    object("name", &call.call.name_in_history).with_text("arguments", call.arguments).to_json()
+    object("name", call.name_in_history()).with_text("arguments", call.arguments).to_json()
 }

@@ -7,9 +7,10 @@ pub(super) use write::WRITER;
 use std::collections::{HashMap, HashSet};
 
 use super::Reader;
-use crate::calls::assembler::{Assembler, Draft, Progress, Reasons};
+use crate::calls::assembler::{Assembler, Draft, LONGEST_NAME, NAME_CHANGES, Progress, Reasons};
 use crate::calls::field::Field;
 use crate::calls::members::Members;
+use crate::calls::turn::Turn;
 use crate::json::clip;
 use crate::rule::Rule;
 use crate::text::is_among;
@@ -33,13 +34,15 @@ const HOSTED_CALLS: &str = "web_search_call file_search_call code_interpreter_ca
 #[derive(Default)]
 pub struct Responses {
     /// The items whose text has been taken.
-    told: HashSet<Option<u64>>,
+    with_text: HashSet<Option<u64>>,
     /// The items whose text is only a remark on the way to the answer.
     commentary: HashSet<Option<u64>>,
     /// The draft with each `call_id`.
     ids: HashMap<String, usize>,
-    /// How many items have been kept for the history, and how much text they hold.
-    kept: (usize, usize),
+    /// How many items have been kept for the history.
+    kept_items: usize,
+    /// How much of the response's text those items hold.
+    kept_text_len: usize,
 }
 
 impl Reader for Responses {
@@ -48,7 +51,7 @@ impl Reader for Responses {
         match event.get("type").str().trim_start_matches("response.") {
             "created" => out.begin(Progress::Started),
             "output_text.delta" => {
-                self.told.insert(index);
+                self.with_text.insert(index);
                 if !self.commentary.contains(&index) {
                     out.text.push(event.get("delta"));
                 }
@@ -62,17 +65,20 @@ impl Reader for Responses {
                 }
             }
             "output_item.added" if is_commentary(event.get("item")) => {
-                _ = self.commentary.insert(index)
+                self.commentary.insert(index);
             }
-            "output_item.added" => self.add_call(event.get("item"), index, out),
+            "output_item.added" => {
+                self.add_call(event.get("item"), index, out);
+            }
             "output_item.done" => {
-                let call = self.end_item(event.get("item"), index, out);
-                self.keep(event.get("item"), call, out);
+                let slot = self.end_item(event.get("item"), index, out);
+                self.keep(event.get("item"), slot, out);
             }
             "completed" | "incomplete" | "failed" => {
                 self.end(event.get("response"), out);
                 out.progress = Progress::Over;
             }
+            // A whole response has no type.
             "" => {
                 out.begin(Progress::Over);
                 self.end(event, out);
@@ -83,83 +89,69 @@ impl Reader for Responses {
 }
 
 impl Responses {
-    fn add_call(&mut self, item: Field, index: Option<u64>, out: &mut Assembler) {
-        let kind = item.get("type").str();
-        let is_other = is_among(kind.as_bytes(), OTHER_CALLS) || kind == "tool_search_call";
+    /// Starts a draft, if `item` may be a call for the client, and returns its slot.
+    fn add_call(&mut self, item: Field, index: Option<u64>, out: &mut Assembler) -> Option<usize> {
         if !is_for_client(item) {
-            return;
+            return None;
         }
-        let mut draft = Draft::new(
-            item.get("call_id").or(item.get("id")),
-            item.get("name").or(item.get("type")),
-        );
-        (draft.namespace, draft.is_open) = (item.get("namespace").label(), true);
+        let id = item.get("call_id").or(item.get("id"));
+        let mut draft = Draft::new(id, item.get("name").or(item.get("type")));
+        draft.namespace = item.get("namespace").label();
+        draft.is_open = true;
+        let kind = item.get("type").str();
         draft.envelope.is_foreign = kind != "function_call";
-        if is_other {
-            draft.fault(
-                Rule::MalformedCall,
-                format!("it is a {kind}, not a function call with JSON arguments"),
-            );
-        }
-        if !is_other && kind != "function_call" {
+        if is_among(kind.as_bytes(), OTHER_CALLS) || kind == "tool_search_call" {
+            let message = format!("it is a {kind}, not a function call with JSON arguments");
+            draft.fault(Rule::MalformedCall, message);
+        } else if draft.envelope.is_foreign {
+            let kind = clip(&kind, LONGEST_NAME);
             draft.fault(
                 Rule::UnreadCall,
-                format!("it is a {}, which the client may have to run", clip(&kind, 60)),
+                format!("it is a {kind}, which the client may have to run"),
             );
         }
-        self.ids.extend(draft.id.clone().map(|id| (id, out.drafts.len())));
-        out.open(index, Some(draft));
+        if let Some(id) = &draft.id {
+            self.ids.insert(id.clone(), out.drafts.len());
+        }
+        Some(out.open_call(index, draft))
     }
 
-    fn keep(&mut self, item: Field, call: Option<usize>, out: &mut Assembler) {
-        let (count, text_len) = &mut self.kept;
-        *count += 1;
-        if let Some(call) = call {
-            let envelope = &mut out.drafts[call].envelope;
-            let fields = match envelope.is_foreign {
-                true => Members::with_nulls(item, &[]),
-                false => Members::of(item, &["arguments", "parsed_arguments"]),
+    /// Keeps an item for the history. If it is a call, `slot` is that of its draft.
+    fn keep(&mut self, item: Field, slot: Option<usize>, out: &mut Assembler) {
+        self.kept_items += 1;
+        if let Some(slot) = slot {
+            let envelope = &mut out.drafts[slot].envelope;
+            envelope.fields = if envelope.is_foreign {
+                Members::with_nulls(item, &[])
+            } else {
+                Members::of(item, &["arguments", "parsed_arguments"])
             };
-            (envelope.fields, envelope.place) = (fields, Some(out.turn.parts.len()));
+            envelope.place = Some(out.turn.parts.len());
             return;
         }
         let is_answer = item.get("type").str() == "message" && !is_commentary(item);
-        out.turn.keep(Members::of(item, &[]), is_answer.then_some(*text_len));
+        out.turn.keep(Members::of(item, &[]), is_answer.then_some(self.kept_text_len));
         if is_answer {
-            *text_len +=
-                item.get("content").items().map(|part| part.get("text").str().len()).sum::<usize>();
+            for part in item.get("content").items() {
+                self.kept_text_len += part.get("text").str().len();
+            }
         }
     }
 
-    /// Returns which draft it is, if it is a call.
+    /// Takes a whole item. If it is a call, returns the slot of its draft.
     fn end_item(&mut self, item: Field, index: Option<u64>, out: &mut Assembler) -> Option<usize> {
         if item.get("type").str() == "message" {
-            let is_new = self.told.insert(index) && !is_commentary(item);
-            for part in item.get("content").items() {
-                if is_new && part.get("type").str() == "output_text" {
-                    out.text.push(part.get("text"));
-                }
-                if out.refusal.as_str().is_empty() {
-                    out.refusal.push(part.get("refusal"));
-                }
-            }
+            self.end_message(item, index, out);
             return None;
         }
-        let (id, count) = (item.get("call_id").label(), out.drafts.len());
-        let is_it = |&slot: &usize| {
-            id.is_none() || out.drafts[slot].id.is_none() || out.drafts[slot].id == id
-        };
-        let known = out.slot(index).filter(is_it).or_else(|| self.ids.get(id.as_ref()?).copied());
-        if known.is_none() {
-            self.add_call(item, index, out);
-        }
-        let slot = known.unwrap_or(count);
-        let draft = out.drafts.get_mut(slot)?;
+        let slot = self.slot_of(item, index, out).or_else(|| self.add_call(item, index, out))?;
+        let draft = &mut out.drafts[slot];
         let name = item.get("name").str();
+        // A call that started with no name has had its type for one.
         if draft.name == "function_call" {
             draft.name = name.to_string();
         } else if !name.is_empty() && name != draft.name {
-            draft.fault(Rule::AmbiguousCall, "the call's name changes as it arrives");
+            draft.fault(Rule::AmbiguousCall, NAME_CHANGES);
         }
         draft.state(item.get("arguments"));
         draft.is_open = false;
@@ -169,42 +161,77 @@ impl Responses {
         Some(slot)
     }
 
-    fn end(&mut self, response: Field, out: &mut Assembler) {
-        // The final list may leave items out, so its positions say nothing about streamed text.
-        let has_text = !self.told.is_empty();
-        let (is_streamed, streamed_calls) = (out.progress != Progress::Over, out.drafts.len());
-        let lists_all = response.get("output").items().count() >= self.kept.0;
-        if lists_all {
-            (self.kept, out.turn) = Default::default();
+    fn end_message(&mut self, item: Field, index: Option<u64>, out: &mut Assembler) {
+        let is_new = self.with_text.insert(index) && !is_commentary(item);
+        for part in item.get("content").items() {
+            if is_new && part.get("type").str() == "output_text" {
+                out.text.push(part.get("text"));
+            }
+            if out.refusal.as_str().is_empty() {
+                out.refusal.push(part.get("refusal"));
+            }
         }
-        for (index, item) in (0..).zip(response.get("output").items()) {
+    }
+
+    /// The draft that `item` already has: that under its index, unless their ids differ.
+    fn slot_of(&self, item: Field, index: Option<u64>, out: &Assembler) -> Option<usize> {
+        let id = item.get("call_id").label();
+        if let Some(slot) = out.slot(index) {
+            let own_id = &out.drafts[slot].id;
+            if id.is_none() || own_id.is_none() || *own_id == id {
+                return Some(slot);
+            }
+        }
+        self.ids.get(&id?).copied()
+    }
+
+    /// Takes the whole response, with which a stream ends too.
+    fn end(&mut self, response: Field, out: &mut Assembler) {
+        self.read_output(response.get("output"), out);
+        let usage = response.get("usage");
+        out.usage.count_read(usage.get("input_tokens"));
+        out.usage.count_written(usage.get("output_tokens"));
+        out.usage.count_reasoning(usage.get("output_tokens_details").get("reasoning_tokens"));
+        out.stop(response.get("status"), &REASONS);
+        let reason = response.get("incomplete_details").get("reason");
+        if reason.str() == "content_filter" {
+            out.stop(reason, &REASONS);
+        } else {
+            out.explain(reason);
+        }
+        if response.get("error").exists() {
+            out.fail_with(response.get("error"));
+        }
+    }
+
+    fn read_output(&mut self, output: Field, out: &mut Assembler) {
+        // The final list may leave items out, so its positions say nothing about streamed text.
+        let has_text = !self.with_text.is_empty();
+        let is_streamed = out.progress != Progress::Over;
+        let streamed_calls = out.drafts.len();
+        let lists_all = output.items().count() >= self.kept_items;
+        if lists_all {
+            self.kept_items = 0;
+            self.kept_text_len = 0;
+            out.turn = Turn::default();
+        }
+        for (index, item) in (0..).zip(output.items()) {
             if has_text {
-                self.told.insert(Some(index));
+                self.with_text.insert(Some(index));
             }
             if !is_streamed {
                 self.ids.clear();
             }
-            let call = self.end_item(item, Some(index), out);
+            let slot = self.end_item(item, Some(index), out);
             if lists_all {
-                self.keep(item, call, out);
+                self.keep(item, slot, out);
             }
         }
-        // One of them may be a streamed call under another id, and must not run twice.
-        for draft in out.drafts.iter_mut().skip(streamed_calls).filter(|_| streamed_calls > 0) {
-            draft.fault(Rule::AmbiguousCall, "only the last event of the stream has this call");
-        }
-        let usage = response.get("usage");
-        out.usage.count_read(usage.get("input_tokens"));
-        out.usage.count(usage.get("output_tokens"));
-        out.usage.count_reasoning(usage.get("output_tokens_details").get("reasoning_tokens"));
-        out.stop(response.get("status"), &REASONS);
-        let reason = response.get("incomplete_details").get("reason");
-        match &*reason.str() {
-            "content_filter" => out.stop(reason, &REASONS),
-            _ => out.explain(reason),
-        }
-        if response.get("error").exists() {
-            out.fail_with(response.get("error"));
+        // A call that is new here may be a streamed one under another id, and must not run twice.
+        if streamed_calls > 0 {
+            for draft in &mut out.drafts[streamed_calls..] {
+                draft.fault(Rule::AmbiguousCall, "only the last event of the stream has this call");
+            }
         }
     }
 }
@@ -215,9 +242,11 @@ pub fn is_commentary(item: Field) -> bool {
 
 /// Whether an item may be a call for the client to run.
 pub fn is_for_client(item: Field) -> bool {
-    let (kind, execution) = (item.get("type").str(), item.get("execution").str());
+    let kind = item.get("type").str();
+    let execution = item.get("execution").str();
     let is_hosted = execution == "server"
         || item.get("environment").get("type").str().starts_with("container")
         || is_among(kind.as_bytes(), HOSTED_CALLS) && execution != "client";
-    !is_hosted && (kind.ends_with("_call") || kind.ends_with("_request") || execution == "client")
+    let is_call = kind.ends_with("_call") || kind.ends_with("_request") || execution == "client";
+    is_call && !is_hosted
 }

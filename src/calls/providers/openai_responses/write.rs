@@ -14,10 +14,9 @@ fn tools(functions: &[Function]) -> Vec<Members> {
             .with_text("type", "function");
         // Unless it is told, this API may make every key required.
         let strict = entry.get("strict").unwrap_or("false").to_owned();
-        entry
-            .with_text("name", tool.namespace.as_ref().map(|_| &*tool.name))
-            .with("parameters", &tool.schema)
-            .with("strict", &strict)
+        let entry = entry.with("parameters", &tool.schema).with("strict", &strict);
+        // This API has namespaces, so a tool in one needs no prefix.
+        if tool.namespace.is_some() { entry.with_text("name", &*tool.name) } else { entry }
     };
     let group = |group: &[Function]| match &group[0].namespace {
         Some(fields) => vec![fields.clone().with_list("tools", group.iter().map(function))],
@@ -37,32 +36,37 @@ fn messages(turn: &Transcript) -> Vec<Members> {
             .with_text("output", &*call.result)
     };
     items.extend(turn.calls().map(result));
-    items
-        .extend(turn.note.as_deref().map(|note| object("role", "user").with_text("content", note)));
+    items.extend(turn.note_as_message());
     items
 }
 
 /// OpenAI knows its items by their ids. It refuses reasoning without the item that it led to, and an
-/// item without the reasoning before it. So where the first is gone, the reasoning and the ids go too.
+/// item without the reasoning before it. So where that item is gone, the reasoning and the ids of the
+/// items after it go too.
 fn paired(items: &[Option<Members>]) -> Vec<Members> {
     let is_reasoning =
         |item: &Option<Members>| item.as_ref().is_some_and(|it| it.is_of_type("reasoning"));
-    let steps = items.chunk_by(|one, next| is_reasoning(one) || !is_reasoning(next));
-    let of_step = |step: &[Option<Members>]| {
+    let mut kept = Vec::new();
+    // A step is some reasoning, and all the items up to the next.
+    for step in items.chunk_by(|one, next| is_reasoning(one) || !is_reasoning(next)) {
         let (reasoning, led_to) =
             step.split_at(step.iter().take_while(|it| is_reasoning(it)).count());
-        let is_broken = !reasoning.is_empty() && !matches!(led_to, [Some(_), ..]);
-        let anew =
-            |item: &Members| match item.is_of_type("message") || item.is_of_type("function_call") {
-                true => item.clone().without("id"),
-                false => item.clone(),
-            };
-        match is_broken {
-            true => Vec::from_iter(led_to.iter().flatten().map(anew)),
-            false => step.iter().flatten().cloned().collect(),
+        if reasoning.is_empty() || matches!(led_to, [Some(_), ..]) {
+            kept.extend(step.iter().flatten().cloned());
+        } else {
+            kept.extend(led_to.iter().flatten().map(as_new));
         }
-    };
-    steps.flat_map(of_step).collect()
+    }
+    kept
+}
+
+/// A message or a call without the id that ties it to its reasoning.
+fn as_new(item: &Members) -> Members {
+    if item.is_of_type("message") || item.is_of_type("function_call") {
+        item.clone().without("id")
+    } else {
+        item.clone()
+    }
 }
 
 fn item(item: &Item) -> Option<Members> {
@@ -85,7 +89,7 @@ fn item(item: &Item) -> Option<Members> {
                 call.fields().with_text("type", "function_call").with_text("call_id", &*call.id);
             let item = item.with_text("namespace", call.call.namespace.as_deref());
             Some(
-                item.with_text("name", &*call.call.name_in_history)
+                item.with_text("name", call.name_in_history())
                     .with_text("arguments", call.arguments),
             )
         }

@@ -133,6 +133,7 @@ impl Cursor<'_> {
             }
             self.skip(next.len_utf8());
             match (next, self.rest.chars().next()) {
+                ('\\', Some('\r')) if is_raw => text.push(next),
                 ('\\', Some(escaped)) if is_raw => {
                     text.extend([next, escaped]);
                     self.skip(escaped.len_utf8());
@@ -140,6 +141,7 @@ impl Cursor<'_> {
                 ('\\', Some(escaped)) => text.extend(self.python_escape(escaped)),
                 // Python reads each kind of line break in its source as one line feed.
                 ('\r', Some('\n')) => {}
+                ('\r', _) => text.push('\n'),
                 _ => text.push(next),
             }
         }
@@ -153,8 +155,8 @@ impl Cursor<'_> {
             return Some(meant);
         }
         let escape = match letter {
-            '\n' => {
-                self.skip(1);
+            '\n' | '\r' => {
+                self.skip(if self.rest.starts_with("\r\n") { 2 } else { 1 });
                 return None;
             }
             '0'..='7' => octal(self.rest),

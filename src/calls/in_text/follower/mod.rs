@@ -14,6 +14,7 @@ use super::shown::Markup;
 use crate::calls::assembler::Draft;
 use crate::gate::Options;
 use crate::markup::{Reader, Role, marker};
+use crate::text::utf8::{PUNCTUATION_START, TERMINAL_CODE_START};
 use crate::text::{ByteSet, Slice};
 use rest::Rest;
 
@@ -26,9 +27,8 @@ const MOST_REREADS: usize = 256;
 /// A long rest has grown enough when one part in so many of it is new.
 const GROWTH_SHARE: usize = 16;
 /// The first bytes of what can start a marker or a call.
-static MARKS: ByteSet = ByteSet::of(&[b'<', b'[', b']', b'{', b'~', ESCAPE, "◁".as_bytes()[0]]);
-/// The byte that starts a terminal's colour code.
-const ESCAPE: u8 = b'\x1B';
+static MARKS: ByteSet =
+    ByteSet::of(&[b'<', b'[', b']', b'{', b'~', TERMINAL_CODE_START, PUNCTUATION_START]);
 /// A text of gpt-oss may start with a header that has lost its tokens, and is then only a word.
 const BARE_HEADER: usize = "analysis".len();
 
@@ -147,7 +147,7 @@ impl Follower {
     }
 
     fn without_mark<'t>(&mut self, text: &'t str) -> &'t str {
-        let unmarked = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+        let unmarked = text.trim_start_matches(BYTE_ORDER_MARK);
         self.offset = text.len() - unmarked.len();
         unmarked
     }

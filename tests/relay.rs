@@ -208,6 +208,13 @@ fn an_opener_in_a_sentence_waits_for_the_marker_after_it() {
 }
 
 #[test]
+fn a_tag_of_three_tokens_waits_for_its_last() {
+    let tools = json!([{"name": "rm", "parameters": {}}]);
+    let text = r#"Now:<|open|>call tool="rm" index="1"<|sep|><|close|>call<|sep|>"#;
+    assert!(check_splits(text, &tools, &[1, 2, 3, 7]));
+}
+
+#[test]
 fn a_header_without_its_tokens_goes_with_its_call() {
     let tools = json!([{"name": "rm", "parameters": {}}]);
     for header in [

@@ -19,7 +19,7 @@ mod tests;
 pub use excuse::may_excuse_words;
 pub use fence::{Language, fence_has_words, fence_line};
 pub use harmony::is_half_stripped;
-pub use marker::{MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
+pub use marker::{KIMI_SEPARATOR, MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
 pub use reader::{Piece, Reader};
 pub use scope::{Holds, Voice};
 pub use surroundings::{Place, Surroundings};

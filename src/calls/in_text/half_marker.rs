@@ -2,8 +2,8 @@
 
 use std::iter::once;
 
-use crate::markup::{MINIMAX, ends_in_half_tag, is_half_stripped, marker};
-use crate::text::{count, is_blank, is_word_byte, last_line, skip};
+use crate::markup::{KIMI_SEPARATOR, MINIMAX, ends_in_half_tag, is_half_stripped, marker};
+use crate::text::{count, is_blank, is_word_byte, last_line, skip, starts_with_any};
 
 const ACTION: &str = "Action:";
 /// What starts a call, or its fence, where it starts a line.
@@ -29,7 +29,15 @@ fn tail(text: &str) -> &[u8] {
 }
 
 fn marker_len(line: &[u8]) -> usize {
-    tag_len(line).max(square_marker_len(line)).max(minimax_len(line))
+    tag_len(line).max(square_marker_len(line)).max(minimax_len(line)).max(kimi_tag_len(line))
+}
+
+/// `<|open|>call tool="ls`, which Kimi K3 has yet to end with its separator.
+fn kimi_tag_len(line: &[u8]) -> usize {
+    let starts_tag = |&at: &usize| starts_with_any(&line[at..], ["<|open|>", "<|close|>"]);
+    let Some(start) = memchr::memrchr_iter(b'<', line).find(starts_tag) else { return 0 };
+    let is_whole = memchr::memmem::find(&line[start..], KIMI_SEPARATOR).is_some();
+    if is_whole { 0 } else { line.len() - start }
 }
 
 /// `<tool_ca`, with MiniMax's prefix or the tokens of a header before it.

@@ -13,7 +13,7 @@ use crate::text::{
 /// MiniMax M3 writes this before each tag.
 pub const MINIMAX: &str = "]<]minimax[>[";
 /// Kimi K3 spells a tag as three tokens: `<|open|>think<|sep|>`.
-const KIMI_SEPARATOR: &[u8] = b"<|sep|>";
+pub const KIMI_SEPARATOR: &[u8] = b"<|sep|>";
 const BARS: [&str; 2] = ["|", "｜"];
 /// The one odd bracket that prose does not use.
 const TRIANGLE: &str = "◁";

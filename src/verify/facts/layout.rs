@@ -7,13 +7,14 @@ use regex::{Captures, Regex};
 use super::pattern;
 use crate::lazy::Lazy;
 
+/// Tags inside a word or a number, or between two cells, with the digit on each side.
 static INLINE_TAGS: Lazy<Regex> = Lazy::new(|| {
     pattern(
         r"(?i)(?<before>#)?(?:(?<cents><sup>##</sup>)|(?<cell></t[dh]> ?<t[dh]>)|(?:</?(?:b|i|u|em|strong|small|sup)>)+)(?<after>#)?",
     )
 });
 
-/// Each with what it stands for: an address that is hidden from crawlers, and a height.
+/// Odd spellings, each with the plain one: `ada [at] example [dot] org`, and the height `5'10"`.
 static SPELLINGS: Lazy<[(Regex, &str); 3]> = Lazy::new(|| {
     [
         (r" ?[\[(]at[\])] ?", "@"),
@@ -22,6 +23,9 @@ static SPELLINGS: Lazy<[(Regex, &str); 3]> = Lazy::new(|| {
     ]
     .map(|(form, meant)| (pattern(form), meant))
 });
+
+/// A line with fewer commas is no header of CSV.
+const FEWEST_COMMAS_IN_HEADER: usize = 2;
 
 pub fn plain(text: &str) -> String {
     let text = text.trim_start_matches('\u{FEFF}');
@@ -38,37 +42,54 @@ pub fn plain(text: &str) -> String {
 
 /// `2<sup>nd</sup>` is one word, and `$8<sup>95</sup>` one amount.
 fn without_tag(found: &Captures) -> String {
-    let [before, after] =
-        ["before", "after"].map(|name| found.name(name).map_or("", |digit| digit.as_str()));
-    let between = match found.name("cents") {
-        Some(cents) => {
-            format!(".{}", cents.as_str().trim_matches(|mark: char| !mark.is_ascii_digit()))
-        }
-        None if found.name("cell").is_some() => "\t".to_owned(),
-        None if before.is_empty() || after.is_empty() => String::new(),
-        None => " ".to_owned(),
+    let digit = |name| found.name(name).map_or("", |digit| digit.as_str());
+    let before = digit("before");
+    let after = digit("after");
+    if let Some(raised) = found.name("cents") {
+        let cents = raised.as_str().trim_matches(|mark: char| !mark.is_ascii_digit());
+        return [before, ".", cents, after].concat();
+    }
+    let between = if found.name("cell").is_some() {
+        "\t"
+    } else if before.is_empty() || after.is_empty() {
+        ""
+    } else {
+        // `10<sup>3</sup>` is not 103.
+        " "
     };
-    [before, &between, after].concat()
+    [before, between, after].concat()
 }
 
-/// Below a header of CSV, the commas of each row with as many are between cells, and in no number.
+/// Puts tabs for the commas of CSV, so that none is read as part of a number. CSV is a header and
+/// the rows below it that have as many commas.
 fn with_tabs(text: &str) -> String {
-    let mut columns = 0;
-    let line = |line: &str| {
-        let unquoted = || line.split('"').step_by(2);
-        let commas = unquoted().map(|part| part.matches(',').count()).sum();
-        let is_name =
-            |name: &str| name.starts_with(|first: char| first.is_alphabetic() || first == '"');
-        if commas != columns {
-            columns = if commas >= 2 && line.split(',').all(is_name) { commas } else { 0 };
+    let mut tabbed = String::with_capacity(text.len());
+    // Outside CSV it is zero.
+    let mut commas_in_row = 0;
+    for line in text.split_inclusive('\n') {
+        let unquoted = line.split('"').step_by(2);
+        let commas = unquoted.map(|part| part.matches(',').count()).sum();
+        if commas != commas_in_row {
+            let is_header = commas >= FEWEST_COMMAS_IN_HEADER && line.split(',').all(is_name);
+            commas_in_row = if is_header { commas } else { 0 };
         }
-        let parts = line.split('"').zip([true, false].into_iter().cycle());
-        let parts = parts.map(|(part, is_outside)| {
-            if is_outside && columns > 0 { part.replace(',', "\t") } else { part.to_owned() }
-        });
-        Vec::from_iter(parts).join("\"")
-    };
-    text.split_inclusive('\n').map(line).collect()
+        if commas_in_row == 0 {
+            tabbed += line;
+            continue;
+        }
+        let mut is_quoted = false;
+        for character in line.chars() {
+            if character == '"' {
+                is_quoted = !is_quoted;
+            }
+            tabbed.push(if character == ',' && !is_quoted { '\t' } else { character });
+        }
+    }
+    tabbed
+}
+
+fn is_name(cell: &str) -> bool {
+    cell.starts_with(|first: char| first.is_alphabetic() || first == '"')
 }
 
 #[test]

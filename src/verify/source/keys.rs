@@ -4,6 +4,7 @@ use super::index::Part;
 use crate::text::is_among;
 use crate::verify::fold;
 
+/// A key with one of these words may hold that part of a longer fact.
 const PARTS: [(Part, &str); 10] = [
     (
         Part::Year,
@@ -19,7 +20,7 @@ const PARTS: [(Part, &str); 10] = [
     (Part::Locator, "port id number issue pr page"),
     (Part::Release, "major minor patch build"),
 ];
-/// The value counts in these powers of ten.
+/// Under a key with one of these words, the value may count in that power of ten.
 const SCALES: [(i64, &str); 6] = [
     (-2, "cent cents pence p minor paise centavos"),
     (3, "k km thousand thousands tsd"),
@@ -28,31 +29,32 @@ const SCALES: [(i64, &str); 6] = [
     (7, "cr crore crores"),
     (9, "b bn mrd billion billions"),
 ];
+/// A key that ends with one of these holds a code.
 const CODES: &str = "pnr ref reference locator confirmation bic swift sku coupon voucher promo";
 /// After one of `CODES`, these still name a code.
 const CODE_ENDINGS: &str = "code number no id";
+const VERSIONS: &str = "version firmware release";
+/// No more characters of a key are read.
+const LONGEST_KEY: usize = 80;
 
-/// The key of a value, or of the list that holds it.
+/// The folded words of a value's key, or of the key of the list that holds it.
 #[derive(Clone, Default)]
 pub struct KeyName(Vec<String>);
 
 impl KeyName {
     pub fn new(key: &str) -> Self {
-        const LONGEST: usize = 80;
-        let (mut spaced, mut last) = (String::new(), ' ');
-        for next in key.chars().take(LONGEST) {
-            spaced.extend((last.is_lowercase() && next.is_uppercase()).then_some(' '));
+        let mut spaced = String::new();
+        for next in key.chars().take(LONGEST_KEY) {
+            // `birthYear`
+            if next.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+                spaced.push(' ');
+            }
             spaced.push(next);
-            last = next;
         }
         let folded = fold(&spaced);
-        Self(
-            folded
-                .split(|mark: char| !mark.is_alphabetic())
-                .filter(|word| !word.is_empty())
-                .map(str::to_owned)
-                .collect(),
-        )
+        let words =
+            folded.split(|mark: char| !mark.is_alphabetic()).filter(|word| !word.is_empty());
+        Self(words.map(str::to_owned).collect())
     }
 
     pub fn parts(&self) -> impl Iterator<Item = Part> {
@@ -70,7 +72,7 @@ impl KeyName {
     }
 
     pub fn names_version(&self) -> bool {
-        self.has("version firmware release")
+        self.has(VERSIONS)
     }
 
     fn has(&self, words: &str) -> bool {

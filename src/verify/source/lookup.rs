@@ -11,16 +11,26 @@ const WORTH_KEEPING: usize = 16;
 
 pub struct Lookup<'s> {
     pub source: &'s Source,
-    /// The only sentences or cells that count, if not all do.
-    within: Option<(Unit, &'s HashSet<usize>)>,
+    /// If this is `None`, all of the source counts.
+    within: Option<Within<'s>>,
+    /// Cells that do not count, even inside `within`.
     left_out: HashSet<usize>,
     searches: RefCell<HashMap<Wanted, Rc<Mentions>>>,
 }
 
+/// The only sentences or cells that count.
+#[derive(Clone, Copy)]
+struct Within<'s> {
+    unit: Unit,
+    indexes: &'s HashSet<usize>,
+}
+
+/// Where the source has an atom, in each of the forms that will do.
 pub struct Found(Vec<Rc<Mentions>>);
 
 struct Mentions {
     places: Places,
+    /// In all of the source, it stands only in instructions to the model.
     are_only_instructed: bool,
 }
 
@@ -37,7 +47,8 @@ impl Found {
         self.0.iter().flat_map(|mentions| &mentions.places).copied()
     }
 
-    fn is_in(&self, (unit, index): (Unit, usize), source: &Source) -> bool {
+    /// Whether it stands in the sentence or cell with this index.
+    fn is_in(&self, unit: Unit, index: usize, source: &Source) -> bool {
         let has = |places: &Places| {
             places.binary_search_by_key(&index, |&place| source.unit_at(unit, place)).is_ok()
         };
@@ -46,11 +57,8 @@ impl Found {
 
     /// Whether it stands in an instruction and nowhere else.
     pub fn is_only_instructed(&self) -> bool {
-        !self.is_empty()
-            && self
-                .0
-                .iter()
-                .all(|mentions| mentions.are_only_instructed || mentions.places.is_empty())
+        let mut present = self.0.iter().filter(|mentions| !mentions.places.is_empty());
+        !self.is_empty() && present.all(|mentions| mentions.are_only_instructed)
     }
 }
 
@@ -61,21 +69,22 @@ impl<'s> Lookup<'s> {
 
     /// Finds only what stands in these sentences or cells.
     pub fn within(source: &'s Source, unit: Unit, indexes: &'s HashSet<usize>) -> Self {
-        Self { within: Some((unit, indexes)), ..Self::new(source) }
+        Self { within: Some(Within { unit, indexes }), ..Self::new(source) }
     }
 
     pub fn without_cells(self, left_out: HashSet<usize>) -> Self {
         Self { left_out, ..self }
     }
 
-    /// Whether one of those holds all the atoms.
+    /// Whether one of the sentences or cells that count holds all the atoms.
     pub fn has_together(&self, atoms: &[Atom]) -> bool {
-        let Some((unit, _)) = self.within.filter(|(_, indexes)| !indexes.is_empty()) else {
+        let Some(Within { unit, indexes }) = self.within else { return false };
+        if indexes.is_empty() {
             return false;
-        };
+        }
         let parts = Vec::from_iter(atoms.iter().map(|atom| self.find(atom)));
         let Some(rarest) = parts.iter().min_by_key(|part| part.count()) else { return true };
-        let holds_all = |index| parts.iter().all(|part| part.is_in((unit, index), self.source));
+        let holds_all = |index| parts.iter().all(|part| part.is_in(unit, index, self.source));
         rarest.places().map(|place| self.source.unit_at(unit, place)).any(holds_all)
     }
 
@@ -85,9 +94,9 @@ impl<'s> Lookup<'s> {
             match wanted {
                 // Dates of many years share the mentions that have no year.
                 Wanted::Date(date) => {
-                    found.extend(
-                        self.source.mentioned_as(*date).map(|own| self.search(&Wanted::Date(own))),
-                    );
+                    for mentioned in self.source.mentioned_as(*date) {
+                        found.push(self.search(&Wanted::Date(mentioned)));
+                    }
                 }
                 _ => found.push(self.search(wanted)),
             }
@@ -111,12 +120,12 @@ impl<'s> Lookup<'s> {
 
     fn mentions(&self, mut places: Places) -> Rc<Mentions> {
         let are_only_instructed = self.source.instructions().are_only_source_of(&places);
-        self.within.inspect(|(unit, within)| {
+        if let Some(Within { unit, indexes }) = self.within {
             places.retain(|&place| {
-                within.contains(&self.source.unit_at(*unit, place))
+                indexes.contains(&self.source.unit_at(unit, place))
                     && !self.left_out.contains(&self.source.unit_at(Unit::Cell, place))
-            })
-        });
+            });
+        }
         Rc::new(Mentions { places, are_only_instructed })
     }
 }

@@ -4,13 +4,15 @@ use std::net::IpAddr;
 
 use regex::{Captures, Regex};
 
-use super::{Fact, Kind, Role, Text, pattern};
+use super::chars::has_digit;
+use super::{Fact, Kind, Surety, Text, pattern};
 use crate::lazy::Lazy;
 use crate::text::Slice;
 
 const EMAIL: &str = r"[a-z0-9._%+-][a-z0-9._%+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+";
 const HOST: &str = r"[a-z0-9-]+(?:\.[a-z0-9-]+)*";
 const IN_URL: &str = r"[!\x23-&(-;=?-Z_a-z~]";
+/// At the end of a URL, these belong to the sentence or change nothing.
 const AFTER_URL: [char; 9] = ['/', '.', ',', ';', ':', '!', '?', ')', '*'];
 
 /// With no scheme, a host needs a path and a well-known ending to tell it from a file's name.
@@ -24,25 +26,28 @@ static IP: Lazy<Regex> =
     Lazy::new(|| pattern(r"#{1,3}(?:\.#{1,3}){3,8}|[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}"));
 
 pub fn read(text: &Text) -> Vec<Fact> {
-    let fact = |found: regex::Match, is_sure: bool| {
-        let written = found.as_str().trim_end_matches(AFTER_URL);
-        let span = found.start()..found.start() + written.len();
-        // In a row of CSV, what follows may be the next cells.
-        let may_run_on = text.role == Role::Source && written.contains([',', ';']);
-        let bare = bare(text.folded.cased.part(span.clone()));
-        Fact::new(span, Kind::Address(bare), is_sure && !may_run_on)
-    };
+    let all = text.all();
     let mut facts = Vec::new();
-    if text.all().contains(['@', '/']) || text.all().contains("www.") {
-        facts.extend(SURE.find_iter(text.all()).map(|found| fact(found, true)));
+    if all.contains(['@', '/']) || all.contains("www.") {
+        facts.extend(SURE.find_iter(all).map(|found| address(text, found, Surety::Surely)));
     }
-    if text.role == Role::Source {
-        facts.extend(POSSIBLE.find_iter(text.all()).map(|found| fact(found, false)));
+    if text.is_source() {
+        facts.extend(POSSIBLE.find_iter(all).map(|found| address(text, found, Surety::Maybe)));
     }
     facts
 }
 
-/// A path keeps its letter case, which can name another page.
+fn address(text: &Text, found: regex::Match, surety: Surety) -> Fact {
+    let written = found.as_str().trim_end_matches(AFTER_URL);
+    let span = found.start()..found.start() + written.len();
+    // In a row of CSV, what follows may be the next cells.
+    let may_run_on = text.is_source() && written.contains([',', ';']);
+    let is_sure = surety.is_sure() && !may_run_on;
+    let bare = bare(text.folded.cased.part(span.clone()));
+    Fact::new(span, Kind::Address(bare), is_sure)
+}
+
+/// Without `https://` or `www.`, and in lower case. A path keeps its case, which can name another page.
 fn bare(address: &str) -> String {
     let host_start = address.find("://").map_or(0, |at| at + "://".len());
     let path_start =
@@ -57,9 +62,9 @@ pub fn read_ips(text: &Text) -> Vec<Fact> {
     let read = |found: &Captures| {
         let span = found.get_match().range();
         let address: IpAddr = found[0].parse().ok()?;
-        let has_digit = found[0].contains(|next: char| next.is_ascii_digit());
-        (has_digit && text.starts_token(&span) && text.ends_token(&span))
-            .then(|| Fact::new(span, Kind::Ip(address), true))
+        // `::f` is well formed, but more likely a piece of a program.
+        let is_address = has_digit(&found[0]) && text.is_whole_tokens(&span);
+        is_address.then(|| Fact::sure(span, Kind::Ip(address)))
     };
     if text.has_digits() { text.facts(&IP, read) } else { Vec::new() }
 }

@@ -1,10 +1,11 @@
 //! For each reader's table of examples.
 
-use super::{Fact, Facts, Folded, Habits, Kind, Role, Surety, Text};
+use super::time::{HOUR, MINUTE};
+use super::{Date, Fact, Facts, Folded, Habits, Kind, Role, Text, Time};
 use crate::text::Slice;
 
-/// Each row is a source and its facts: what each means, with a `?` if it is only possible. Only those
-/// facts are compared that `is_shown`.
+/// Each row is a source and its facts: what each means, with a `?` if it is only possible. A fact is
+/// compared only if its kind `is_shown`.
 pub fn check(is_shown: fn(&Kind) -> bool, rows: &[(&str, &str)]) {
     let wrong = rows.iter().filter_map(|&(source, expected)| {
         let folded = Folded::new(source);
@@ -18,29 +19,43 @@ pub fn check(is_shown: fn(&Kind) -> bool, rows: &[(&str, &str)]) {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+pub fn check_numbers(rows: &[(&str, &str)]) {
+    check(|kind| matches!(kind, Kind::Number(_)), rows);
+}
+
 fn describe(fact: &Fact, folded: &Folded) -> String {
-    let any = |readings: &mut dyn Iterator<Item = String>| Vec::from_iter(readings).join("|");
     let meaning = match &fact.kind {
         Kind::Number(number) => {
-            let readings = any(&mut number.readings.iter().map(|each| each.to_plain_string()));
-            let measures = any(&mut number.measures.iter().map(|each| each.name().to_owned()));
+            let readings = any_of(number.readings.iter().map(|each| each.to_plain_string()));
+            let measures = any_of(number.measures.iter().map(|each| each.name().to_owned()));
             format!("{readings} {measures}")
         }
-        Kind::Date(dates) => any(&mut dates.readings.iter().map(|date| {
-            let [year, day] = [date.year, date.day.map(i16::from)]
-                .map(|part| part.map_or("_".to_owned(), |part| part.to_string()));
-            format!("{year}-{}-{day}", date.month)
-        })),
-        Kind::Time(time) => {
-            let clock = |at: &i32| format!("{}:{:02}", at / 3600, at / 60 % 60);
-            let day =
-                time.days.first().map_or(String::new(), |date| format!(" in month {}", date.month));
-            let zones = any(&mut time.offsets.iter().map(|offset| format!(" {:+}", offset / 60)));
-            format!("{}{zones}{day}", any(&mut time.clocks.iter().map(clock)))
-        }
+        Kind::Date(dates) => any_of(dates.readings.iter().map(describe_date)),
+        Kind::Time(time) => describe_time(time),
         Kind::Phone(text) | Kind::Version(text) | Kind::Address(text) => text.clone(),
         Kind::Ip(address) => address.to_string(),
         Kind::Code | Kind::Markup => folded.cased.part(fact.span.clone()).to_owned(),
     };
-    meaning.trim().to_owned() + if fact.surety == Surety::Maybe { "?" } else { "" }
+    meaning.trim().to_owned() + if fact.is_sure() { "" } else { "?" }
+}
+
+/// A part that it lacks is `_`.
+fn describe_date(date: &Date) -> String {
+    let year = date.year.map_or("_".to_owned(), |year| year.to_string());
+    let day = date.day.map_or("_".to_owned(), |day| day.to_string());
+    format!("{year}-{}-{day}", date.month)
+}
+
+fn describe_time(time: &Time) -> String {
+    let clock = |at: &i32| format!("{}:{:02}", at / HOUR, at % HOUR / MINUTE);
+    let clocks = any_of(time.clocks.iter().map(clock));
+    let zones = any_of(time.offsets.iter().map(|offset| format!(" {:+}", offset / MINUTE)));
+    match time.days.first() {
+        Some(date) => format!("{clocks}{zones} in month {}", date.month),
+        None => format!("{clocks}{zones}"),
+    }
+}
+
+fn any_of(readings: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(readings).join("|")
 }

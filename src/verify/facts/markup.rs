@@ -9,7 +9,7 @@ use crate::text::is_among;
 const ELEMENTS: &str = "a abbr article b body br button center col colgroup dd div dl dt em font \
     footer form h[1-6] header hr html i iframe img input label li link meta nav ol option p path pre \
     rect section select small span strong svg table tbody td textarea tfoot th thead time tr u ul";
-/// These hold what a reader sees or follows.
+/// These attributes hold what a reader sees or follows.
 const CONTENT: &str = "href src value datetime";
 
 static TAG: Lazy<Regex> = Lazy::new(|| {
@@ -20,9 +20,11 @@ static ATTRIBUTE: Lazy<Regex> =
     Lazy::new(|| pattern(r#"([a-z-]+) ?= ?(?:"[^"]*"|'[^']*'|[^ >]+)"#));
 
 pub fn read(text: &Text) -> Vec<Fact> {
+    if !text.all().contains('<') {
+        return Vec::new();
+    }
     let mut spans = Vec::new();
-    for tag in text.all().contains('<').then(|| TAG.captures_iter(text.all())).into_iter().flatten()
-    {
+    for tag in TAG.captures_iter(text.all()) {
         let whole = tag.get_match();
         if tag.name("style").is_some() {
             spans.push(whole.range());
@@ -34,7 +36,7 @@ pub fn read(text: &Text) -> Vec<Fact> {
             spans.push(whole.start() + own.start()..whole.start() + own.end());
         }
     }
-    spans.into_iter().map(|span| Fact::new(span, Kind::Markup, true)).collect()
+    spans.into_iter().map(|span| Fact::sure(span, Kind::Markup)).collect()
 }
 
 #[test]

@@ -2,36 +2,43 @@
 
 use regex::{Captures, Regex};
 
+use super::chars::ends_with_digit;
 use super::{Fact, Kind, Text, number, pattern};
 use crate::lazy::Lazy;
 
+/// What may follow the figures, as in `-rc.2`.
 const STAGE: &str = r"(?:-?(?:alpha|beta|rc|pre|preview|dev|snapshot|canary|nightly)(?:[.-]?#+)*)?";
+/// Before a comma and a digit, figures of this length are the thousands of an amount.
+const SHORTEST_THOUSANDS: usize = "123.456".len();
 
 static VERSION: Lazy<Regex> =
     Lazy::new(|| pattern(&format!(r"(?<v>v)?(?<own>(?<figures>#+(?:\.#+)+){STAGE})")));
 
 pub fn read(text: &Text) -> Vec<Fact> {
-    let read = |found: &Captures| {
-        let (span, figures) = (found.get_match().range(), &found["figures"]);
-        let is_in_number = text.before(&span).ends_with('.')
-            && found.name("v").is_none()
-            && text
-                .before(&span)
-                .trim_end_matches('.')
-                .ends_with(|last: char| last.is_ascii_digit())
-            || matches!(text.after(&span).as_bytes(), [b',', b'0'..=b'9', ..]) && figures.len() > 6;
-        // `2.10` and `1.234.567` are numbers, unless something says otherwise.
-        let is_number = number::readings(figures).iter().any(Option::is_some);
-        let is_marked = span.len() > figures.len();
-        (text.starts_token(&span) && text.ends_token(&span) && !is_in_number).then(|| {
-            Fact::new(span, Kind::Version(found["own"].to_owned()), is_marked || !is_number)
-        })
-    };
-    if text.all().contains('.') && text.has_digits() {
-        text.facts(&VERSION, read)
-    } else {
-        Vec::new()
+    if !text.all().contains('.') || !text.has_digits() {
+        return Vec::new();
     }
+    text.facts(&VERSION, |found| version(text, found))
+}
+
+fn version(text: &Text, found: &Captures) -> Option<Fact> {
+    let span = found.get_match().range();
+    let figures = &found["figures"];
+    let before = text.before(&span);
+    // The `2.3` of `a1.2.3`
+    let is_tail = found.name("v").is_none()
+        && before.ends_with('.')
+        && ends_with_digit(before.trim_end_matches('.'));
+    // `1.234.567,89`
+    let has_decimals = figures.len() >= SHORTEST_THOUSANDS
+        && matches!(text.after(&span).as_bytes(), [b',', b'0'..=b'9', ..]);
+    if !text.is_whole_tokens(&span) || is_tail || has_decimals {
+        return None;
+    }
+    // `2.10` and `1.234.567` are numbers, unless a `v` or a stage says otherwise.
+    let is_marked = span.len() > figures.len();
+    let is_sure = is_marked || number::readings(figures).likeliest().is_none();
+    Some(Fact::new(span, Kind::Version(found["own"].to_owned()), is_sure))
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod table;
 
 use std::str::FromStr;
 
-pub(crate) use table::{Currency, currency, dialling, era, month, scale};
+pub(crate) use table::{Currency, Meaning, currency, dialling, era, month, scale};
 
 use super::SetupError;
 
@@ -42,18 +42,23 @@ impl FromStr for Locale {
         let lower = tag.trim().to_lowercase();
         let mut subtags = lower.split('.').next().unwrap_or_default().split(['-', '_']);
         let language = subtags.next().unwrap_or_default();
+        // One letter starts an extension, as in `-u-nu-latn`. Four name a script, as in `zh-Hant-TW`.
         let region = subtags.take_while(|subtag| subtag.len() > 1).find(|subtag| subtag.len() < 4);
-        let own = region.and_then(|region| table::locale(&format!("{language}-{region}")));
-        let region =
-            region.and_then(|own| dialling().find(|plan| plan.region.eq_ignore_ascii_case(own)));
-        let locale = own.or_else(|| table::locale(language));
-        locale.map(|locale| Self { region: region.map(|plan| plan.region), ..locale }).ok_or_else(
-            || {
-                let tag = crate::json::clip(tag, 40);
-                SetupError::new(format!(
-                    "there is no locale {tag:?}; give a tag such as de-DE or en-IN"
-                ))
-            },
-        )
+        let regional = region.and_then(|region| table::locale(&format!("{language}-{region}")));
+        let Some(locale) = regional.or_else(|| table::locale(language)) else {
+            return Err(unknown(tag));
+        };
+        Ok(Self { region: region.and_then(known_region), ..locale })
     }
+}
+
+/// The table's own spelling of a region: `CH` for `ch`.
+fn known_region(subtag: &str) -> Option<&'static str> {
+    dialling().map(|plan| plan.region).find(|region| region.eq_ignore_ascii_case(subtag))
+}
+
+fn unknown(tag: &str) -> SetupError {
+    const LONGEST_SHOWN: usize = 40;
+    let tag = crate::json::clip(tag, LONGEST_SHOWN);
+    SetupError::new(format!("there is no locale {tag:?}; give a tag such as de-DE or en-IN"))
 }

@@ -7,7 +7,7 @@ use super::{Locale, Order};
 use crate::lazy::Lazy;
 use crate::verify::fold::fold;
 
-/// What people write and CLDR does not list, in the same form.
+/// What people write and CLDR does not list, as rows of `cldr.tsv`.
 const INFORMAL: &str = "\
 months\tde\t\t\tmrz
 months\ten\tjany\tfeby\t\t\t\t\t\taugt\tseptr\toctr\tnovr\tdecr
@@ -48,8 +48,8 @@ const COMMON: [&str; 22] = [
 
 static TABLE: Lazy<Table> = Lazy::new(Table::read);
 
-/// By the folded word, each meaning with its language.
-type Meanings = HashMap<String, Vec<(&'static str, i8)>>;
+/// By the folded word.
+type Meanings = HashMap<String, Vec<Meaning>>;
 
 #[derive(Default)]
 struct Table {
@@ -57,9 +57,17 @@ struct Table {
     months: Meanings,
     scales: Meanings,
     currencies: HashMap<String, Currency>,
-    /// The year before each one's first.
+    /// The year before each era's first.
     eras: HashMap<String, i16>,
     dialling: Vec<Dialling>,
+}
+
+/// What a word stands for in one language.
+#[derive(Clone, Copy)]
+pub struct Meaning {
+    pub language: &'static str,
+    /// A month's number, or a scale's power of ten.
+    pub value: i8,
 }
 
 /// How a region's telephone numbers start.
@@ -71,7 +79,9 @@ pub struct Dialling {
     pub trunk: &'static str,
 }
 
+/// One way to write a currency.
 pub struct Currency {
+    /// A sign, a word or a code: `$`, `euros` or `CHF`.
     pub written: &'static str,
     /// The ISO codes that it may stand for, with spaces between them.
     pub codes: &'static str,
@@ -79,6 +89,11 @@ pub struct Currency {
 }
 
 impl Currency {
+    /// Whether it is written as its ISO code.
+    pub fn is_code(&self) -> bool {
+        self.written == self.codes
+    }
+
     /// Where it is used. One that is used everywhere has none.
     pub fn homes(&self) -> impl Iterator<Item = Locale> {
         self.homes.split_whitespace().filter_map(|tag| tag.parse().ok())
@@ -94,6 +109,7 @@ impl Table {
         table
     }
 
+    /// Gives `None` at a row that is malformed.
     fn add(&mut self, row: &[&'static str]) -> Option<()> {
         match *row {
             ["locale", tag, decimal, group, order] => {
@@ -113,23 +129,21 @@ impl Table {
             ["months", language, ref months @ ..] => {
                 for (month, names) in (1..).zip(months) {
                     for name in names.split_whitespace() {
-                        self.months.entry(fold(name)).or_default().push((language, month));
+                        let meaning = Meaning { language, value: month };
+                        self.months.entry(fold(name)).or_default().push(meaning);
                     }
                 }
             }
             ["scales", language, scales] => {
                 for (word, power) in scales.split(' ').filter_map(|scale| scale.split_once('=')) {
-                    self.scales
-                        .entry(fold(word))
-                        .or_default()
-                        .push((language, power.parse().ok()?));
+                    let meaning = Meaning { language, value: power.parse().ok()? };
+                    self.scales.entry(fold(word)).or_default().push(meaning);
                 }
             }
-            ["currency", written, codes, homes] => {
-                let each = written
-                    .split(' ')
-                    .map(|written| (fold(written), Currency { written, codes, homes }));
-                self.currencies.extend(each);
+            ["currency", spellings, codes, homes] => {
+                for written in spellings.split(' ') {
+                    self.currencies.insert(fold(written), Currency { written, codes, homes });
+                }
             }
             ["dialling", region, code, trunk] => {
                 self.dialling.push(Dialling { region, code, trunk })
@@ -144,31 +158,35 @@ impl Table {
     }
 }
 
-/// The meaning of `word`, and the language in which it has that.
-fn meaning(meanings: &Meanings, word: &str, language: Option<&str>) -> Option<(&'static str, i8)> {
+/// The meaning of `word` in `language`, or else in the first common language that has it.
+fn meaning(meanings: &Meanings, word: &str, language: Option<&str>) -> Option<Meaning> {
     let known = meanings.get(word)?;
     let mut languages = language.into_iter().chain(COMMON);
-    languages.find_map(|language| known.iter().find(|meaning| meaning.0 == language)).copied()
+    languages
+        .find_map(|language| known.iter().find(|meaning| meaning.language == language))
+        .copied()
 }
 
 pub fn locale(lower_tag: &str) -> Option<Locale> {
     TABLE.locales.get(lower_tag).copied()
 }
 
-/// Each of these takes a folded word. A month is counted from 1.
-pub fn month(word: &str, language: Option<&str>) -> Option<(&'static str, i8)> {
+/// The month that a folded word names, counted from 1.
+pub fn month(word: &str, language: Option<&str>) -> Option<Meaning> {
     meaning(&TABLE.months, word, language)
 }
 
-/// As a power of ten.
-pub fn scale(word: &str, language: Option<&str>) -> Option<(&'static str, i8)> {
+/// The power of ten that a folded word names.
+pub fn scale(word: &str, language: Option<&str>) -> Option<Meaning> {
     meaning(&TABLE.scales, word, language)
 }
 
+/// The currency that a folded word or sign names.
 pub fn currency(word: &str) -> Option<&'static Currency> {
     TABLE.currencies.get(word)
 }
 
+/// The year before the first of the era with this folded name.
 pub fn era(name: &str) -> Option<i16> {
     TABLE.eras.get(name).copied()
 }

@@ -1,17 +1,21 @@
 //! The dates of a source.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::once;
 use std::ops::Range;
 
 use bigdecimal::BigDecimal;
 use jiff::civil;
 
 use super::index::Key;
-use super::{Places, Source, grouped};
-use crate::verify::facts::{Date, Kind};
+use super::{Places, Source};
+use crate::verify::facts::{Date, Fact, Kind};
 use crate::verify::fold;
 
+/// Each mention is indexed under this year too, for a date that is wanted with none.
 const ANY_YEAR: i16 = i16::MIN;
+/// A date with no year of its own lies within so many months of one that has a year.
+const MOST_MONTHS_APART: i32 = 11;
 
 pub struct Dates {
     places: HashMap<Date, Places>,
@@ -21,57 +25,56 @@ pub struct Dates {
     pub look_alikes: HashMap<Date, Range<usize>>,
 }
 
+impl Dates {
+    fn of(facts: &[Fact]) -> Self {
+        let mut places = HashMap::<_, Places>::new();
+        let mut months = HashSet::new();
+        let mut look_alikes = HashMap::new();
+        for Fact { span, kind, .. } in facts {
+            let Kind::Date(dates) = kind else { continue };
+            for &date in &dates.readings {
+                places.entry(date).or_default().push(span.start);
+                places.entry(Date { year: Some(ANY_YEAR), ..date }).or_default().push(span.start);
+                months.extend(date.year.map(|year| months_until(year, date.month)));
+            }
+            look_alikes.extend(dates.look_alikes.iter().map(|&date| (date, span.clone())));
+        }
+        Self { places, months, look_alikes }
+    }
+}
+
 fn months_until(year: i16, month: i8) -> i32 {
     12 * i32::from(year) + i32::from(month)
 }
 
 impl Source {
     pub(super) fn dates(&self) -> &Dates {
-        self.0.dates.get_or_init(|| {
-            let all = self.0.facts.all.iter().filter_map(|fact| match &fact.kind {
-                Kind::Date(dates) => Some((dates, &fact.span)),
-                _ => None,
-            });
-            let meant = all
-                .clone()
-                .flat_map(|(dates, span)| dates.readings.iter().map(|&date| (date, span.start)));
-            let others = all.flat_map(|(dates, span)| {
-                dates.look_alikes.iter().map(|&date| (date, span.clone()))
-            });
-            let (mut places, look_alikes) = (grouped(meant), others.collect());
-            // A date that is wanted with no year is met by a mention in any.
-            let mut any_year = HashMap::<_, Places>::new();
-            for (date, places) in &places {
-                any_year.entry(Date { year: Some(ANY_YEAR), ..*date }).or_default().extend(places);
-            }
-            let months = places
-                .keys()
-                .filter_map(|date| Some(months_until(date.year?, date.month)))
-                .collect();
-            places.extend(any_year);
-            places.values_mut().for_each(|places| places.sort_unstable());
-            Box::new(Dates { places, months, look_alikes })
-        })
+        self.0.dates.get_or_init(|| Box::new(Dates::of(&self.0.facts.all)))
     }
 
     /// The dates in the source that may stand for `wanted`.
     pub(super) fn mentioned_as(&self, wanted: Date) -> impl Iterator<Item = Date> {
-        let Dates { places, months, .. } = self.dates();
-        // Without a year of its own, a date lies within a year of those that have one.
-        let is_likely = |&year: &i16| {
-            months.is_empty()
-                || (-11..=11)
-                    .any(|apart| months.contains(&(months_until(year, wanted.month) + apart)))
-                || self.0.places.contains_key(&Key::Number(BigDecimal::from(year).normalized()))
-        };
-        let years =
-            [Some(wanted.year.or(Some(ANY_YEAR))), wanted.year.filter(is_likely).map(|_| None)];
-        let days = std::iter::once(wanted.day)
-            .chain((1..=31).map(Some).filter(move |_| wanted.day.is_none()));
-        let dates = days.flat_map(move |day| {
-            years.into_iter().flatten().map(move |year| Date { year, day, ..wanted })
-        });
+        let places = &self.dates().places;
+        let own_year = wanted.year.or(Some(ANY_YEAR));
+        let may_lack_year = wanted.year.is_some_and(|year| self.may_leave_out(year, wanted.month));
+        let years = once(own_year).chain(may_lack_year.then_some(None));
+        // With no day, `2026-10` is met by any day of that month too.
+        let other_days = if wanted.day.is_none() { 31 } else { 0 };
+        let days = once(wanted.day).chain((1..=other_days).map(Some));
+        let dates =
+            days.flat_map(move |day| years.clone().map(move |year| Date { year, day, ..wanted }));
         dates.filter(|date| places.contains_key(date))
+    }
+
+    /// Whether a date in `month` that names no year may be of `year`. After `Issued 20 Dec 2026`,
+    /// `due Jan 19` may be of 2027, but not of 2029.
+    fn may_leave_out(&self, year: i16, month: i8) -> bool {
+        let months = &self.dates().months;
+        let own = months_until(year, month);
+        let mut near = own - MOST_MONTHS_APART..=own + MOST_MONTHS_APART;
+        let is_named =
+            || self.0.places.contains_key(&Key::Number(BigDecimal::from(year).normalized()));
+        months.is_empty() || near.any(|month| months.contains(&month)) || is_named()
     }
 
     /// The one day that the source means by `written`, if it has that very date.

@@ -7,15 +7,19 @@ use bigdecimal::BigDecimal;
 
 use super::Places;
 use crate::text::Slice;
-use crate::verify::facts::{Fact, Folded, Kind, Number, Surety, number, phone};
+use crate::verify::facts::time::{HOUR, MINUTE};
+use crate::verify::facts::{Fact, Folded, Kind, Number, number, phone};
+
+/// How many last digits a card or a telephone number is known by.
+const TAIL_LEN: usize = 4;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
-    /// With or without a measure.
+    /// A number with or without a measure.
     Number(BigDecimal),
-    /// With none beside it.
+    /// A number with no measure beside it.
     Bare(BigDecimal),
-    /// See `Measure::base`.
+    /// An amount or a quantity, as `Measure::base` gives it.
     Measured(BigDecimal, &'static str),
     Part(Part, BigDecimal),
     /// Only for saying what the source has in its place.
@@ -37,14 +41,15 @@ pub enum Part {
     Second,
     /// The last four digits of a code or a telephone number.
     Tail,
-    /// Of a telephone number.
+    /// A group of digits in a telephone number.
     Group,
-    /// Of a URL.
+    /// A run of digits in an address, such as a URL's port.
     Locator,
-    /// Of a version.
+    /// One of the figures of a version.
     Release,
 }
 
+/// The places of the facts under each key.
 pub fn of(facts: &[Fact], folded: &Folded) -> HashMap<Key, Places> {
     let each = facts
         .iter()
@@ -61,12 +66,10 @@ fn keys(fact: &Fact, folded: &Folded) -> Vec<Key> {
         Kind::Address(address) => vec![Key::Address(address.clone())],
         Kind::Date(_) | Kind::Time(_) | Kind::Code | Kind::Markup => Vec::new(),
     };
-    if fact.surety == Surety::Surely {
+    if fact.is_sure() {
         let groups = folded.text.part(fact.span.clone()).split(|mark: char| !mark.is_ascii_digit());
         let groups = Vec::from_iter(groups.filter(|group| !group.is_empty()));
-        keys.extend(
-            parts(&fact.kind, &groups).into_iter().map(|(part, number)| Key::Part(part, number)),
-        );
+        add_parts(&fact.kind, &groups, &mut keys);
         keys.extend(groups.into_iter().filter_map(number::decimal).map(Key::LookAlike));
     }
     keys
@@ -76,45 +79,52 @@ fn of_number(Number { readings, look_alikes, measures, may_be_bare }: &Number) -
     let mut keys = Vec::from_iter(look_alikes.iter().cloned().map(Key::LookAlike));
     for reading in readings {
         keys.push(Key::Number(reading.clone()));
-        keys.extend((measures.is_empty() || *may_be_bare).then(|| Key::Bare(reading.clone())));
+        if measures.is_empty() || *may_be_bare {
+            keys.push(Key::Bare(reading.clone()));
+        }
         for measure in measures {
             let (amount, of) = measure.base(reading);
-            keys.extend(measure.is_percent().then(|| Key::Number(amount.clone())));
+            // `5%` is also 0.05.
+            if measure.is_percent() {
+                keys.push(Key::Number(amount.clone()));
+            }
             keys.push(Key::Measured(amount, of));
         }
     }
     keys
 }
 
-fn parts(kind: &Kind, groups: &[&str]) -> Vec<(Part, BigDecimal)> {
-    let whole = |(part, figure): (Part, i32)| (part, BigDecimal::from(figure).normalized());
-    let each_group =
-        |part| groups.iter().filter_map(move |group| Some((part, number::decimal(group)?)));
-    let tail = || {
-        let digits = groups.concat();
-        Some((Part::Tail, number::decimal(digits.part(digits.len().checked_sub(4)?..))?))
+/// Adds the keys of the numbers inside a fact that is written with these groups of digits.
+fn add_parts(kind: &Kind, groups: &[&str], keys: &mut Vec<Key>) {
+    let key = |part, figure: i32| Key::Part(part, BigDecimal::from(figure).normalized());
+    let each_group = |part| {
+        groups.iter().filter_map(move |group| Some(Key::Part(part, number::decimal(group)?)))
     };
     match kind {
         Kind::Date(dates) => {
-            let each = dates.readings.iter().flat_map(|date| {
-                [
-                    (Part::Year, date.year),
-                    (Part::Month, Some(date.month.into())),
-                    (Part::Day, date.day.map(i16::from)),
-                ]
-            });
-            each.filter_map(|(part, figure)| Some(whole((part, figure?.into())))).collect()
+            for date in &dates.readings {
+                keys.extend(date.year.map(|year| key(Part::Year, year.into())));
+                keys.push(key(Part::Month, date.month.into()));
+                keys.extend(date.day.map(|day| key(Part::Day, day.into())));
+            }
         }
         Kind::Time(time) => {
-            let each = time.clocks.iter().flat_map(|at| {
-                [(Part::Hour, at / 3600), (Part::Minute, at / 60 % 60), (Part::Second, at % 60)]
-            });
-            each.map(whole).collect()
+            for clock in &time.clocks {
+                keys.push(key(Part::Hour, clock / HOUR));
+                keys.push(key(Part::Minute, clock % HOUR / MINUTE));
+                keys.push(key(Part::Second, clock % MINUTE));
+            }
         }
-        Kind::Phone(_) => each_group(Part::Group).chain(tail()).collect(),
-        Kind::Code => tail().into_iter().collect(),
-        Kind::Address(_) => each_group(Part::Locator).collect(),
-        Kind::Version(_) => each_group(Part::Release).collect(),
-        Kind::Number(_) | Kind::Ip(_) | Kind::Markup => Vec::new(),
+        Kind::Phone(_) => keys.extend(each_group(Part::Group).chain(tail(groups))),
+        Kind::Code => keys.extend(tail(groups)),
+        Kind::Address(_) => keys.extend(each_group(Part::Locator)),
+        Kind::Version(_) => keys.extend(each_group(Part::Release)),
+        Kind::Number(_) | Kind::Ip(_) | Kind::Markup => {}
     }
+}
+
+fn tail(groups: &[&str]) -> Option<Key> {
+    let digits = groups.concat();
+    let start = digits.len().checked_sub(TAIL_LEN)?;
+    Some(Key::Part(Part::Tail, number::decimal(digits.part(start..))?))
 }

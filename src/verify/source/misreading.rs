@@ -2,24 +2,25 @@
 
 use std::ops::Range;
 
-use super::atoms::Wanted;
 use super::index::Key;
-use super::{Atom, Source};
+use super::{Atom, Source, Wanted};
 use crate::json::{brief, quote};
 use crate::text::Slice;
-use crate::verify::facts::{Fact, Kind, Surety, Time};
+use crate::verify::facts::time::HALF_DAY;
+use crate::verify::facts::{Fact, Kind, Noun, Time};
 
-const HALF_DAY: i32 = 12 * 3600;
+/// Only an atom's first forms are explained. The later ones are looser readings of it.
+const MOST_FORMS: usize = 2;
 
 impl Source {
     /// How the source has the digits of an atom that it does not have, if it has them at all.
     pub(crate) fn misreading(&self, atom: &Atom) -> Option<String> {
-        atom.wanted.iter().take(2).find_map(|wanted| match wanted {
+        atom.wanted.iter().take(MOST_FORMS).find_map(|wanted| match wanted {
             Wanted::Key(Key::Number(number)) => {
-                self.misread_number(self.first(Key::LookAlike(number.clone()))?)
+                Some(self.misread_number(self.first_under(Key::LookAlike(number.clone()))?))
             }
             Wanted::Bare(number, _) => {
-                let fact = self.first(Key::Number(number.clone()))?;
+                let fact = self.first_under(Key::Number(number.clone()))?;
                 Some(format!("its {} is in another unit or currency", self.quoted(&fact.span)))
             }
             Wanted::Date(date) => {
@@ -29,7 +30,7 @@ impl Source {
                     self.quoted(span)
                 ))
             }
-            Wanted::Time(time) if atom.noun == "time" => {
+            Wanted::Time(time) if atom.noun == Noun::Time => {
                 let span = self.same_on_a_dial(time)?;
                 Some(format!(
                     "its {} is in the other half of the day, in another zone or on another day",
@@ -40,33 +41,34 @@ impl Source {
         })
     }
 
-    fn misread_number(&self, Fact { span, kind, .. }: &Fact) -> Option<String> {
+    fn misread_number(&self, Fact { span, kind, .. }: &Fact) -> String {
         let quoted = self.quoted(span);
         let Kind::Number(number) = kind else {
-            return Some(format!("those digits are a piece of the {} {quoted}", kind.name()));
+            return format!("those digits are a piece of the {} {quoted}", kind.noun());
         };
-        Some(
-            match number.readings.first().map(|meant| (*meant < 0, brief(&meant.to_plain_string())))
-            {
-                Some((true, meant)) => {
-                    format!("its {quoted} is marked as negative, so it is {meant}")
-                }
-                Some((false, meant)) => format!("its {quoted} is {meant}"),
-                None => format!("it has the code {quoted}, with its zeros"),
-            },
-        )
+        let Some(meant) = number.readings.first() else {
+            return format!("it has the code {quoted}, with its zeros");
+        };
+        let shown = brief(&meant.to_plain_string());
+        if *meant < 0 {
+            format!("its {quoted} is marked as negative, so it is {shown}")
+        } else {
+            format!("its {quoted} is {shown}")
+        }
     }
 
+    /// The span of the first time that a clock of twelve hours shows as it shows `wanted`.
     fn same_on_a_dial(&self, wanted: &Time) -> Option<&Range<usize>> {
         let on_dial = wanted.clocks.first()? % HALF_DAY;
-        let mut either = Time::default();
-        either.clocks = vec![on_dial, on_dial + HALF_DAY];
+        let either = Time::at(vec![on_dial, on_dial + HALF_DAY]);
         let place = self.find_time(&either).into_iter().min()?;
         Some(&self.facts_at(place).find(|fact| matches!(fact.kind, Kind::Time(_)))?.span)
     }
 
-    fn first(&self, key: Key) -> Option<&Fact> {
-        self.facts_at(*self.0.places.get(&key)?.first()?).find(|fact| fact.surety == Surety::Surely)
+    /// The sure fact at the first place that is indexed under `key`.
+    fn first_under(&self, key: Key) -> Option<&Fact> {
+        let place = *self.0.places.get(&key)?.first()?;
+        self.facts_at(place).find(|fact| fact.is_sure())
     }
 
     fn quoted(&self, span: &Range<usize>) -> String {

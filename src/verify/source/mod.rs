@@ -11,6 +11,7 @@ mod keys;
 mod lookup;
 mod measures;
 mod misreading;
+mod wanted;
 mod words;
 
 use std::collections::{HashMap, HashSet};
@@ -28,9 +29,9 @@ pub(crate) use lookup::Lookup;
 use super::Locale;
 use super::facts::{Fact, Facts, Folded, Habits, Kind, Role, Text, Unit, phone, tokens};
 use crate::text::{Slice, is_among};
-use atoms::Wanted;
 use index::Key;
-use words::Words;
+use wanted::Wanted;
+use words::{Breaks, Words};
 
 /// The text that a value was taken from. Cloning it is cheap.
 ///
@@ -43,6 +44,7 @@ use words::Words;
 #[derive(Clone)]
 pub struct Source(Arc<Index>);
 
+/// These make a label another one, as in `Sub-total`.
 const PREFIXES: &str = "sub sous";
 
 /// Where something stands in the folded text, in order.
@@ -56,7 +58,7 @@ struct Index {
     facts: Facts,
     places: HashMap<Key, Places>,
     instructions: Instructions,
-    // Many values need none of these.
+    // These are made on first use, since many values need none of them.
     dates: OnceBox<calendar::Dates>,
     times: OnceBox<clock::Times>,
     measures: OnceBox<measures::Measures>,
@@ -119,6 +121,7 @@ impl Source {
         self.0.folded.cells_below(labels)
     }
 
+    /// The cells beside the labels at these places that have a label of their own.
     pub(crate) fn cells_of_other_labels(&self, labels: &[usize]) -> HashSet<usize> {
         self.0.folded.cells_of_other_labels(labels)
     }
@@ -133,50 +136,73 @@ impl Source {
     /// Where the folded `phrase` stands as whole tokens, whatever the punctuation between them.
     pub(crate) fn find_phrase(&self, phrase: &str) -> Places {
         // A sign such as `€` is no token.
-        match tokens(phrase).next().is_none() && !phrase.trim().is_empty() {
-            true => {
-                self.0.folded.text.match_indices(phrase.trim()).map(|(place, _)| place).collect()
-            }
-            false => self.0.words.find(phrase, true),
+        let is_only_signs = tokens(phrase).next().is_none() && !phrase.trim().is_empty();
+        if is_only_signs {
+            return self
+                .0
+                .folded
+                .text
+                .match_indices(phrase.trim())
+                .map(|(place, _)| place)
+                .collect();
         }
+        self.0.words.find(phrase, Breaks::Same)
     }
 
+    /// The facts that start at `place`.
     fn facts_at(&self, place: usize) -> impl Iterator<Item = &Fact> {
         let all = &self.0.facts.all;
         let first = all.partition_point(|fact| fact.span.start < place);
         all[first..].iter().take_while(move |fact| fact.span.start == place)
     }
 
-    /// In order.
+    /// Where the source has what is wanted, in order.
     fn find(&self, wanted: &Wanted) -> Places {
-        let under = |key: &Key| self.0.places.get(key).cloned().unwrap_or_default();
         let mut places = match wanted {
-            Wanted::Key(key) => under(key),
+            Wanted::Key(key) => self.places_under(key),
             Wanted::Bare(number, measures) if self.may_mean(measures) => {
-                under(&Key::Bare(number.clone()))
+                self.places_under(&Key::Bare(number.clone()))
             }
             Wanted::Bare(..) => Places::new(),
             Wanted::Date(date) => self.places_of(*date),
             Wanted::Time(time) => self.find_time(time),
-            Wanted::Phone(number) => {
-                let is_it = |fact: &Fact| matches!(&fact.kind, Kind::Phone(own) if phone::is_same(number, own, self.0.habits.region));
-                let alike = under(&Key::PhoneEnding(phone::ending(number).to_owned()));
-                alike.into_iter().filter(|&place| self.facts_at(place).any(is_it)).collect()
-            }
+            Wanted::Phone(number) => self.find_phone(number),
             Wanted::Code(code) => self.find_identifier(code),
             Wanted::Words(phrase) => self.find_phrase(phrase),
         };
         places.sort_unstable();
         places
     }
+
+    fn places_under(&self, key: &Key) -> Places {
+        self.0.places.get(key).cloned().unwrap_or_default()
+    }
+
+    fn find_phone(&self, number: &str) -> Places {
+        let is_same_line = |fact: &Fact| match &fact.kind {
+            Kind::Phone(own) => phone::is_same(number, own, self.0.habits.region),
+            _ => false,
+        };
+        let mut places = self.places_under(&Key::PhoneEnding(phone::ending(number).to_owned()));
+        places.retain(|&place| self.facts_at(place).any(is_same_line));
+        places
+    }
 }
 
+/// The places of each key.
 fn grouped<K: std::hash::Hash + Eq>(
     mentions: impl IntoIterator<Item = (K, usize)>,
 ) -> HashMap<K, Places> {
     let mut groups: HashMap<K, Places> = HashMap::new();
-    mentions.into_iter().for_each(|(key, place)| groups.entry(key).or_default().push(place));
+    for (key, place) in mentions {
+        groups.entry(key).or_default().push(place);
+    }
     groups
+}
+
+/// Where `part` starts in the `text` that it was cut from.
+fn start_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 impl fmt::Debug for Source {

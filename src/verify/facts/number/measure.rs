@@ -4,15 +4,109 @@ use std::collections::HashMap;
 
 use bigdecimal::BigDecimal;
 
-use super::around::is_letter;
 use super::decimal;
 use crate::lazy::Lazy;
 use crate::text::{Slice, is_among};
+use crate::verify::facts::chars::{is_letter, skip_space};
 use crate::verify::fold::fold;
 use crate::verify::locale::{self, Currency};
 
-/// What is measured, how many of the first unit of its kind this one is, and its names. Units that no
-/// decimal relates are of one kind too, with a factor that stands apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Measure {
+    /// By its ISO code.
+    Currency(&'static str),
+    /// A row of `UNITS`.
+    Unit(usize),
+}
+
+/// The units that one name in a text may stand for.
+#[derive(Clone, Copy)]
+pub struct Units {
+    pub measures: &'static [Measure],
+    /// Of the name, with any space before it.
+    pub len: usize,
+}
+
+impl Measure {
+    /// The units whose name starts `text`, after at most a space.
+    pub(super) fn after(text: &str) -> Option<Units> {
+        let from_name = skip_space(text);
+        let Units { measures, len } = longest_name(from_name)?;
+        let (name, rest) = from_name.halves(len);
+        let is_something_else = if text.starts_with(' ') {
+            // `3 in stock`
+            let is_word = is_among(name.as_bytes(), ALSO_WORDS)
+                && rest.trim_start().starts_with(char::is_alphanumeric);
+            let opens_quotation = name.starts_with(['"', '\'']);
+            is_word || opens_quotation
+        } else {
+            // `21st`
+            name == "st"
+        };
+        (!is_something_else).then_some(Units { measures, len: text.len() - rest.len() })
+    }
+
+    pub(super) fn of(currency: &Currency) -> impl Iterator<Item = Self> + use<> {
+        currency.codes.split(' ').map(Self::Currency)
+    }
+
+    /// What a folded word may stand for by itself.
+    pub fn named(word: &str) -> Vec<Self> {
+        let currencies = locale::currency(word).into_iter().flat_map(Self::of);
+        let units = BY_NAME.get(word).into_iter().flatten().copied();
+        currencies.chain(units).collect()
+    }
+
+    /// What it measures.
+    pub fn kind(self) -> &'static str {
+        let Self::Unit(row) = self else { return "money" };
+        let (kind, ..) = UNITS[row];
+        kind
+    }
+
+    #[cfg(test)]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Currency(code) => code,
+            Self::Unit(row) => UNITS[row].2.split('|').next().unwrap_or_default(),
+        }
+    }
+
+    pub fn is_percent(self) -> bool {
+        self.kind() == "share"
+    }
+
+    pub fn is_duration(self) -> bool {
+        self.kind() == "duration"
+    }
+
+    /// `number` of this in its kind's base unit, with that kind or a currency's code. So equal amounts
+    /// are equal: 1.5 kg is 1500 g.
+    pub fn base(self, number: &BigDecimal) -> (BigDecimal, &'static str) {
+        match self {
+            Self::Currency(code) => (number.clone(), code),
+            Self::Unit(row) => {
+                let (kind, factor, _) = UNITS[row];
+                ((number * decimal(factor).unwrap_or_default()).normalized(), kind)
+            }
+        }
+    }
+}
+
+/// The units with the longest name that starts `text` and does not end inside a word.
+fn longest_name(text: &str) -> Option<Units> {
+    let ends = text.char_indices().map(|(at, last)| at + last.len_utf8());
+    let is_inside_word = |end: usize| {
+        text.part(..end).ends_with(char::is_alphanumeric) && text.part(end..).starts_with(is_letter)
+    };
+    ends.take_while(|&end| end <= LONGEST_NAME)
+        .filter(|&end| !is_inside_word(end))
+        .filter_map(|len| Some(Units { measures: BY_NAME.get(text.part(..len))?, len }))
+        .last()
+}
+
+/// Each row has a kind, a factor to that kind's base unit, and the unit's names. Where no factor
+/// converts two units, as with °C and °F, an odd one such as 1.000001 keeps their amounts unequal.
 #[rustfmt::skip]
 const UNITS: &[(&str, &str, &str)] = &[
     ("share", "0.01", "%|percent|pct|per cent|prozent|pour cent|por ciento"),
@@ -134,6 +228,7 @@ const UNITS: &[(&str, &str, &str)] = &[
 ];
 /// After a space, one of these is a unit only if no word follows.
 const ALSO_WORDS: &str = "a in ha ma mi ans d st ti";
+/// In bytes.
 const LONGEST_NAME: usize = 24;
 
 static BY_NAME: Lazy<HashMap<String, Vec<Measure>>> = Lazy::new(|| {
@@ -143,89 +238,12 @@ static BY_NAME: Lazy<HashMap<String, Vec<Measure>>> = Lazy::new(|| {
             by_name.entry(fold(name)).or_default().push(Measure::Unit(row));
         }
     }
-    by_name.values_mut().for_each(Vec::dedup);
+    // Two names of one unit may fold alike.
+    for units in by_name.values_mut() {
+        units.dedup();
+    }
     by_name
 });
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Measure {
-    /// By its ISO code.
-    Currency(&'static str),
-    /// A row of the table.
-    Unit(usize),
-}
-
-impl Measure {
-    /// The units whose name starts `text`, after at most a space, and where that ends.
-    pub(super) fn after(text: &str) -> Option<(&'static [Self], usize)> {
-        let spaced = text.strip_prefix(' ').unwrap_or(text);
-        let ends = spaced
-            .char_indices()
-            .map(|(at, last)| at + last.len_utf8())
-            .take_while(|&end| end <= LONGEST_NAME);
-        let ends_word = |&end: &usize| {
-            !(spaced.part(..end).ends_with(char::is_alphanumeric)
-                && spaced.part(end..).starts_with(is_letter))
-        };
-        let (units, end) = ends
-            .filter(ends_word)
-            .filter_map(|end| Some((BY_NAME.get(spaced.part(..end))?, end)))
-            .last()?;
-        // `21st`, and a quotation that opens.
-        let is_spaced = text.len() > spaced.len();
-        (if is_spaced { !spaced.starts_with(['"', '\'']) } else { spaced.part(..end) != "st" })
-            .then_some(())?;
-        let is_word = spaced.len() < text.len()
-            && is_among(&spaced.as_bytes()[..end], ALSO_WORDS)
-            && spaced.part(end..).trim_start().starts_with(char::is_alphanumeric);
-        (!is_word).then(|| (&units[..], text.len() - spaced.len() + end))
-    }
-
-    pub(super) fn of(currency: &Currency) -> impl Iterator<Item = Self> + use<> {
-        currency.codes.split(' ').map(Self::Currency)
-    }
-
-    /// What a folded word may stand for by itself.
-    pub fn named(word: &str) -> Vec<Self> {
-        let currencies = locale::currency(word).into_iter().flat_map(Self::of);
-        let units = BY_NAME.get(word).into_iter().flatten().copied();
-        currencies.chain(units).collect()
-    }
-
-    /// What it measures.
-    pub fn kind(self) -> &'static str {
-        match self {
-            Self::Currency(_) => "money",
-            Self::Unit(row) => UNITS[row].0,
-        }
-    }
-
-    #[cfg(test)]
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Currency(code) => code,
-            Self::Unit(row) => UNITS[row].2.split('|').next().unwrap_or_default(),
-        }
-    }
-
-    pub fn noun(&self) -> &'static str {
-        if matches!(self, Self::Currency(_)) { "amount" } else { "quantity" }
-    }
-
-    pub fn is_percent(self) -> bool {
-        self.kind() == "share"
-    }
-
-    /// `number` of this, so that equal amounts are equal: 1.5 kg is 1500 g.
-    pub fn base(self, number: &BigDecimal) -> (BigDecimal, &'static str) {
-        match self {
-            Self::Currency(code) => (number.clone(), code),
-            Self::Unit(row) => {
-                ((number * decimal(UNITS[row].1).unwrap_or_default()).normalized(), self.kind())
-            }
-        }
-    }
-}
 
 #[test]
 fn examples() {
@@ -242,6 +260,6 @@ fn examples() {
         ("Total - £222.10", "222.1 GBP"),
         ("Итого 72100-50", "72100.5"),
     ];
-    crate::verify::facts::examples::check(|kind| matches!(kind, super::Kind::Number(_)), &rows);
+    crate::verify::facts::examples::check_numbers(&rows);
     assert!(UNITS.iter().all(|(_, factor, _)| decimal(factor).is_some()));
 }

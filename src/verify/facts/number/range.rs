@@ -1,7 +1,7 @@
 //! A range writes its scale and its measure once: `$80-100k`.
 
-use super::mentions::Mention;
-use super::scaled;
+use super::mention::Mention;
+use super::scale::{Scale, scaled};
 use crate::text::is_among;
 use crate::verify::facts::{Surety, Text};
 
@@ -9,47 +9,61 @@ const LINKS: &str = "- -- ~ 〜 to or bis a tot do до 至 到 から";
 /// These link a range only after one of `OPENERS`.
 const ANDS: &str = "and und et y e en";
 const OPENERS: &str = "between zwischen entre tra tussen";
+/// The gap between the ends of a range is shorter than this, in bytes.
+const GAP_LIMIT: usize = 10;
 
 pub fn share(text: &Text, mentions: &mut [Mention]) {
     for at in 1..mentions.len() {
         let [from, to] = &mut mentions[at - 1..=at] else { continue };
-        let Some(surety) = link(text, from, to) else { continue };
-        if let (None, Some((power, own))) = (from.scale, to.scale) {
-            let ends = from.number.readings.first().zip(to.number.readings.iter().max());
-            if ends.is_some_and(|(from, to)| scaled(from, power) <= *to) || power < 0 {
-                let is_sure = surety == Surety::Surely && own == Surety::Surely;
-                let is_money =
-                    !from.number.measures.is_empty() && from.number.measures != to.number.measures;
-                let surety = if is_sure || is_money && surety == Surety::Surely {
-                    Surety::Surely
-                } else {
-                    Surety::Maybe
-                };
-                from.change(surety, |number| scaled(number, power));
-                // `100k` may be something else, but not after `$80-`.
-                if is_money && own == Surety::Maybe && surety == Surety::Surely {
-                    to.keep_only_scaled();
-                }
-            }
+        if !are_linked(text, from, to) {
+            continue;
         }
-        let [first, second] = [from, to].map(|end| &mut end.number.measures);
-        if surety == Surety::Surely && first.is_empty() {
-            first.clone_from(second);
-        } else if surety == Surety::Surely && second.is_empty() {
-            second.clone_from(first);
+        // In `Phase 2 - $5 million`, the dash may lead from a label to its amount.
+        let may_be_label = from.number.measures.is_empty() && to.has_currency_before;
+        let link = Surety::sure_if(!may_be_label);
+        share_scale(from, to, link);
+        if link.is_sure() {
+            share_measures(from, to);
         }
     }
 }
 
-fn link(text: &Text, from: &Mention, to: &Mention) -> Option<Surety> {
-    let gap = text.all().get(from.span.end..to.span.start).filter(|gap| gap.len() < 10)?;
-    let is_linked = is_among(gap.trim().as_bytes(), LINKS)
+fn are_linked(text: &Text, from: &Mention, to: &Mention) -> bool {
+    let Some(gap) = text.if_shorter(from.span.end..to.span.start, GAP_LIMIT) else { return false };
+    let word = gap.trim().as_bytes();
+    let has_link = is_among(word, LINKS)
+        // `80/100k`
         || gap == "/" && to.scale.is_some()
-        || is_among(gap.trim().as_bytes(), ANDS) && text.is_labelled(&from.span, OPENERS);
-    (is_linked && text.folded.is_in_one_cell(&(from.span.start..to.span.end))).then_some(())?;
-    // In `Phase 2 - $5 million`, the dash leads from a label to its amount.
-    let is_label = from.number.measures.is_empty() && to.has_currency_before;
-    Some(if is_label { Surety::Maybe } else { Surety::Surely })
+        || is_among(word, ANDS) && text.is_labelled(&from.span, OPENERS);
+    has_link && text.folded.is_in_one_cell(&(from.span.start..to.span.end))
+}
+
+/// Gives the start the end's scale, if it has none.
+fn share_scale(from: &mut Mention, to: &mut Mention, link: Surety) {
+    let (None, Some(scale)) = (from.scale, to.scale) else { return };
+    let ends = from.number.readings.first().zip(to.number.readings.iter().max());
+    // `£800-£1.2k` starts at 800, since a range rises.
+    let still_rises = ends.is_some_and(|(from, to)| scaled(from, scale.power) <= *to);
+    let is_in_cents = scale.power < 0;
+    if !still_rises && !is_in_cents {
+        return;
+    }
+    // `100m` may be metres, but not after `$80-`.
+    let is_money = !from.number.measures.is_empty() && from.number.measures != to.number.measures;
+    let is_sure = link.is_sure() && (scale.surety.is_sure() || is_money);
+    from.multiply(Scale { surety: Surety::sure_if(is_sure), ..scale });
+    if is_sure && !scale.surety.is_sure() {
+        to.keep_only_scaled();
+    }
+}
+
+/// An end with no measure takes the other's.
+fn share_measures(from: &mut Mention, to: &mut Mention) {
+    if from.number.measures.is_empty() {
+        from.number.measures.clone_from(&to.number.measures);
+    } else if to.number.measures.is_empty() {
+        to.number.measures.clone_from(&from.number.measures);
+    }
 }
 
 #[test]
@@ -63,5 +77,5 @@ fn examples() {
         ("10-20 mg", "10 mg; 20 mg"),
         ("Phase 2 - £5 million", "2|2000000; 5000000 GBP"),
     ];
-    crate::verify::facts::examples::check(|kind| matches!(kind, super::Kind::Number(_)), &rows);
+    crate::verify::facts::examples::check_numbers(&rows);
 }

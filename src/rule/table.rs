@@ -552,8 +552,8 @@ rules! {
     TakenBack "R091" "taken-back" Lossy(Syntax)
     "dropped words that take the value back or change it"
     advice: SEVERAL_ANSWERS
-    "This and the next five rules read words, in nine languages. They are a tripwire and no \
-     guarantee, for a caller who allows words."
+    "This is found by lists of phrases in nine languages, even where words are allowed. The \
+     lists are a tripwire, and no guarantee."
     "{\"n\": 500}\nMoment, das ist falsch.".as_bytes() => r#"{"n": 500}"#;
 
     Declined "R092" "declined" Lossy(Syntax)
@@ -650,72 +650,75 @@ rules! {
 
     RoundToInteger "R120" "round-to-integer" Lossy(Schema)
     "rounded a number to an integer"
-    "Only with `--coerce`. Halves round away from zero."
+    "Off until `--allow` or `--coerce` names it. Halves round away from zero."
     b"2.7" => "3", schema = r#"{"type": "integer"}"#;
 
     LooseNumber "R121" "loose-number" Lossy(Schema)
     "guessed the number in a string"
-    "Only with `--coerce`. The string has separators, leading zeros, a currency or a unit."
+    "Off until `--allow` or `--coerce` names it. The string has separators, leading zeros, a \
+     currency or a unit."
     br#""1,5""# => "1.5", schema = r#"{"type": "number"}"#;
 
     DayFirstDate "R122" "day-first-date" Lossy(Schema)
     "guessed that a date has its day first"
-    "Only with `--coerce`. The date has two readings."
+    "Off until `--allow` or `--coerce` names it. The date has two readings."
     br#""03/04/2026""# => r#""2026-04-03""#, schema = r#"{"format": "date"}"#;
 
     MonthFirstDate "R123" "month-first-date" Lossy(Schema)
     "guessed that a date has its month first"
-    "Only with `--coerce`. The date has two readings."
+    "Off until `--allow` or `--coerce` names it. The date has two readings."
     br#""03/04/2026""# => r#""2026-03-04""#, schema = r#"{"format": "date"}"#;
 
     NearestEnum "R124" "nearest-enum" Lossy(Schema)
     "guessed the listed value that is nearest"
-    "Only with `--coerce`. A near miss may be a slip, or may mean something else."
+    "Off until `--allow` or `--coerce` names it. A near miss may be a slip, or may mean something else."
     br#""urgnt""# => r#""urgent""#, schema = r#"{"enum": ["normal", "urgent"]}"#;
 
     DropUnknownKey "R125" "drop-unknown-key" Lossy(Schema)
     "dropped a key that the schema does not allow"
-    "Only with `--coerce`. The key may have limited what the call does."
+    "Off until `--allow` or `--coerce` names it. The key may have limited what the call does."
     br#"{"n": 1, "dry": true}"# => r#"{"n": 1}"#,
     schema = r#"{"properties": {"n": {}}, "additionalProperties": false}"#;
 
     FillDefault "R126" "fill-default" Lossy(Schema)
     "filled a missing required key with its default"
-    "Only with `--coerce`. The writer never chose that value."
+    "Off until `--allow` or `--coerce` names it. The writer never chose that value."
     b"{}" => r#"{"n":10}"#, schema = r#"{"properties": {"n": {"default": 10}}, "required": ["n"]}"#;
 
     ClipToRange "R127" "clip-to-range" Lossy(Schema)
     "clipped a number to the schema's range"
-    "Only with `--coerce`. It becomes the `minimum` or the `maximum`."
+    "Off until `--allow` or `--coerce` names it. It becomes the `minimum` or the `maximum`."
     b"500" => "100", schema = r#"{"maximum": 100}"#;
 
     WrapInArray "R128" "wrap-in-array" Lossy(Schema)
     "made a single value into an array, or an array of one into its value"
-    "Only with `--coerce`. A string such as `a, b` may have been meant as several."
+    "Off until `--allow` or `--coerce` names it. A string such as `a, b` may have been meant as \
+     several."
     br#""a""# => r#"["a"]"#, schema = r#"{"type": "array"}"#;
 
     ScalarToString "R129" "scalar-to-string" Lossy(Schema)
     "put quotes around a number or a boolean"
-    "Only with `--coerce`. A code that was written as a number may have lost its leading zeros."
+    "Off until `--allow` or `--coerce` names it. A code that was written as a number may have \
+     lost its leading zeros."
     b"2134" => r#""2134""#, schema = r#"{"type": "string"}"#;
 
     DropNull "R130" "drop-null" Lossy(Schema)
     "dropped an optional key whose value is null"
-    "Only with `--coerce`. The schema does not allow null there. The writer may have meant to clear \
-     the field."
+    "Off until `--allow` or `--coerce` names it. The schema does not allow null there. The writer \
+     may have meant to clear the field."
     br#"{"n": null}"# => "{}", schema = r#"{"properties": {"n": {"type": "integer"}}}"#;
 
     UnwrapKey "R131" "unwrap-key" Lossy(Schema)
     "took the value out of a wrapper key, or put it under the only key"
-    "Only with `--coerce`. The object's one key is not declared, and holds keys that are. Beside it \
-     may stand the name of the tool that is called. A lone value is taken for an object that declares \
-     one key."
+    "Off until `--allow` or `--coerce` names it. The object's one key is not declared, and holds \
+     keys that are. Beside it may stand the name of the tool that is called. A lone value is \
+     taken for an object that declares one key."
     br#"{"parameters": {"n": 1}}"# => r#"{"n": 1}"#, schema = r#"{"properties": {"n": {}}}"#;
 
     ContainerToString "R132" "container-to-string" Lossy(Schema)
     "made an object or an array into its JSON text"
-    "Only with `--coerce`. The schema wants a string, such as the body of a JSON file. Its layout is \
-     kept as it was written."
+    "Off until `--allow` or `--coerce` names it. The schema wants a string, such as the body of a \
+     JSON file. Its layout is kept as it was written."
     br#"{"n": 1}"# => r#""{\"n\": 1}""#, schema = r#"{"type": "string"}"#;
 
     DuplicateKey "F001" "duplicate-key" Finding
@@ -826,14 +829,15 @@ rules! {
 
     MisspeltKey "F017" "misspelt-key" Finding [OwnMessage]
     "a key is another spelling of a declared key that is absent"
-    "It differs in case or punctuation, or by a slip of the pen. The schema is open, so the key would \
+    "It differs in case or punctuation, or by a typo. The schema is open, so the key would \
      be ignored."
     br#"{"dryRun": true}"# => r#"{"dryRun": true}"#, schema = r#"{"properties": {"dry_run": {}}}"#;
 
     LooseFit "F018" "loose-fit" Notice
     "the value fits the schema only as a looser validator reads it"
-    "Only `jmend serve` has this notice. A failed `format`, null for an optional key and an undeclared \
-     key that is no misspelling go on as written there, unless `--deny` names it."
+    "This is a notice of the proxy and the frameworks' gates. A failed `format`, null for an \
+     optional key and an undeclared key that is no misspelling go on as written there, unless \
+     `--deny` names it."
     br#"{"dir": null}"# => r#"{"dir": null}"#,
     command = "jmend serve", schema = r#"{"properties": {"dir": {"type": "string"}}}"#;
 
@@ -939,7 +943,7 @@ rules! {
 
     MisspeltPath "F036" "misspelt-path" Check
     "a check's path leads nowhere, but the value has a key that is nearly the same"
-    "The path or the key has a slip of the pen, so the check would check nothing."
+    "The path or the key has a typo, so the check would check nothing."
     br#"{"net": 1, "total": 2}"# => r#"{"net": 1, "total": 2}"#,
     checks = "[[check]]\npath = '/totl'\nsum_of = ['/net']";
 

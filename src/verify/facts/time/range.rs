@@ -50,7 +50,7 @@ fn bare_start(text: &Text, end: &Range<usize>) -> Option<(Range<usize>, Time)> {
     let span = offset + hour.start()..offset + minute.unwrap_or(hour).end();
     let hour = hour.as_str().parse().ok().filter(|&hour: &i32| hour < 24)?;
     let minute: i32 = match minute {
-        Some(minute) => minute.as_str().parse().ok()?,
+        Some(minute) => minute.as_str().parse().ok().filter(|&minute| minute < 60)?,
         None => 0,
     };
     let clocks = vec![hour * HOUR + minute * MINUTE];

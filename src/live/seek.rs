@@ -79,7 +79,7 @@ impl Seeker {
             return Sight::Prose;
         }
         if rest[0] == b'"' {
-            // A string counts only with nothing before it, and any other value takes its place.
+            // A string counts only with nothing before it, and has the lowest place.
             let is_first = is_fresh && self.shown.is_none();
             return if is_first { Sight::Value(Place::Aside) } else { Sight::Prose };
         }

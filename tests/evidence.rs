@@ -69,6 +69,11 @@ fn the_shape_of_a_call_says_what_a_marker_is_for() {
             json!({"content": "// Only this moves, and the\n// rest of the file is unchanged.\n"}),
             None,
         ),
+        (json!({"content": "# == A ==\n# rest of the file is unchanged.\n"}), Some("omitted-code")),
+        (
+            json!({"content": "--- log\n--- output truncated, 340 lines omitted.\nb\n"}),
+            Some("omitted-code"),
+        ),
         (json!({"content": "a\n--- 340 lines omitted ---\nb\n"}), Some("omitted-code")),
         (json!({"content": "a\n[Lines 1-50 of 200 shown]"}), Some("truncation-marker")),
         (json!({"content": "A poem.\n(lines 10-20)"}), None),

@@ -58,8 +58,10 @@ impl Studied<'_> {
         let (frame, words) = line.split_at(count(line, |byte| !byte.is_ascii_alphabetic()));
         let has_dots = frame.contains(&b'.') || !frame.is_ascii() || words.ends_with(b"...");
         let goes_on = words.first().is_some_and(u8::is_ascii_lowercase) && words.ends_with(b".");
-        let is_open_comment = above.starts_with(frame) && !above.trim_ascii_end().ends_with(b".");
-        goes_on && !has_dots && is_open_comment
+        // `340 lines omitted.` is a tool's note, whatever stands above it.
+        let has_count = words.iter().any(u8::is_ascii_digit);
+        let is_mid_sentence = matches!(above.trim_ascii_end().last(), Some(b'a'..=b'z' | b','));
+        goes_on && !has_dots && !has_count && above.starts_with(frame) && is_mid_sentence
     }
 
     /// Whether `at` is in a fence that prose shows, and that goes into no source file.

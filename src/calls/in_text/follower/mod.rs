@@ -147,7 +147,7 @@ impl Follower {
     }
 
     fn without_mark<'t>(&mut self, text: &'t str) -> &'t str {
-        let unmarked = text.trim_start_matches(BYTE_ORDER_MARK);
+        let unmarked = text.part(self.offset..).trim_start_matches(BYTE_ORDER_MARK);
         self.offset = text.len() - unmarked.len();
         unmarked
     }

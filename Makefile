@@ -96,7 +96,7 @@ test-neon: ## Test the NEON back end under emulation
 	cargo test --locked --target aarch64-unknown-linux-gnu --package jmend --lib --test promises -- backend promise_1 back_ends
 
 install-check: dist ## Install in each of the README's ways, and run its examples
-	tests/end-to-end/install built from_git
+	tests/end-to-end/install built from_source
 
 ## Fuzzing
 .PHONY: fuzz fuzzer fuzz-coverage fuzz-replay

@@ -48,6 +48,16 @@ fn a_long_row_of_numbers_has_lost_its_commas() {
 }
 
 #[test]
+fn a_letter_is_not_taken_for_a_mark_whose_byte_it_resembles() {
+    let repaired = |text: &str| jmend::repair(text).unwrap().json().to_owned();
+    // `с` ends in the same byte as `、`, and `y` is as far from `{` as that is from `}`.
+    let cases = [("{\"a\": \"Плюс\n  \"b\": 1\"}", "с", "т"), (r#"{"a": 1{, y: 2}}"#, "y", "x")];
+    for (text, letter, other) in cases {
+        assert_eq!(repaired(text).replace(letter, other), repaired(&text.replace(letter, other)));
+    }
+}
+
+#[test]
 fn too_much_depth_ends_only_the_reading_that_has_it() {
     let shallow = Options::new().max_depth(3);
     let mended = shallow.repair(r#"[{"a": [1, "b": 2}, {"a": [3, "b": 4}]"#).unwrap();

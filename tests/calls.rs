@@ -214,3 +214,49 @@ fn a_schema_that_cannot_be_compiled_costs_only_its_own_tool() {
     assert!(tools.gate("f", r#"{"any": 1}"#).is_ok() && tools.gate("f", r#"{"any": "#).is_err());
     assert!(tools.gate("g", "{}").is_err());
 }
+
+/// How many arguments each call in the text has, if all are approved.
+fn argument_counts(text: &str, options: &Options) -> Option<Vec<usize>> {
+    let response = options.read(text).ok()?;
+    let count = |arguments: &str| {
+        serde_json::from_str::<Value>(arguments).unwrap().as_object().unwrap().len()
+    };
+    Some(response.approved()?.iter().map(|call| count(call.arguments.as_ref().unwrap())).collect())
+}
+
+#[test]
+fn a_damaged_tag_never_lets_one_value_take_in_the_next() {
+    let mut tried = 0;
+    for row in corpora::parse_rows(include_bytes!("../corpus/call-forms.jsonl")) {
+        let text = row["input"].as_str().unwrap();
+        let tools = row.get("tools").and_then(|tools| Tools::new(&tools.to_string()).ok());
+        let options = tools.into_iter().fold(Options::new().in_text(), Options::tools);
+        let Some(counts) = argument_counts(text, &options) else { continue };
+        for (start, _) in text.match_indices('<') {
+            let (before, onward) = text.split_at(start);
+            let Some((tag, after)) = onward.split_once('>') else { continue };
+            if tag.contains('\n') || !counts.iter().any(|&count| count > 1) {
+                continue;
+            }
+            let without_start = format!("{}>", tag.trim_start_matches('<'));
+            let misspelt = format!("{}>", tag.replacen('a', "", 1));
+            for damaged in [&without_start, &misspelt, tag, ""] {
+                let damaged = [before, damaged, after].concat();
+                let left = argument_counts(&damaged, &options).unwrap_or_default();
+                assert!(left.is_empty() || left == counts, "{damaged}");
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 1000, "{tried}");
+}
+
+#[test]
+fn a_value_may_name_its_own_closing_tag() {
+    let options = Options::new().in_text();
+    let call = |value| format!("<function=save><parameter=body>{value}</parameter></function>");
+    for value in [r#"print("</parameter>")"#, "the </parameter> tag", "<parameter>a</parameter>b"] {
+        assert_eq!(argument_counts(&call(value), &options), Some(vec![1]), "{value}");
+    }
+    assert_eq!(argument_counts(&call("a</parameter>b"), &options), None);
+}

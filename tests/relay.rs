@@ -198,6 +198,14 @@ fn a_text_goes_out_whole_or_without_its_calls_however_it_is_split() {
 }
 
 #[test]
+fn a_value_that_goes_on_after_its_closing_tag_stays_held() {
+    let tools = json!([{"name": "rm", "parameters": {}}]);
+    let value = "<parameter>a</parameter><b></bad>c";
+    let text = format!(r#"<invoke name="rm"><parameter name="path">{value}</parameter></invoke>"#);
+    assert!(check_splits(&text, &tools, &[1, 2]));
+}
+
+#[test]
 fn an_opener_in_a_sentence_waits_for_the_marker_after_it() {
     let tools = json!([{"name": "rm", "parameters": {}}]);
     let tags = [r#"<invoke name="rm">"#, "<path>cache", "</path>", "</invoke>", "</tool_call>"];

@@ -21,6 +21,7 @@ pub use fence::{Language, fence_has_words, fence_line};
 pub use harmony::is_half_stripped;
 pub use marker::{KIMI_SEPARATOR, MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
 pub use reader::{Piece, Reader};
+pub use reasoning::is_mentioned;
 pub use scope::{Holds, Voice};
 pub use surroundings::{Place, Surroundings};
 pub use table::{Role, has_words, label_words, marker_names};

@@ -3,9 +3,9 @@
 
 use super::cursor::{Cursor, is_cut_in_tag};
 use crate::json::{brief, quote};
-use crate::markup::{MINIMAX, Marker, Role, Side, marker};
+use crate::markup::{MINIMAX, Marker, Role, Side, is_mentioned, marker};
 use crate::rule::Rule;
-use crate::text::Slice;
+use crate::text::{Slice, Text};
 use crate::verify::Shapes;
 
 const XML_ESCAPES: [&str; 7] = ["<![CDATA[", "&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"];
@@ -83,22 +83,30 @@ impl<'a> Cursor<'a> {
         let rest = self.rest;
         let mut value = None;
         let mut holds_tags = false;
+        let mut open_inside = 0_usize;
         self.skip(rest.len());
         for (at, _) in rest.match_indices('<') {
             let Some(found) = marker(&rest.as_bytes()[at..]) else { continue };
             if found.is_token != tag.is_token {
                 continue;
             }
-            let after = rest.part(at + found.len..);
+            let span = at..at + found.len;
+            let after = rest.part(span.end..);
             if found.closes(tag) && may_follow_value(after.trim_start(), tag, call) {
                 value = Some(rest.part(..at));
                 self.rest = after;
                 break;
             }
-            // Only another value could own the closing tag that ends this one.
-            holds_tags |= opens_argument(&found)
-                && found.name == tag.name
-                && found.attributes.is_empty() == tag.attributes.is_empty();
+            if opens_argument(&found) && found.name == tag.name {
+                // Only another value could own the closing tag that ends this one.
+                holds_tags |= found.attributes.is_empty() == tag.attributes.is_empty();
+                open_inside += 1;
+            } else if found.closes(tag) && open_inside > 0 {
+                open_inside -= 1;
+            } else if found.closes(tag) {
+                // `a</parameter>⏎<paramter=b>`: the value may end here, before a damaged tag.
+                holds_tags |= !is_mentioned(Text::valid(rest.as_bytes()), span);
+            }
         }
         if holds_tags {
             let message = "a value holds tags of the call, so its end is in doubt";
@@ -160,7 +168,9 @@ fn may_follow_value(next: &str, tag: &Marker, call: &Marker) -> bool {
     let goes_on = |next: Marker| {
         next.is_token == tag.is_token && (opens_argument(&next) || next.closes(call))
     };
-    marker(next.as_bytes()).is_some_and(goes_on) || next.is_empty() || is_cut_in_tag(next)
+    // Only a tag that is spelt as several tokens has a `>` before its end.
+    let is_cut = || is_cut_in_tag(next) && (tag.is_token || !next.contains('>'));
+    marker(next.as_bytes()).is_some_and(goes_on) || next.is_empty() || is_cut()
 }
 
 /// DeepSeek writes `string="true"`, and Kimi K3 `type="string"`.

@@ -39,7 +39,13 @@ impl<'a> Cursor<'a> {
     }
 
     fn member(&mut self, call: &Marker, shapes: Option<&Shapes>) -> Option<Member> {
-        let (key, tag) = self.key_and_tag()?;
+        let first_tag = self.eat_marker(opens_argument)?;
+        let Some((key, tag)) = self.key_and_tag(first_tag) else {
+            if self.peek_marker().is_some_and(|next| next.closes(call)) {
+                self.last().fault(Rule::MalformedCall, "an argument lacks its name or its value");
+            }
+            return None;
+        };
         let value = if tag.is_empty_tag() { "" } else { self.raw_value(&tag, call)? };
         let json = match declared_meaning(&tag) {
             Some(Meaning::Text) => quote(value),
@@ -49,9 +55,8 @@ impl<'a> Cursor<'a> {
         Some(Member { key, json })
     }
 
-    /// Reads the next key, and the tag that opens its value.
-    fn key_and_tag(&mut self) -> Option<(String, Marker<'a>)> {
-        let tag = self.eat_marker(opens_argument)?;
+    /// Reads the key that `tag` has started, and the tag that opens its value.
+    fn key_and_tag(&mut self, tag: Marker<'a>) -> Option<(String, Marker<'a>)> {
         if let Some(key) = ["", "name", "key"].into_iter().find_map(|key| tag.attribute(key)) {
             return Some((key, tag));
         }
@@ -173,14 +178,20 @@ fn may_follow_value(next: &str, tag: &Marker, call: &Marker) -> bool {
     marker(next.as_bytes()).is_some_and(goes_on) || next.is_empty() || is_cut()
 }
 
-/// DeepSeek writes `string="true"`, and Kimi K3 `type="string"`.
+/// DeepSeek writes `string="true"`, and Kimi K3 `type="string"`. Any other word declares nothing.
 fn declared_meaning(tag: &Marker) -> Option<Meaning> {
-    let is_text = match tag.attribute("string") {
-        Some(flag) => flag == "true",
-        None if tag.is_token => tag.attribute("type")? == "string",
+    let declared = match tag.attribute("string") {
+        Some(flag) => flag,
+        None if tag.is_token => tag.attribute("type")?,
         None => return None,
     };
-    Some(if is_text { Meaning::Text } else { Meaning::Json })
+    match declared.as_str() {
+        "true" | "string" => Some(Meaning::Text),
+        "false" | "number" | "integer" | "boolean" | "null" | "array" | "object" => {
+            Some(Meaning::Json)
+        }
+        _ => None,
+    }
 }
 
 /// For a `value` that is JSON of this `kind`. `None` if the schema allows both readings, or says

@@ -19,7 +19,10 @@ mod tests;
 pub use excuse::may_excuse_words;
 pub use fence::{Language, fence_has_words, fence_line};
 pub use harmony::is_half_stripped;
-pub use marker::{KIMI_SEPARATOR, MINIMAX, Marker, Side, ends_in_half_tag, ends_reasoning, marker};
+pub use marker::{
+    KIMI_CLOSER, KIMI_OPENER, KIMI_SEPARATOR, MINIMAX, Marker, Side, ends_in_half_tag,
+    ends_reasoning, marker,
+};
 pub use reader::{Piece, Reader};
 pub use reasoning::is_mentioned;
 pub use scope::{Holds, Voice};

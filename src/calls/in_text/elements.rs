@@ -3,7 +3,9 @@
 
 use super::cursor::{Cursor, is_cut_in_tag};
 use crate::json::{brief, quote};
-use crate::markup::{MINIMAX, Marker, Role, Side, is_mentioned, marker};
+use crate::markup::{
+    KIMI_CLOSER, KIMI_OPENER, KIMI_SEPARATOR, MINIMAX, Marker, Role, Side, is_mentioned, marker,
+};
 use crate::rule::Rule;
 use crate::text::{Slice, Text};
 use crate::verify::Shapes;
@@ -98,7 +100,9 @@ impl<'a> Cursor<'a> {
             let span = at..at + found.len;
             let after = rest.part(span.end..);
             if found.closes(tag) && may_follow_value(after.trim_start(), tag, call) {
-                value = Some(rest.part(..at));
+                let (text, closer) = (rest.part(..at), rest.part(span));
+                holds_tags |= is_spelt_by_kimi(closer) && is_spelt_by_kimi(text);
+                value = Some(text);
                 self.rest = after;
                 break;
             }
@@ -165,6 +169,11 @@ pub fn object(members: &[Member]) -> String {
 
 fn opens_argument(marker: &Marker) -> bool {
     marker.is(Role::Argument, Side::Opens)
+}
+
+/// Whether `text` has one of the tokens that Kimi K3 spells its tags with.
+fn is_spelt_by_kimi(text: &str) -> bool {
+    [KIMI_OPENER, KIMI_CLOSER, KIMI_SEPARATOR].iter().any(|token| text.contains(token))
 }
 
 /// A value may hold its own closing tag. So it ends only at one that is followed by the next value,

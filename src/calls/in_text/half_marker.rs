@@ -2,7 +2,9 @@
 
 use std::iter::once;
 
-use crate::markup::{KIMI_SEPARATOR, MINIMAX, ends_in_half_tag, is_half_stripped, marker};
+use crate::markup::{
+    KIMI_CLOSER, KIMI_OPENER, KIMI_SEPARATOR, MINIMAX, ends_in_half_tag, is_half_stripped, marker,
+};
 use crate::text::{count, is_blank, is_word_byte, last_line, skip, starts_with_any};
 
 const ACTION: &str = "Action:";
@@ -34,9 +36,9 @@ fn marker_len(line: &[u8]) -> usize {
 
 /// `<|open|>call tool="ls`, which Kimi K3 has yet to end with its separator.
 fn kimi_tag_len(line: &[u8]) -> usize {
-    let starts_tag = |&at: &usize| starts_with_any(&line[at..], ["<|open|>", "<|close|>"]);
+    let starts_tag = |&at: &usize| starts_with_any(&line[at..], [KIMI_OPENER, KIMI_CLOSER]);
     let Some(start) = memchr::memrchr_iter(b'<', line).find(starts_tag) else { return 0 };
-    let is_whole = memchr::memmem::find(&line[start..], KIMI_SEPARATOR).is_some();
+    let is_whole = memchr::memmem::find(&line[start..], KIMI_SEPARATOR.as_bytes()).is_some();
     if is_whole { 0 } else { line.len() - start }
 }
 

@@ -13,7 +13,9 @@ use crate::text::{
 /// MiniMax M3 writes this before each tag.
 pub const MINIMAX: &str = "]<]minimax[>[";
 /// Kimi K3 spells a tag as three tokens: `<|open|>think<|sep|>`.
-pub const KIMI_SEPARATOR: &[u8] = b"<|sep|>";
+pub const KIMI_OPENER: &str = "<|open|>";
+pub const KIMI_CLOSER: &str = "<|close|>";
+pub const KIMI_SEPARATOR: &str = "<|sep|>";
 const BARS: [&str; 2] = ["|", "｜"];
 /// The one odd bracket that prose does not use.
 const TRIANGLE: &str = "◁";
@@ -112,7 +114,7 @@ fn kimi_tag<'a>(token_name: &[u8], token_len: usize, after: &'a [u8]) -> Option<
         b"close" => Side::Closes,
         _ => return None,
     };
-    let tag = &after[..memchr::memmem::find(after, KIMI_SEPARATOR)?];
+    let tag = &after[..memchr::memmem::find(after, KIMI_SEPARATOR.as_bytes())?];
     element(tag, side, token_len + tag.len() + KIMI_SEPARATOR.len(), Form::Token)
 }
 

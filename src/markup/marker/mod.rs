@@ -7,7 +7,9 @@ mod name;
 use super::harmony;
 use super::table::{self, Reach, Role};
 use crate::text::{Slice, is_among};
-pub use brackets::{KIMI_SEPARATOR, MINIMAX, ends_in_half_tag, ends_reasoning, marker};
+pub use brackets::{
+    KIMI_CLOSER, KIMI_OPENER, KIMI_SEPARATOR, MINIMAX, ends_in_half_tag, ends_reasoning, marker,
+};
 
 /// No marker is longer.
 pub const LONGEST: usize = 320;

@@ -17,6 +17,8 @@ use crate::text::{Slice, at_line_end};
 const FUNCTOOLS: &str = "functools";
 /// Gemma's and Gemini's own notations.
 const CALL_PREFIXES: [&str; 2] = ["call:", "default_api:"];
+/// So many bytes may part a call from arguments that have strayed out of it.
+const LABEL_REACH: usize = 32;
 
 /// What stands at a place where a value could start.
 enum Found {
@@ -233,7 +235,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether what stands before a bracket says that it is a call: `functools[`, `call:ls{`, `ls{`
-    /// where that is a tool, or an open `<function_calls>`.
+    /// where that is a tool, an open `<function_calls>`, or a call that lacks its arguments.
     fn is_announced(&self, bracket: &Bracket) -> bool {
         let &Bracket { word, rest, .. } = bracket;
         let names_tool = || {
@@ -241,7 +243,21 @@ impl<'a> Scan<'a> {
                 || self.cursor.options.lists_tool(word)
         };
         let is_named = !word.is_empty() && rest.starts_with('{') && names_tool();
-        is_named || bracket.follows_functools || self.in_section()
+        is_named
+            || bracket.follows_functools
+            || self.in_section()
+            || self.may_be_stray_arguments(bracket)
+    }
+
+    /// Whether an object follows a call that has no arguments, with only closers or a label between:
+    /// `<function=ls></function>{"path": "src"}`
+    fn may_be_stray_arguments(&self, bracket: &Bracket) -> bool {
+        let Some(call) = self.cursor.drafts.last() else { return false };
+        let Some(gap) = self.text.get(self.seen.calls_end..bracket.at) else { return false };
+        let follows_call = || gap.len() <= LABEL_REACH && (is_over(gap) || is_label(gap.trim()));
+        bracket.rest.starts_with('{')
+            && follows_call()
+            && matches!(call.arguments.so_far().text, "" | "{}")
     }
 
     /// In a fence of another language, what is shaped like a call may be only code.
@@ -255,6 +271,11 @@ impl Bracket<'_> {
     fn start(&self) -> usize {
         if self.follows_functools { self.at - FUNCTOOLS.len() } else { self.at }
     }
+}
+
+/// `Arguments:`
+fn is_label(text: &str) -> bool {
+    text.strip_suffix(':').is_some_and(|word| !word.contains(' '))
 }
 
 /// Whether a place is quoted, someone else's, or in a thought of ReAct.

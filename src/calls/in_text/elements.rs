@@ -10,7 +10,8 @@ use crate::rule::Rule;
 use crate::text::{Slice, Text};
 use crate::verify::Shapes;
 
-const XML_ESCAPES: [&str; 7] = ["<![CDATA[", "&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"];
+const XML_ESCAPES: [&str; 8] =
+    ["<![CDATA[", "]]>", "&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"];
 
 /// An element that has been read.
 pub struct Member {

@@ -96,3 +96,14 @@ pub fn word_at_end(before: &str) -> &str {
     let len = count_back(before.as_bytes(), |byte| is_word_byte(byte) || b".:-".contains(&byte));
     before.part(before.len() - len..)
 }
+
+/// Whether `before` ends as the head of a call does, whatever became of its first marker: Mistral's
+/// `ls[ARGS]`, or gpt-oss's `functions.ls<|message|>`.
+pub fn ends_in_head_of_call(before: &str) -> bool {
+    let mut recipient = before;
+    for part in ["<|message|>", "json", "<|constrain|>", " "] {
+        recipient = recipient.strip_suffix(part).unwrap_or(recipient);
+    }
+    let has_header = before.ends_with("<|message|>") || before.ends_with(" json");
+    before.ends_with("[ARGS]") || has_header && word_at_end(recipient).contains("functions.")
+}

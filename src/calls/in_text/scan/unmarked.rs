@@ -5,7 +5,9 @@
 //! in a reply, so it is neither run nor passed over.
 
 use super::seen::Doubt;
-use super::shapes::{is_link, name_of, starts_call_list, starts_sentence, word_at_end};
+use super::shapes::{
+    ends_in_head_of_call, is_link, name_of, starts_call_list, starts_sentence, word_at_end,
+};
 use super::{Scan, is_over};
 use crate::calls::in_text::cursor::Cursor;
 use crate::calls::in_text::envelope::{is_call_shaped, may_start_call, past_openers};
@@ -235,7 +237,8 @@ impl<'a> Scan<'a> {
     }
 
     /// Whether what stands before a bracket says that it is a call: `functools[`, `call:ls{`, `ls{`
-    /// where that is a tool, an open `<function_calls>`, or a call that lacks its arguments.
+    /// where that is a tool, an open `<function_calls>`, a call that lacks its arguments, or what is left
+    /// of a damaged marker.
     fn is_announced(&self, bracket: &Bracket) -> bool {
         let &Bracket { word, rest, .. } = bracket;
         let names_tool = || {
@@ -247,6 +250,7 @@ impl<'a> Scan<'a> {
             || bracket.follows_functools
             || self.in_section()
             || self.may_be_stray_arguments(bracket)
+            || rest.starts_with('{') && ends_in_head_of_call(self.text.part(..bracket.at))
     }
 
     /// Whether an object follows a call that has no arguments, with only closers or a label between:

@@ -206,6 +206,13 @@ fn a_value_that_goes_on_after_its_closing_tag_stays_held() {
 }
 
 #[test]
+fn a_call_stays_held_while_a_closer_of_reasoning_may_be_only_mentioned() {
+    let tools = json!([{"name": "rm", "parameters": {}}]);
+    let text = "<tool_call>{\"name\": \"rm\", \"arguments\": {}}</tool_call>\nand </think> too";
+    assert!(check_splits(text, &tools, &[1, 3]));
+}
+
+#[test]
 fn an_opener_in_a_sentence_waits_for_the_marker_after_it() {
     let tools = json!([{"name": "rm", "parameters": {}}]);
     let tags = [r#"<invoke name="rm">"#, "<path>cache", "</path>", "</invoke>", "</tool_call>"];

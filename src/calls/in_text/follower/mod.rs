@@ -119,7 +119,7 @@ impl Follower {
 
     /// Where the first call starts, or the first thing that is shaped like one.
     pub fn calls_from(&self) -> Option<usize> {
-        self.rest.markup.calls_from.map(|from| self.offset + from)
+        self.rest.forgotten_from.or(self.rest.markup.calls_from).map(|from| self.offset + from)
     }
 
     /// Whether a call has come that is too long to be only mentioned, or that is settled.

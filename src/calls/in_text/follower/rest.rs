@@ -15,6 +15,9 @@ pub struct Rest {
     pub markup: Markup,
     /// From here on, the text may yet prove to be markup.
     pub undecided_from: usize,
+    /// Where calls start that seem to be reasoning, by a closer that more text may undo:
+    /// `and </think>` may go on as ` too`.
+    pub forgotten_from: Option<usize>,
     /// The text ends inside a bracket.
     pub is_in_bracket: bool,
     /// Until this closes, more text changes nothing before it.
@@ -63,6 +66,7 @@ impl<'a> Scan<'a> {
         });
         Rest {
             undecided_from: fork.undecided_from(),
+            forgotten_from: fork.seen.forgotten_from,
             is_in_bracket: fork.cursor.unclosed.is_some(),
             bracket: if is_long { fork.open_bracket(drafts.last()) } else { None },
             markup: fork.seen.markup,

@@ -39,6 +39,8 @@ pub struct Seen {
     pub(super) around: RuleSet,
     /// How often all that came before has proved to be reasoning.
     pub restarts: u64,
+    /// Where the calls started that a restart of this scan, or this fork, has forgotten.
+    pub forgotten_from: Option<usize>,
     /// Where a value starts that is still open, and may prove to be a call.
     pub open_value: Option<usize>,
 }
@@ -70,6 +72,7 @@ impl Seen {
             prose: Vec::new(),
             later_reasoning: Vec::new(),
             unmarked: None,
+            forgotten_from: None,
             markup: self.markup.fork(),
             ..*self
         }
@@ -78,6 +81,7 @@ impl Seen {
     /// Forgets the calls and the words before `at`, which have proved to be no part of the answer.
     pub(super) fn restart(&mut self, at: usize) {
         self.restarts += 1;
+        self.forgotten_from = self.forgotten_from.or(self.markup.calls_from);
         self.markup.calls_from = None;
         self.prose.clear();
         self.prose_start = at;

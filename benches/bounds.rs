@@ -97,6 +97,8 @@ fn responses(len: usize) -> Vec<Input> {
         ("lines that are no events", repeat(&piece(0, "{}"), b"data: x\n\n", "", len)),
         ("open call tags in text", text("<tool_call>")),
         ("open braces in text", text("{")),
+        ("lines of open braces in text", text("{\n")),
+        ("open braces after reasoning in text", text("</think>{")),
         ("inline fences in text", text("Use ```json {\"a\":1}``` here.\n")),
         ("open calls in text", text("<tool_call>{'name': 'f', ")),
         ("whole calls in text", text("<tool_call>{'name': 'f', 'arguments': {}}</tool_call>")),

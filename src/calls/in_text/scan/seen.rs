@@ -33,6 +33,8 @@ pub struct Seen {
     pub(super) fence_ends: FenceEnds,
     /// Brackets before here have been looked at as a whole.
     pub(super) skips_until: usize,
+    /// Brackets before here stand in one that was tried as calls, and was none.
+    pub(super) no_calls_until: usize,
     /// A special token has opened the answer, and a model that has such tokens marks its calls too.
     pub(super) is_answering: bool,
     /// The cosmetic rules that what stands around the calls falls under.

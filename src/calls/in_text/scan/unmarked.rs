@@ -116,12 +116,12 @@ impl<'a> Scan<'a> {
     }
 
     /// Returns whether there were any.
-    fn read_calls(&mut self, bracket: &Bracket) -> bool {
-        if is_shown(bracket.around) {
+    fn read_calls(&mut self, bracket: &Bracket<'a>) -> bool {
+        if is_shown(bracket.around) || bracket.at < self.seen.no_calls_until {
             return false;
         }
         if bracket.follows_functools {
-            return self.read_at(bracket.start(), |cursor| {
+            return self.read_once(bracket, |cursor| {
                 cursor.eat(FUNCTOOLS)?;
                 cursor.bare_calls()
             });
@@ -139,13 +139,28 @@ impl<'a> Scan<'a> {
             (is_all_of_answer || has_own_lines && are_whole_calls_to_tools(cursor, first))
                 .then_some(())
         };
-        let is_read = (starts_answer || may_stand_amid_words) && self.read_at(bracket.at, read);
+        let is_read = (starts_answer || may_stand_amid_words) && self.read_once(bracket, read);
         if is_read {
             self.note_unmarked(
                 first,
                 UnmarkedCall { floor, span: bracket.at..self.seen.calls_end },
             );
             self.doubt_unlisted(first);
+        }
+        is_read
+    }
+
+    /// If the bracket holds no calls of this `form`, those inside it are not tried. Each try reads to
+    /// its bracket's end, so nested ones would take quadratic time.
+    fn read_once(
+        &mut self,
+        bracket: &Bracket<'a>,
+        form: impl FnOnce(&mut Cursor<'a>) -> Option<()>,
+    ) -> bool {
+        let is_read = self.read_at(bracket.start(), form);
+        if !is_read {
+            let len = self.cursor.bracketed_len(bracket.rest).unwrap_or(bracket.rest.len());
+            self.seen.no_calls_until = bracket.at + len;
         }
         is_read
     }

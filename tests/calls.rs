@@ -1,5 +1,6 @@
 //! Tool calls from providers' responses. Most cases are rows of `corpus/calls.jsonl`.
 
+use jmend::__private::Slice;
 use jmend::calls::End;
 use jmend::{Calls, ErrorKind, Options, Outcome, Provider, Response, Rule, Tools};
 use jmend_testkit::responses::{check, printed, read};
@@ -233,7 +234,7 @@ fn a_damaged_tag_never_lets_one_value_take_in_the_next() {
         let options = tools.into_iter().fold(Options::new().in_text(), Options::tools);
         let Some(counts) = argument_counts(text, &options) else { continue };
         for (start, _) in text.match_indices('<') {
-            let (before, onward) = text.split_at(start);
+            let (before, onward) = text.halves(start);
             let Some((tag, after)) = onward.split_once('>') else { continue };
             if tag.contains('\n') || !counts.iter().any(|&count| count > 1) {
                 continue;

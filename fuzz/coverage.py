@@ -14,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # The reason for each rule that no input of a fuzzer can fire.
-OUT_OF_REACH: dict[str, str] = {}
+OUT_OF_REACH = {"joined-retry": "it needs a second reply, and no target asks again"}
+CORPUS = Path("fuzz/corpus")
 FILES_AT_ONCE = 2000
 
 
@@ -28,20 +29,22 @@ def llvm_tool(name: str) -> Path:
 
 def replay(program: str, target: str, work: Path) -> Path:
     """Gives the target's merged profile."""
-    inputs = sorted(Path("fuzz/corpus", target).glob("*"))
+    inputs = sorted((CORPUS / target).glob("*"))
     if not inputs:
         sys.exit(f"{target} has found nothing yet: run make fuzz first")
+    name, _, rule = target.partition("-")
     env = os.environ | {
-        "FUZZ_TARGET": target,
+        "FUZZ_TARGET": name,
+        "FUZZ_RULE": rule,
         "FUZZ_FIRED": str(work / "fired"),
         "FUZZ_SIZE": "1000",
-        "LLVM_PROFILE_FILE": str(work / f"{target}-%p.profraw"),
+        "LLVM_PROFILE_FILE": str(work / f"{target}.%p.profraw"),
         "TMPDIR": str(work),
     }
     for start in range(0, len(inputs), FILES_AT_ONCE):
         files = inputs[start : start + FILES_AT_ONCE]
         subprocess.run([program, *files], env=env, check=True, stderr=subprocess.DEVNULL)
-    return merged(list(work.glob(f"{target}-*.profraw")), work / f"{target}.profdata")
+    return merged(list(work.glob(f"{target}.*.profraw")), work / f"{target}.profdata")
 
 
 def merged(profiles: list[Path], path: Path) -> Path:
@@ -71,6 +74,8 @@ def print_row(name: str, reached: int, total: int) -> None:
 
 
 def main(program: str, targets: list[str], work: Path) -> int:
+    # What `make fuzz RULE=inner-quote` has found is in `rule-inner-quote`.
+    targets = targets + sorted({found.parent.name for found in CORPUS.glob("rule-*/*")})
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         profiles = list(pool.map(lambda target: replay(program, target, work), targets))
     print("| Target | Lines reached | Share |\n| --- | ---: | ---: |")
@@ -89,7 +94,9 @@ def main(program: str, targets: list[str], work: Path) -> int:
     silent = [rule for rule in rules if rule not in fired]
     print(f"\n{len(rules) - len(silent)} of {len(rules)} rules fired.")
     for rule in silent:
-        print(f"- {rule}: {OUT_OF_REACH.get(rule, 'NO INPUT FIRED IT')}")
+        print(
+            f"- {rule}: {OUT_OF_REACH.get(rule, 'NO INPUT FIRED IT; try make fuzz RULE=' + rule)}"
+        )
     return int(not rules or any(rule not in OUT_OF_REACH for rule in silent))
 
 

@@ -117,10 +117,11 @@ fuzz-coverage: ## List the rules and the lines that the fuzzers reached
 
 # Replaying needs no instrumentation, so it uses the ordinary build. The first run only writes the seeds.
 fuzz-replay: build-tested ## Run each target on its seeds
-	rm -rf target/fuzz-replay
+	rm -rf target/fuzz-replay && mkdir target/fuzz-replay && touch target/fuzz-replay/empty
 	for target in $(FUZZ_TARGETS) rule; do \
 	  export FUZZ_TARGET=$$target FUZZ_RULE=inner-quote FUZZ_SIZE=2000 work=target/fuzz-replay/$$target; \
-	  { FUZZ_FOLDER=$$work target/debug/jmend-fuzz /dev/null && target/debug/jmend-fuzz $$work/seeds/*; } \
+	  { FUZZ_FOLDER=$$work target/debug/jmend-fuzz target/fuzz-replay/empty && \
+	    target/debug/jmend-fuzz $$work/seeds/*; } \
 	    2> target/replay.log || { tail -n 40 target/replay.log; exit 1; }; \
 	done
 

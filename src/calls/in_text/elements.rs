@@ -1,6 +1,8 @@
 //! The XML-like forms, whose values are raw text. Unless its tag says what a value is, only a schema
 //! says whether `42` is a number.
 
+use std::ops::Range;
+
 use super::cursor::{Cursor, is_cut_in_tag};
 use crate::json::{brief, quote};
 use crate::markup::{
@@ -89,40 +91,20 @@ impl<'a> Cursor<'a> {
     /// Passes a value and its closing tag, or else all the rest.
     fn up_to_closer(&mut self, tag: &Marker, call: &Marker) -> Option<&'a str> {
         let rest = self.rest;
-        let mut value = None;
-        let mut holds_tags = false;
-        let mut open_inside = 0_usize;
-        self.skip(rest.len());
-        for (at, _) in rest.match_indices('<') {
-            let Some(found) = marker(&rest.as_bytes()[at..]) else { continue };
-            if found.is_token != tag.is_token {
-                continue;
-            }
-            let span = at..at + found.len;
-            let after = rest.part(span.end..);
-            if found.closes(tag) && may_follow_value(after.trim_start(), tag, call) {
-                let (text, closer) = (rest.part(..at), rest.part(span));
-                holds_tags |= is_spelt_by_kimi(closer) && is_spelt_by_kimi(text);
-                value = Some(text);
-                self.rest = after;
-                break;
-            }
-            if opens_argument(&found) && found.name == tag.name {
-                // Only another value could own the closing tag that ends this one.
-                holds_tags |= found.attributes.is_empty() == tag.attributes.is_empty();
-                open_inside += 1;
-            } else if found.closes(tag) && open_inside > 0 {
-                open_inside -= 1;
-            } else if found.closes(tag) {
-                // `a</parameter>⏎<paramter=b>`: the value may end here, before a damaged tag.
-                holds_tags |= !is_mentioned(Text::valid(rest.as_bytes()), span);
-            }
-        }
-        if holds_tags {
+        let ends_value = |(span, found): &(Range<usize>, Marker)| {
+            found.closes(tag) && may_follow_value(rest.part(span.end..).trim_start(), tag, call)
+        };
+        let closer = markers_like(tag, rest).find(ends_value).map(|(span, _)| span);
+        let span = closer.clone().unwrap_or(rest.len()..rest.len());
+        let value = rest.part(..span.start);
+        let holds_half_of_tag =
+            is_spelt_by_kimi(rest.part(span.clone())) && is_spelt_by_kimi(value);
+        if holds_half_of_tag || may_end_earlier(rest, span.start, tag) {
             let message = "a value holds tags of the call, so its end is in doubt";
             self.last().fault(Rule::AmbiguousCall, message);
         }
-        value
+        self.skip(span.end);
+        closer.map(|_| value)
     }
 
     /// MiniCPM wraps a value that holds markup in CDATA. Servers differ on what else is XML.
@@ -170,6 +152,39 @@ pub fn object(members: &[Member]) -> String {
 
 fn opens_argument(marker: &Marker) -> bool {
     marker.is(Role::Argument, Side::Opens)
+}
+
+/// The tokens in `text` if `tag` is one, and else the tags.
+fn markers_like<'t>(
+    tag: &Marker,
+    text: &'t str,
+) -> impl Iterator<Item = (Range<usize>, Marker<'t>)> {
+    text.match_indices('<').filter_map(move |(at, _)| {
+        let found =
+            marker(&text.as_bytes()[at..]).filter(|found| found.is_token == tag.is_token)?;
+        Some((at..at + found.len, found))
+    })
+}
+
+/// Whether the tags in a value, which is the first `len` bytes of `text`, suggest that it took in the
+/// next one.
+fn may_end_earlier(text: &str, len: usize, tag: &Marker) -> bool {
+    let mut open_inside = 0_usize;
+    for (span, found) in markers_like(tag, text).take_while(|(span, _)| span.start < len) {
+        if opens_argument(&found) && found.name == tag.name {
+            // `a⏎<parameter=b>`: only another value could own the closing tag that ends this one.
+            if found.attributes.is_empty() == tag.attributes.is_empty() {
+                return true;
+            }
+            open_inside += 1;
+        } else if found.closes(tag) && open_inside > 0 {
+            open_inside -= 1;
+        } else if found.closes(tag) && !is_mentioned(Text::valid(text.as_bytes()), span) {
+            // `a</parameter>⏎<paramter=b>`: the value may end here, before a damaged tag.
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether `text` has one of the tokens that Kimi K3 spells its tags with.

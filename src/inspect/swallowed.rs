@@ -27,7 +27,8 @@ const MOST_OPENING_LETTERS: usize = 4;
 /// `force: false, path`.
 pub fn key_holds_member(key: &[u8]) -> bool {
     let is_in_name = |byte| is_word_byte(byte) || b" -".contains(&byte);
-    let unquoted = skip(after_comment(key), |byte| is_quote_byte(byte) || is_blank(byte));
+    let past_quotes = |text| skip(text, |byte| is_quote_byte(byte) || is_blank(byte));
+    let unquoted = past_quotes(after_comment(past_quotes(key)));
     let (name, after_name) = unquoted.split_at(count(unquoted, is_in_name));
     let Some(rest) = after_colon(skip(after_name, is_quote_byte)) else { return false };
     // A name that ends in a digit may be a time or a verse: `12:30, noon`.
@@ -40,10 +41,9 @@ pub fn key_holds_member(key: &[u8]) -> bool {
     has_name && has_value && starts_another
 }
 
-/// `key` without the block comment that a stray quote took into its start: ` /* note */ force`
+/// `key` without the block comment that a stray quote took into its start: `/* note */ force`
 fn after_comment(key: &[u8]) -> &[u8] {
-    let start = skip(key, |byte| is_quote_byte(byte) || is_blank(byte));
-    let Some(comment) = start.strip_prefix(b"/*") else { return key };
+    let Some(comment) = key.strip_prefix(b"/*") else { return key };
     memchr::memmem::find(comment, b"*/").map_or(key, |end| &comment[end + "*/".len()..])
 }
 

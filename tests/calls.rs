@@ -266,7 +266,7 @@ fn a_value_may_name_its_own_closing_tag() {
 fn a_bracket_that_holds_no_calls_is_read_only_once() {
     let options = Options::new().in_text();
     // Read again from each opener, these would not end for hours.
-    for piece in ["\n{", "</think>{", "\n[{"] {
+    for piece in ["\n{", "</think>{", "</think>{\"a\":", "\n[{"] {
         let response = options.read(&format!("See:{}", piece.repeat(50_000))).unwrap();
         assert!(response.approved().is_none_or(<[_]>::is_empty), "{piece}");
     }

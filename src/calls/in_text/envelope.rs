@@ -106,6 +106,12 @@ pub fn may_start_call(rest: &str) -> bool {
     }
 }
 
+/// Whether `before` ends in `"arguments": `, or the like.
+pub fn ends_in_key_of_arguments(before: &str) -> bool {
+    let Some(key) = before.trim_end().strip_suffix("\":") else { return false };
+    ARGUMENTS.split(' ').any(|name| key.ends_with(name))
+}
+
 fn arguments_of(envelope: Node) -> Option<Node> {
     let mut entries = envelope.entries();
     entries.find(|(key, _)| is_among(key.as_bytes(), ARGUMENTS)).map(|(_, value)| value)

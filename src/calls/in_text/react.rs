@@ -22,7 +22,8 @@ impl<'a> Cursor<'a> {
         let has_input = self.label(INPUT_LABELS).is_some();
         let is_tool = self.options.lists_tool(name.split(['(', '[', ' ']).next()?);
         let is_no_action = NO_ACTIONS.iter().any(|none| name.eq_ignore_ascii_case(none));
-        if !is_tool && (!has_input || is_no_action) {
+        let seems_call = has_input || self.sees_object_under(name);
+        if !is_tool && (!seems_call || is_no_action) {
             return None;
         }
         let is_cut = self.is_at_end();
@@ -46,6 +47,14 @@ impl<'a> Cursor<'a> {
             self.last().fault(Rule::MalformedCall, TEXT_AFTER_ARGUMENTS);
         }
         Some(())
+    }
+
+    /// Whether the action is one word, and its next line is an object behind any other label, or none:
+    /// `Input: {"path": "src"}`
+    fn sees_object_under(&self, name: &str) -> bool {
+        let next_line = self.rest.trim_start().bytes().take_while(|&byte| byte != b'\n');
+        let is_one_word = !name.is_empty() && !name.contains(char::is_whitespace);
+        is_one_word && next_line.take(LONGEST_LABEL).any(|byte| byte == b'{')
     }
 
     /// Takes the rest of the line, up to any `Action Input`, and gives it without its decoration.

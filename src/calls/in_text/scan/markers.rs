@@ -177,7 +177,9 @@ impl<'a> Scan<'a> {
         if pairing == Pairing::Opened || ends_last_call() {
             return;
         }
-        if self.stands_apart(span.start) || closer.is_token {
+        // `ls(path="src")</function_calls>`
+        let follows_arguments = self.text.part(..span.start).ends_with(')');
+        if self.stands_apart(span.start) || follows_arguments || closer.is_token {
             let draft = self.cursor.start("");
             draft.is_open = false;
             draft.fault(Rule::MalformedCall, "a call ends here that never began");

@@ -218,7 +218,12 @@ fn rule_around(piece: &Piece) -> Option<Rule> {
 }
 
 /// Whether `rest` holds nothing but white space and tokens that end something.
-fn is_over(mut rest: &str) -> bool {
+fn is_over(rest: &str) -> bool {
+    past_closers(rest).is_empty()
+}
+
+/// `rest` without the white space and the tokens that end something at its start.
+fn past_closers(mut rest: &str) -> &str {
     for _ in 0..MOST_CLOSING_TOKENS {
         rest = rest.trim_start();
         let Some(token) = marker(rest.as_bytes()) else { break };
@@ -229,5 +234,5 @@ fn is_over(mut rest: &str) -> bool {
         }
         rest = rest.part(token.len..);
     }
-    rest.is_empty()
+    rest
 }

@@ -7,6 +7,9 @@ use crate::calls::in_text::shown::Markup;
 use crate::calls::in_text::written::UnmarkedCall;
 use crate::rule::{Rule, RuleSet};
 
+/// So many restarts forget the brackets that are open. Each may read all the rest of the text again.
+const MOST_CLEAN_RESTARTS: u64 = 4;
+
 #[derive(Default)]
 pub struct Seen {
     /// More text may come.
@@ -93,6 +96,10 @@ impl Seen {
         self.doubt = None;
         self.section = None;
         self.fence = None;
+        if self.restarts <= MOST_CLEAN_RESTARTS {
+            self.skips_until = 0;
+            self.no_calls_until = 0;
+        }
     }
 }
 

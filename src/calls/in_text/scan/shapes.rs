@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Scan, is_over};
-use crate::calls::in_text::envelope::past_openers;
+use crate::calls::in_text::envelope::{ends_in_key_of_arguments, past_openers};
 use crate::text::{Slice, count, count_back, first_line, is_among, is_word_byte};
 
 /// Gemini calls its tools as methods of this.
@@ -14,7 +14,7 @@ const ARGUMENT_LABELS: &str = "input arguments args parameters params with";
 /// Its words before a call that is written as `ls({...})`.
 const CALL_LABELS: &str = "tool called calling";
 /// So far before the arguments are those words and the tool's name looked for.
-const LABEL_REACH: usize = 160;
+const HISTORY_REACH: usize = 160;
 /// So much of a line is read to see whether it is a link or a sentence.
 const LINE_REACH: usize = 160;
 
@@ -22,7 +22,7 @@ impl Scan<'_> {
     /// Whether the text ends in a call with these `arguments`, as agents write earlier calls into a
     /// history.
     pub(super) fn imitates_history(&self, arguments: Range<usize>) -> bool {
-        let near = arguments.start.saturating_sub(LABEL_REACH)..arguments.start;
+        let near = arguments.start.saturating_sub(HISTORY_REACH)..arguments.start;
         let near = String::from_utf8_lossy(&self.text.as_bytes()[near]);
         let lead = near.trim_end().trim_end_matches("```json").trim_end_matches("```");
         let words = lead.split(|mark: char| !mark.is_alphanumeric() && !"_-.".contains(mark));
@@ -106,4 +106,10 @@ pub fn ends_in_head_of_call(before: &str) -> bool {
     }
     let has_header = before.ends_with("<|message|>") || before.ends_with(" json");
     before.ends_with("[ARGS]") || has_header && word_at_end(recipient).contains("functions.")
+}
+
+/// Whether an object between `before` and `after` is the end of a call that has lost its start:
+/// `"arguments": {...}}`, or gpt-oss's `{...}<|call|>`.
+pub fn is_tail_of_call(before: &str, after: &str) -> bool {
+    after.starts_with("<|call|>") || after.starts_with('}') && ends_in_key_of_arguments(before)
 }

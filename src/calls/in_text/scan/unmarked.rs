@@ -6,9 +6,10 @@
 
 use super::seen::Doubt;
 use super::shapes::{
-    ends_in_head_of_call, is_link, name_of, starts_call_list, starts_sentence, word_at_end,
+    ends_in_head_of_call, is_link, is_tail_of_call, name_of, starts_call_list, starts_sentence,
+    word_at_end,
 };
-use super::{Scan, is_over};
+use super::{Scan, is_over, past_closers};
 use crate::calls::in_text::cursor::Cursor;
 use crate::calls::in_text::envelope::{is_call_shaped, may_start_call, past_openers};
 use crate::calls::in_text::written::UnmarkedCall;
@@ -19,8 +20,9 @@ use crate::text::{Slice, at_line_end};
 const FUNCTOOLS: &str = "functools";
 /// Gemma's and Gemini's own notations.
 const CALL_PREFIXES: [&str; 2] = ["call:", "default_api:"];
-/// So many bytes may part a call from arguments that have strayed out of it.
-const LABEL_REACH: usize = 32;
+/// So many bytes of closers may part a call from arguments that have strayed out of it.
+const LONGEST_GAP: usize = 1024;
+const LONGEST_LABEL: usize = 32;
 
 /// What stands at a place where a value could start.
 enum Found {
@@ -222,7 +224,7 @@ impl<'a> Scan<'a> {
             Found::Unread(len)
         } else if is_shown(around) {
             Found::Value(len)
-        } else if is_announced {
+        } else if is_announced || is_tail_of_call(self.text.part(..at), rest.part(len..)) {
             Found::Unread(len)
         } else if is_call_shaped(json) || around.starts_line && self.only_names_tool(json) {
             Found::Misplaced(len)
@@ -273,7 +275,7 @@ impl<'a> Scan<'a> {
     fn may_be_stray_arguments(&self, bracket: &Bracket) -> bool {
         let Some(call) = self.cursor.drafts.last() else { return false };
         let Some(gap) = self.text.get(self.seen.calls_end..bracket.at) else { return false };
-        let follows_call = || gap.len() <= LABEL_REACH && (is_over(gap) || is_label(gap.trim()));
+        let follows_call = || gap.len() <= LONGEST_GAP && is_label_or_nothing(past_closers(gap));
         bracket.rest.starts_with('{')
             && follows_call()
             && matches!(call.arguments.so_far().text, "" | "{}")
@@ -293,8 +295,9 @@ impl Bracket<'_> {
 }
 
 /// `Arguments:`
-fn is_label(text: &str) -> bool {
-    text.strip_suffix(':').is_some_and(|word| !word.contains(' '))
+fn is_label_or_nothing(text: &str) -> bool {
+    let is_one_word = |word: &str| word.len() <= LONGEST_LABEL && !word.contains(' ');
+    text.is_empty() || text.trim_end().strip_suffix(':').is_some_and(is_one_word)
 }
 
 /// Whether a place is quoted, someone else's, or in a thought of ReAct.

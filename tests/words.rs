@@ -136,3 +136,22 @@ fn a_call_with_no_marker_is_only_a_value() {
     }
     assert!(!runs(Options::new().allow_words(), &format!("Do not run this:\n{CALL}")));
 }
+
+#[test]
+fn members_before_the_opening_brace_are_not_dropped_as_words() {
+    let options = Options::new().allow_words();
+    for before in [
+        "force: false, // for now\n",
+        "force: false,\n# the rest\n// and more\n",
+        "path: \"src\", /* a note */ ",
+        "force： false，\n",
+        "  height： +31，\n  limits： ",
+        "Height: 31, // metres\nLimits: ",
+    ] {
+        let text = format!("{before}{{\"n\": 1}}");
+        assert!(objections(&options, &text).contains(&Rule::InsideDocument), "{text}");
+    }
+    for before in ["For order 31,\nJSON: ", "See page 31, https://example.com/a\n", "# Result\n"] {
+        assert!(options.gate(&format!("{before}{{\"n\": 1}}")).is_ok(), "{before}");
+    }
+}

@@ -6,6 +6,9 @@ use crate::text::{
     skip, skip_back,
 };
 
+const COMMAS: [&str; 2] = [",", "，"];
+const COLONS: [&str; 2] = [":", "："];
+
 /// Whether the value at `start` is an inner part of what stands before it.
 pub fn is_fragment(text: Text, start: usize, end: usize) -> bool {
     let before = text.behind(start, REACH);
@@ -26,12 +29,13 @@ pub fn is_fragment(text: Text, start: usize, end: usize) -> bool {
 }
 
 /// Whether the text before `start` ends as a part of a document does, in a way that `is_fragment`
-/// does not see: with a full-width separator, a key after a label, or a quote glued to a fence.
+/// does not see: with a full-width separator, behind a comment, with a bare key after a member or a
+/// label, or with a quote glued to a fence.
 pub fn is_inside_document(text: Text, start: usize, end: usize) -> bool {
     let solid = skip_back(text.behind(start, REACH), is_space);
-    // `"a"，{}`
-    let item = solid.strip_suffix("，".as_bytes());
-    let follows_item = matches!(item, Some([.., b'"' | b'}' | b']' | b'0'..=b'9']));
+    // `"a"，{}`, or `force: false, // a note⏎{}`
+    let follows_item =
+        ends_in_item_and_comma(solid) || ends_in_item_and_comma(before_comments(solid));
     // `Result: limits: {}`
     let follows_key = last_line(solid).strip_suffix(b":").is_some_and(|label| {
         let (earlier, key) = label.split_at(label.len() - count_back(label, is_word_byte));
@@ -39,7 +43,56 @@ pub fn is_inside_document(text: Text, start: usize, end: usize) -> bool {
     });
     // The value's fence is inside a string.
     let closer = skip(text.ahead(end, REACH), is_space);
-    follows_item || follows_key || closer.starts_with(b"```\"")
+    follows_item || follows_key || ends_in_member_and_key(solid) || closer.starts_with(b"```\"")
+}
+
+fn ends_in_item_and_comma(before: &[u8]) -> bool {
+    without_last(before, COMMAS).is_some_and(ends_in_item)
+}
+
+/// `height: 3,⏎limits:`
+fn ends_in_member_and_key(before: &[u8]) -> bool {
+    let Some(label) = without_last(before, COLONS) else { return false };
+    let key_len = last_word(label).len();
+    let above = &label[..label.len() - key_len];
+    let member = before_comments(above);
+    let has_colon =
+        |colon: &&str| memchr::memmem::find(last_line(member), colon.as_bytes()).is_some();
+    key_len > 0
+        && at_line_start(above)
+        && ends_in_item_and_comma(member)
+        && COLONS.iter().any(has_colon)
+}
+
+/// `text` without the one of `marks` that it ends in.
+fn without_last<'t>(text: &'t [u8], marks: [&str; 2]) -> Option<&'t [u8]> {
+    marks.iter().find_map(|mark| text.strip_suffix(mark.as_bytes()))
+}
+
+/// `text` without the comments and the white space that it ends in.
+fn before_comments(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = skip_back(text, is_space);
+        let Some(start) = start_of_last_comment(text) else { return text };
+        text = &text[..start];
+    }
+}
+
+/// Where the comment starts that `text` ends in.
+fn start_of_last_comment(text: &[u8]) -> Option<usize> {
+    if text.ends_with(b"*/") {
+        return memchr::memmem::rfind(text, b"/*");
+    }
+    let line = last_line(text);
+    // Not the `//` of a URL, or the `#` of `C# code`
+    let starts_comment = |&at: &usize| {
+        let (before, rest) = line.split_at(at);
+        let is_slashes = rest.starts_with(b"//") && !before.ends_with(b":");
+        is_slashes
+            || rest.starts_with(b"# ") && !before.last().is_some_and(|&byte| is_word_byte(byte))
+    };
+    let at = memchr::memchr2_iter(b'/', b'#', line).find(starts_comment)?;
+    Some(text.len() - line.len() + at)
 }
 
 /// Whether `before` ends as a value does.

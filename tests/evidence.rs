@@ -154,6 +154,20 @@ fn no_result_excuses_a_cut_and_no_mention_excuses_a_marker() {
 }
 
 #[test]
+fn feedback_that_quotes_a_marker_does_not_excuse_it() {
+    let arguments = json!({"to": "<EMAIL>", "n": 1});
+    let text = arguments.to_string();
+    let on_value = jmend::gate(&text).unwrap_err().feedback().unwrap().to_owned();
+    let call = json!({"name": "edit", "arguments": arguments}).to_string();
+    let response = Options::new().in_text().read(&call).unwrap();
+    let on_call = response.calls[0].report.feedback.clone().unwrap();
+    for feedback in [on_value, on_call] {
+        let prompt = format!("Set the default recipient to <EMAIL> for now. {feedback}");
+        assert!(!passes(&after_prompt("user", &prompt), &arguments), "{feedback}");
+    }
+}
+
+#[test]
 fn a_value_that_fits_only_by_accident_is_refused() {
     let keys = json!({"path": {}, "dry_run": {}, "max_size": {}, "line1": {}, "title": {}});
     let refused = |more: Value, value: Value| {

@@ -12,6 +12,10 @@ const LONGEST_POINT: usize = 500;
 /// How many characters of a path a point holds.
 const LONGEST_PATH: usize = 80;
 
+/// All feedback that quotes the reply is written with one of these.
+const SIGNATURE_ON_CALL: &str = "The call was not run";
+const SIGNATURE_ON_VALUE: &str = "Send the whole value";
+
 pub const BESIDE_REFUSAL: &str =
     "The call was not run, because another call in the same reply was refused. Make it again.";
 const ON_BYSTANDER: &str =
@@ -21,10 +25,10 @@ pub const ON_CUT_TURN: &str = "Your reply was cut off, and no tool was run. Send
 pub const ON_MALFORMED_TURN: &str = "The call was not run, because the server could not read it. Make it \
     again, to a listed tool, with complete and strict JSON arguments.";
 
-/// Whether a message holds jmend's own words, which may quote what it refused. Feedback comes back in
-/// a client's conversation as bare text, so only its wording can tell.
+/// Whether a message holds feedback that may quote what was refused. It comes back in a client's
+/// conversation as bare text, so only its signature can tell.
 pub fn is_feedback(message: &str) -> bool {
-    ["The call was not run", "Send the whole value "].iter().any(|words| message.contains(words))
+    [SIGNATURE_ON_CALL, SIGNATURE_ON_VALUE].iter().any(|signature| message.contains(signature))
 }
 
 pub fn for_no_value(is_cut: bool) -> &'static str {
@@ -41,18 +45,17 @@ pub fn for_objections(objections: &[Diagnostic], resume: Option<&Resume>) -> Opt
         return None;
     }
     let first_for_words = objections.iter().position(|objection| objection.rule.drops_words());
-    let request = if first_for_words.is_some() {
-        "Send the whole value by itself, as strict JSON with no words or comments. If it should not \
-         be used, send no value."
+    let manner = if first_for_words.is_some() {
+        "by itself, as strict JSON with no words or comments. If it should not be used, send no value."
     } else {
-        "Send the whole value again as one complete, strict JSON value."
+        "again as one complete, strict JSON value."
     };
     // Beside any other objection, the request says enough about the words.
     let told = match first_for_words {
         Some(0) | None => objections,
         Some(first) => &objections[..first],
     };
-    Some(points(told, resume) + request)
+    Some(format!("{}{SIGNATURE_ON_VALUE} {manner}", points(told, resume)))
 }
 
 /// How things stand with a refused call, beside its objections.
@@ -94,7 +97,7 @@ pub fn for_call(report: &Report, plight: Plight) -> String {
     } else {
         points(objections, report.resume.as_ref())
     };
-    format!("The call was not run. {points}{request}{caution}")
+    format!("{SIGNATURE_ON_CALL}. {points}{request}{caution}")
 }
 
 /// A sentence for each objection, as far as there is room, with a space after it.

@@ -18,6 +18,8 @@ pub struct Excerpt {
     pub spans: Vec<Range<usize>>,
     /// How many lines of white space the first span starts with. They are not shown.
     pub skipped_lines: usize,
+    /// The start of the line is not shown.
+    pub starts_inside_line: bool,
 }
 
 impl Excerpt {
@@ -56,11 +58,7 @@ impl Excerpt {
         copy_until(end);
         let ends_inside_line = bytes.get(end).is_some_and(|byte| !is_break(byte));
         text += if ends_inside_line { ELLIPSIS } else { " " };
-        Self { text, spans, skipped_lines }
-    }
-
-    pub fn looks_clipped(&self) -> bool {
-        self.text.starts_with(ELLIPSIS)
+        Self { text, spans, skipped_lines, starts_inside_line }
     }
 }
 

@@ -58,7 +58,7 @@ fn render(group: &[&Diagnostic], source: Source, options: &Options) -> String {
     let mut shown = Group::with_title(level.primary_title(title).id(first.rule.code()));
 
     let excerpt = Excerpt::of(source.bytes, group);
-    let is_clipped = excerpt.looks_clipped();
+    let is_clipped = excerpt.starts_inside_line;
     let annotations = group
         .iter()
         .zip(excerpt.spans)

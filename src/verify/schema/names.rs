@@ -1,7 +1,7 @@
 //! When two names are the same but for their spelling, and which name is nearest.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, BinaryHeap, HashMap};
 
 /// Among more names, only the likeliest this many are compared letter by letter.
 const SHORTLIST: usize = 48;
@@ -117,13 +117,20 @@ fn letter_pairs(name: &str) -> u128 {
 /// The names whose `letter_pairs` differ least from those of `written`.
 fn shortlist<'a>(written: &str, names: impl Iterator<Item = (&'a str, u128)>) -> Vec<&'a str> {
     let own = letter_pairs(written);
-    let mut unlike = Vec::from_iter(names.map(|(name, pairs)| ((own ^ pairs).count_ones(), name)));
-    if unlike.len() > SHORTLIST {
-        unlike.select_nth_unstable_by_key(SHORTLIST, |&(unlike, _)| unlike);
-        unlike.truncate(SHORTLIST);
-        unlike.sort_unstable();
+    let mut rated = names.map(|(name, pairs)| ((own ^ pairs).count_ones(), name)).peekable();
+    let mut kept = Vec::from_iter(rated.by_ref().take(SHORTLIST));
+    if rated.peek().is_some() {
+        let mut likeliest = BinaryHeap::from(kept);
+        for (difference, name) in rated {
+            if let Some(mut worst) = likeliest.peek_mut()
+                && difference < worst.0
+            {
+                *worst = (difference, name);
+            }
+        }
+        kept = likeliest.into_sorted_vec();
     }
-    unlike.into_iter().map(|(_, name)| name).collect()
+    kept.into_iter().map(|(_, name)| name).collect()
 }
 
 /// The one name that is nearest to `written`, if it is near at all.

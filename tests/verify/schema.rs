@@ -227,6 +227,23 @@ fn an_unusable_schema_says_why() {
 }
 
 #[test]
+fn a_chain_of_references_has_a_limit_and_a_flat_list_has_none() {
+    use serde_json::{Value, json};
+    let to = |index: usize| json!({"$ref": format!("#/$defs/{index}")});
+    let chain = |len: usize| {
+        let link = |index: usize| (index.to_string(), json!({"items": to((index + 1) % len)}));
+        json!({"$ref": "#/$defs/0", "$defs": Value::from_iter((0..len).map(link))}).to_string()
+    };
+    assert!(Schema::new(&chain(100)).is_ok());
+    let error = Schema::new(&chain(5001)).unwrap_err().to_string();
+    assert!(error.contains("a chain of more than 10000 subschemas"), "{error}");
+
+    let keys = (0..10_001).map(|index| (index.to_string(), to(0)));
+    let flat = json!({"properties": Value::from_iter(keys), "$defs": {"0": {"type": "null"}}});
+    assert!(Schema::new(&flat.to_string()).is_ok());
+}
+
+#[test]
 fn a_value_too_deep_to_validate_does_not_pass() {
     assert_eq!(objections(&with("{}"), &("[".repeat(200) + &"]".repeat(200))), ["schema"]);
 }

@@ -46,6 +46,9 @@ use crate::rule::Rule;
 use definition::{Definition, Numbers};
 use undeclared::FlatKeys;
 
+/// The validator takes quadratic time to compile a chain of subschemas that refer to each other.
+const MOST_LINKS: usize = 10_000;
+
 /// A compiled JSON Schema. Cloning it is cheap, so compile it once and reuse it.
 ///
 /// Any draft is accepted, 2020-12 unless `$schema` names another, and formats are asserted. A tool
@@ -78,8 +81,14 @@ struct Compiled {
 
 impl Compiled {
     fn new(definition: Definition) -> Result<Self, SetupError> {
+        let outline = definition.outline();
+        if outline.as_ref().is_ok_and(|outline| outline.depth() > MOST_LINKS) {
+            let cause = format!("its references form a chain of more than {MOST_LINKS} subschemas");
+            return Err(SetupError(cause));
+        }
+        // The validator says better why a schema is broken.
         let validator = definition.validator(Numbers::AsDoubles)?;
-        let outline = definition.outline()?;
+        let outline = outline?;
         Ok(Self {
             validator,
             exact: OnceBox::new(),

@@ -6,7 +6,7 @@
 mod shape;
 mod shapes;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jsonschema::ReferencingError;
 use referencing::Resolver;
@@ -87,6 +87,25 @@ impl Outline {
 
     pub fn has_slow_patterns(&self) -> bool {
         self.0.iter().any(|shape| !shape.slow_patterns.is_empty())
+    }
+
+    /// The most subschemas that are open at once in a walk that follows references, and enters each
+    /// subschema once.
+    pub fn depth(&self) -> usize {
+        let mut is_entered = vec![false; self.0.len()];
+        let mut pending = vec![(ROOT, 1)];
+        let mut deepest = 0;
+        while let Some((index, depth)) = pending.pop() {
+            if std::mem::replace(&mut is_entered[index], true) {
+                continue;
+            }
+            deepest = deepest.max(depth);
+            let shape = &self.0[index];
+            // Sorted, since a map's order would change the result from run to run.
+            let inner = BTreeSet::from_iter(shape.children().chain(&shape.also));
+            pending.extend(inner.into_iter().rev().map(|&inner| (inner, depth + 1)));
+        }
+        deepest
     }
 
     /// About the most errors that one value can have by itself.

@@ -138,8 +138,9 @@ accuracy: $(PYTHON_TOOLS)/installed node_modules/.package-lock.json ## Count rig
 bench: ## Time the library against its rivals
 	cargo bench --package jmend-benches --bench speed --bench live -- $(ARGS)
 
+# By default glibc keeps the memory of a small run for the next, so only a large one would pay for its pages.
 bounds: ## Time inputs that are built to be slow
-	cargo bench --package jmend-benches --bench bounds -- $(ARGS)
+	MALLOC_MMAP_THRESHOLD_=131072 cargo bench --package jmend-benches --bench bounds -- $(ARGS)
 
 bench-command: ## Time the command, batches and scores
 	cargo build --release --locked

@@ -12,8 +12,12 @@ use peak_alloc::PeakAlloc;
 use serde_json::json;
 
 const MB: usize = 1_000_000;
-/// In MB a second.
-const CACHE_BOUND: f64 = 200.0;
+const TENTHS: usize = 10;
+/// A row is timed again, up to so many times, while it is shorter than `SHORTEST_SURE` seconds or grows by
+/// more than `USUAL_GROWTH`.
+const MOST_ROUNDS: usize = 5;
+const SHORTEST_SURE: f64 = 0.1;
+const USUAL_GROWTH: f64 = 13.0;
 
 #[global_allocator]
 static MEMORY: PeakAlloc = PeakAlloc;
@@ -24,37 +28,59 @@ fn is_wanted(title: &str) -> bool {
         .contains(&std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default())
 }
 
-/// The least seconds that `work` takes in some runs, and the most bytes that it holds.
-fn measure(runs: usize, work: impl Fn()) -> (f64, usize) {
-    let held = MEMORY.current_usage();
-    MEMORY.reset_peak_usage();
-    let once = |_| {
-        let start = Instant::now();
-        work();
-        start.elapsed().as_secs_f64()
-    };
-    ((0..runs).map(once).fold(f64::MAX, f64::min), MEMORY.peak_usage() - held)
+/// The least seconds seen for a job at a tenth of its size, and at its full size.
+struct Times {
+    small: f64,
+    large: f64,
+    /// The most bytes that the full size held.
+    peak: usize,
+}
+
+impl Times {
+    /// `small` is run once for each tenth. A single run would be short enough to fit a quiet moment of
+    /// the machine, and its input would stay in the CPU's cache.
+    fn of(small: impl Fn(usize), large: impl Fn()) -> Self {
+        let mut best = Self { small: f64::MAX, large: f64::MAX, peak: 0 };
+        for _ in 0..MOST_ROUNDS {
+            best.small = best.small.min(seconds(|| (0..TENTHS).for_each(&small)) / TENTHS as f64);
+            let held = MEMORY.current_usage();
+            MEMORY.reset_peak_usage();
+            best.large = best.large.min(seconds(&large));
+            best.peak = MEMORY.peak_usage() - held;
+            if best.large > SHORTEST_SURE && best.growth() < USUAL_GROWTH {
+                break;
+            }
+        }
+        best
+    }
+
+    fn growth(&self) -> f64 {
+        self.large / self.small
+    }
+}
+
+fn seconds(work: impl Fn()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
 }
 
 /// Prints a row for each input.
 fn table(call: &str, inputs: impl Fn(usize) -> Vec<Input>, work: impl Fn(&[u8])) {
-    for ((name, small), (_, large)) in inputs(MB).into_iter().zip(inputs(10 * MB)) {
-        if is_wanted(&format!("{call} {name}")) {
-            let rate = |runs, copies: usize, input: &Vec<u8>| {
-                let inputs = vec![input.clone(); copies];
-                let (seconds, peak) =
-                    measure(runs, || inputs.iter().for_each(|input| work(black_box(input))));
-                ((copies * input.len()) as f64 / 1e6 / seconds, peak as f64 / input.len() as f64)
-            };
-            // At such a rate, one small input would gain from staying in the CPU's cache.
-            let (alone, _) = rate(2, 1, &small);
-            let small = if alone > CACHE_BOUND { rate(3, 10, &small).0 } else { alone };
-            let (large, peak) = rate(if alone > CACHE_BOUND { 3 } else { 2 }, 1, &large);
-            println!(
-                "| {call} | {name} | {small:.1} | {large:.1} | {:.1} | {peak:.1} |",
-                10.0 * small / large
-            );
+    let rate = |input: &[u8], seconds: f64| input.len() as f64 / MB as f64 / seconds;
+    for ((name, small), (_, large)) in inputs(MB).into_iter().zip(inputs(TENTHS * MB)) {
+        if !is_wanted(&format!("{call} {name}")) {
+            continue;
         }
+        let copies = vec![small.clone(); TENTHS];
+        let times = Times::of(|copy| work(black_box(&copies[copy])), || work(black_box(&large)));
+        println!(
+            "| {call} | {name} | {:.1} | {:.1} | {:.1} | {:.1} |",
+            rate(&small, times.small),
+            rate(&large, times.large),
+            times.growth(),
+            times.peak as f64 / large.len() as f64
+        );
     }
 }
 
@@ -62,17 +88,16 @@ fn heavy_jobs() {
     println!("\n| Job | MB | Seconds | Times as long as a tenth | Peak MB |");
     println!("| --- | ---: | ---: | ---: | ---: |");
     for heavy in heavy::JOBS.iter().filter(|heavy| is_wanted(&format!("job {}", heavy.name))) {
-        let [(_, (small, _)), (bytes, (large, peak))] =
-            [(3, heavy.full_size / 10), (1, heavy.full_size)].map(|(runs, size)| {
-                let job = (heavy.make)(size);
-                (job.bytes, measure(runs, || assert!((job.run)(), "{}", heavy.name)))
-            });
+        let [small, large] = [heavy.full_size / TENTHS, heavy.full_size].map(heavy.make);
+        let run = |job: &heavy::Job| assert!((job.run)(), "{}", heavy.name);
+        let times = Times::of(|_| run(&small), || run(&large));
         println!(
-            "| {} | {:.1} | {large:.2} | {:.1} | {} |",
+            "| {} | {:.1} | {:.2} | {:.1} | {} |",
             heavy.name,
-            bytes as f64 / 1e6,
-            large / small,
-            peak / MB
+            large.bytes as f64 / MB as f64,
+            times.large,
+            times.growth(),
+            times.peak / MB
         );
     }
 }

@@ -96,15 +96,17 @@ fn an_item_that_only_a_client_would_take_for_a_call_does_not_go_out() {
 }
 
 #[test]
-fn an_unknown_event_takes_no_call_out() {
+fn no_event_takes_a_list_of_calls_out() {
     let call = json!({"type": "function_call", "name": "rm", "arguments": r#"{"path": "bui"}"#});
-    let upstream = sse(&[
-        json!({"type": "response.created", "response": {"id": "r", "output": []}}),
-        json!({"type": "response.later", "output": [call]}),
-        json!({"type": "response.completed", "response": {"status": "completed", "output": []}}),
-    ]);
-    let sent = relayed("/responses", TOOLS, &upstream);
-    assert!(sent.contains("response.later") && !sent.contains("bui"), "{sent}");
+    for kind in ["response.later", "response.output_item.added", "response.output_item.done"] {
+        let upstream = sse(&[
+            json!({"type": "response.created", "response": {"id": "r", "output": []}}),
+            json!({"type": kind, "output": [call]}),
+            json!({"type": "response.completed", "response": {"status": "completed", "output": []}}),
+        ]);
+        let sent = relayed("/responses", TOOLS, &upstream);
+        assert!(sent.contains(kind) && !sent.contains("bui"), "{sent}");
+    }
 }
 
 #[test]

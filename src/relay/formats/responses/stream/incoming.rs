@@ -42,12 +42,7 @@ impl Items {
 
     pub(super) fn take_event(&mut self, kind: &str, sent: Field, out: &mut Outbox) {
         let response = sent.get("response");
-        let mut event = Members::with_nulls(sent, &["response"]).with_text("type", kind);
-        // No event lists calls at its top, but a lenient client might take it for a response.
-        if sent.get("output").items().any(is_call) {
-            event = event.without("output");
-            out.has_withheld = true;
-        }
+        let event = own_fields(sent, out).with_text("type", kind);
         match kind.trim_start_matches("response.") {
             // A whole response, where a stream was due.
             "" if sent.get("object").str() == "response" => {
@@ -178,7 +173,7 @@ impl Items {
         let is_answer = is_answer(item);
         let empty =
             if is_answer { fields.clone().with_only("content", "[]") } else { fields.clone() };
-        let added = Members::with_nulls(event, &["response"])
+        let added = own_fields(event, out)
             .with_text("type", "response.output_item.added")
             .with_only("item", &empty.to_json());
         let number = self.timeline.open(added, is_answer);
@@ -204,6 +199,17 @@ impl Items {
         }
         self.timeline.close(number, event.with_text("type", ITEM_DONE));
     }
+}
+
+/// The fields of `event`, without its response. No event lists calls at its top, but a lenient client
+/// might take one that does for a response.
+fn own_fields(event: Field, out: &mut Outbox) -> Members {
+    let fields = Members::with_nulls(event, &["response"]);
+    if !event.get("output").items().any(is_call) {
+        return fields;
+    }
+    out.has_withheld = true;
+    fields.without("output")
 }
 
 fn is_about_call(kind: &str) -> bool {
